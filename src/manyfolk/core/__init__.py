@@ -1,0 +1,1 @@
+"""Keyed randomness, errors and other things that every room needs."""

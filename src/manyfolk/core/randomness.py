@@ -1,0 +1,33 @@
+"""Keyed randomness: a draw depends on its key and the person, never on who else is drawn or in what order."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+
+
+def _digest(key: tuple[str | int, ...]) -> int:
+    # Hashing the parts together, rather than adding them, keeps (seed 1, person 7) apart from (seed 2, person 6).
+    return int.from_bytes(hashlib.blake2b(json.dumps(key).encode(), digest_size=8).digest(), "little")
+
+
+def uniform(ids: Ints, *key: str | int) -> Floats:
+    """One number in [0, 1) for each id. The key is the seed, then the purpose, replicate and time as they apply."""
+    # SplitMix64, jumped straight to each id's place in the key's stream.
+    state = (ids.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(_digest(key))
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return ((state ^ (state >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+def pick(probabilities: Floats, draws: Floats) -> Ints:
+    """The option that each row's uniform draw lands on, or -1 where the row's probabilities are missing."""
+    chosen = (np.cumsum(probabilities[:, :-1], axis=1) <= draws[:, None]).sum(axis=1)
+    return np.where(np.isnan(probabilities[:, 0]), -1, chosen)
+
+
+def generator(*key: str | int) -> np.random.Generator:
+    """A stream for draws that belong to no person, such as a bootstrap."""
+    return np.random.default_rng(_digest(key))

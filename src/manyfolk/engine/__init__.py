@@ -1,0 +1,1 @@
+"""Runs a study: its arms, replicates and timeline."""

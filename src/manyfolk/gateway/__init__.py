@@ -1,0 +1,1 @@
+"""The one way to a model: choose and write."""

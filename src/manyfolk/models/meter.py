@@ -1,0 +1,68 @@
+"""Counts what a run spends on a model, and holds it under the study's caps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Lock
+
+from pydantic import Field
+
+from manyfolk.core.errors import RunStopped
+from manyfolk.core.settings import Settings
+
+
+class Budget(Settings):
+    """Hard caps. A run stops, resumably, before a call that could pass one."""
+
+    prompts: int | None = Field(None, ge=0)
+    tokens: int | None = Field(None, ge=0)
+    dollars: float | None = Field(None, ge=0)
+
+
+@dataclass(frozen=True)
+class Spend:
+    prompts: int = 0
+    tokens: int = 0
+    dollars: float = 0.0
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(self.prompts + other.prompts, self.tokens + other.tokens, self.dollars + other.dollars)
+
+    def __neg__(self) -> "Spend":
+        return Spend(-self.prompts, -self.tokens, -self.dollars)
+
+
+class CapReached(RunStopped):
+    pass
+
+
+class Meter:
+    """Reserve the most that a call can cost before making it, then settle what it did cost."""
+
+    def __init__(
+        self,
+        budget: Budget | None = None,
+        spent: Spend | None = None,
+        on_spend: Callable[[Spend], None] = lambda spent: None,
+    ) -> None:
+        self.budget = budget or Budget()
+        self.spent = spent or Spend()
+        self._reserved = Spend()
+        self._on_spend = on_spend
+        self._lock = Lock()
+
+    def reserve(self, most: Spend) -> None:
+        with self._lock:
+            total = self.spent + self._reserved + most
+            for name, cap in self.budget:
+                if cap is not None and getattr(total, name) > cap:
+                    raise CapReached(
+                        f"The next call could pass the cap of {cap:,} {name} ({round(getattr(self.spent, name), 4):,} "
+                        f"spent). Raise budget.{name} to go on."
+                    )
+            self._reserved += most
+
+    def settle(self, reserved: Spend, actual: Spend) -> None:
+        with self._lock:
+            self._reserved += -reserved
+            self.spent += actual
+            self._on_spend(self.spent)

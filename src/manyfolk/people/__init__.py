@@ -1,0 +1,1 @@
+"""People as columns: synthesis, survey files and persona text."""

@@ -1,0 +1,24 @@
+"""A population: one table, with what is needed to describe and to sample its people."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Population:
+    table: pl.DataFrame
+    """`person` (0, 1, 2...), `weight` (positive), then the attributes. Ordered categories are Enums, in order."""
+    describe: tuple[str, ...]
+    """The attributes that the model is told, the most telling last."""
+    reference: pl.DataFrame
+    """People like those in `table`, with the same columns, who do not depend on the population's size.
+
+    Surrogates are fitted on them, so a larger run of a study finds its answers in the cache.
+    """
+    name: str
+    """Who they are, to follow a number: "US adults", "respondents from panel.csv"."""
+    fit: pl.DataFrame | None = None
+    """For a synthetic population: attribute, level, target, achieved (shares), for each margin."""
+    notes: tuple[str, ...] = field(default=())
+    """What had to be assumed or left out, as sentences for the report."""

@@ -1,0 +1,1 @@
+"""Comparison with humans: intervals, model checks and the boundary card."""
