@@ -1,6 +1,7 @@
 """Counts what a run spends on a model, and holds it under the study's caps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
 
@@ -66,3 +67,10 @@ class Meter:
             self._reserved += -reserved
             self.spent += actual
             self._on_spend(self.spent)
+
+    @contextmanager
+    def spending(self, cost: Spend) -> Iterator[None]:
+        """For a call whose cost is known beforehand."""
+        self.reserve(cost)
+        yield
+        self.settle(cost, cost)
