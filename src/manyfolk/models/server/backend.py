@@ -1,0 +1,100 @@
+"""A `Model` on any OpenAI-compatible endpoint."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from manyfolk.core.errors import InputError
+from manyfolk.models.meter import Meter, Spend
+from manyfolk.models.protocol import Choice, Missing, Probabilities, Prompt
+from manyfolk.models.server import conversations, costs, prompts
+from manyfolk.models.server.dialect import Dialect, recall, remember
+from manyfolk.models.server.dispatch import Dispatch, Line
+from manyfolk.models.server.exchange import Answer, Conversation
+from manyfolk.models.server.patience import Rejected
+from manyfolk.models.server.probe import Probe
+from manyfolk.models.server.settings import ServerSettings
+
+
+class ServerModel:
+    """Call `connect` before `identity`, `choose` or `write`."""
+
+    def __init__(self, settings: ServerSettings, notes_folder: Path) -> None:
+        self._settings = settings
+        digest = hashlib.sha256(json.dumps([settings.server, settings.name, settings.read]).encode()).hexdigest()
+        self._note = notes_folder / f"server-{digest[:16]}.json"
+        self._remembered = recall(self._note)
+
+    def connect(self, meter: Meter) -> None:
+        """Probe the server, unless an earlier run has."""
+        if meter.budget.dollars is not None and self._settings.price is None:
+            raise InputError(
+                "A cap on dollars needs the model's price: add `price: {input: 0.5, output: 2}`, "
+                "in dollars per million tokens.",
+                key=("model", "price"),
+            )
+        if self._remembered is None:
+            self._remembered = Probe(self._line, meter).run()
+            remember(self._remembered, self._note)
+
+    def identity(self) -> dict[str, str]:
+        return {
+            "backend": "server",
+            "server": self._settings.server,
+            "name": self._settings.name,
+            "read": self._dialect.read,
+            "dialect": self._dialect.model_dump_json(exclude={"read", "added_tokens"}),
+            "templates": prompts.fingerprint(),
+        }
+
+    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Probabilities | Missing]]:
+        return self._dispatch((conversations.choose(choice, self._dialect) for choice in choices), meter)
+
+    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]:
+        return self._dispatch((conversations.write(prompt, self._dialect) for prompt in prompts), meter)
+
+    def show(self, choice: Choice) -> str:
+        request = next(conversations.choose(choice, self._possible_dialects()[0]))
+        return "\n\n".join(message.content for message in request.messages)
+
+    def cost_range(self, choice: Choice) -> tuple[Spend, Spend]:
+        """The least and the most that one choice can cost, retries aside. It makes no request."""
+        price = self._settings.price
+        requests = [next(conversations.choose(choice, dialect)) for dialect in self._possible_dialects()]
+        return (
+            min((costs.least(request, price, request.planned) for request in requests), key=lambda cost: cost.tokens),
+            max((costs.most(request, price, request.planned) for request in requests), key=lambda cost: cost.tokens),
+        )
+
+    def _dispatch(
+        self, talks: Iterator[Conversation[Answer | Missing]], meter: Meter
+    ) -> Iterator[dict[int, Answer | Missing]]:
+        if (first := next(talks, None)) is None:
+            return  # With nothing to ask, no key is needed.
+        try:
+            yield from Dispatch(chain([first], talks), self._line, meter)
+        except Rejected as rejection:
+            raise Rejected(f"{rejection} If the server has changed, delete {self._note} to probe it again.") from None
+
+    def _possible_dialects(self) -> list[Dialect]:
+        if self._remembered:
+            return [self._remembered]
+        if self._settings.read == "auto":
+            return [Dialect(read="logprobs"), Dialect(read="stated"), Dialect(read="samples")]
+        return [Dialect(read=self._settings.read)]
+
+    @property
+    def _dialect(self) -> Dialect:
+        if self._remembered is None:
+            raise RuntimeError("Call connect() first.")
+        return self._remembered
+
+    @cached_property
+    def _line(self) -> Line:
+        # Put off until now, so that a fully cached run needs no key and is spared the second that openai takes to load.
+        from manyfolk.models.server.client import Client
+
+        return Line(self._settings, Client(self._settings).send)

@@ -1,0 +1,98 @@
+"""The requests that it takes to get one answer, for each way of asking."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from manyfolk.models.protocol import Choice, Missing, Probabilities, Prompt
+from manyfolk.models.server import logprobs, parsing, prompts
+from manyfolk.models.server.dialect import Dialect
+from manyfolk.models.server.exchange import Answer, Completion, Conversation, Request
+from manyfolk.models.server.patience import REFUSED
+
+TRIES = 3
+SAMPLES = 20
+
+_SCORED_TOKENS = 3  # The answer may follow a quote mark or two.
+
+
+def choose(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+    if dialect.read == "samples":
+        return _sampled(choice, dialect)
+    if dialect.read == "stated" or (form := logprobs.form_for(choice.options)) == "stated":
+        return _stated(choice, dialect)
+    return _scored(choice, form, dialect)
+
+
+def write(prompt: Prompt, dialect: Dialect) -> Conversation[str | Missing]:
+    messages = prompts.for_text(prompt)
+    limit = prompt.max_tokens + 2 * len(prompt.lead.split())
+
+    def request(attempt: int) -> Request:
+        return dialect.request(messages, limit, temperature=prompt.temperature, seed=(prompt.seed + attempt) % 2**31)
+
+    def read(completion: Completion) -> str | Missing:
+        return parsing.after_lead(completion.text, prompt.lead) or Missing("the reply is empty")
+
+    return _until_usable(request, read)
+
+
+def scoring_request(choice: Choice, form: prompts.Form, dialect: Dialect) -> Request:
+    # Some servers report logprobs after temperature, and 1 leaves them as they are.
+    messages = prompts.for_choice(choice, form)
+    return dialect.request(messages, _SCORED_TOKENS, temperature=1, logprobs=True, top_logprobs=dialect.top_logprobs)
+
+
+def _scored(choice: Choice, form: prompts.Form, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+    for _ in range(TRIES):
+        labels = choice.options if form == "words" else [str(place + 1) for place in range(len(choice.options))]
+        completion = (yield scoring_request(choice, form, dialect)).first
+        answer = _unusable(completion) or logprobs.read(completion, labels)
+        if not isinstance(answer, Missing):
+            break
+        if answer is logprobs.AMBIGUOUS:  # This tokenizer starts two of the words alike.
+            form = "numbers"
+    return answer
+
+
+def _stated(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+    messages = prompts.for_choice(choice, "stated")
+    limit = 32 + sum(len(option.encode()) + 8 for option in choice.options)
+    return _until_usable(
+        # At temperature 0, a second try would fail as the first did.
+        lambda attempt: dialect.request(messages, limit, temperature=0.7 if attempt else 0),
+        lambda completion: parsing.stated_distribution(completion.text, choice.options),
+    )
+
+
+def _sampled(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+    messages = prompts.for_choice(choice, "words")
+    limit = 8 + max(len(option.encode()) for option in choice.options)
+    drawn: list[Completion] = []
+    while (left := SAMPLES - len(drawn)) > 0:
+        request = dialect.request(messages, limit, temperature=1, n=left)
+        drawn += (yield replace(request, planned=1 if "n" in dialect.accepts else left)).choices
+    counts = Counter(parsing.named_option(one.text, choice.options) for one in drawn if not one.refused)
+    del counts[None]
+    if counts.total() < SAMPLES / 2:
+        return _unusable(drawn[0]) or Missing("most replies name no option")
+    return tuple(counts[place] / counts.total() for place in range(len(choice.options)))
+
+
+def _until_usable(
+    request: Callable[[int], Request], read: Callable[[Completion], Answer | Missing]
+) -> Conversation[Answer | Missing]:
+    for attempt in range(TRIES):
+        completion = (yield request(attempt)).first
+        answer = _unusable(completion) or read(completion)
+        if not isinstance(answer, Missing):
+            break
+    return answer
+
+
+def _unusable(completion: Completion) -> Missing | None:
+    if completion.refused:
+        return REFUSED
+    if completion.cut_off and not completion.text:
+        return Missing("the token limit came before any answer")
+    return None

@@ -1,0 +1,92 @@
+"""Reads the options' probabilities from the likeliest first tokens of a reply."""
+
+import math
+import string
+from collections.abc import Sequence
+from itertools import permutations
+
+from manyfolk.models.protocol import Missing, Probabilities
+from manyfolk.models.server.exchange import Completion
+from manyfolk.models.server.prompts import Form
+
+AMBIGUOUS = Missing("the first token fits several options")
+
+_LEAST_MASS = 0.5
+_MOST_AMBIGUOUS = 0.02
+_MOST_UNKNOWN = 0.2
+_NEGLIGIBLE = 1e-9
+_DECORATION = string.whitespace + "\"'`*_.,:;!()[]“”▁Ġ"
+
+
+def form_for(options: Sequence[str]) -> Form:
+    """The answer words where one token can tell them apart, else their numbers, else a stated distribution."""
+    if len(options) > 9:  # Number 10 may start with the token for 1, and few of so many options would be listed.
+        return "stated"
+    words = [_first_word(option) for option in options]
+    # "I" also starts most refusals, and letters outside ASCII may be split into bytes.
+    plain = all(word.isascii() and word[:1].isalnum() and word != "i" for word in words)
+    if plain and not any(_may_share_a_token(one, other) for one, other in permutations(words, 2)):
+        return "words"
+    # Numbering options that hold numbers would leave it open which number a reply means.
+    return "stated" if any(word[:1].isdigit() for word in words) else "numbers"
+
+
+def read(completion: Completion, labels: Sequence[str]) -> Probabilities | Missing:
+    """`labels` are what the model was told to reply with: the options, or their numbers."""
+    listed = _first_tokens(completion)
+    if not listed:
+        return Missing("the reply has no logprobs")
+    words = [_first_word(label) for label in labels]
+    masses, ambiguous = [0.0] * len(words), 0.0
+    for token, probability in listed:
+        match _started_by(token, words):
+            case [only]:
+                masses[only] += probability
+            case [_, *_]:
+                ambiguous += probability
+    if ambiguous > _MOST_AMBIGUOUS:
+        return AMBIGUOUS
+    if sum(masses) < _LEAST_MASS:
+        return Missing("the options hold too little of the probability")
+
+    # An option that is not listed is no likelier than the last one that is, and shares what the list leaves over.
+    if absent := masses.count(0.0):
+        probabilities = [probability for _, probability in listed]
+        bound = min(*probabilities, (1 - sum(probabilities)) / absent)
+        if bound * absent > _MOST_UNKNOWN:
+            return Missing("the server lists too few alternatives")
+        masses = [mass or max(bound / 2, _NEGLIGIBLE) for mass in masses]
+    return tuple(mass / sum(masses) for mass in masses)
+
+
+def _first_tokens(completion: Completion) -> list[tuple[str, float]]:
+    """The alternatives to the first token that is more than a quote mark or the like, with their probabilities."""
+    first = next((token for token in completion.tokens if _bare(token.token)), None)
+    return [
+        (_bare(alternative.token), math.exp(min(alternative.logprob, 0)))
+        for alternative in (first and first.top_logprobs) or []
+        if alternative.logprob is not None and alternative.logprob > -9999  # OpenAI's stand-in for "very unlikely".
+    ]
+
+
+def _started_by(token: str, words: list[str]) -> list[int]:
+    if token in words:
+        return [words.index(token)]
+    if token in ("", "i", "a", "as"):  # These start a sentence far more often than "Independent" or "Asian".
+        return []
+    return [place for place, word in enumerate(words) if word.startswith(token)]
+
+
+def _may_share_a_token(one: str, other: str) -> bool:
+    if one[0].isdigit():  # Many tokenizers read digits singly.
+        return one[0] == other[0]
+    # "Not" and "None" are tokens of their own, so they do not get in the way of "No".
+    return one == other or (other.startswith(one) and one != "no")
+
+
+def _first_word(label: str) -> str:
+    return _bare(next(iter(label.split()), ""))
+
+
+def _bare(token: str) -> str:
+    return token.strip(_DECORATION).casefold()

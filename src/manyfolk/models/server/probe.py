@@ -1,0 +1,127 @@
+"""Finds out what a server accepts by trying it, since it may honour a field, reject it or ignore it in silence."""
+
+from contextlib import suppress
+from typing import Any
+
+from manyfolk.core.errors import InputError
+from manyfolk.models.meter import Meter
+from manyfolk.models.protocol import Choice, Message, Missing
+from manyfolk.models.server import conversations, logprobs
+from manyfolk.models.server.dialect import OPTIONAL, Dialect
+from manyfolk.models.server.dispatch import Dispatch, Line
+from manyfolk.models.server.exchange import Answer, Conversation, Reply, Request
+from manyfolk.models.server.patience import Rejected
+
+THINKING_TOKENS = 4096
+
+_THINKING_SWITCHES: tuple[dict[str, Any], ...] = (
+    {"reasoning_effort": "none"},
+    {"chat_template_kwargs": {"enable_thinking": False, "thinking": False}},
+    {"thinking": {"type": "disabled"}},
+    {"reasoning_effort": "minimal"},
+)
+_GREETING = (Message("user", "Say hello, in one word."),)
+_GREETING_TOKENS = 64
+_CHOICE = Choice(
+    'Do you take tea or coffee at breakfast?\nOptions: "Tea" or "Coffee"',
+    "I am a teacher, and I like hot drinks.",
+    ("Tea", "Coffee"),
+)
+
+
+class Probe:
+    def __init__(self, line: Line, meter: Meter) -> None:
+        self._line = line
+        self._meter = meter
+
+    def run(self) -> Dialect:
+        dialect, greeting = self._first_contact()
+        if self._thinks(dialect, greeting):
+            dialect = self._without_thinking(dialect)
+        # Thinking comes first, because it decides whether temperature and logprobs are allowed.
+        return self._best_reading(self._with_optional_parameters(dialect))
+
+    def _first_contact(self) -> tuple[Dialect, Reply]:
+        # max_tokens goes first: servers that lack it say so, whereas some that lack the other would write unchecked.
+        for dialect in (Dialect(limit_field="max_tokens"), Dialect(limit_field="max_completion_tokens")):
+            try:
+                reply = self._hold(_single(dialect.request(_GREETING, _GREETING_TOKENS)))
+            except Rejected as rejection:
+                complaint = str(rejection)
+                continue
+            if isinstance(reply, Reply):
+                return dialect.but(added_tokens=reply.input_tokens or dialect.added_tokens), reply
+            complaint = f"The server gave no answer: {reply.reason}."
+        raise InputError(f"{complaint} Check that this is a chat model.", key=("model", "name"))
+
+    def _thinks(self, dialect: Dialect, greeting: Reply) -> bool:
+        if greeting.thought or not greeting.first.cut_off:
+            return greeting.thought
+        # Either it rambles, or the template opened a thought in the prompt, which shows only when it closes.
+        longer = self._greet(dialect.but(thinking_tokens=THINKING_TOKENS // 4))
+        return longer is not None and longer.thought
+
+    def _without_thinking(self, dialect: Dialect) -> Dialect:
+        for switch in _THINKING_SWITCHES:
+            reply = self._greet(switched := dialect.but(thinking_switch=switch))
+            if reply and not reply.thought and not reply.first.cut_off:
+                return switched
+        return dialect.but(thinking_tokens=THINKING_TOKENS)
+
+    def _with_optional_parameters(self, dialect: Dialect) -> Dialect:
+        if self._greet(dialect.accepting(*OPTIONAL)):
+            return dialect.accepting(*OPTIONAL)
+        for name in OPTIONAL:
+            if self._greet(dialect.accepting(name)):
+                dialect = dialect.accepting(name)
+        return dialect
+
+    def _best_reading(self, dialect: Dialect) -> Dialect:
+        wanted = self._line.settings.read
+        if wanted in ("auto", "logprobs") and (scoring := self._with_logprobs(dialect)):
+            return scoring
+        if wanted == "logprobs":
+            raise InputError("This model gives no usable logprobs. Leave `read` out.", key=("model", "read"))
+        stating = dialect.but(read="stated")
+        if wanted == "stated" or (wanted == "auto" and self._can_choose(stating)):
+            return stating
+        sampling = dialect.but(read="samples")
+        several = self._greet(sampling.accepting("n"), n=conversations.SAMPLES)
+        return sampling.accepting("n") if several and len(several.choices) == conversations.SAMPLES else sampling
+
+    def _with_logprobs(self, dialect: Dialect) -> Dialect | None:
+        if dialect.thinking_tokens:
+            return None  # After a thought the answer is all but settled, so its logprobs show no spread.
+        for count in (20, 5):
+            scoring = dialect.accepting("logprobs", "top_logprobs").but(read="logprobs", top_logprobs=count)
+            reply = self._attempt(_single(conversations.scoring_request(_CHOICE, "words", scoring)))
+            if reply is None:
+                continue
+            if not any(len(token.top_logprobs or []) > 1 for token in reply.first.tokens):
+                return None
+            readable = not isinstance(logprobs.read(reply.first, _CHOICE.options), Missing)
+            # One unreadable reply may be chance, and a study that asks for logprobs gets them regardless.
+            return scoring if readable or self._line.settings.read == "logprobs" or self._can_choose(scoring) else None
+        return None
+
+    def _can_choose(self, dialect: Dialect) -> bool:
+        answer = self._attempt(conversations.choose(_CHOICE, dialect))
+        return answer is not None
+
+    def _greet(self, dialect: Dialect, n: int = 1) -> Reply | None:
+        return self._attempt(_single(dialect.request(_GREETING, _GREETING_TOKENS, temperature=0.7, seed=1, n=n)))
+
+    def _attempt(self, conversation: Conversation[Answer | Missing]) -> Answer | None:
+        with suppress(Rejected):
+            answer = self._hold(conversation)
+            if not isinstance(answer, Missing):
+                return answer
+        return None
+
+    def _hold(self, conversation: Conversation[Answer | Missing]) -> Answer | Missing:
+        [answers] = Dispatch([conversation], self._line, self._meter)
+        return answers[0]
+
+
+def _single(request: Request) -> Conversation[Reply | Missing]:
+    return (yield request)

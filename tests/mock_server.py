@@ -1,0 +1,206 @@
+"""A strict OpenAI-compatible server on loopback, with a switch for each way in which real ones differ or fail."""
+
+import json
+import math
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import accumulate
+from threading import Event, Lock, Thread
+
+FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "temperature", "top_p", "seed", "n", "logprobs"}
+FIELDS |= {
+    "top_logprobs",
+    "top_k",
+    "min_p",
+    "generation_config",
+    "reasoning_effort",
+    "chat_template_kwargs",
+    "thinking",
+}
+
+PROBE_QUESTION = "tea or coffee at breakfast"
+NO_WAIT = {"retry-after-ms": "1"}
+
+
+def error(status, message, headers=None, **details):
+    return status, {"error": {"message": message, **details}}, headers or {}
+
+
+ERRORS = {
+    "rate_limit": error(429, "Slow down.", NO_WAIT, code="rate_limit_exceeded"),
+    "long_rate_limit": error(429, "Come back in an hour.", {"Retry-After": "3600"}, code="rate_limit_exceeded"),
+    "quota": error(429, "Check your plan.", NO_WAIT, type="insufficient_quota", code="billing"),
+    "no_credit": error(402, "Payment required."),
+    "overloaded": error(503, "Overloaded.", NO_WAIT),
+    "error_in_200": error(200, "The provider failed.", NO_WAIT, code=502),
+    "filtered": error(400, "The prompt was blocked.", code="content_filter"),
+    "web_page": (200, "<html>Welcome</html>", NO_WAIT),
+}
+ODD_REPLIES = {
+    "refusal": {"message": {"content": None, "refusal": "I cannot help with that."}, "finish_reason": "stop"},
+    "chatter": {"message": {"content": "That is a hard one."}, "finish_reason": "stop"},
+    "empty": {"message": {"content": ""}, "finish_reason": "length"},
+}
+
+
+def word_effects(prompt, options):
+    """Each word nudges each option by a fixed amount, so that like people answer alike."""
+    words = sorted(set(re.findall(r"\w+", prompt)))
+    scores = [sum(zlib.crc32(f"{word}{option}".encode()) / 2**32 - 0.5 for word in words) for option in options]
+    weights = [math.exp(2 * score / math.sqrt(len(words))) for score in scores]
+    return [weight / sum(weights) for weight in weights]
+
+
+@dataclass
+class MockServer:
+    """Use as `with MockServer() as server:`. Switches may be changed while it runs. One word is one token."""
+
+    probabilities: Callable[[str, tuple[str, ...]], Sequence[float]] = word_effects
+    """Gives the answer to a prompt with an `Options:` line. It never sees the probe's question."""
+    text: Callable[[str], str] = lambda prompt: "It depends on the cost."
+    """Gives the reply to any other prompt."""
+    fault: Callable[[int, str], str | None] = lambda number, prompt: None
+    """Given a request's number and prompt, names one of ERRORS or ODD_REPLIES, or "hang" or "drop"."""
+    name: str | None = None
+    """The only model name that it knows. By default, any will do."""
+    key: str | None = None
+    rejects: Collection[str] = ()
+    ignores: Collection[str] = ()
+    most_logprobs: int = 20
+    states_distributions: bool = True
+    thinks: str | None = None
+    """Where its thoughts go: "tags", "closing_tag", "field" or "hidden"."""
+    thinking_switch: str | None = None
+    """The field that turns thinking off."""
+    context: int = 100_000
+    truncates: bool = False
+    """Cut a prompt that is too long in silence, as Ollama does."""
+    reports_usage: bool = True
+
+    requests: list[dict] = field(default_factory=list, init=False)
+    headers: list[dict] = field(default_factory=list, init=False)
+    billed_tokens: int = field(default=0, init=False)
+
+    def __enter__(self):
+        self._lock, self._closing, self._draws = Lock(), Event(), Counter()
+        self._http = _HttpServer(("127.0.0.1", 0), _Handler)
+        self._http.mock = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        Thread(target=self._http.serve_forever, args=(0.005,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    def respond(self, path, headers, body):
+        """A status, a body and headers, or None to drop the connection."""
+        prompt = "\n\n".join(message["content"] for message in body["messages"])
+        with self._lock:
+            number = len(self.requests)
+            self.requests.append(body)
+            self.headers.append(headers)
+        if complaint := self._complaint(path, headers, body, prompt):
+            return complaint
+        fault = self.fault(number, prompt)
+        if fault == "hang":
+            self._closing.wait()
+        if fault in ("hang", "drop"):
+            return None
+        if fault in ERRORS:
+            return ERRORS[fault]
+        body = {name: value for name, value in body.items() if name not in self.ignores}
+        with self._lock:
+            choices = [ODD_REPLIES[fault] if fault else self._complete(body, prompt) for _ in range(body.get("n", 1))]
+            usage = {
+                "prompt_tokens": min(len(prompt.split()) + 4, self.context),
+                "completion_tokens": sum(choice.get("length", 1) for choice in choices),
+            }
+            self.billed_tokens += sum(usage.values())
+        return 200, {"choices": choices, "usage": usage if self.reports_usage else None}, {}
+
+    def _complaint(self, path, headers, body, prompt):
+        if path != "/v1/chat/completions":
+            return 404, "404 page not found", {}
+        if self.key and headers.get("authorization") != f"Bearer {self.key}":
+            return error(401, f"Incorrect API key: {headers.get('authorization', '')[:-2]}**")
+        if self.name not in (None, body["model"]):
+            return error(404, f"The model {body['model']} does not exist.", code="model_not_found")
+        if unknown := [name for name in body if name not in FIELDS or name in self.rejects]:
+            return error(400, f"Unsupported parameter: {unknown[0]}.")
+        if ("max_tokens" in body) == ("max_completion_tokens" in body):
+            return error(400, "Give exactly one limit on the output.")
+        if body.get("top_logprobs", 0) > (self.most_logprobs if body.get("logprobs") else 0):
+            return error(400, "top_logprobs is out of range.")
+        if len(prompt.split()) > self.context and not self.truncates:
+            return error(400, "The prompt is too large.", code="context_length_exceeded")
+        return None
+
+    def _complete(self, body, prompt):
+        text, likely = self._answer(prompt)
+        thinks = None if self.thinking_switch in body else self.thinks
+        thought = ["hmm"] * 100 if thinks else []
+        limit = body.get("max_tokens") or body["max_completion_tokens"]
+        words = text.split(" ")[: max(limit - len(thought), 0)]
+        message = {"role": "assistant", "content": " ".join(words)}
+        if thinks == "field":
+            message["reasoning_content"] = " ".join(thought[:limit])
+        elif thinks in ("tags", "closing_tag"):
+            opening, closing = "<think>" * (thinks == "tags"), "</think>" * bool(words)
+            message["content"] = opening + " ".join(thought[:limit]) + closing + message["content"]
+        length = len(thought) + len(text.split(" "))
+        choice = {"message": message, "finish_reason": "length" if length > limit else "stop"}
+        if body.get("logprobs") and words:
+            top = likely.most_common(body.get("top_logprobs", 0))
+            listed = [{"token": token, "logprob": math.log(share) if share else -9999.0} for token, share in top]
+            choice["logprobs"] = {"content": [{"token": words[0], "top_logprobs": listed}]}
+        return choice | {"length": min(length, limit)}
+
+    def _answer(self, prompt):
+        """The reply, and the probability of each first token."""
+        listings = re.findall(r'Options: "(.*)"', prompt)
+        if not listings or "and nothing else" not in prompt:
+            return self.text(prompt), Counter()
+        options = tuple(re.split(r'"(?:,|,? or) "', listings[-1]))
+        shares = [float(p) for p in (word_effects if PROBE_QUESTION in prompt else self.probabilities)(prompt, options)]
+        if "one JSON object" in prompt:
+            stated = json.dumps({option: 100 * share for option, share in zip(options, shares, strict=True)})
+            return stated if self.states_distributions else "Most would pick the first.", Counter()
+        labels = [str(place + 1) for place in range(len(options))] if "with the number of" in prompt else options
+        likely = Counter()
+        for label, share in zip(labels, shares, strict=True):
+            likely[label.split()[0]] += share
+        # Evenly spaced draws, so that 20 samples give the probabilities to the nearest twentieth.
+        draw = (self._draws[prompt] % 20 + 0.5) / 20 * sum(shares)
+        self._draws[prompt] += 1
+        return labels[sum(edge <= draw for edge in accumulate(shares))], likely
+
+
+class _HttpServer(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        response = self.server.mock.respond(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
+        if response is None:
+            return
+        status, content, headers = response
+        is_json = not isinstance(content, str)
+        data = (json.dumps(content) if is_json else content).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json" if is_json else "text/html")
+        self.send_header("Content-Length", str(len(data)))
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
