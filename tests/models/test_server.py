@@ -111,7 +111,7 @@ def test_a_request_states_its_sampling_and_ends_with_the_persona(serve, connect)
     [request] = server.requests
     [message] = request.pop("messages")
     assert message["content"] == model.show(choice())
-    assert message["content"].endswith("and nothing else.\n\nI am 40 years old.")
+    assert message["content"].endswith("and nothing else.\n\nThe person: I am 40 years old.\nTheir answer:")
     sampling = {"temperature": 1, "top_p": 1, "top_k": -1, "min_p": 0}
     assert request == {"model": "m", "max_tokens": 3, "logprobs": True, "top_logprobs": 20, **sampling}
 
@@ -182,6 +182,7 @@ def test_openai_variables_stay_at_home(serve, connect, monkeypatch):
         ({}, {"key": "UNSET_KEY"}, "key", "UNSET_KEY is not set"),
         ({"fault": lambda *_: "web_page"}, {}, "server", "not an OpenAI-compatible"),
         ({"fault": lambda *_: "hang"}, {"timeout": 0.05}, "server", "no reply in 0.05 seconds"),
+        ({"fault": lambda *_: "chatter"}, {}, "name", "could not answer a simple trial question"),
         ({"ignores": NO_LOGPROBS}, {"read": "logprobs"}, "read", "no usable logprobs"),
     ],
 )
@@ -294,6 +295,14 @@ def test_a_cap_strands_no_samples(serve, connect):
     batches = connect(server, read="samples").choose([choice(age) for age in range(8)], Meter(Budget(prompts=50)))
     assert until_stopped(batches, CapReached, "50 prompts") == {0: SHARES, 1: SHARES}
     assert len(server.requests) == 40
+
+
+def test_sampling_ends_once_too_few_replies_can_be_usable(serve, connect):
+    server = serve(rejects=("n",))
+    model = connect(server, read="samples")
+    server.fault = lambda *_: "chatter"
+    assert ask(model) == Missing("most replies name no option")
+    assert len(server.requests) == 11
 
 
 def test_a_cap_on_dollars_needs_a_price(serve, build):

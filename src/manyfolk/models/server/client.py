@@ -80,7 +80,7 @@ class Client:
         return Failure(fault, detail, maybe_billed=response.is_success, wait=asked_wait(response.headers))
 
     def _quote(self, text: str) -> str:
-        return shorten(text.replace(self._key, "[key]") if self._key else text, 300)
+        return shorten(text.replace(self._key, "[key]") if self._key else text, 300).rstrip(".")
 
 
 def _read_key(variable: str) -> str:

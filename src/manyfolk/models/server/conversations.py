@@ -1,6 +1,5 @@
 """The requests that it takes to get one answer, for each way of asking."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -68,15 +67,15 @@ def _stated(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Mi
 def _sampled(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Missing]:
     messages = prompts.for_choice(choice, "words")
     limit = 8 + max(len(option.encode()) for option in choice.options)
-    drawn: list[Completion] = []
-    while (left := SAMPLES - len(drawn)) > 0:
+    named: list[int | None] = []
+    while (left := SAMPLES - len(named)) > 0:
         request = dialect.request(messages, limit, temperature=1, n=left)
-        drawn += (yield replace(request, planned=1 if "n" in dialect.accepts else left)).choices
-    counts = Counter(parsing.named_option(one.text, choice.options) for one in drawn if not one.refused)
-    del counts[None]
-    if counts.total() < SAMPLES / 2:
-        return _unusable(drawn[0]) or Missing("most replies name no option")
-    return tuple(counts[place] / counts.total() for place in range(len(choice.options)))
+        reply = yield replace(request, planned=1 if "n" in dialect.accepts else left)
+        named += [None if one.refused else parsing.named_option(one.text, choice.options) for one in reply.choices]
+        if named.count(None) > SAMPLES / 2:
+            return _unusable(reply.first) or Missing("most replies name no option")
+    usable = len(named) - named.count(None)
+    return tuple(named.count(place) / usable for place in range(len(choice.options)))
 
 
 def _until_usable(

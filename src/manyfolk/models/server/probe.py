@@ -87,7 +87,15 @@ class Probe:
             return stating
         sampling = dialect.but(read="samples")
         several = self._greet(sampling.accepting("n"), n=conversations.SAMPLES)
-        return sampling.accepting("n") if several and len(several.choices) == conversations.SAMPLES else sampling
+        if several and len(several.choices) == conversations.SAMPLES:
+            sampling = sampling.accepting("n")
+        if wanted == "samples" or self._can_choose(sampling):
+            return sampling
+        raise InputError(
+            "This model could not answer a simple trial question in any usable form, so a run would pay for missing "
+            "answers. Choose a larger model or a server that gives logprobs, or insist with `read: samples`.",
+            key=("model", "name"),
+        )
 
     def _with_logprobs(self, dialect: Dialect) -> Dialect | None:
         if dialect.thinking_tokens:
