@@ -1,1 +1,26 @@
-"""manyfolk"""
+"""Ask a simulated population, and learn how far to trust the answer.
+
+The names in `__all__` are the Python API. Every other module is internal, and may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from manyfolk.core.errors import InputError, RunStopped
+
+if TYPE_CHECKING:
+    from manyfolk.api.run import Run
+    from manyfolk.api.study import Study
+
+__all__ = ["InputError", "Run", "RunStopped", "Study"]
+
+
+def __getattr__(name: str) -> Any:
+    # Put off until first use, so that the command line starts at once.
+    if name in ("Run", "Study"):
+        return getattr(import_module(f"manyfolk.api.{name.lower()}"), name)
+    raise AttributeError(f"module 'manyfolk' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,1 +1,22 @@
-"""The command line: a thin door onto the API."""
+"""The command line: a thin door onto the API. Commands import what they need, so that `--help` is quick."""
+
+import sys
+
+from manyfolk.cli import run_commands, study_commands
+from manyfolk.cli.app import app
+from manyfolk.core.errors import InputError, RunStopped
+
+__all__ = ["main", "run_commands", "study_commands"]
+
+BAD_INPUT, STOPPED = 2, 3
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except RunStopped as error:
+        print(f"Stopped. {error}", file=sys.stderr)
+        sys.exit(STOPPED)

@@ -1,9 +1,10 @@
 """The base of every block of settings in a study file."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationInfo
 
 
 class Settings(BaseModel):
@@ -28,3 +29,24 @@ def beside_study(path: str | Path, info: ValidationInfo) -> Path:
 
 
 StudyPath = Annotated[Path, AfterValidator(beside_study)]
+
+
+def listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Words = Annotated[tuple[Text, ...], BeforeValidator(listed)]
+"""A list, where one word alone needs no brackets."""
+
+
+class Mistake(ValueError):
+    """Raised by a validator, to point at a key inside the block that it checks."""
+
+    def __init__(self, message: str, *key: str | int) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def first_repeat(words: Sequence[str]) -> int | None:
+    folded = [word.casefold() for word in words]
+    return next((place for place, word in enumerate(folded) if word in folded[:place]), None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from manyfolk.models.meter import Meter
+from manyfolk.models.meter import Meter, Spend
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,18 @@ class Missing:
     """The model gave no usable answer, such as a refusal. It is counted, and never replaced by a guess."""
 
     reason: str
+    lasting: bool = True
+    """False if the user can mend the cause without changing the request, so that it must not be cached."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """What some requests would take, at the least and at the most."""
+
+    least: Spend
+    most: Spend
+    least_seconds: float
+    most_seconds: float
 
 
 Probabilities = tuple[float, ...]
@@ -52,6 +64,9 @@ class Model(Protocol):
     A back end asks `meter` before it spends. It raises RunStopped when it cannot go on, after yielding all it has.
     """
 
+    def connect(self, meter: Meter) -> None:
+        """Called once, before anything but `quote` and `show`."""
+
     def identity(self) -> dict[str, str]:
         """Everything besides the request that shapes an answer. It holds no secret and loads no weights."""
 
@@ -61,3 +76,6 @@ class Model(Protocol):
 
     def show(self, choice: Choice) -> str:
         """The whole prompt as the model reads it."""
+
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+        """Spends nothing and loads no weights."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from manyfolk.core.errors import InputError
 from manyfolk.models.meter import Meter, Spend
-from manyfolk.models.protocol import Choice, Missing, Probabilities, Prompt
+from manyfolk.models.protocol import Choice, Missing, Probabilities, Prompt, Quote
 from manyfolk.models.server import conversations, costs, prompts
 from manyfolk.models.server.dialect import Dialect, recall, remember
 from manyfolk.models.server.dispatch import Dispatch, Line
@@ -17,6 +17,9 @@ from manyfolk.models.server.exchange import Answer, Conversation
 from manyfolk.models.server.patience import Rejected
 from manyfolk.models.server.probe import Probe
 from manyfolk.models.server.settings import ServerSettings
+
+# For one request. Only a run can tell, so estimates assume a wide range.
+_QUICK_SECONDS, _SLOW_SECONDS = 0.2, 3.0
 
 
 class ServerModel:
@@ -59,6 +62,15 @@ class ServerModel:
     def show(self, choice: Choice) -> str:
         request = next(conversations.choose(choice, self._possible_dialects()[0]))
         return "\n\n".join(message.content for message in request.messages)
+
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+        ranges = [self.cost_range(choice) for choice in choices]
+        for prompt in prompts:
+            request = next(conversations.write(prompt, self._possible_dialects()[0]))
+            ranges.append((costs.least(request, self._settings.price), costs.most(request, self._settings.price)))
+        least, most = (sum((ends[end] for ends in ranges), Spend()) for end in (0, 1))
+        lanes = self._settings.concurrency
+        return Quote(least, most, least.prompts * _QUICK_SECONDS / lanes, most.prompts * _SLOW_SECONDS / lanes)
 
     def cost_range(self, choice: Choice) -> tuple[Spend, Spend]:
         """The least and the most that one choice can cost, retries aside. It makes no request."""

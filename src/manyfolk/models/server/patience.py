@@ -11,7 +11,7 @@ ATTEMPTS = 8
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 120
 
-TOO_LONG = Missing("the prompt is longer than the server's context")
+TOO_LONG = Missing("the prompt is longer than the server's context", lasting=False)
 REFUSED = Missing("refused")
 
 

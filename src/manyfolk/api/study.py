@@ -1,0 +1,36 @@
+"""A study that has been read and checked."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from manyfolk.api.run import Run
+from manyfolk.core.progress import Progress
+from manyfolk.engine.estimate import Estimate, estimate
+from manyfolk.engine.run import run_study
+from manyfolk.report.page import write_report
+from manyfolk.study.study import CheckedStudy
+
+
+class Study:
+    """A study, from a file, an example's name, or a dict with a study file's keys.
+
+    `changes` replaces values by dotted key, as `--set` does: `Study("poll", {"people.size": 5000})`.
+    A mistake raises `InputError`.
+    """
+
+    def __init__(self, source: str | Path | Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> None:
+        self._checked = CheckedStudy.load(source, changes or {})
+
+    def estimate(self) -> Estimate:
+        """The least and the most `prompts`, `tokens`, `model_seconds` and `dollars` that a run would take."""
+        with self._checked.locating():
+            return estimate(self._checked.settings)
+
+    def run(self, out: str | Path, *, progress: bool = True) -> Run:
+        """Runs into the folder `out`, or resumes an unfinished run there. A spent budget raises `RunStopped`."""
+        with self._checked.locating():
+            return Run(run_study(self._checked.settings, Path(out), Progress(progress), write_report).path)
+
+    def __repr__(self) -> str:
+        return f"<Study {self._checked.settings.title!r}>"

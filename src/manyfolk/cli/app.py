@@ -1,0 +1,56 @@
+"""The command group, and what its commands share."""
+
+import re
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or an example's name.")]
+RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+Changes = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a study key, such as people.size=5000.")
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(f"manyfolk {version('manyfolk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _manyfolk(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Ask a simulated population, and learn how far to trust the answer."""
+
+
+def plain(text: str) -> str:
+    """Users' and models' text must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def say(text: str = "") -> None:
+    print(plain(text))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1) -> None:
+    """The first `words` columns are text, and the rest numbers."""
+    from rich.box import SIMPLE_HEAD
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = [Column(name, justify="left" if place < words else "right") for place, name in enumerate(header)]
+    table = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = console.width if console.is_terminal else 160
+    console.print(table)

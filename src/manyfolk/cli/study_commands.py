@@ -1,0 +1,130 @@
+"""Commands that start from a study."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from manyfolk.cli.app import Changes, StudyName, app, say, show_table
+from manyfolk.core.errors import InputError, RunStopped, suggest
+
+_RESUME = "Run the same command again to go on: no answer already given is asked for twice."
+
+
+@app.command()
+def run(
+    study: StudyName,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. By default, runs/STUDY.")] = None,
+    changes: Changes = None,
+    workers: Annotated[int, typer.Option(min=1, help="Has no effect on a survey, which runs in one process.")] = 1,
+) -> None:
+    """Run a study, or resume an unfinished run of it."""
+    from manyfolk.core.progress import Progress
+    from manyfolk.engine.run import run_study
+    from manyfolk.report.findings import findings
+    from manyfolk.report.page import write_report
+    from manyfolk.study.study import CheckedStudy
+
+    checked = CheckedStudy.load(study, assignments=changes or ())
+    try:
+        with checked.locating():
+            folder = run_study(checked.settings, out or Path("runs", Path(study).stem), Progress(True), write_report)
+    except (RunStopped, KeyboardInterrupt) as stop:
+        raise RunStopped(f"{stop} {_RESUME}".strip()) from None
+    for finding in findings(folder):
+        say(f"\n{finding.summary}")
+    say(f"\nReport: {folder.report.resolve()}")
+
+
+@app.command()
+def estimate(study: StudyName, changes: Changes = None) -> None:
+    """Give a range for a study's time and cost, spending nothing."""
+    from manyfolk.engine.estimate import estimate
+    from manyfolk.report.words import duration
+    from manyfolk.study.study import CheckedStudy
+
+    checked = CheckedStudy.load(study, assignments=changes or ())
+    with checked.locating():
+        found = estimate(checked.settings)
+    model = checked.settings.model
+    priced = isinstance(model, str) or model.price
+    rows = [
+        ("Prompts", *(f"{count:,}" for count in found.prompts)),
+        ("Tokens", *(f"{count:,}" for count in found.tokens)),
+        ("Model time", *map(duration, found.model_seconds)),
+        ("Money", *(f"${dollars:,.2f}" if priced else "set model.price" for dollars in found.dollars)),
+    ]
+    show_table(("", "least", "most"), rows)
+    say("Answers already in the cache cost nothing. Downloading and loading a model, and retries, come on top.")
+
+
+@app.command()
+def new(
+    file: Annotated[Path, typer.Argument()] = Path("study.yaml"),
+    example: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a copy of this example.")] = None,
+) -> None:
+    """Write a commented study to start from."""
+    from manyfolk.study.study import example_files
+
+    if example and example not in example_files():
+        raise InputError(f"There is no example {example!r}. {suggest(example, example_files())}")
+    source = example_files()[example] if example else files(__package__) / "new_study.yaml"
+    try:
+        with file.open("xb") as created:
+            created.write(source.read_bytes())
+    except OSError as error:
+        raise InputError(f"{file} was not written: {error.strerror}. Give another name.") from None
+    say(f"Wrote {file}. Edit it, then: manyfolk run {file}")
+
+
+@app.command()
+def examples() -> None:
+    """List the studies that come with manyfolk."""
+    from manyfolk.study.study import CheckedStudy, example_files
+
+    rows = [(name, CheckedStudy.load(path).settings.title) for name, path in example_files().items()]
+    show_table(("name", "title"), rows, words=2)
+
+
+@app.command()
+def people(
+    study: Annotated[str | None, typer.Argument(help="A study or an example. By default, US adults.")] = None,
+    changes: Changes = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save them as .csv or .parquet.")] = None,
+) -> None:
+    """Build a study's population, and show how it fits its margins."""
+    from manyfolk.cli.population import save_people, show_population
+    from manyfolk.people.build import build_population
+    from manyfolk.study.study import CheckedStudy
+
+    checked = CheckedStudy.load(study or {}, assignments=changes or (), people_only=True)
+    with checked.locating():
+        population = build_population(checked.settings.people, checked.settings.seed)
+    if out:
+        save_people(population, out)
+    show_population(population)
+
+
+@app.command()
+def check_model(
+    model: Annotated[str | None, typer.Argument(help="As in a study. By default, the default model.")] = None,
+    changes: Changes = None,
+) -> None:
+    """Measure a model on questions with known human answers. Later reports quote this record."""
+    from manyfolk.core.progress import Progress
+    from manyfolk.engine.check_model import check_model
+    from manyfolk.report.words import number, points
+
+    record = check_model([*([f"model={model}"] if model else []), *(changes or ())], Progress(True))
+    say(f"{record['model']}, unaided, against the Cooperative Election Study 2020. Errors are in points.")
+    rows = [
+        (
+            *(row["measure"], row["claim"], points(row["mean_error"]), points(row["subgroup_error"])),
+            number(row["variance_ratio"]),
+            *(points(row[name]) for name in ("order_sensitivity", "wording_sensitivity", "negation_gap")),
+        )
+        for row in record["questions"]
+    ]
+    header = ("question", "claim", "error", "subgroups", "variance", "order", "paraphrase", "negation")
+    show_table(header, rows, words=2)

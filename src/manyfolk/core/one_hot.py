@@ -1,0 +1,16 @@
+"""Category codes as a sparse matrix, which turns sums over levels into matrix products."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from manyfolk.core.arrays import Ints
+
+
+def one_hot(codes: Ints, sizes: Sequence[int]) -> sparse.csr_array:
+    """[row, level]: each column of `codes` gets a block of as many levels as `sizes` says."""
+    rows, width = codes.shape
+    columns = (codes + np.cumsum([0, *sizes], dtype=np.int32)[:-1]).ravel()
+    ones = np.ones(len(columns), dtype=np.float32)
+    return sparse.csr_array((ones, columns, np.arange(rows + 1) * width), shape=(rows, sum(sizes)))

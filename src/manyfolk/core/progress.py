@@ -1,0 +1,32 @@
+"""Progress bars on standard error, with the time left."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from rich import progress
+from rich.console import Console
+
+
+@dataclass(frozen=True)
+class Progress:
+    shown: bool = False
+
+    def say(self, text: str) -> None:
+        if self.shown:
+            Console(stderr=True).print(text, markup=False, highlight=False, soft_wrap=True)
+
+    @contextmanager
+    def bar(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        """Yields a function that advances the bar."""
+        columns = (
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeRemainingColumn(elapsed_when_finished=True),
+        )
+        console = Console(stderr=True)
+        with progress.Progress(*columns, console=console, disable=not self.shown, speed_estimate_period=600) as bars:
+            task = bars.add_task(label, total=total)
+            bars.advance(task, 0)  # Starts the clock, so the first batch already gives a time left.
+            yield lambda steps: bars.advance(task, steps)

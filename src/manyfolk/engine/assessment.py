@@ -1,0 +1,110 @@
+"""Scores each method of a measurement on humans who did not help to fit it, and fills in its card."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.randomness import generator
+from manyfolk.engine.measurement import Measurement
+from manyfolk.gateway.anchoring import Anchor
+from manyfolk.validity.card import Verdict, judge, unvalidated
+from manyfolk.validity.scores import Fold, Scores, score
+from manyfolk.validity.subgroups import Subgroups
+
+Splits = Sequence[tuple[Ints, Ints]]
+
+
+@dataclass(frozen=True)
+class Assessed:
+    scores: Scores
+    residual_variance: float | None = None
+    """Of single humans' answers about their predictions."""
+
+
+class Assessment:
+    """The level is scored in one arm: the first that has humans."""
+
+    def __init__(self, measurement: Measurement, splits: Splits) -> None:
+        self._measurement = measurement
+        everyone = np.arange(len(measurement.humans))
+        arms = measurement.plan.study.arms
+        self.arm = next((arm for arm in arms if len(measurement.in_arm(everyone, arm)) > 1), arms[0])
+        in_arm = [(fitting, measurement.in_arm(scoring, self.arm)) for fitting, scoring in splits]
+        self._splits = [(fitting, scoring) for fitting, scoring in in_arm if len(scoring)]
+        self.possible = sum(len(scoring) for _, scoring in self._splits) > 1
+        self._people = measurement.scoring_groups()
+
+    def raw(self, probabilities: Floats) -> Assessed:
+        """No human helped to make it, so all the folds score it as one."""
+        scoring = np.concatenate([scoring for _, scoring in self._splits])
+        return Assessed(self._score([self._people.means(probabilities)], [scoring]))
+
+    def fitted(self, whole: Anchor, probabilities: Floats) -> Assessed:
+        measurement, sample = self._measurement, self._measurement.sample
+        rows, groups = measurement.arm_rows[self.arm][sample.rows], self._people.of(sample.rows, sample.weights)
+        # Folds are predicted on a sample of the people, and corrected by how far that sample misses for the whole fit.
+        correction = self._people.means(probabilities) - groups.means(probabilities[sample.rows])
+        predictions, residuals = [], []
+        for fitting, scoring in self._splits:
+            anchor = whole if len(fitting) == len(whole.weights) else measurement.fit(fitting, whole.uses_model)
+            predictions.append(groups.means(anchor.probabilities(rows)) + correction)
+            residuals.append(
+                measurement.humans.answers[scoring] - anchor.probabilities(measurement.evidence.humans[scoring])
+            )
+        scorers = [scoring for _, scoring in self._splits]
+        weights = measurement.evidence.humans.weights[np.concatenate(scorers)]
+        missed = np.concatenate(residuals)
+        missed = missed @ np.array(measurement.item.values)[:, None] if measurement.item.values else missed
+        variance = np.average((missed - np.average(missed, axis=0, weights=weights)) ** 2, axis=0, weights=weights)
+        return Assessed(self._score(predictions, scorers), float(variance.sum()))
+
+    def verdict(self, assessed: Assessed | None) -> Verdict:
+        plan = self._measurement.plan
+        if not plan.humans or plan.humans_for(self._measurement.item) is None:
+            return unvalidated("there are no human answers to this question")
+        if assessed is None:
+            return unvalidated("no humans answered it having heard what these people had heard")
+        if plan.humans.elsewhere:
+            return unvalidated(f"there are human answers, but {plan.humans.elsewhere}")
+        return judge(assessed.scores, self._measurement.item, plan.study.match)
+
+    def _score(self, predictions: Sequence[Floats], scorers: Sequence[Ints]) -> Scores:
+        humans = self._measurement.humans
+
+        def fold(predicted: Floats, rows: Ints) -> Fold:
+            return Fold(predicted, humans.answers[rows], Subgroups(self._people.attributes, humans.table[rows]))
+
+        folds = [fold(*pair) for pair in zip(predictions, scorers, strict=True)]
+        return score(folds, fold(np.mean(predictions, axis=0), np.concatenate(scorers)), self._measurement.item.values)
+
+
+def score_columns(assessed: Assessed, baseline: Assessed | None) -> dict[str, Any]:
+    scores, ratio = assessed.scores, assessed.scores.variance_ratio
+    error: Callable[[Scores], float] = lambda s: s.mean_error if s.subgroup_error is None else s.subgroup_error  # noqa: E731
+    return {
+        "n_scoring": scores.humans,
+        "mean_error": scores.mean_error,
+        "subgroup_error": scores.subgroup_error,
+        "variance_ratio": ratio and ratio.value,
+        "variance_low": ratio and ratio.low,
+        "variance_high": ratio and ratio.high,
+        "gain": 1 - error(scores) / error(baseline.scores) if baseline and error(baseline.scores) else None,
+    }
+
+
+def trust_columns(
+    anchor: Anchor, score_scale: float, assessed: Assessed | None, baseline: Assessed | None, seed: int
+) -> dict[str, Any]:
+    differences, response = anchor.trust()
+    columns: dict[str, Any] = {"model_weight": float(differences) / score_scale, "response_weight": float(response)}
+    if anchor.response_fitted:
+        low, high = np.quantile(anchor.trust(anchor.draws(400, generator(seed, "trust")))[1], [0.025, 0.975])
+        columns |= {"response_low": float(low), "response_high": float(high)}
+    if assessed and baseline and assessed.residual_variance and baseline.residual_variance:
+        # The humans that the baseline would need on top, for a prediction-powered interval as narrow.
+        ratio = baseline.residual_variance / assessed.residual_variance
+        columns["humans_worth"] = max(0.0, len(anchor.weights) * (ratio - 1))
+    return columns

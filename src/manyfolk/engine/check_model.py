@@ -1,0 +1,57 @@
+"""Gives a model a record: how it does, unaided, on questions whose human answers ship with the package."""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from manyfolk.core.errors import InputError
+from manyfolk.core.progress import Progress
+from manyfolk.engine.run import run_study
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.document import Document
+from manyfolk.study.study import CheckedStudy
+from manyfolk.validity.record import Record, save_record
+
+_KEPT = ("mean_error", "subgroup_error", "variance_ratio", "order_sensitivity", "wording_sensitivity", "claim")
+
+
+def check_model(assignments: Sequence[str], progress: Progress) -> Record:
+    """`assignments` name the model, and may set a budget."""
+    known = Document.parse(files(__package__).joinpath("check_model.yaml").read_text("utf-8"), "").data
+    opposites = {
+        name: {"text": text, "options": ["Support", "Oppose"]} for name, text in known.pop("negations").items()
+    }
+    # Only the overall share of an opposite is needed, which a small surrogate gives.
+    negated = {"people": known["people"], "questions": opposites, "surrogate": {"prompts": 72}}
+    with TemporaryDirectory() as scratch:
+        first = _run(known, assignments, Path(scratch) / "known", progress, {})
+        second = _run(negated, assignments, Path(scratch) / "negated", progress, first.about["spent"])
+        support = [_support(run) for run in (first, second)]
+        cards = first.table("validity", pl.col("method") == "raw").select("measure", *_KEPT)
+    questions = [
+        card | {"negation_gap": abs(support[0][name] + support[1][name] - 1) if name in opposites else None}
+        for card in cards.with_columns(pl.selectors.float().round(4)).iter_rows(named=True)
+        for name in [card["measure"]]
+    ]
+    return save_record(first.about["model"], questions)
+
+
+def _run(
+    source: Mapping[str, Any], assignments: Sequence[str], out: Path, progress: Progress, spent: Mapping[str, float]
+) -> RunFolder:
+    study = CheckedStudy.load(source, assignments=assignments)
+    if study.settings.model == "none":
+        raise InputError("`none` is no model, so there is nothing to check.")
+    left = {name: cap and cap - spent.get(name, 0) for name, cap in study.settings.budget}
+    settings = study.settings.model_copy(update={"budget": study.settings.budget.model_copy(update=left)})
+    with study.locating():
+        return run_study(settings, out, progress, lambda folder: None)
+
+
+def _support(run: RunFolder) -> dict[str, float]:
+    rows = run.table("estimates").filter(method="raw", subgroup="all", option="Support")
+    return dict(rows.select("measure", "estimate").iter_rows())

@@ -1,0 +1,58 @@
+"""What a study would take, worked out before anything is spent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from manyfolk.core.progress import Progress
+from manyfolk.core.randomness import generator
+from manyfolk.engine.free_text import writers
+from manyfolk.engine.plan import Plan
+from manyfolk.gateway.gateway import Planner
+from manyfolk.methods.script import History
+from manyfolk.models.protocol import Choice, Prompt
+from manyfolk.models.settings import open_model
+from manyfolk.study.schema import StudySettings
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Each is the least and the most, with nothing in the cache."""
+
+    prompts: tuple[int, int] = (0, 0)
+    tokens: tuple[int, int] = (0, 0)
+    model_seconds: tuple[float, float] = (0, 0)
+    dollars: tuple[float, float] = (0, 0)
+
+
+def estimate(study: StudySettings) -> Estimate:
+    """The least has every surrogate pass its first audit, and the most has each use its whole budget."""
+    plan, model = Plan(study), open_model(study.model, Progress())
+    if model is None:
+        return Estimate()
+    planner = Planner(plan.population, study.seed, study.surrogate)
+    sure: dict[Choice, None] = {}
+    possible: dict[Choice, None] = {}
+    written: dict[Prompt, None] = {}
+    history: History = {}
+    for asking in plan.script.askings:
+        for item in asking.items:
+            for request in plan.requests(asking, item):
+                rows = plan.rows(asking, request.arm or study.arms[0], history)[request.rows]
+                first, *later = planner.foresee(rows, request.question)
+                sure |= dict.fromkeys(first)
+                possible |= dict.fromkeys(choice for choices in (first, *later) for choice in choices)
+            # Earlier answers are not known yet. Spread evenly, they need the most prompts.
+            answers = generator("estimate", item.measure).integers(
+                len(item.options), size=(study.replicates, plan.people.height)
+            )
+            history |= {(arm, item.measure, asking.time): answers.astype(np.int8) for arm in study.arms}
+        if asking.question.type == "text":
+            written |= dict.fromkeys(writer.prompt for writer in writers(plan, planner.persona, asking, history))
+    low, high = (model.quote(list(choices), list(written)) for choices in (sure, possible))
+    return Estimate(
+        (low.least.prompts, high.most.prompts),
+        (low.least.tokens, high.most.tokens),
+        (low.least_seconds, high.most_seconds),
+        (low.least.dollars, high.most.dollars),
+    )

@@ -1,0 +1,116 @@
+"""One person of a finished run: what they heard, were asked and answered."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags
+from manyfolk.core.errors import InputError, suggest
+from manyfolk.engine.plan import script_of
+from manyfolk.engine.survey import LIVED, answer_draws
+from manyfolk.methods.interview import Interviewee
+from manyfolk.methods.questions import Item
+from manyfolk.methods.script import Asking, History
+from manyfolk.people.persona import Persona
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.schema import StudySettings
+
+
+@dataclass(frozen=True)
+class Traced:
+    """One closed item, from prompt to answer."""
+
+    item: Item
+    time: int
+    prompts: list[tuple[str, list[float] | None]]
+    """Each wording and order, with the model's own probabilities if it was asked this very prompt."""
+    probabilities: dict[str, list[float]]
+    by_surrogate: bool
+    lived: str
+    draw: float
+    answer: str | None
+
+
+class Person:
+    def __init__(self, folder: RunFolder, number: int, arm: str | None = None, replicate: int = 0) -> None:
+        self.study = study = StudySettings.model_validate(folder.about["study"])
+        self.arm = arm or study.arms[0]
+        if self.arm not in study.arms:
+            raise InputError(f"This run has no arm {arm!r}. {suggest(arm, study.arms)}")
+        if not 0 <= replicate < study.replicates:
+            raise InputError(f"This run's replicates are numbered from 0 to {study.replicates - 1}.")
+        if not 0 <= number < (size := folder.about["population"]["size"]):
+            raise InputError(f"This run's people are numbered from 0 to {size - 1}.")
+        self.number, self._folder, self._replicate = number, folder, replicate
+        self._script = script_of(study)
+        people = folder.table("people")
+        self._row, self._audience = people[[number]], self._script.audiences(people)[number]
+        self.profile: dict[str, Any] = self._row.row(0, named=True)
+        persona = folder.about["population"]["persona"]
+        self.persona = Persona(tuple(persona["describe"]), tuple(persona["phrased"])).text(self.profile)
+        answers = self._own("answers", pl.col("replicate") == replicate).select("measure", "time", "answer")
+        self._answers = {(measure, time): answer for measure, time, answer in answers.iter_rows()}
+
+    @property
+    def texts(self) -> list[tuple[str, str]]:
+        """Their free-text answers, which only the first replicate has."""
+        written = self._own("texts", pl.col("text").is_not_null(), pl.lit(self._replicate == 0))
+        return written.select("measure", "text").rows()
+
+    def interviewee(self) -> Interviewee:
+        """As they were at the end."""
+        answers = {}
+        for asking, person, heard in self._askings():
+            fill = self._script.situation(asking, heard).fill
+            for item in asking.items:
+                if answer := self._answers[item.measure, asking.time]:
+                    answers[item.measure] = (fill(item.wordings[0], person), answer)
+        return Interviewee(self.persona, self._script.texts(heard), list(answers.values()))
+
+    def trace(self) -> Iterator[Traced]:
+        asked = self._folder.table("prompts", pl.col("persona") == self.persona)
+        recorded = {row["question"]: (row["prompt"], row["probabilities"]) for row in asked.iter_rows(named=True)}
+        audits = self._folder.table("audits", pl.col("arm").fill_null(self.arm) == self.arm)
+        own = self._own("probabilities", pl.col("replicate").fill_null(self._replicate) == self._replicate)
+        for asking, person, heard in self._askings():
+            for item in asking.items:
+                rows = own.filter(measure=item.measure, time=asking.time)
+                found = {
+                    method: rows[method].to_list() for method in ("raw", "anchored", "baseline") if rows[method].count()
+                }
+                question = self._script.question(asking, item, heard)
+                choices = [
+                    question.choice(person, self.persona, v)
+                    for v in range(question.variants if self._folder.about["model"] else 0)
+                ]
+                prompts = [recorded.get(c.question, (f"{c.question}\n{c.persona}", None)) for c in choices]
+                draw = answer_draws(
+                    np.array([self.number]), self.study.seed, item.measure, asking.time, self._replicate
+                )
+                by_surrogate = not audits.filter(measure=item.measure, time=asking.time).is_empty()
+                lived = next(method for method in LIVED if method in found)
+                yield Traced(
+                    item,
+                    asking.time,
+                    prompts,
+                    found,
+                    by_surrogate,
+                    lived,
+                    draw[0],
+                    self._answers[item.measure, asking.time],
+                )
+
+    def _own(self, table: str, *conditions: pl.Expr) -> pl.DataFrame:
+        return self._folder.table(table, pl.col("person") == self.number, pl.col("arm") == self.arm, *conditions)
+
+    def _askings(self) -> Iterator[tuple[Asking, dict[str, Any], Flags]]:
+        history: History = {}
+        for (measure, time), answer in self._answers.items():
+            code = -1 if answer is None else self.study.items[measure].options.index(answer)
+            history[self.arm, measure, time] = np.full((self.study.replicates, 1), code)
+        for asking in self._script.askings:
+            person = self._script.rows(self._row, asking, self.arm, self._replicate, history).row(0, named=True)
+            yield asking, person, self._audience & self._script.told_in(self.arm, asking)

@@ -1,0 +1,119 @@
+"""Everything about a run that can be worked out, and found wrong, before a model loads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.core.errors import InputError, suggest
+from manyfolk.gateway.question import Question
+from manyfolk.methods.questions import Item
+from manyfolk.methods.script import Asking, History, Script
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.build import build_population
+from manyfolk.people.labels import same_name
+from manyfolk.study.schema import StudySettings
+from manyfolk.validity.humans import HumanData, Humans, read_humans
+
+MOST_LEVELS = 200
+
+
+def script_of(study: StudySettings) -> Script:
+    return Script(study.steps, study.questions, study.factors, study.seed)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Some people, and the question as it is put to them."""
+
+    arm: str | None
+    """None for the neutral situation: the first arm's people, having heard no message."""
+    rows: Ints
+    question: Question
+
+
+class Plan:
+    def __init__(self, study: StudySettings) -> None:
+        self.study = study
+        self.script = script_of(study)
+        self.population = build_population(study.people, study.seed)
+        table = self.population.table
+        self.groups = [self._group(place, name) for place, name in enumerate(study.groups)]
+        # States share a region's opinions, which helps the small ones.
+        named = [*self.population.describe, *(["region"] if {"state", "region"} <= set(table.columns) else [])]
+        banded = [Attribute.banded(table[name]) for name in named if name not in [g.name for g in self.groups]]
+        self.predictors = [*self.groups, *(found for found in banded if 1 < found.missing <= MOST_LEVELS)]
+        """What the multilevel regression may know of a person."""
+        used = dict.fromkeys(["person", "weight", *self.population.describe, *(a.name for a in self.predictors)])
+        self.people = table.select(list(used))
+        self.audiences = self.script.audiences(table)
+        for number, audience in zip(self.script.tells, self.audiences.T, strict=True):
+            if not audience.any():
+                raise InputError("Nobody meets this condition. Check its words' spelling.", ("timeline", number, "who"))
+        self.humans = self._read_humans()
+
+    def humans_for(self, item: Item) -> Humans | None:
+        return self.humans.by_measure.get(item.measure) if self.humans else None
+
+    def copies(self, asking: Asking) -> int:
+        """Replicates share their probabilities, unless factors or earlier answers set them apart."""
+        return self.study.replicates if asking.columns else 1
+
+    def rows(self, asking: Asking, arm: str, history: History) -> pl.DataFrame:
+        """Every copy of the people, one after another."""
+        return pl.concat(
+            self.script.rows(self.people, asking, arm, copy, history) for copy in range(self.copies(asking))
+        )
+
+    def heard(self, asking: Asking, arm: str) -> Flags:
+        """[row, message]."""
+        return np.tile(self.audiences & self.script.told_in(arm, asking), (self.copies(asking), 1))
+
+    def heard_by(self, humans: Humans, asking: Asking) -> Flags:
+        """[human, message]. Humans with no arm have heard nothing."""
+        if humans.arms is None:
+            return np.zeros((len(humans), len(self.script.tells)), dtype=bool)
+        going = np.array([self.script.told_in(arm, asking) for arm in self.study.arms])
+        return self.script.audiences(humans.file, "respondents") & going[humans.arms]
+
+    def requests(self, asking: Asking, item: Item) -> Iterator[Request]:
+        """What the model must be asked. Rows that an arm's requests leave out answer as in the neutral situation."""
+        own, needs_neutral = [], self.humans_for(item) is not None
+        for arm in self.study.arms:
+            heard = self.heard(asking, arm)
+            kinds = heard @ (2 ** np.arange(heard.shape[1], dtype=object if heard.shape[1] > 62 else int))
+            for kind in np.unique(kinds):
+                rows = np.flatnonzero(kinds == kind)
+                if kind or (asking.recalled and arm != self.study.arms[0]):
+                    own.append(Request(arm, rows, self.script.question(asking, item, heard[rows[0]])))
+                else:
+                    needs_neutral = True
+        if needs_neutral:
+            yield Request(None, np.arange(len(heard)), self.script.question(asking, item, np.zeros_like(heard[0])))
+        yield from own
+
+    def _group(self, place: int, name: str) -> Attribute:
+        table = self.population.table
+        attributes = [column for column in table.columns if column not in ("person", "weight")]
+        if (column := same_name(name, attributes)) is None:
+            raise InputError(f"The people have no column {name!r}. {suggest(name, attributes)}", ("groups", place))
+        attribute = Attribute.banded(table[column])
+        if not 0 < attribute.missing <= MOST_LEVELS:
+            message = f"{column!r} has {attribute.missing:,} different values. Groups need from 1 to {MOST_LEVELS}."
+            raise InputError(message, ("groups", place))
+        return attribute
+
+    def _read_humans(self) -> HumanData | None:
+        study = self.study
+        if study.humans is None:
+            return None
+        factors = {name: levels for asking in self.script.askings for name, levels in asking.factors.items()}
+        like = self.people.drop("person", "weight").with_columns(
+            pl.lit(None, pl.Enum(levels)).alias(name) for name, levels in factors.items()
+        )
+        found = read_humans(study.humans, study.items, study.arms, study.people, self.population, like)
+        for humans in found.by_measure.values():
+            self.heard_by(humans, self.script.askings[-1])  # A condition that they cannot meet should fail now.
+        return found

@@ -1,0 +1,52 @@
+"""What a run records about where it came from."""
+
+import hashlib
+import json
+import platform
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from manyfolk.engine.plan import Plan
+from manyfolk.people.persona import Persona
+from manyfolk.study.schema import StudySettings
+
+_PACKAGES = ("manyfolk", "numpy", "scipy", "polars", "torch", "transformers", "openai")
+# Settings that cannot change a result, so a stopped run may go on with other values.
+_FREE: dict[str, Any] = {"budget": True, "model": {"key", "concurrency", "timeout", "price"}}
+
+
+def input_hashes(study: StudySettings) -> dict[str, str]:
+    paths = [*study.people.files(), *([study.humans.source] if study.humans else [])]
+    hashes = {}
+    for path in dict.fromkeys(path for path in paths if isinstance(path, Path)):
+        with path.open("rb") as file:
+            hashes[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes
+
+
+def fingerprint(study: StudySettings, inputs: dict[str, str]) -> str:
+    """Input files count by their contents, so a study's folder can move."""
+    text = study.model_dump_json(exclude=_FREE, exclude_defaults=True)
+    for path, digest in inputs.items():
+        text = text.replace(json.dumps(path, ensure_ascii=False), digest)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
+    population, humans = plan.population, plan.humans
+    persona = Persona.of(population.reference, population.describe)
+    return {
+        "fingerprint": fingerprint(plan.study, inputs),
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "study": plan.study.model_dump(mode="json"),
+        "inputs": inputs,
+        "versions": {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
+        "model": None,
+        "record": None,
+        "population": {"name": population.name, "size": population.table.height, "persona": asdict(persona)},
+        "humans": humans and humans.name,
+        "notes": [*population.notes, *(humans.notes if humans else ())],
+    }

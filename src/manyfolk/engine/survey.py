@@ -1,0 +1,139 @@
+"""Asks one closed item in every arm, and records everything that follows from it."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.randomness import pick, uniform
+from manyfolk.engine.assessment import Assessment, score_columns, trust_columns
+from manyfolk.engine.measurement import Estimate, Measurement
+from manyfolk.engine.plan import Plan
+from manyfolk.engine.polling import poll
+from manyfolk.engine.tabulation import sample_sizes, tabulate
+from manyfolk.gateway.anchoring import Anchor
+from manyfolk.gateway.gateway import Gateway
+from manyfolk.methods.questions import Item
+from manyfolk.methods.script import Asking, History
+from manyfolk.store.tables import TableWriter
+from manyfolk.validity.estimates import Sensitivity
+
+LIVED = ("anchored", "raw", "baseline")
+"""People draw their answers from the first of these methods that a measure has."""
+
+
+def answer_draws(people: Ints, seed: int, measure: str, time: int, replicate: int) -> Floats:
+    """The arm is no part of the key, so arms share their luck."""
+    return uniform(people, seed, "answer", measure, time, replicate)
+
+
+class Survey:
+    def __init__(self, plan: Plan, gateway: Gateway | None, asking: Asking, item: Item, history: History) -> None:
+        self._plan, self._asking, self._item, self._history = plan, asking, item, history
+        study, arms = plan.study, plan.study.arms
+        rows = {arm: plan.rows(asking, arm, history) for arm in arms}
+        self._polled = gateway and poll(plan, gateway, asking, item, rows)
+        self._measurement = measurement = Measurement(plan, asking, item, rows[arms[0]], self._polled)
+        self._fitting, self._splits = measurement.humans.split(study.humans and study.humans.anchor, study.seed)
+
+        self._anchors: dict[str, Anchor] = {"baseline": measurement.fit(self._fitting, model=False)}
+        self._estimates: dict[str, dict[str, Estimate]] = {}
+        self._sensitivity: dict[str, Sensitivity] = {}
+        if self._polled:
+            self._estimates["raw"] = {}
+            for arm in arms:
+                self._estimates["raw"][arm], self._sensitivity[arm] = measurement.raw(arm)
+            if len(self._fitting):
+                self._anchors = {"anchored": measurement.fit(self._fitting, model=True), **self._anchors}
+        for method, anchor in self._anchors.items():
+            self._estimates[method] = {arm: measurement.fitted(anchor, self._fitting, arm) for arm in arms}
+        scoring = np.concatenate([self._fitting[:0], *(scoring for _, scoring in self._splits)])
+        in_arms = {arm: measurement.in_arm(scoring, arm) for arm in arms}
+        self._humans = {arm: measurement.human(humans, arm) for arm, humans in in_arms.items() if len(humans)}
+
+    def record(self, tables: TableWriter) -> None:
+        measurement = self._measurement
+        for method, by_arm in self._estimates.items():
+            for table, frame in tabulate(measurement, method, by_arm):
+                tables.add(table, frame)
+        for table, frame in tabulate(measurement, "human", self._humans):
+            if table != "effects" or measurement.humans.arms is not None:
+                tables.add(table, frame)
+        lived = next(method for method in LIVED if method in self._estimates)
+        if any(heard.any() for heard in measurement.heard.values()):
+            for frame in sample_sizes(measurement, lived, self._estimates[lived]):
+                tables.add("power", frame)
+        labels = {"measure": self._item.measure, "time": self._asking.time}
+        tables.add_rows("validity", [labels | card for card in self._cards()])
+        tables.add_rows("audits", [labels | audit for audit in self._audits()])
+        for arm in self._plan.study.arms:
+            self._record_people(tables, arm, lived)
+
+    def _cards(self) -> list[dict[str, Any]]:
+        assessment = Assessment(self._measurement, self._splits)
+        assessed = {}
+        for method, by_arm in self._estimates.items() if assessment.possible else ():
+            probabilities = by_arm[assessment.arm].probabilities
+            assert probabilities is not None
+            anchor = self._anchors.get(method)
+            assessed[method] = assessment.fitted(anchor, probabilities) if anchor else assessment.raw(probabilities)
+        cards = []
+        for method in self._estimates:
+            found, baseline = assessed.get(method), assessed.get("baseline")
+            card = {
+                "method": method,
+                "arm": assessment.arm,
+                "needs": self._item.needs,
+                **asdict(assessment.verdict(found)),
+            }
+            card["n_anchoring"] = 0 if method == "raw" else len(self._fitting)
+            if found:
+                card |= score_columns(found, None if method == "baseline" else baseline)
+            if method == "raw":
+                sensitivity = self._sensitivity[assessment.arm]
+                card |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
+            if method == "anchored":
+                scale = self._measurement.evidence.score_scale
+                card |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
+            cards.append(card)
+        return cards
+
+    def _audits(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "arm": arm,
+                "prompts": audit.prompts,
+                "unanswered": audit.unanswered,
+                "audited": len(audit.residuals),
+                "total_variation": audit.total_variation,
+            }
+            for arm, audit in (self._polled.audits if self._polled else ())
+        ]
+
+    def _record_people(self, tables: TableWriter, arm: str, lived: str) -> None:
+        plan, item, time = self._plan, self._item, self._asking.time
+        people, copies = plan.people["person"].to_numpy(), plan.copies(self._asking)
+        by_method = {
+            method: np.split(probabilities, copies)
+            for method, by_arm in self._estimates.items()
+            if (probabilities := by_arm[arm].probabilities) is not None
+        }
+        options = pl.Series([*item.options, None], dtype=pl.String)
+        labels = {"measure": pl.lit(item.measure), "arm": pl.lit(arm), "time": pl.lit(time)}
+        drawn = []
+        for replicate in range(plan.study.replicates):
+            draws = answer_draws(people, plan.study.seed, item.measure, time, replicate)
+            drawn.append(pick(by_method[lived][replicate % copies], draws).astype(np.int8))
+            answers = pl.DataFrame({"person": people, "answer": options.gather(drawn[-1])})
+            tables.add("answers", answers.with_columns(**labels, replicate=replicate))
+        self._history[arm, item.measure, time] = np.array(drawn)
+        for copy in range(copies):
+            for place, option in enumerate(item.options):
+                shares = {method: parts[copy][:, place] for method, parts in by_method.items()}
+                frame = pl.DataFrame({"person": people, **shares}, nan_to_null=True)
+                replicate_label = pl.lit(copy if self._asking.columns else None)
+                tables.add(
+                    "probabilities", frame.with_columns(**labels, option=pl.lit(option), replicate=replicate_label)
+                )

@@ -1,0 +1,70 @@
+"""Gets answers to prompts as cheaply as is exact: merged, then from the cache, then from the model."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.progress import Progress
+from manyfolk.gateway.cache import AnswerCache, request_key
+from manyfolk.models.meter import Meter
+from manyfolk.models.protocol import Choice, Missing, Model, Prompt
+
+Request = TypeVar("Request", Choice, Prompt)
+
+
+class Asker:
+    def __init__(self, model: Model, cache: AnswerCache, meter: Meter, progress: Progress) -> None:
+        model.connect(meter)
+        self.meter = meter
+        self.identity = model.identity()
+        self.show = model.show
+        self.cache_hits = 0
+        self.model_seconds = 0.0
+        self.answers: dict[Choice | Prompt, Any] = {}
+        """Every request of this run, with its answer."""
+        self._model, self._cache, self._progress = model, cache, progress
+
+    def choose(self, choices: Sequence[Choice], label: str) -> Floats:
+        """[choice, option], with NaN where the model gave no answer. The choices have equally many options."""
+        answers = self._ask(choices, self._model.choose, label)
+        unanswered = [np.nan] * len(choices[0].options)
+        return np.array([unanswered if isinstance(answer, Missing) else answer for answer in answers])
+
+    def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
+        return self._ask(prompts, self._model.write, label)
+
+    def _ask(
+        self,
+        requests: Sequence[Request],
+        send: Callable[[Sequence[Request], Meter], Iterator[Mapping[int, Any]]],
+        label: str,
+    ) -> list[Any]:
+        new = {request_key(self.identity, r): r for r in dict.fromkeys(requests) if r not in self.answers}
+        cached = self._cache.get(list(new))
+        self.cache_hits += len(cached)
+        self._keep(new, cached)
+        if keys := [key for key in new if key not in cached]:
+            started = time.perf_counter()
+            try:
+                batches = send([new[key] for key in keys], self.meter)
+                with self._progress.bar(label, len(keys)) as advance:
+                    for batch in batches:
+                        stored = {keys[i]: _stored(answer) for i, answer in batch.items()}
+                        lasting = {keys[i]: stored[keys[i]] for i, a in batch.items() if getattr(a, "lasting", True)}
+                        self._keep(new, stored | self._cache.put(lasting))
+                        advance(len(batch))
+            finally:
+                self.model_seconds += time.perf_counter() - started
+        return [self.answers[request] for request in requests]
+
+    def _keep(self, requests: Mapping[str, Request], stored: Mapping[str, Any]) -> None:
+        for key, answer in stored.items():
+            self.answers[requests[key]] = Missing(answer["missing"]) if isinstance(answer, dict) else answer
+
+
+def _stored(answer: object) -> object:
+    # A refusal was paid for too, and keeping it makes a repeated run identical.
+    return {"missing": answer.reason} if isinstance(answer, Missing) else answer

@@ -1,0 +1,14 @@
+"""The scale on which probabilities are added and compared."""
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+
+# Whether a model says one in a thousand or one in a million says nothing about people.
+FLOOR = 1e-3
+
+
+def centred_logits(probabilities: Floats) -> Floats:
+    """Log probabilities, less their mean over the options on the last axis."""
+    logs = np.log(probabilities + FLOOR)
+    return logs - logs.mean(axis=-1, keepdims=True)

@@ -1,0 +1,83 @@
+"""The columns of the multilevel regression: what it knows of each person, and of what they were told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.linalg import block_diag
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.one_hot import one_hot
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.vocabulary import attribute_named
+
+# Prior standard deviations, in log odds.
+INTERCEPT = 1.5
+LEVELS = 0.25
+TREND = 0.15
+MESSAGE = 0.5
+MESSAGE_BY_LEVEL = 0.15
+# Any pollster expects these to matter most, and a baseline that did not would flatter the model.
+POLITICAL = {"party": 3.0, "ideology": 2.0}
+_MOST_LEVELS_TO_INTERACT = 8
+
+
+@dataclass(frozen=True)
+class Term:
+    columns: Floats
+    """[level, column], with a last row of zeros for the missing level."""
+    spread: float
+    learnt: bool = True
+    message: int | None = None
+
+
+class Terms:
+    """Levels are centred on the population, so a respondent with a missing value counts as average in it.
+
+    Giving them a level of their own would let missingness leak the outcome, as a question asked only of voters does.
+    """
+
+    def __init__(self, attributes: Sequence[Attribute], people: pl.DataFrame, weights: Floats, messages: int) -> None:
+        self.attributes = attributes
+        shares = [np.bincount(a.codes(people), weights, a.missing + 1)[:-1] + 1e-12 for a in attributes]
+        shares = [share / share.sum() for share in shares]
+        self._interacting = [i for i, a in enumerate(attributes) if a.missing <= _MOST_LEVELS_TO_INTERACT]
+        # One list of terms for each column of codes.
+        self._slots = [[Term(np.ones((1, 1)), INTERCEPT, learnt=False)]]
+        self._slots += [_attribute_terms(*pair) for pair in zip(attributes, shares, strict=True)]
+        for message in range(messages):
+            self._slots.append([Term(np.array([[1.0], [0.0]]), MESSAGE, learnt=False, message=message)])
+            self._slots += [[Term(_centred(shares[i]), MESSAGE_BY_LEVEL, message=message)] for i in self._interacting]
+        self.terms = [term for slot in self._slots for term in slot]
+        self.basis: Floats = block_diag(*(np.hstack([term.columns for term in slot]) for slot in self._slots))
+        """[level, column]."""
+        self._sizes = [len(slot[0].columns) for slot in self._slots]
+
+    def levels(self, table: pl.DataFrame, heard: Flags | None = None) -> sparse.csr_array:
+        """[row, level]. `heard` is [row, message]; without it, nobody has heard anything."""
+        own = [attribute.codes(table) for attribute in self.attributes]
+        codes: list[Ints] = [np.zeros(table.height, dtype=np.int32), *own]
+        for message in range((len(self._slots) - len(codes)) // (len(self._interacting) + 1)):
+            told = np.zeros(table.height, dtype=bool) if heard is None else heard[:, message]
+            codes.append((~told).astype(np.int32))
+            codes += [np.where(told, own[i], self.attributes[i].missing) for i in self._interacting]
+        return one_hot(np.column_stack(codes), self._sizes)
+
+    def level_range(self, attribute: int) -> slice:
+        start = sum(self._sizes[: attribute + 1])
+        return slice(start, start + self._sizes[attribute + 1])
+
+
+def _centred(shares: Floats) -> Floats:
+    return np.vstack([np.eye(len(shares)) - shares, np.zeros(len(shares))])
+
+
+def _attribute_terms(attribute: Attribute, shares: Floats) -> list[Term]:
+    importance = POLITICAL.get(attribute_named(attribute.name) or "", 1.0)
+    if attribute.positions is None or attribute.missing < 3:
+        return [Term(_centred(shares), LEVELS * importance)]
+    places = np.arange(attribute.missing) - shares @ np.arange(attribute.missing)
+    trend = np.append(places / max(np.sqrt(shares @ places**2), 0.5), 0)[:, None]
+    return [Term(_centred(shares), LEVELS * importance / 2), Term(trend, TREND * importance**1.5)]

@@ -1,0 +1,97 @@
+"""A timeline, worked out: who has heard what, and sees which earlier answers, each time that a question is asked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.gateway.question import Question, Situation
+from manyfolk.methods.factors import Factors, assign, placeholders
+from manyfolk.methods.questions import Item, QuestionSettings, items
+from manyfolk.methods.timeline import PLACEBO, Step, select
+
+
+@dataclass(frozen=True)
+class Asking:
+    """One question at one point of the timeline."""
+
+    name: str
+    question: QuestionSettings
+    time: int
+    """Counts the timeline's `ask` steps, from 0."""
+    messages: int
+    """How many of the timeline's messages come before it."""
+    recalled: tuple[tuple[Item, int], ...]
+    """The items whose answers are seen, with the time when each was given."""
+    factors: Mapping[str, tuple[str, ...]]
+
+    @property
+    def items(self) -> list[Item]:
+        return items(self.name, self.question)
+
+    @property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """What differs between people besides their attributes, and so between replicates, with its values."""
+        return {**{answer_column(item, time): item.options for item, time in self.recalled}, **self.factors}
+
+
+def answer_column(item: Item, time: int) -> str:
+    return f"({item.measure} at {time})"
+
+
+History = dict[tuple[str, str, int], Ints]
+"""For each arm, measure and time: [replicate, person], the option drawn, or -1."""
+
+
+class Script:
+    def __init__(
+        self, steps: Sequence[Step], questions: Mapping[str, QuestionSettings], factors: Factors, seed: int
+    ) -> None:
+        self.seed = seed
+        self.tells = {number: step for number, step in enumerate(steps) if step.tell}
+        """By their place in the timeline."""
+        self.askings: list[Asking] = []
+        latest: dict[str, Asking] = {}
+        for time, (number, step) in enumerate((number, step) for number, step in enumerate(steps) if step.ask):
+            for name in step.ask:
+                question = questions[name]
+                earlier = [latest[other] for other in question.recall if other in latest]
+                recalled = tuple((item, asking.time) for asking in earlier for item in asking.items)
+                texts = [question.text, *question.rows.values(), *(item.wordings[0] for item, _ in recalled)]
+                messages = sum(place < number for place in self.tells)
+                latest[name] = Asking(name, question, time, messages, recalled, placeholders(texts, factors))
+                self.askings.append(latest[name])
+
+    def audiences(self, table: pl.DataFrame, called: str = "people") -> Flags:
+        """[row, message]: who would be told, if in the right arm."""
+        chosen = [select(table, step.who, ("timeline", number, "who"), called) for number, step in self.tells.items()]
+        return np.array(chosen, dtype=bool).reshape(-1, table.height).T
+
+    def told_in(self, arm: str, asking: Asking) -> Flags:
+        """[message]: which have gone out in an arm by then."""
+        going = [not step.arms or arm in step.arms for step in self.tells.values()]
+        return np.array(going, dtype=bool) & (np.arange(len(going)) < asking.messages)
+
+    def texts(self, heard: Flags) -> tuple[str, ...]:
+        return tuple(str(step.tell) for step, told in zip(self.tells.values(), heard, strict=True) if told)
+
+    def situation(self, asking: Asking, heard: Flags) -> Situation:
+        """For someone who has heard these messages."""
+        texts = self.texts(heard) or ((PLACEBO,) if asking.messages else ())
+        recalled = tuple((answer_column(item, time), item.wordings[0]) for item, time in asking.recalled)
+        return Situation(texts, recalled, tuple(asking.columns.items()))
+
+    def question(self, asking: Asking, item: Item, heard: Flags) -> Question:
+        return Question(item.wordings, item.options, self.situation(asking, heard))
+
+    def rows(self, people: pl.DataFrame, asking: Asking, arm: str, replicate: int, history: History) -> pl.DataFrame:
+        """The people, with their factors and the earlier answers that they see."""
+        ids = people["person"].to_numpy()
+        columns = [assign(name, levels, ids, self.seed, replicate) for name, levels in asking.factors.items()]
+        for item, time in asking.recalled:
+            # Index -1, for no answer, lands on the null.
+            options = pl.Series(answer_column(item, time), [*item.options, None], pl.Categorical)
+            columns.append(options.gather(history[arm, item.measure, time][replicate]))
+        return people.with_columns(columns)

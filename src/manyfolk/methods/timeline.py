@@ -1,0 +1,56 @@
+"""The steps of a study: telling people something, and asking them."""
+
+from typing import Self
+
+import polars as pl
+from pydantic import model_validator
+
+from manyfolk.core.arrays import Flags
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.core.settings import Mistake, Settings, Text, Words
+from manyfolk.core.sql import closed_database, sql_problem
+from manyfolk.methods.questions import LongText
+
+PLACEBO = "The library has put up a new sign."
+"""Any added sentence moves a model, so people who are told nothing read this in place of a message."""
+
+
+class Step(Settings):
+    tell: LongText | None = None
+    """A message that people read, and keep in mind for all later questions."""
+    who: Text | None = None
+    """A SQL condition on the people's columns. By default, everyone is told."""
+    arms: Words = ()
+    """The arms in which it is told. By default, all."""
+    ask: Words = ()
+    """The questions to ask, in order, of everyone in every arm."""
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if bool(self.tell) == bool(self.ask):
+            raise Mistake("A step has either `tell` or `ask`. Start a new step, with a dash, for each.")
+        if self.ask and (self.who or self.arms):
+            message = "Everyone is asked, in every arm. Use `groups` to see some of them."
+            raise Mistake(message, "who" if self.who else "arms")
+        return self
+
+
+def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people") -> Flags:
+    """Who meets a SQL condition. An unknown value does not."""
+    if who is None:
+        return pl.repeat(True, table.height, eager=True).to_numpy()
+    import duckdb
+
+    with closed_database() as database:
+        try:
+            chosen = database.from_arrow(table.to_arrow()).select(duckdb.SQLExpression(who)).pl().to_series()
+        except duckdb.Error as error:
+            problem = sql_problem(error)
+            if problem.startswith('Binder Error: Referenced column "'):
+                column = problem.split('"')[1]
+                problem = f"The {called} have no column {column!r}. {suggest(column, table.columns)} "
+                problem += "(Words go in single quotes: party = 'Democrat'.)"
+            raise InputError(problem, key) from None
+    if chosen.dtype != pl.Boolean or len(chosen) != table.height:
+        raise InputError(f"{who!r} is not a condition on each person. Write one such as age >= 30.", key)
+    return chosen.fill_null(False).to_numpy()

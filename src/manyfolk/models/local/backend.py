@@ -1,0 +1,140 @@
+"""A `Model` on this machine. Nothing heavier than the hardware check loads until a prompt misses the cache."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from manyfolk.core.errors import InputError
+from manyfolk.core.progress import Progress
+from manyfolk.models.local import source
+from manyfolk.models.local.hardware import find_hardware, multiply_rate
+from manyfolk.models.local.tree import Answers, PrefixTree
+from manyfolk.models.meter import Meter, Spend
+from manyfolk.models.protocol import Choice, Message, Missing, Probabilities, Prompt, Quote
+
+if TYPE_CHECKING:
+    from manyfolk.models.local.network import Network
+
+_TEMPLATE = files(__package__).joinpath("choice.toml").read_text("utf-8")
+_WORDS = tomllib.loads(_TEMPLATE)
+
+
+class LocalModel:
+    def __init__(self, name: str, progress: Progress | None = None) -> None:
+        self._name = name
+        self._progress = progress or Progress()
+        self._folder = source.locate(name)
+        self.hardware = find_hardware()
+
+    def connect(self, meter: Meter) -> None:
+        """There is nothing to reach."""
+
+    def identity(self) -> dict[str, str]:
+        return {
+            "backend": "local",
+            "name": self._name,
+            "revision": source.revision(self._name, self._folder),
+            "device": self.hardware.device,
+            "dtype": self.hardware.dtype,
+            "template": repr(_WORDS),
+        }
+
+    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Probabilities | Missing]]:
+        requests = self.tokenize(choices)
+        return ({i: tuple(row.tolist()) for i, row in batch.items()} for batch in self.network.score(requests, meter))
+
+    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]:
+        from manyfolk.models.local.writing import generate
+
+        encoded = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
+        return generate(self.network.module, self.tokenizer, prompts, encoded, meter)
+
+    def show(self, choice: Choice) -> str:
+        messages = (Message("system", _WORDS["system"]), Message("user", choice.question))
+        return self._chat(messages, _WORDS["lead"].format(persona=choice.persona.removesuffix(".")))
+
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+        scored = len(PrefixTree(tokens for request in self.tokenize(choices) for tokens in request.inputs))
+        read = sum(map(len, self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])))
+        written, count = sum(prompt.max_tokens for prompt in prompts), len(choices) + len(prompts)
+        least, most = scored + read + written // 3, scored + read + written
+        # Writing runs in narrow batches, far under the rate of a wide multiplication.
+        seconds = (least * self._token_seconds, (most + 4 * written) * 1.6 * self._token_seconds)
+        return Quote(Spend(count, least), Spend(count, most), *seconds)
+
+    def tokenize(self, choices: Sequence[Choice]) -> list[Answers]:
+        # Prompt and option are encoded together, since a token can span the join. The closing quotation mark tells
+        # "1" from "10".
+        texts = [
+            [f'{prompt}{self._inert(option)}"' for option in c.options] for c in choices for prompt in [self.show(c)]
+        ]
+        return [Answers.of(self._encode(options)) for options in texts]
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        return AutoTokenizer.from_pretrained(self._folder)
+
+    @cached_property
+    def network(self) -> "Network":
+        from transformers.utils.logging import disable_progress_bar
+
+        from manyfolk.models.local.network import Network
+
+        self._progress.say(f"Loading {self._name} ({self.hardware.device}, {self.hardware.dtype})")
+        try:
+            folder = source.fetch_weights(self._name, self._folder)
+            disable_progress_bar()
+            return Network.load(folder, self.hardware)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Could not load {self._name}: {str(error).splitlines()[0]}", ("model",)) from None
+
+    @cached_property
+    def _config(self) -> Any:
+        from transformers import AutoConfig
+
+        return AutoConfig.from_pretrained(self._folder)
+
+    @cached_property
+    def _token_seconds(self) -> float:
+        import torch
+        from transformers import AutoModelForCausalLM
+
+        with torch.device("meta"):
+            weights = AutoModelForCausalLM.from_config(self._config).num_parameters(exclude_embeddings=True)
+        return 2 * weights / multiply_rate(self.hardware)
+
+    @cached_property
+    def _control_tokens(self) -> re.Pattern[str]:
+        tokens = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
+        return re.compile("|".join(map(re.escape, tokens)) or "$^")
+
+    def _inert(self, text: str) -> str:
+        """Users' text stays text: a control token such as <|im_end|> in it is broken up."""
+        return self._control_tokens.sub(lambda token: f"{token[0][:1]} {token[0][1:]}", text)
+
+    def _chat(self, messages: Sequence[Message], lead: str) -> str:
+        turns = [{**asdict(message), "content": self._inert(message.content)} for message in messages]
+        if not self.tokenizer.chat_template:
+            return "\n\n".join([*(turn["content"] for turn in turns), self._inert(lead)])
+        if "system" not in self.tokenizer.chat_template or "System role not" in self.tokenizer.chat_template:
+            turns = [{"role": "user", "content": f"{turns[0]['content']}\n\n{turns[1]['content']}"}, *turns[2:]]
+        opening = self.tokenizer.apply_chat_template(
+            turns, tokenize=False, add_generation_prompt=True, enable_thinking=False, thinking=False
+        )
+        return opening + self._inert(lead)
+
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        encoded = self.tokenizer(texts, add_special_tokens=False, verbose=False).input_ids if texts else []
+        limit = getattr(self._config.get_text_config(), "max_position_embeddings", None)
+        if limit and (longest := max(map(len, encoded), default=0)) > limit:
+            raise InputError(
+                f"A prompt has {longest:,} tokens, and {self._name} reads at most {limit:,}. Shorten the texts.",
+                ("model",),
+            )
+        return encoded

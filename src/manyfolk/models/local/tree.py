@@ -1,0 +1,66 @@
+"""Token sequences merged into a prefix tree, so that a shared beginning is evaluated once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from manyfolk.core.arrays import Flags, Ints
+
+Tokens = tuple[int, ...]
+
+
+def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One prompt, continued by each of its options just far enough to tell that option from the others.
+
+    Scoring the rest of an option would only penalise the long ones: once begun, it is copied from the question.
+    """
+
+    sequences: tuple[Tokens, ...]
+    start: int
+    """The first position at which the sequences differ."""
+
+    @classmethod
+    def of(cls, whole: Sequence[Sequence[int]]) -> "Answers":
+        shared = [[shared_length(a, b) for j, b in enumerate(whole) if j != i] for i, a in enumerate(whole)]
+        cut = tuple(tuple(tokens[: max(lengths) + 1]) for tokens, lengths in zip(whole, shared, strict=True))
+        return cls(cut, min(shared[0]))
+
+    @property
+    def inputs(self) -> list[Tokens]:
+        """What the model must read: an option's last token is only predicted."""
+        return sorted({sequence[:-1] for sequence in self.sequences})
+
+
+class PrefixTree:
+    """Nodes are numbered depth first, so a node's descendants are the run of numbers that follows it."""
+
+    def __init__(self, sequences: Iterable[Tokens]) -> None:
+        tokens: list[int] = []
+        depths: list[int] = []
+        ends: dict[int, int] = {}
+        self.paths: dict[Tokens, list[int]] = {}
+        path: list[int] = []
+        previous: Tokens = ()
+        for sequence in sorted(set(sequences)):
+            shared = shared_length(previous, sequence)
+            ends.update(dict.fromkeys(path[shared:], len(tokens)))
+            path = path[:shared] + list(range(len(tokens), len(tokens) + len(sequence) - shared))
+            tokens += sequence[shared:]
+            depths += range(shared, len(sequence))
+            self.paths[sequence], previous = path, sequence
+        self.tokens = np.array(tokens, dtype=np.int64)
+        self.depths = np.array(depths, dtype=np.int64)
+        self._ends = np.array([ends.get(node, len(tokens)) for node in range(len(tokens))], dtype=np.int64)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def sees(self, nodes: Ints, others: Ints) -> Flags:
+        """[node, other]: whether `other` is the node itself or one of its ancestors."""
+        return (others <= nodes[:, None]) & (nodes[:, None] < self._ends[others])

@@ -1,0 +1,78 @@
+"""Expresses real respondents' attributes in a population's own labels."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from manyfolk.people.labels import match_levels, plain, quoted, same_name
+from manyfolk.people.numbers import lenient_numbers
+from manyfolk.people.states import REGION_OF_STATE, state_code
+from manyfolk.people.vocabulary import COLUMN_NAMES, attribute_named, is_too_broad
+
+
+def align(humans: pl.DataFrame, people: pl.DataFrame, attributes: Sequence[str]) -> tuple[pl.DataFrame, list[str]]:
+    """Those of the attributes that the respondents have, in the labels and types of `people`, and notes on the rest.
+
+    Rows keep their order. A value is null where it is missing or has no counterpart.
+    """
+    columns, absent, notes = [], [], []
+    for attribute in dict.fromkeys(attributes):
+        given = find_attribute(humans, attribute)
+        if given is not None and attribute_named(attribute) == "race" and "Hispanic" in _labels(people[attribute]):
+            given = _with_hispanic_origin(given, humans)
+        if given is None or given.is_null().all():
+            absent.append(attribute)
+            continue
+        translated = _translate(given, people[attribute])
+        unmatched = given.filter(given.is_not_null() & translated.is_null())
+        labels = _labels(unmatched)
+        if len(unmatched) > given.count() / 2 or any(is_too_broad(attribute_named(attribute), x) for x in labels):
+            notes.append(f"The respondents' {attribute} is left out: the population has no match for {quoted(labels)}.")
+            continue
+        if len(unmatched):
+            notes.append(
+                f"For {len(unmatched):,} of the respondents, {attribute} counts as unknown: "
+                f"the population has no match for {quoted(labels)}."
+            )
+        columns.append(translated)
+    if absent:
+        notes.append(f"The respondents' file does not give {', '.join(absent)}.")
+    return pl.DataFrame(columns, height=humans.height), notes
+
+
+def find_attribute(frame: pl.DataFrame, attribute: str) -> pl.Series | None:
+    """The values that say most about an attribute: its own column, one of a like name, or one that implies it."""
+    for name in (attribute, *COLUMN_NAMES.get(attribute_named(attribute) or "", ())):
+        if column := same_name(name, frame.columns):
+            return frame[column]
+    if plain(attribute) == "region" and (states := find_attribute(frame, "state")) is not None:
+        states = states.cast(pl.String)
+        regions = {state: REGION_OF_STATE.get(state_code(state) or "") for state in states.drop_nulls().unique()}
+        return states.replace_strict(regions, default=None, return_dtype=pl.String)
+    return None
+
+
+def _labels(values: pl.Series) -> list[str]:
+    return values.drop_nulls().unique().cast(pl.String).sort().to_list()
+
+
+def _with_hispanic_origin(race: pl.Series, frame: pl.DataFrame) -> pl.Series:
+    """The ACS asks about origin apart from race. As in the census table, only white Hispanics are moved."""
+    origin = same_name("hispanic", frame.columns)
+    if origin is None or race.dtype.is_numeric():
+        return race
+    race = race.cast(pl.String)
+    hispanic = frame[origin].cast(pl.String).str.contains("^(Mexican|Puerto Rican|Cuban|All other Spanish)")
+    return race.set(((race == "White alone") & hispanic).fill_null(False), "Hispanic")
+
+
+def _translate(given: pl.Series, like: pl.Series) -> pl.Series:
+    if like.dtype.is_numeric():
+        numbers = given if given.dtype.is_numeric() else lenient_numbers(given)
+        return numbers.cast(like.dtype, strict=False).alias(like.name)
+    if isinstance(like.dtype, pl.Enum):
+        levels = like.dtype.categories.cast(like.dtype)
+    else:
+        levels = like.drop_nulls().unique(maintain_order=True)
+    indices = pl.Series(match_levels(given, levels.cast(pl.String).to_list(), like.name))
+    return levels.gather(indices.set(indices < 0, None)).alias(like.name)

@@ -1,0 +1,67 @@
+"""A column as whole-number codes, which is how regressions and subgroups see it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+
+MOST_NUMBERS = 100
+AGE_BREAKS = (30, 45, 65)
+
+
+def number_text(value: float) -> str:
+    return f"{value:.12g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    name: str
+    levels: tuple[str, ...]
+    positions: Floats | None = None
+    """Where each level lies on a line, if the levels have an order."""
+    breaks: Floats | None = None
+    """For a number: where each level after the first begins."""
+
+    @classmethod
+    def of(cls, column: pl.Series) -> "Attribute":
+        present = column.drop_nulls().unique().sort()
+        if column.dtype.is_numeric():
+            values = present.cast(pl.Float64).to_numpy()
+            if len(values) > MOST_NUMBERS:
+                values = np.quantile(values, np.linspace(0, 1, MOST_NUMBERS), method="nearest")
+            return cls(column.name, tuple(map(number_text, values)), values, values[1:])
+        levels = present.cast(pl.String).to_list()
+        if isinstance(column.dtype, pl.Enum):
+            return cls(column.name, tuple(levels), np.arange(len(levels), dtype=float))
+        return cls(column.name, tuple(sorted(levels)))
+
+    @classmethod
+    def banded(cls, column: pl.Series) -> "Attribute":
+        """Like `of`, but a number with many values is cut into four bands."""
+        if not column.dtype.is_numeric() or column.n_unique() <= 12:
+            return cls.of(column)
+        values = column.drop_nulls().to_numpy()
+        cuts = AGE_BREAKS if column.name.casefold() == "age" else np.quantile(values, [0.25, 0.5, 0.75], method="lower")
+        breaks = np.array([cut for cut in np.unique(cuts) if values.min() < cut <= values.max()], dtype=float)
+        bands = np.digitize(values, breaks)
+        ranges = [(values[bands == band].min(), values[bands == band].max()) for band in np.unique(bands)]
+        levels = tuple("-".join(dict.fromkeys(map(number_text, ends))) for ends in ranges)
+        starts = breaks[np.unique(bands)[1:] - 1]
+        return cls(column.name, levels, np.arange(len(levels), dtype=float), starts)
+
+    @property
+    def missing(self) -> int:
+        """The code for no value, or for one that is not a level."""
+        return len(self.levels)
+
+    def codes(self, table: pl.DataFrame) -> Ints:
+        if self.name not in table.columns:
+            return np.full(table.height, self.missing, dtype=np.int32)
+        column = table[self.name]
+        if self.breaks is not None:
+            values = column.cast(pl.Float64).to_numpy()
+            return np.where(np.isnan(values), self.missing, np.digitize(values, self.breaks)).astype(np.int32)
+        known = column.cast(pl.String).cast(pl.Enum(self.levels), strict=False)
+        return known.to_physical().cast(pl.Int32).fill_null(self.missing).to_numpy()

@@ -1,0 +1,146 @@
+"""Tells a survey's missing codes from its answers, and applies value labels."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+import polars as pl
+
+from manyfolk.people.labels import plain
+from manyfolk.people.numbers import numbers_if_all_are
+from manyfolk.people.states import state_code
+from manyfolk.people.vocabulary import attribute_named
+
+# "Don't know" and "Not sure" are answers, unless the file itself codes them as missing.
+NO_ANSWER = (
+    "Refused", "Refusal", "Specified as refused", "Prefer not to say", "Prefer not to answer", "Declined to answer",
+    "Decline to answer", "No answer", "Skipped", "Not asked", "Inapplicable", "Not applicable", "Missing",
+    "NA", "N/A", "#N/A", "NaN", "NULL", "#NULL!", ".",
+)  # fmt: skip
+_USUAL_CODES = {-7, -8, -9, -66, -77, -88, -97, -98, -99, -997, -998, -999, -9999}
+_CODE_PREFIX = re.compile(r"[(\[]?(-?\d+)[.:)\]]\s+(?=\S)")
+
+
+class Cleaner:
+    """Turns what means no answer into null. `missing` adds labels and codes to the usual ones; `keep` spares labels."""
+
+    def __init__(self, missing: Iterable[str], keep: Iterable[str]) -> None:
+        self._keep = set(map(plain, keep))
+        self._named = set(map(plain, missing))
+        self._named_codes = [float(code) for code in self._named if re.fullmatch(r"-?\d+(\.\d+)?", code)]
+        self._no_answer = (set(map(plain, NO_ANSWER)) - self._keep) | self._named
+
+    def unlabelled(self, column: pl.Series, *, typed: bool, decimal_comma: bool = False) -> pl.Series:
+        """Cleans a column with no value labels. Unless the file is `typed`, its text may really be numbers."""
+        if isinstance(column.dtype, pl.Enum):
+            answers = [label for label in column.dtype.categories if not self._is_missing(label)]
+            return column.cast(pl.String).cast(pl.Enum(answers), strict=False)
+        if column.dtype in (pl.String, pl.Categorical):
+            column = column.cast(pl.String).str.strip_chars().replace("", None)
+            if not typed:
+                column = numbers_if_all_are(column, decimal_comma)
+        if column.dtype == pl.String:
+            if labelled := _split_code_prefixes(column):
+                return self.labelled(*labelled)
+            column = self._words(column)
+            if not typed:
+                column = numbers_if_all_are(column, decimal_comma)
+        if column.dtype.is_numeric():
+            column = _whole_if_possible(column) if column.dtype.is_float() else column
+            codes = [code for code in _unlabelled_missing_codes(column) if plain(code) not in self._keep]
+            return _without(column, [*codes, *self._named_codes])
+        return column
+
+    def labelled(self, codes: pl.Series, labels: Mapping[float, str], declared: Collection[float] = ()) -> pl.Series:
+        """An Enum in the order of the codes; or the numbers, where few have labels, as with age."""
+        codes = codes.cast(pl.Float64).fill_nan(None)
+        names = {float(code): _tidy_label(label, code) for code, label in labels.items()}
+        seen = set(codes.drop_nulls().unique())
+        kept = {code for code, name in names.items() if plain(name) in self._keep}
+        scale = _scale_around_zero(names)
+        dropped = {
+            code
+            for code in seen | names.keys()
+            if code in self._named_codes
+            or plain(names.get(code, code)) in self._no_answer
+            or (code not in kept and (code in declared or (code < 0 and code in names and code not in scale)))
+        }
+        answers = seen - dropped
+        if len(answers & names.keys()) * 2 <= len(answers):
+            if not answers & kept:
+                return _whole_if_possible(_without(codes, dropped))
+            names = {code: names[code] for code in kept}
+        levels = {code: names.get(code, f"{code:.15g}") for code in sorted((seen | names.keys()) - dropped)}
+        return codes.replace_strict(levels, default=None, return_dtype=pl.Enum(dict.fromkeys(levels.values())))
+
+    def _is_missing(self, label: str) -> bool:
+        return plain(label) in self._no_answer
+
+    def _words(self, column: pl.Series) -> pl.Series:
+        """Gives each answer its commonest spelling."""
+        counts = column.drop_nulls().alias("label").value_counts().sort("count", "label", descending=[True, False])
+        labels = [label for label in counts["label"] if not self._is_missing(label)]
+        if not any(re.fullmatch(r"[-+]?[\d.,]+", label) and label[0] != "-" for label in labels):
+            # Among words, a negative number can only be a code.
+            words = [label for label in labels if not re.fullmatch(r"-\d+", label) or label in self._keep]
+            labels = words or labels
+        of_states = attribute_named(column.name) == "state"
+        commonest: dict[str, str] = {}
+        spellings = {
+            label: commonest.setdefault((of_states and state_code(label)) or " ".join(label.casefold().split()), label)
+            for label in labels
+        }
+        return column.replace_strict(spellings, default=None, return_dtype=pl.String)
+
+
+def _without(numbers: pl.Series, codes: Collection[float]) -> pl.Series:
+    return (
+        numbers.set(numbers.cast(pl.Float64).is_in(list(map(float, codes))).fill_null(False), None)
+        if codes
+        else numbers
+    )
+
+
+def _whole_if_possible(numbers: pl.Series) -> pl.Series:
+    """Stata, SPSS and pandas store whole numbers as floats, and nobody is aged 34.0."""
+    numbers = numbers.fill_nan(None)
+    return numbers.cast(pl.Int64) if ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all() else numbers
+
+
+def _unlabelled_missing_codes(numbers: pl.Series) -> list[float]:
+    """The negative values, where they are plainly codes. Debts and scales from -3 to 3 are left alone."""
+    negative = set(numbers.filter(numbers < 0).unique())
+    if attribute_named(numbers.name) == "age_group":
+        return list(negative)
+    if not numbers.dtype.is_integer():
+        return []
+    usual = negative & _USUAL_CODES and len(negative) <= 5 and all(code > -7 for code in negative - _USUAL_CODES)
+    lone = negative == {-1} and not (numbers == 0).any() and (numbers > 1).any()
+    return list(negative) if usual or lone else []
+
+
+def _scale_around_zero(codes: Collection[float]) -> set[float]:
+    """The codes of a labelled scale such as -2 to 2, whose negative half holds answers."""
+    scale = set(codes) - _USUAL_CODES
+    return scale if 0 in scale and scale == {-code for code in scale} else set()
+
+
+def _tidy_label(label: str, code: float) -> str:
+    """Drops the code from "5. Other {SPECIFY}", and the interviewer's instruction too."""
+    if (prefix := _CODE_PREFIX.match(label)) and float(prefix[1]) == code:
+        label = label[prefix.end() :]
+    return " ".join(re.sub(r"(?<=\s)\{.*\}$", "", label.strip()).split())
+
+
+def _split_code_prefixes(text: pl.Series) -> tuple[pl.Series, dict[float, str]] | None:
+    """Codes and labels from text such as "1. Male", which is how a labelled file looks once it is exported."""
+    codes, labels = {}, {}
+    for value in text.drop_nulls().unique():
+        if prefix := _CODE_PREFIX.match(value):
+            codes[value] = float(prefix[1])
+            if labels.setdefault(codes[value], value) != value:
+                return None
+        elif re.fullmatch(r"-?\d+", value):
+            codes[value] = float(value)
+        else:
+            return None
+    return (text.replace_strict(codes, default=None, return_dtype=pl.Float64), labels) if labels else None

@@ -1,0 +1,83 @@
+"""Finds which of one source's labels mean the same as another's."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Ints
+from manyfolk.people.vocabulary import attribute_named, standard_level
+
+Range = tuple[float, float]
+
+_AMOUNT = r"[$€£]?(\d+(?:\.\d+)?)(k?)"
+
+
+def plain(label: object) -> str:
+    """A label or a column's name without its case and spacing. Signs stay: "A+" is not "A-"."""
+    text = re.sub(r"[\s_'’]", "", str(label).casefold()).replace("–", "-")
+    return re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)\.0+$", "", text)
+
+
+def same_name(name: str, names: Iterable[str]) -> str | None:
+    """`name` as `names` spells it."""
+    alike = [other for other in names if plain(other) == plain(name)]
+    return name if name in alike else next(iter(alike), None)
+
+
+def as_range(label: str) -> Range | None:
+    """The ends of a band such as "18-29", "Under $30k" or "$150,000 or more". A number is a band of no width."""
+    text = re.sub(r",(?=\d{3})|^aged?|years?(old)?", "", plain(label))
+    amounts = [float(digits) * (1000 if thousands else 1) for digits, thousands in re.findall(_AMOUNT, text)]
+    shape = re.sub(_AMOUNT, "#", text)
+    if shape in ("#", "#-#", "#to#"):
+        return amounts[0], amounts[-1]
+    if re.fullmatch(r"(under|lessthan|below|upto|<)#|#(or|and)(less|under|younger)", shape):
+        return 0, amounts[0]
+    if re.fullmatch(r"(over|morethan|above|>)#|#(\+|plus|(or|and)(more|over|older|above))", shape):
+        return amounts[0], math.inf
+    return None
+
+
+def _band_holding(label: str, bands: dict[int, Range]) -> int:
+    if not bands or (ends := as_range(label)) is None:
+        return -1
+    holding = [
+        index for index, (low, high) in bands.items() if low <= ends[0] and math.floor(min(ends[1], 1e18)) <= high
+    ]
+    # A value on the edge that two bands share starts the higher one.
+    return max(holding, key=lambda index: bands[index][0], default=-1)
+
+
+def match_levels(values: pl.Series, levels: Sequence[str], column: str) -> Ints:
+    """For each value, the index of the level that it falls in, or -1. The column's name says what they are about."""
+    attribute = attribute_named(column)
+    spelled = {plain(level): index for index, level in enumerate(levels)}
+    standards = [standard_level(attribute, level) for level in levels]
+    bands = {index: ends for index, level in enumerate(levels) if (ends := as_range(level)) and ends[0] < ends[1]}
+    if values.dtype.is_numeric() and attribute == "income" and not (values >= 100).any():
+        bands = {}  # These are the codes of some other bands, not amounts.
+
+    def match(label: str) -> int:
+        if label in levels:
+            return levels.index(label)
+        if plain(label) in spelled:
+            return spelled[plain(label)]
+        standard = standard_level(attribute, label)
+        if standard is not None and standards.count(standard) == 1:
+            index = standards.index(standard)
+            # Two labels that are both "Other" to us need not be each other.
+            return index if standard != "Other" or "other" in plain(levels[index]) else -1
+        return _band_holding(label, bands)
+
+    labels = values.cast(pl.String)
+    indices = {label: match(label) for label in labels.drop_nulls().unique()}
+    return np.asarray(labels.replace_strict(indices, default=-1, return_dtype=pl.Int64).fill_null(-1))
+
+
+def quoted(labels: Iterable[object], most: int = 4) -> str:
+    """A few labels, for a message."""
+    shown = [repr(str(label)) for label in labels]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")

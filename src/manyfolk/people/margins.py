@@ -1,0 +1,128 @@
+"""Reads the shares that a population must match."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.errors import InputError, Key
+from manyfolk.people.cleaning import NO_ANSWER
+from manyfolk.people.files import read_table, require_column
+from manyfolk.people.labels import as_range, plain, same_name
+from manyfolk.people.numbers import amounts, lenient_numbers, numbers_if_all_are
+from manyfolk.people.settings import InlineMargins
+
+_KEY = ("people", "margins")
+_HEADINGS = {
+    "attribute": ("attribute", "variable"),
+    "level": ("level", "category"),
+    "share": ("share", "proportion", "percent", "percentage", "count"),
+}
+_ROUNDING = 0.025
+"""How far published shares may sum from the whole."""
+
+
+@dataclass(frozen=True)
+class Margin:
+    attribute: str
+    levels: tuple[str, ...]
+    shares: Floats
+    file: Path | None = None
+
+    def error(self, fault: str) -> InputError:
+        """An error that names this margin, where it was given."""
+        if self.file:
+            return InputError(f"{self.file.name}: the margin for {self.attribute} {fault}", _KEY)
+        key: Key = (*_KEY, self.attribute)
+        return InputError(f"The margin for {self.attribute} {fault}", key)
+
+    def column(self) -> pl.Series:
+        """Each level once: as numbers, as ordered bands, or as unordered words."""
+        levels = numbers_if_all_are(pl.Series(self.attribute, self.levels))
+        if levels.dtype.is_numeric():
+            return levels
+        bands = {level: ends for level in self.levels if (ends := as_range(level))}
+        return levels.cast(
+            pl.Enum(sorted(bands, key=bands.__getitem__)) if len(bands) == len(levels) else pl.Categorical
+        )
+
+    def fit(self, codes: Ints, weights: Floats | Ints | None = None) -> pl.DataFrame:
+        """This margin's rows of `Population.fit`, for people whose levels are `codes`."""
+        totals = np.bincount(codes, weights, len(self.levels))
+        columns = {"level": self.levels, "target": self.shares, "achieved": totals / totals.sum()}
+        return pl.DataFrame({"attribute": self.attribute} | columns)
+
+
+def read_margins(given: Path | InlineMargins) -> list[Margin]:
+    """Counts, percentages or fractions, as shares of 1."""
+    margins, in_percent, counted = _from_file(given) if isinstance(given, Path) else _from_study(given)
+    for margin in margins:
+        if not margin.shares.sum() > 0:
+            raise margin.error("has no share above zero. Give each level its share.")
+        spelled = [plain(level) for level in margin.levels]
+        if repeated := [level for level in margin.levels if spelled.count(plain(level)) > 1]:
+            raise margin.error(f"gives {repeated[0]!r} twice. Give each level once.")
+    _check_sums(margins, in_percent, counted)
+    return [Margin(m.attribute, m.levels, m.shares / m.shares.sum(), m.file) for m in margins]
+
+
+def _from_study(given: InlineMargins) -> tuple[list[Margin], set[str], bool]:
+    margins, in_percent = [], set()
+    for attribute, shares in given.items():
+        text = pl.Series(list(shares.values()), dtype=pl.String)
+        margin = Margin(attribute, tuple(shares), lenient_numbers(text.str.strip_suffix("%")).to_numpy())
+        for level, share in zip(margin.levels, margin.shares, strict=True):
+            if not 0 <= share < np.inf:
+                raise margin.error(f"gives {level!r} the share {shares[level]!r}. Write it as 0.25, 25% or 2500.")
+        if same_name(attribute, [earlier.attribute for earlier in margins]):
+            raise margin.error("is given twice. Keep one.")
+        if text.str.ends_with("%").any():
+            in_percent.add(attribute)
+        margins.append(margin)
+    return margins, in_percent, False
+
+
+def _from_file(path: Path) -> tuple[list[Margin], set[str], bool]:
+    frame = read_table(path, key=_KEY, keep_labels=NO_ANSWER)  # A census may well count those who refused.
+    attribute, level, share = (
+        next(filter(None, (same_name(name, frame.columns) for name in names)), None)
+        or require_column(frame, heading, path, _KEY)
+        for heading, names in _HEADINGS.items()
+    )
+    for column in (attribute, level, share):
+        if frame[column].has_nulls():
+            row = frame[column].is_null().arg_true()[0] + 1
+            raise InputError(f"{path.name}: data row {row} has no {column}. Fill it in, or delete the row.", _KEY)
+    text = frame[share].cast(pl.String)
+    rows = pl.DataFrame(
+        {
+            "attribute": frame[attribute].cast(pl.String),
+            "level": frame[level].cast(pl.String),
+            "share": amounts(text.str.strip_suffix("%"), path, _KEY),
+            "percent": text.str.ends_with("%") | plain(share).startswith("percent"),
+        }
+    )
+    groups = rows.group_by(pl.col("attribute").str.to_lowercase().alias("name"), maintain_order=True)
+    margins = [Margin(g["attribute"][0], tuple(g["level"]), g["share"].to_numpy(), path) for _, g in groups]
+    return margins, set(rows.filter("percent")["attribute"]), plain(share) == "count"
+
+
+def _check_sums(margins: list[Margin], in_percent: set[str], counted: bool) -> None:
+    """Shares must sum to 1 or to 100, or else be counts of one population."""
+    counts = [m for m in margins if all(abs(m.shares.sum() / whole - 1) > _ROUNDING for whole in (1, 100))]
+    totals = [float(margin.shares.sum()) for margin in counts]
+    for margin, total in zip(counts, totals, strict=True):
+        if total < 1.5 or (margin.shares < 1).all():
+            raise margin.error(f"sums to {total:.4g}, not 1. Correct the shares, or add the level that is left out.")
+        # Near 100, only a heading or a second margin with the same total shows that these are counts.
+        confirmed = counted or (len(counts) == len(margins) > 1 and np.ptp(totals) == 0)
+        if margin.attribute in in_percent or (50 <= total <= 150 and not confirmed):
+            raise margin.error(f"sums to {total:.4g}, not 100. Correct the shares, or add the level that is left out.")
+    for margin, total in zip(counts, totals, strict=True):
+        if total < 0.9 * max(totals):
+            raise margin.error(
+                f"counts {total:,.0f} people, but that for {counts[int(np.argmax(totals))].attribute} counts "
+                f"{max(totals):,.0f}. Add the level that is left out, or give percentages."
+            )

@@ -1,0 +1,74 @@
+"""A person in their own words, as the model is told of them."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import polars as pl
+
+from manyfolk.people.attributes import number_text
+from manyfolk.people.states import STATE_NAMES
+
+_SELF = ("race", "gender")
+_CIRCUMSTANCES = ("age_group", "education", "employment", "income")
+_POLITICS = ("ideology", "state", "party")
+
+
+@cache
+def _phrases() -> dict[str, dict[str, str]]:
+    return {**tomllib.loads(files(__package__).joinpath("persona.toml").read_text("utf-8")), "state": STATE_NAMES}
+
+
+def _with_article(words: str) -> str:
+    return f"{'an' if re.match('(?!Utah)[aeiou]', words, re.IGNORECASE) else 'a'} {words}"
+
+
+@dataclass(frozen=True)
+class Persona:
+    """Every token that two people do not share costs model time, so the text is terse and politics comes last."""
+
+    describe: tuple[str, ...]
+    phrased: tuple[str, ...]
+
+    @classmethod
+    def of(cls, people: pl.DataFrame, describe: Sequence[str]) -> "Persona":
+        phrased = [
+            name
+            for name in describe
+            if name in _phrases() and set(people[name].drop_nulls().unique()) <= _phrases()[name].keys()
+        ]
+        return cls(tuple(describe), tuple(phrased))
+
+    @property
+    def spoken_order(self) -> tuple[str, ...]:
+        opening = [name for name in _SELF + _CIRCUMSTANCES if name in self.phrased]
+        closing = [name for name in _POLITICS if name in self.phrased and "party" in self.phrased]
+        return (*opening, *(name for name in self.describe if name not in opening + closing), *closing)
+
+    def text(self, person: Mapping[str, Any]) -> str:
+        known = [name for name in self.spoken_order if person[name] is not None]
+        words = {name: _phrases()[name][person[name]] for name in known if name in self.phrased}
+        opening = [name for name in known if name in words and name in _SELF + _CIRCUMSTANCES]
+        closing = [name for name in known if name in words and name in _POLITICS and "party" in words]
+        sentences = []
+        if opening or not known:
+            noun = " ".join(words[name] for name in opening if name in _SELF) + ("" if "gender" in words else " person")
+            details = ", ".join(words[name] for name in opening if name in _CIRCUMSTANCES)
+            sentences.append(f"I am {_with_article(noun.strip())} {details}".strip())
+        sentences += [_plain(name, words.get(name, person[name])) for name in known if name not in opening + closing]
+        if closing:
+            sentences.append(f"I am {_with_article(' '.join(words[name] for name in closing))}")
+        return " ".join(f"{sentence.rstrip('.')}." for sentence in sentences)
+
+
+def _plain(name: str, value: object) -> str:
+    text = number_text(value) if isinstance(value, float) else " ".join(str(value).split())
+    if name == "state" and text in STATE_NAMES.values():
+        return f"I live in {text}"
+    # "party7" and "party_7" both read as "party".
+    label = re.sub(r"(?<=[^\W\d]{3})\d$", "", name).replace("_", " ").strip()
+    return f"My {label} is {text}"

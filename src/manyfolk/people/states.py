@@ -1,0 +1,38 @@
+"""The 50 US states and DC: postal codes, names and Census Bureau regions."""
+
+_BY_REGION = {
+    "Midwest": {
+        "IA": "Iowa", "IL": "Illinois", "IN": "Indiana", "KS": "Kansas", "KY": "Kentucky", "MI": "Michigan",
+        "MN": "Minnesota", "MO": "Missouri", "ND": "North Dakota", "NE": "Nebraska", "OH": "Ohio",
+        "SD": "South Dakota", "WI": "Wisconsin",
+    },
+    "Northeast": {
+        "CT": "Connecticut", "MA": "Massachusetts", "ME": "Maine", "NH": "New Hampshire", "NJ": "New Jersey",
+        "NY": "New York", "PA": "Pennsylvania", "RI": "Rhode Island", "VT": "Vermont",
+    },
+    "South": {
+        "AL": "Alabama", "AR": "Arkansas", "DC": "District of Columbia", "DE": "Delaware", "FL": "Florida",
+        "GA": "Georgia", "LA": "Louisiana", "MD": "Maryland", "MS": "Mississippi", "NC": "North Carolina",
+        "OK": "Oklahoma", "SC": "South Carolina", "TN": "Tennessee", "TX": "Texas", "VA": "Virginia",
+        "WV": "West Virginia",
+    },
+    "West": {
+        "AK": "Alaska", "AZ": "Arizona", "CA": "California", "CO": "Colorado", "HI": "Hawaii", "ID": "Idaho",
+        "MT": "Montana", "NM": "New Mexico", "NV": "Nevada", "OR": "Oregon", "UT": "Utah", "WA": "Washington",
+        "WY": "Wyoming",
+    },
+}  # fmt: skip
+
+STATE_NAMES = dict(sorted(state for states in _BY_REGION.values() for state in states.items()))
+REGION_OF_STATE = {code: region for region, states in _BY_REGION.items() for code in states}
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+_CODES = {_letters(word): code for code, name in STATE_NAMES.items() for word in (code, name)} | {"washingtondc": "DC"}
+
+
+def state_code(name_or_code: str) -> str | None:
+    return _CODES.get(_letters(name_or_code))

@@ -1,0 +1,109 @@
+"""The attributes of us-adults, and what the CES, the ANES and the ACS call them and their levels."""
+
+import re
+
+import polars as pl
+
+from manyfolk.people.states import REGION_OF_STATE, STATE_NAMES, state_code
+
+LEVELS = {
+    "state": tuple(STATE_NAMES),
+    "region": tuple(sorted(set(REGION_OF_STATE.values()))),
+    "age_group": ("18-29", "30-39", "40-49", "50-59", "60-69", "70+"),
+    "gender": ("Female", "Male"),
+    "race": ("White", "Black", "Hispanic", "Other"),
+    "education": ("No high school", "High school", "Some college", "College degree", "Postgraduate"),
+    "income": ("Under $30k", "$30k-60k", "$60k-100k", "$100k-150k", "$150k or more"),
+    "employment": ("Full-time", "Part-time", "Unemployed", "Retired", "Disabled", "Homemaker", "Student", "Other"),
+    "party": ("Democrat", "Independent", "Republican", "Other"),
+    "ideology": ("Very liberal", "Liberal", "Moderate", "Conservative", "Very conservative"),
+}
+_ORDERED = {"age_group", "education", "income", "ideology"}
+
+# In the order that a persona tells them, the most telling last. Within an attribute, the first name is preferred.
+COLUMN_NAMES = {
+    "gender": ("gender", "sex"),
+    "race": ("race", "raceethnicity", "ethnicity"),
+    "age_group": ("agegroup", "ageband", "age"),
+    "education": ("education", "educ"),
+    "employment": ("employment", "employ", "employmentstatus"),
+    "income": ("income", "familyincome", "householdincome", "faminc"),
+    "state": ("state", "inputstate"),
+    "ideology": ("ideology", "ideo5", "ideo7"),
+    "party": ("party", "partyid", "pid3", "party7", "pid7"),
+}
+
+# Each pattern must match a whole label, in lower case and with punctuation as spaces. The first to match wins.
+_SPELLINGS = {
+    "gender": {"Female": "f|females?|wom[ae]n", "Male": "m|males?|m[ae]n"},
+    "race": {
+        "White": "(non hispanic )?(white|caucasian)( alone)?( non hispanic)?",
+        "Black": "(non hispanic )?(black|(black or )?african american)( alone)?( non hispanic)?",
+        "Hispanic": "(hispanic|latin[oax]).*",
+        "Other": "(asian|native|american indian|alaska native|pacific|middle eastern|two or more|multi|mixed"
+        "|(some )?other).*",
+    },
+    "education": {
+        "No high school": "(no hs|no high school|less than high school|no schooling|nursery school).*"
+        "|grade 1 to grade 8|grade 9 to grade 12 no diploma",
+        "High school": "hs|ged|high school( (graduate|credential|diploma).*)?",
+        "Some college": "(some college|some post high school|2 year|associate).*",
+        "College degree": "(4 year|bachelor).*|college (degree|graduate)",
+        "Postgraduate": "(post ?grad|graduate degree|master|professional (school )?degree|doctora).*",
+    },
+    "employment": {
+        "Full-time": "(working |employed )?full time",
+        "Part-time": "(working |employed )?part time",
+        "Unemployed": "unemployed|(temporarily )?laid off",
+        "Retired": "retired",
+        "Disabled": "(permanently )?disabled",
+        "Homemaker": "homemaker",
+        "Student": "student",
+        "Other": "other",
+    },
+    "party": {
+        "Democrat": "((not very )?strong |weak )?democrat(s|ic)?",
+        "Independent": "independents?|(independent|leans?) (democrat|republican)",
+        "Republican": "((not very )?strong |weak )?republicans?",
+        "Other": "other( party)?|not sure|no preference",
+    },
+    "ideology": {
+        "Very liberal": "(very|extremely) liberal",
+        "Liberal": "(slightly |somewhat )?liberal",
+        "Moderate": "moderate|(moderate )?middle of the road",
+        "Conservative": "(slightly |somewhat )?conservative",
+        "Very conservative": "(very|extremely) conservative",
+    },
+}
+
+# Labels that cover several of our levels. They show a coarser scale, whose other labels cannot be trusted either:
+# beside "No college degree", "College degree" includes postgraduates.
+_TOO_BROAD = {"education": "no (college )?degree|non college|high school or less", "employment": "working now|employed"}
+
+
+def _words(label: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", label.casefold()))
+
+
+def attribute_named(column: str) -> str | None:
+    """The attribute of us-adults that a column's name stands for."""
+    name = _words(column).replace(" ", "")
+    return next((attribute for attribute, names in COLUMN_NAMES.items() if name in names), None)
+
+
+def standard_level(attribute: str | None, label: str) -> str | None:
+    """The level of us-adults that a survey's label falls in. Bands of age and income are read as ranges instead."""
+    if attribute == "state":
+        return state_code(label)
+    spellings = _SPELLINGS.get(attribute or "", {})
+    return next((level for level, pattern in spellings.items() if re.fullmatch(pattern, _words(label))), None)
+
+
+def is_too_broad(attribute: str | None, label: str) -> bool:
+    return attribute in _TOO_BROAD and re.fullmatch(_TOO_BROAD[attribute], _words(label)) is not None
+
+
+def level_column(attribute: str) -> pl.Series:
+    """Each level of an attribute once, in the type that us-adults gives it."""
+    levels = LEVELS[attribute]
+    return pl.Series(attribute, levels, dtype=pl.Enum(levels) if attribute in _ORDERED else pl.Categorical)

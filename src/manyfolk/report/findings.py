@@ -1,0 +1,160 @@
+"""What a run found, measure by measure, in sentences."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import mean
+from typing import Any
+
+import polars as pl
+
+from manyfolk.engine.survey import LIVED
+from manyfolk.methods.questions import Item
+from manyfolk.report.words import number, percent, points
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.schema import StudySettings
+
+Row = dict[str, Any]
+_TABLES = ("estimates", "effects", "validity", "factors", "power", "audits")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One measure at one time, with its own rows of each table."""
+
+    study: StudySettings
+    about: Row
+    item: Item
+    time: int
+    repeated: bool
+    tables: dict[str, pl.DataFrame]
+
+    @cached_property
+    def cards(self) -> dict[str, Row]:
+        return {row["method"]: row for row in self.tables["validity"].iter_rows(named=True)}
+
+    @property
+    def name(self) -> str:
+        return self.item.measure + (f", ask {self.time + 1}" if self.repeated else "")
+
+    @property
+    def method(self) -> str:
+        """The one that the headline quotes."""
+        return next(method for method in LIVED if method in self.cards)
+
+    @property
+    def card(self) -> Row:
+        return self.cards[self.method]
+
+    @property
+    def uninformed(self) -> bool:
+        """With no humans to fit, the baseline is only an even guess."""
+        return not self.cards["baseline"]["n_anchoring"]
+
+    @property
+    def methods(self) -> list[str]:
+        shown = [m for m in ("raw", "anchored", "baseline", "human") if m in self.tables["estimates"]["method"]]
+        return [m for m in shown if m != "baseline" or not self.uninformed or self.method == "baseline"]
+
+    @cached_property
+    def option(self) -> str:
+        """The outcome that stands for the measure: a scale's mean, the first of two options, or the commonest."""
+        if self.item.values or len(self.item.options) == 2:
+            return self.item.outcomes[-1 if self.item.values else 0]
+        rows = self.tables["estimates"].filter(method=self.method, subgroup="all", arm=self.card["arm"])
+        return rows["option"][rows["estimate"].arg_max() or 0]
+
+    def overall(self, table: str, method: str, arm: str, option: str | None = None) -> Row | None:
+        rows = self.tables[table].filter(method=method, arm=arm, subgroup="all", option=option or self.option)
+        return rows.row(0, named=True) if rows.height else None
+
+    def level(self, value: float) -> str:
+        return number(value) if self.item.values else percent(value)
+
+    def change(self, value: float) -> str:
+        return number(value, signed=True) if self.item.values else points(value, signed=True)
+
+    @property
+    def sentence(self) -> str:
+        if self.method == "baseline" and self.uninformed:
+            return "With no model and no humans to fit, there is only an even guess."
+        row = self.overall("estimates", self.method, self.card["arm"])
+        assert row
+        interval = f"95% interval {self.level(row['low'])} to {self.level(row['high'])}"
+        where = f"In the {self.card['arm']} arm, an" if len(self.study.arms) > 1 else "An"
+        if self.item.values:
+            ends = [self.item.options[end] for end in (0, -1)]
+            scale = (
+                ""
+                if ends[0] == f"{self.item.values[0]:.12g}"
+                else f", from 1 “{ends[0]}” to {len(self.item.options)} “{ends[1]}”"
+            )
+            return f"{where} average answer of {self.level(row['estimate'])} is estimated ({interval}){scale}."
+        return f"{where} estimated {self.level(row['estimate'])} answer “{self.option}” ({interval})."
+
+    @property
+    def effect_sentences(self) -> list[str]:
+        sentences = []
+        for arm in self.study.arms[1:] if self.tables["power"].height else ():
+            option = self.tables["power"].filter(arm=arm)["option"][0]
+            if row := self.overall("effects", self.method, arm, option):
+                what, unit = ("the average", "") if self.item.values else (f"“{option}”", " points")
+                interval = f"{self.change(row['low'])} to {self.change(row['high'])}"
+                sentences.append(f"The {arm} arm moves {what} by {self.change(row['estimate'])}{unit} ({interval}).")
+        return sentences
+
+    @property
+    def effect_caveat(self) -> str | None:
+        if not self.effect_sentences:
+            return None
+        humans = self.tables["effects"].filter(method="human")
+        if self.method == "baseline":
+            return (
+                None
+                if humans.height
+                else "No model read the messages and no humans heard them, so the effect is unknown."
+            )
+        if self.card["response_low"] is None:
+            return (
+                "The effect's size is unvalidated: no humans who heard the message helped to fit it, so its interval "
+                "covers simulation noise only. A control arm that matches humans does not validate an effect."
+            )
+        weight = f"{number(self.card['response_weight'])} ({number(self.card['response_low'])} to {number(self.card['response_high'])})"
+        return f"Humans who got the arms set the size of the effect, and give the model's own response a weight of {weight}."
+
+    @property
+    def likely_error(self) -> str | None:
+        """For a result that rests on the model alone."""
+        if self.method != "raw" or self.card["claim"] != "unvalidated":
+            return None
+        if not (record := self.about["record"]):
+            return "This model has no record on known questions yet. `manyfolk check-model` makes one."
+        errors = [question["mean_error"] for question in record["questions"]]
+        ratios = sorted(q["variance_ratio"] for q in record["questions"] if q["variance_ratio"] is not None)
+        return (
+            f"Likely error: on {len(errors)} US opinion questions with known answers, this model alone was off by "
+            f"{mean(errors) * 100:.0f} points on average and {max(errors) * 100:.0f} at worst, with variance ratios of "
+            f"{number(ratios[0])} to {number(ratios[-1])}. The interval does not include that error."
+        )
+
+    @property
+    def summary(self) -> str:
+        claim = f"Claim: {self.card['claim']}. {self.card['reason']}"
+        parts = [f"{self.name} ({self.method}):", self.sentence, *self.effect_sentences, claim, self.likely_error]
+        return " ".join(filter(None, [*parts, self.effect_caveat]))
+
+
+def findings(folder: RunFolder) -> list[Finding]:
+    study = StudySettings.model_validate(folder.about["study"])
+    tables = {name: folder.table(name) for name in _TABLES}
+    asked = tables["validity"].select("measure", "time").unique(maintain_order=True)
+    return [
+        Finding(
+            study,
+            folder.about,
+            study.items[measure],
+            time,
+            (asked["measure"] == measure).sum() > 1,
+            {name: table.filter(measure=measure, time=time) for name, table in tables.items()},
+        )
+        for measure, time in asked.iter_rows()
+    ]

@@ -1,0 +1,63 @@
+"""The report: one HTML file that needs no network."""
+
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from manyfolk.methods.timeline import PLACEBO
+from manyfolk.report import words
+from manyfolk.report.charts import STYLES, charts
+from manyfolk.report.findings import findings
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.schema import StudySettings
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader("manyfolk.report")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {
+        name: getattr(words, name) for name in ("percent", "points", "number", "duration", "listing")
+    }
+    environment.filters["count"] = "{:,.0f}".format
+    environment.globals |= {"charts": charts, "styles": STYLES, "placebo": PLACEBO}
+    return environment
+
+
+def write_report(folder: RunFolder) -> Path:
+    from plotly.offline import get_plotlyjs
+
+    gaps = folder.table("margins").select(
+        (pl.col("achieved") - pl.col("target")).abs().max(), pl.col("attribute").unique(maintain_order=True).implode()
+    )
+    unanswered = folder.table("prompts", pl.col("missing").is_not_null())["missing"]
+    page = (
+        _templates()
+        .get_template("report.html")
+        .render(
+            about=folder.about,
+            study=StudySettings.model_validate(folder.about["study"]),
+            findings=findings(folder),
+            texts=_texts(folder),
+            audits=folder.table("audits"),
+            fit=gaps.row(0),
+            unanswered=unanswered.value_counts().sort("missing").rows(),
+            usage=folder.table("usage").row(0, named=True),
+            plotly=get_plotlyjs(),
+        )
+    )
+    folder.report.write_text(page, "utf-8")
+    return folder.report
+
+
+def notebook_summary(folder: RunFolder) -> str:
+    return _templates().get_template("notebook.html").render(about=folder.about, findings=findings(folder))
+
+
+def _texts(folder: RunFolder) -> dict[str, list[dict[str, object]]]:
+    texts = folder.table("texts")
+    return {str(name): rows.to_dicts() for (name,), rows in texts.group_by("measure", maintain_order=True)}

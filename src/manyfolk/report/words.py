@@ -1,0 +1,31 @@
+"""Numbers as a reader wants them."""
+
+import math
+from collections.abc import Sequence
+
+NOTHING = "–"
+
+
+def percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.0%}"
+
+
+def points(share: float | None, signed: bool = False) -> str:
+    return NOTHING if share is None else f"{share * 100:{'+' if signed else ''}z.1f}".replace("-", "−")
+
+
+def number(value: float | None, signed: bool = False) -> str:
+    if value is None or not math.isfinite(value):
+        return NOTHING if value is None else "∞"
+    places = 2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0
+    return f"{value:{'+' if signed else ''}z,.{places}f}".replace("-", "−")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+
+
+def listing(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

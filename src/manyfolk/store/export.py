@@ -1,0 +1,81 @@
+"""A run's tables as files for other programs."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+from polars import selectors
+
+from manyfolk.core.errors import InputError, suggest
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.store.tables import TABLES
+
+FORMATS = ("csv", "xlsx", "dta")
+_EXCEL_ROWS = 1_048_575
+# Millions of rows, or lists: they are exported only when named.
+_BULKY = ("probabilities", "prompts")
+
+
+def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) -> list[Path]:
+    """One file for each table, in the folder `to`."""
+    if kind not in FORMATS:
+        raise InputError(f"There is no format {kind!r}. {suggest(kind, FORMATS)}")
+    tables = {name: folder.table(name) for name in names or TABLES if names or name not in _BULKY}
+    tables = {name: flat(table) for name, table in tables.items() if names or table.height}
+    if kind == "xlsx" and (long := [name for name, table in tables.items() if table.height > _EXCEL_ROWS]):
+        raise InputError(
+            f"{long[0]} has more rows than a worksheet holds. Export it as csv or dta, or name the others."
+        )
+    write = {"csv": write_csv, "xlsx": _write_xlsx, "dta": _write_dta}[kind]
+    try:
+        to.mkdir(parents=True, exist_ok=True)
+        return [write(table, to / f"{name}.{kind}") for name, table in tables.items()]
+    except OSError as error:
+        raise InputError(f"{to} cannot be written: {error}. Choose another folder.") from None
+
+
+def flat(table: pl.DataFrame) -> pl.DataFrame:
+    """With categories as text, and lists as text joined by bars."""
+    lists = selectors.list().cast(pl.List(pl.String)).list.join(" | ")
+    return table.with_columns(lists, (selectors.categorical() | selectors.enum()).cast(pl.String))
+
+
+def write_csv(table: pl.DataFrame, path: Path) -> Path:
+    def inert(text: pl.Expr) -> pl.Expr:
+        """A spreadsheet would run text that starts like a formula."""
+        formula = text.str.contains(r"^[=+\-@\t\r]") & text.cast(pl.Float64, strict=False).is_null()
+        return pl.when(formula).then("'" + text).otherwise(text)
+
+    header = pl.select(inert(pl.lit(pl.Series(table.columns)))).to_series()
+    texts = [inert(pl.col(name)).alias(name) for name in table.select(selectors.string()).columns]
+    table.with_columns(texts).rename(dict(zip(table.columns, header, strict=True))).write_csv(path)
+    return path
+
+
+def _write_xlsx(table: pl.DataFrame, path: Path) -> Path:
+    from xlsxwriter import Workbook
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    with path.open("wb") as file, Workbook(file, options) as workbook:
+        table.write_excel(
+            workbook, path.stem, column_formats={selectors.numeric(): "General"}, autofit=table.height < 10_000
+        )
+    return path
+
+
+def _write_dta(table: pl.DataFrame, path: Path) -> Path:
+    import pyreadstat
+
+    names: list[str] = []
+    for column in table.columns:
+        name = re.sub(r"\W|^(?=\d)", "_", column, flags=re.ASCII)[:28]
+        name = f"{name}_" if name in _STATA_WORDS else name
+        names.append(f"{name}_{len(names)}" if name in names else name)
+    table = table.with_columns(selectors.boolean().cast(pl.Int32), selectors.float().cast(pl.Float64))
+    table = table.with_columns(selectors.float().replace([float("inf"), -float("inf")], None))
+    pyreadstat.write_dta(table.rename(dict(zip(table.columns, names, strict=True))), path, column_labels=table.columns)
+    return path
+
+
+_STATA_WORDS = {"byte", "double", "float", "if", "in", "int", "long", "using", "with"}

@@ -1,0 +1,123 @@
+"""A run on disk: `run.json`, Parquet tables and the report."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from filelock import FileLock, Timeout
+
+from manyfolk.core.errors import InputError, RunStopped, suggest
+from manyfolk.store.tables import TABLES, TableWriter
+
+FORMAT = 1
+_LOCK = ".lock"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.report = path / "report.html"
+        self._file = path / "run.json"
+        self._about: dict[str, Any] = {}
+        self._saved_at = 0.0
+
+    @classmethod
+    def finished(cls, path: Path) -> "RunFolder":
+        folder = cls(path)
+        if not folder._file.is_file():
+            nearby = [str(file.parent) for file in sorted(path.parent.glob("*/run.json"))]
+            raise InputError(
+                f"{path} is not a run folder: it has no run.json. {suggest(path, nearby) if nearby else ''}"
+            )
+        if folder.about["status"] != "done":
+            raise InputError(f"The run in {path} has not finished. Run its study again, into that folder, to resume.")
+        return folder
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """The contents of run.json."""
+        if not self._about:
+            try:
+                about = json.loads(self._file.read_bytes())
+                version, _ = int(about["format"]), about["status"]
+            except (OSError, ValueError, KeyError, TypeError):
+                raise InputError(f"{self._file} is damaged, or not manyfolk's. Use another folder.") from None
+            if version > FORMAT:
+                raise InputError(f"{self.path} was written by a newer manyfolk. Upgrade to open it.")
+            self._about = about
+        return self._about
+
+    def table_file(self, name: str) -> Path:
+        if name not in TABLES:
+            raise InputError(f"A run has no table {name!r}. {suggest(name, TABLES)}")
+        return self.path / f"{name}.parquet"
+
+    def table(self, name: str, *conditions: pl.Expr) -> pl.DataFrame:
+        file = self.table_file(name)
+        try:
+            return pl.scan_parquet(file, glob=False).filter(pl.lit(True), *conditions).collect()
+        except (OSError, pl.exceptions.ComputeError):
+            raise InputError(f"{file} is missing or damaged. Run the study again, into a new folder.") from None
+
+    def earlier_attempt(self, fingerprint: str) -> dict[str, Any] | None:
+        """What an earlier run of the same study left here. Anything else that is here is an error."""
+        if self._file.exists():
+            if self.about.get("fingerprint") != fingerprint:
+                raise InputError(
+                    f"{self.path} holds a run of a different study, or of different input files. Nothing was changed: "
+                    "choose another folder. Answers that the two share come from the cache."
+                )
+            return self.about
+        if self.path.is_file() or any(file.name != _LOCK for file in self.path.glob("*")):
+            raise InputError(f"{self.path} already exists, and is not a run. Choose a new or an empty folder.")
+        return None
+
+    @contextmanager
+    def writing(self, about: dict[str, Any]) -> Iterator[TableWriter]:
+        lock = FileLock(self.path / _LOCK, blocking=False)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"Another run is writing to {self.path}. Wait for it, or choose another folder.") from None
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be written: {error.strerror}. Choose another folder.") from None
+        tables, status = TableWriter(self.path), "stopped"
+        self._about = {"format": FORMAT, "status": "running", **about}
+        try:
+            self.update()
+            yield tables
+            status = "done"
+        except OSError as error:
+            raise RunStopped(f"Could not write to {self.path}: {error}.") from error
+        finally:
+            with suppress(OSError):
+                tables.discard()
+                if self._file.exists():
+                    self.update(status=status)
+            lock.release()
+            (self.path / _LOCK).unlink(missing_ok=True)
+            if not self._file.exists():
+                with suppress(OSError):
+                    self.path.rmdir()
+
+    def abandon(self) -> None:
+        """For a run that turned out to be wrong before it had spent anything: the mended study may use the folder."""
+        self._file.unlink()
+
+    def update(self, **changes: Any) -> None:
+        self._about |= changes
+        draft = self.path / ".run.partial"
+        draft.write_text(json.dumps(self._about, indent=2, ensure_ascii=False), "utf-8")
+        draft.replace(self._file)
+        self._saved_at = time.monotonic()
+
+    def note_spent(self, spent: dict[str, float]) -> None:
+        """So that caps hold across a resume. Saved once a second at most, and when the run stops."""
+        self._about["spent"] = spent
+        if time.monotonic() - self._saved_at > 1:
+            self.update()

@@ -1,0 +1,83 @@
+"""The tables of a run, and a writer that keeps none of them in memory."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow.parquet as pq
+
+
+def _columns(text: str = "", whole: str = "", real: str = "", flag: str = "") -> dict[str, pl.DataType]:
+    kinds = ((text, pl.String()), (whole, pl.Int64()), (real, pl.Float64()), (flag, pl.Boolean()))
+    return {name: kind for names, kind in kinds for name in names.split()}
+
+
+_ESTIMATES = (
+    _columns("measure option arm", "time")
+    | _columns("subgroup method", real="estimate low high")
+    | _columns(whole="n_human", flag="extrapolated")
+)
+_PERSON = _columns(whole="person") | _columns("measure arm", "time")
+SCHEMAS: dict[str, dict[str, pl.DataType]] = {
+    "estimates": _ESTIMATES,
+    "effects": _ESTIMATES,
+    "validity": _columns("measure method", real="mean_error variance_ratio")
+    | _columns("claim reason needs", flag="answers_question")
+    | _columns("arm", "time n_anchoring n_scoring humans_needed", "subgroup_error variance_low variance_high gain")
+    | _columns(real="order_sensitivity wording_sensitivity humans_worth")
+    | _columns(real="model_weight response_weight response_low response_high"),
+    "factors": _columns("measure option arm", "time")
+    | _columns("factor level method", real="marginal_mean low high amce amce_low amce_high"),
+    "power": _columns("measure option arm", "time")
+    | _columns("method", real="shrinkage effect")
+    | _columns(whole="humans_per_arm"),
+    "answers": _PERSON | _columns(whole="replicate") | _columns("answer"),
+    "probabilities": _PERSON
+    | _columns(whole="replicate")
+    | _columns("option")
+    | dict.fromkeys(("raw", "anchored", "baseline"), pl.Float32()),
+    "texts": _PERSON | _columns("text missing persona prompt"),
+    "prompts": _columns("question persona prompt")
+    | {"options": pl.List(pl.String), "probabilities": pl.List(pl.Float64)}
+    | _columns("missing"),
+    "audits": _columns("measure arm", "time prompts unanswered audited", "total_variation"),
+    "margins": _columns("attribute level", real="target achieved"),
+    "usage": _columns(whole="model_prompts tokens cache_hits", real="model_seconds dollars seconds"),
+}
+TABLES = ("people", *SCHEMAS)
+
+
+class TableWriter:
+    """Tables grow under other names, and take their own only when all are whole."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._writers: dict[str, pq.ParquetWriter] = {}
+
+    def add(self, name: str, frame: pl.DataFrame) -> None:
+        if schema := SCHEMAS.get(name):
+            absent = {column: None for column in schema if column not in frame.columns}
+            frame = frame.with_columns(**absent).select(list(schema)).cast(pl.Schema(schema)).fill_nan(None)
+        table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
+        if name not in self._writers:
+            self._writers[name] = pq.ParquetWriter(self._growing(name), table.schema, compression="zstd")
+        self._writers[name].write_table(table)
+
+    def add_rows(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        self.add(name, pl.DataFrame(rows, SCHEMAS[name]))
+
+    def finish(self) -> None:
+        for name in SCHEMAS.keys() - self._writers.keys():
+            self.add_rows(name, [])
+        for name, writer in self._writers.items():
+            writer.close()
+            self._growing(name).replace(self._folder / f"{name}.parquet")
+
+    def discard(self) -> None:
+        for name, writer in self._writers.items():
+            writer.close()
+            self._growing(name).unlink(missing_ok=True)
+
+    def _growing(self, name: str) -> Path:
+        return self._folder / f".{name}.partial"

@@ -1,0 +1,98 @@
+"""YAML as it was typed: every scalar stays text, and every key remembers its line."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from manyfolk.core.errors import InputError, Key, suggest
+
+_MOST_NODES = 100_000
+_DEEPEST = 20
+
+
+def dotted(key: Key) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).removeprefix(".")
+
+
+@dataclass
+class Document:
+    name: str
+    data: Any = None
+    places: dict[Key, str] = field(default_factory=dict)
+    """Where each key came from: "study.yaml, line 4", or "--set seed"."""
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> "Document":
+        document = cls(name)
+        document.data = document._read(text, (), None)
+        return document
+
+    def override(self, assignment: str) -> None:
+        """Applies `dotted.key=yaml`."""
+        name, equals, text = assignment.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"--set {assignment}: write KEY=VALUE, such as people.size=5000.")
+        origin = f"--set {name.strip()}"
+        parent, key = self._reach(name, origin)
+        self.places = {known: place for known, place in self.places.items() if known[: len(key)] != key}
+        parent[key[-1]] = self._read(text, key, origin)
+        self.places[key] = origin
+
+    def assign(self, name: str, value: Any) -> None:
+        parent, key = self._reach(name, self.name)
+        parent[key[-1]], self.places[key] = value, f"{self.name}, as changed"
+
+    def error(self, message: str, key: Key) -> InputError:
+        known = next((key[:length] for length in range(len(key), 0, -1) if key[:length] in self.places), None)
+        place = self.places[known] if known else self.name
+        return InputError(
+            f"{place}: {dotted(key)}: {message}" if key and dotted(key) not in place.split() else f"{place}: {message}"
+        )
+
+    def _reach(self, name: str, origin: str) -> tuple[Any, Key]:
+        parent, key = self.data, list[str | int]()
+        for part in name.strip().split("."):
+            if key:
+                child = parent[key[-1]] if isinstance(parent, list) else parent.get(key[-1])
+                if not isinstance(child, dict | list):
+                    child = parent[key[-1]] = {}
+                    self.places[tuple(key)] = origin
+                parent = child
+            if isinstance(parent, list) and not (part.isdecimal() and int(part) < len(parent)):
+                raise InputError(f"{origin}: {dotted(tuple(key))} is a list. {suggest(part, range(len(parent)))}")
+            key.append(int(part) if isinstance(parent, list) else part)
+        return parent, tuple(key)
+
+    def _read(self, text: str, key: Key, origin: str | None) -> Any:
+        try:
+            node = YAML(typ="safe", pure=True).compose(text)
+        except (YAMLError, RecursionError) as error:
+            mark = (error.problem_mark or error.context_mark) if isinstance(error, MarkedYAMLError) else None
+            place = origin or (f"{self.name}, line {mark.line + 1}" if mark else self.name)
+            problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+            raise InputError(
+                f"{place}: this is not valid YAML ({problem}). Indent with spaces, close every bracket, and put text "
+                "that has a colon or braces in quotes."
+            ) from None
+        return None if node is None else self._convert(node, key, origin)
+
+    def _convert(self, node: Node, key: Key, origin: str | None) -> Any:
+        if len(self.places) > _MOST_NODES or len(key) > _DEEPEST:
+            raise InputError(f"{self.name} nests or repeats far more than any study needs. Write it out plainly.")
+        if isinstance(node, ScalarNode):
+            return None if node.style is None and node.value in ("", "null", "~") else node.value
+        converted = {}
+        pairs = node.value if isinstance(node, MappingNode) else [(None, child) for child in node.value]
+        for number, (name, child) in enumerate(pairs):
+            place = origin or f"{self.name}, line {(name or child).start_mark.line + 1}"
+            if name is not None and not isinstance(name, ScalarNode):
+                raise InputError(f"{place}: a key must be a word. Put text that starts with a brace in quotes.")
+            part = number if name is None else name.value
+            if part in converted:
+                raise InputError(f"{place}: {dotted((*key, part))} is given twice. Keep one.")
+            self.places[*key, part] = place
+            converted[part] = self._convert(child, (*key, part), origin)
+        return converted if isinstance(node, MappingNode) else list(converted.values())

@@ -1,0 +1,74 @@
+"""Pydantic's findings, as sentences that say how to mend a study."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from manyfolk.core.errors import Key, suggest
+from manyfolk.core.settings import Mistake
+from manyfolk.study.schema import StudySettings
+
+_MOST_SHOWN = 8
+_SENTENCES = {
+    "missing": "This is required.",
+    "dict_type": "Give keys with values here, as `key: value`.",
+    "model_type": "Give keys with values here, as `key: value`.",
+    "tuple_type": "Give a list here, as [one, two].",
+    "string_type": "Give text here. Put it in quotes if it has a colon or brackets.",
+    "string_too_short": "This cannot be empty.",
+    "int_parsing": "Give a whole number, in digits alone, such as 10000.",
+    "float_parsing": "Give a number, with a point for decimals, such as 0.05.",
+}
+
+
+def explain(error: ValidationError) -> list[tuple[str, Key]]:
+    findings = error.errors(include_url=False)
+    # A misspelt key is also a missing one, and a bad item also shortens its list.
+    misspelt = {finding["loc"][:-1] for finding in findings if finding["type"] == "extra_forbidden"}
+    inside = {finding["loc"][:length] for finding in findings for length in range(len(finding["loc"]))}
+    return [
+        _sentence(finding)
+        for finding in findings
+        if not (finding["type"] == "missing" and finding["loc"][:-1] in misspelt) and finding["loc"] not in inside
+    ][:_MOST_SHOWN]
+
+
+def _sentence(finding: Any) -> tuple[str, Key]:
+    key = tuple(part for part in finding["loc"] if part not in ("<name>", "<server>", "[key]"))
+    kind, context = finding["type"], finding.get("ctx", {})
+    if kind == "extra_forbidden":
+        return f"There is no such key. {suggest(key[-1], _keys_at(key[:-1]))}", key
+    if kind == "literal_error":
+        valid = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        return f"{finding['input']!r} is not allowed. {suggest(finding['input'], valid)}", key
+    if isinstance(cause := context.get("error"), ValueError):
+        return str(cause), (*key, *(cause.key if isinstance(cause, Mistake) else ()))
+    if kind == "too_short":
+        return f"Give at least {context['min_length']} here.", key
+    if kind == "too_long":
+        return f"Give at most {context['max_length']} here.", key
+    return _SENTENCES.get(kind, finding["msg"].replace("Input should", "This should") + "."), key
+
+
+def _keys_at(key: Key) -> list[str]:
+    block: type[BaseModel] = StudySettings
+    named = False
+    for part in key:
+        if named or isinstance(part, int):
+            named = False
+            continue
+        annotation = _fields(block)[part].annotation
+        block, named = next(_blocks(annotation)), getattr(annotation, "__origin__", None) is dict
+    return list(_fields(block))
+
+
+def _fields(block: type[BaseModel]) -> dict[str, Any]:
+    return {field.alias or name: field for name, field in block.model_fields.items()}
+
+
+def _blocks(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _blocks(argument)

@@ -1,0 +1,134 @@
+"""A study: each room's settings, joined and checked against each other."""
+
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from manyfolk.core.errors import suggest
+from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
+from manyfolk.gateway.question import PLACEHOLDER
+from manyfolk.gateway.surrogate import SurrogateSettings
+from manyfolk.methods.factors import factor_and_profile, placeholders
+from manyfolk.methods.questions import Item, QuestionSettings, items
+from manyfolk.methods.timeline import Step
+from manyfolk.models.meter import Budget
+from manyfolk.models.settings import DEFAULT_MODEL, ModelSettings
+from manyfolk.people.settings import PeopleSettings
+from manyfolk.validity.card import Match
+from manyfolk.validity.humans import HumansSettings
+
+FORMAT = 1
+
+
+def _known_format(number: int) -> int:
+    if number != FORMAT:
+        raise ValueError(f"This manyfolk reads studies of format {FORMAT}. Upgrade it, or write `format: {FORMAT}`.")
+    return number
+
+
+def _no_repeats(words: tuple[str, ...]) -> tuple[str, ...]:
+    if (place := first_repeat(words)) is not None:
+        raise Mistake(f"{words[place]!r} is listed twice.", place)
+    return words
+
+
+def _switched_off(value: Any) -> Any:
+    return None if str(value).casefold() in ("off", "false", "none") else value
+
+
+Names = Annotated[Words, AfterValidator(_no_repeats)]
+
+
+class StudySettings(Settings):
+    format: Annotated[int, AfterValidator(_known_format)] = FORMAT
+    title: Text = "Untitled study"
+    seed: int = 1
+    model: ModelSettings = DEFAULT_MODEL
+    people: PeopleSettings = PeopleSettings()
+    questions: dict[Text, QuestionSettings] = Field(min_length=1)
+    factors: dict[Text, Annotated[Names, Field(min_length=2, max_length=30)]] = Field(default_factory=dict)
+    humans: HumansSettings | None = None
+    groups: Names = ()
+    arms: Annotated[Names, Field(min_length=1)] = ("control",)
+    replicates: int = Field(1, ge=1, le=1000)
+    timeline: tuple[Step, ...] = ()
+    surrogate: Annotated[SurrogateSettings | None, BeforeValidator(_switched_off)] = SurrogateSettings()
+    budget: Budget = Budget()
+    match: Match = Match()
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """The timeline. If it asks nothing, every question is asked once at its end."""
+        asks = any(step.ask for step in self.timeline)
+        return self.timeline if asks else (*self.timeline, Step(ask=tuple(self.questions)))
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        return {item.measure: item for name, question in self.questions.items() for item in items(name, question)}
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        self._check_timeline()
+        self._check_factors()
+        measures = [item.measure for name, question in self.questions.items() for item in items(name, question)]
+        if (place := first_repeat(measures)) is not None:
+            raise Mistake(f"Two questions give the measure {measures[place]!r}. Rename one.", "questions")
+        asked = [name for step in self.steps for name in step.ask]
+        measured = [item.measure for name in asked for item in items(name, self.questions[name])]
+        for measure in self.humans.answers if self.humans else ():
+            if measure not in measured:
+                message = f"No closed question that is asked gives the measure {measure!r}."
+                raise Mistake(f"{message} {suggest(measure, measured)}", "humans", "answers", measure)
+        if self.model == "none" and not measured:
+            raise Mistake("Free text needs a model. Name one, or add a closed question.", "model")
+        return self
+
+    def _check_timeline(self) -> None:
+        asked: list[str] = []
+        for number, step in enumerate(self.steps):
+            for place, arm in enumerate(step.arms):
+                if arm not in self.arms:
+                    raise Mistake(
+                        f"There is no arm {arm!r}. {suggest(arm, self.arms)}", "timeline", number, "arms", place
+                    )
+            if (place_ := first_repeat(step.ask)) is not None:
+                raise Mistake(f"{step.ask[place_]!r} is listed twice.", "timeline", number, "ask", place_)
+            for place, name in enumerate(step.ask):
+                if name not in self.questions:
+                    message = f"There is no question {name!r}. {suggest(name, self.questions)}"
+                    raise Mistake(message, "timeline", number, "ask", place)
+                self._check_recall(name, asked)
+                asked.append(name)
+        if self.steps[-1].tell:
+            raise Mistake("Nothing is asked after this message. Add an `ask` step.", "timeline", len(self.steps) - 1)
+
+    def _check_recall(self, name: str, asked: list[str]) -> None:
+        for place, earlier in enumerate(self.questions[name].recall):
+            if earlier not in self.questions:
+                message = f"There is no question {earlier!r}. {suggest(earlier, self.questions)}"
+            elif self.questions[earlier].type == "text":
+                message = "Free text cannot be recalled, since only a sample of people write it."
+            elif earlier not in asked and earlier != name:
+                message = f"{earlier!r} has not been asked by then. Ask it first."
+            else:
+                continue
+            raise Mistake(message, "questions", name, "recall", place)
+
+    def _check_factors(self) -> None:
+        used = set()
+        for name, question in self.questions.items():
+            texts = [question.text, *question.paraphrases, *question.rows.values()]
+            for placeholder in (found for text in texts for found in PLACEHOLDER.findall(text) if self.factors):
+                factor, profile = factor_and_profile(placeholder)
+                if factor not in self.factors:
+                    raise Mistake(f"There is no factor {factor!r}. {suggest(factor, self.factors)}", "questions", name)
+                if profile is not None and not (question.type == "single" and 0 <= profile < len(question.options)):
+                    message = f"{{{placeholder}}} describes option {profile + 1} of a single choice, which this lacks."
+                    raise Mistake(message, "questions", name, "text")
+                used.add(factor)
+            for place, text in enumerate(question.paraphrases):
+                if placeholders([text], self.factors) != placeholders([question.text], self.factors):
+                    raise Mistake("A paraphrase must use the same factors.", "questions", name, "paraphrases", place)
+        for factor in self.factors.keys() - used:
+            raise Mistake(f"No question uses this factor. Write {{{factor}}} in one's text.", "factors", factor)

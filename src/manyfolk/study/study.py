@@ -1,0 +1,95 @@
+"""Loads a study, and says where in its file a mistake lies."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from manyfolk.core.errors import InputError, suggest
+from manyfolk.study.document import Document
+from manyfolk.study.explain import explain
+from manyfolk.study.schema import StudySettings
+
+_LARGEST_FILE = 2_000_000
+_NOTHING_TO_ASK = {"unused": {"text": "unused", "options": ["Yes", "No"]}}
+
+
+def example_files() -> dict[str, Path]:
+    folder = Path(str(files("manyfolk") / "examples"))
+    return {file.stem: file for file in sorted(folder.glob("*.yaml"))}
+
+
+@dataclass(frozen=True)
+class CheckedStudy:
+    settings: StudySettings
+    document: Document
+
+    @classmethod
+    def load(
+        cls,
+        source: str | Path | Mapping[str, Any],
+        changes: Mapping[str, Any] = {},
+        assignments: Sequence[str] = (),
+        people_only: bool = False,
+    ) -> "CheckedStudy":
+        """From a file, an example's name or a mapping. `changes` and `assignments` (KEY=YAML) have dotted keys."""
+        if isinstance(source, Mapping):
+            document, folder = Document("the study", deepcopy(dict(source))), Path()
+        else:
+            path = _find(source)
+            document, folder = Document.parse(_read(path), path.name), path.parent
+        if not isinstance(document.data, dict):
+            raise InputError(f"{document.name} is not a study. `manyfolk new` writes one to start from.")
+        for name, value in changes.items():
+            document.assign(name, value)
+        for assignment in assignments:
+            document.override(assignment)
+        if people_only:
+            document.data.setdefault("questions", _NOTHING_TO_ASK)
+        try:
+            with _locating(document):
+                return cls(StudySettings.model_validate(document.data, context={"folder": folder}), document)
+        except ValidationError as error:
+            raise InputError("\n".join(str(document.error(*found)) for found in explain(error))) from None
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        """Gives the file and line to mistakes that show only once files are read or a server is reached."""
+        with _locating(self.document):
+            yield
+
+
+@contextmanager
+def _locating(document: Document) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if error.key:
+            raise document.error(str(error), error.key) from None
+        raise
+
+
+def _find(source: str | Path) -> Path:
+    path, examples = Path(source), example_files()
+    if path.is_file():
+        return path
+    if str(source) in examples:
+        return examples[str(source)]
+    nearby = [str(file) for file in sorted(path.parent.glob("*.y*ml"))]
+    raise InputError(f"There is no study file or example {str(source)!r}. {suggest(source, [*nearby, *examples])}")
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise InputError(f"{path.name} is too large for a study. People and answers go in files that it names.")
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None

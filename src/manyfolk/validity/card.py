@@ -1,0 +1,108 @@
+"""The boundary card: what may be claimed from a result, and whether that answers the research question."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from manyfolk.core.settings import Mistake, Settings
+from manyfolk.methods.questions import Item
+from manyfolk.validity.scores import Bounded, Scores, largest
+
+Claim = Literal["distribution", "pattern", "none", "inconclusive", "unvalidated"]
+Check = Literal["match", "off", "unclear"]
+# Where neither people nor humans differ by more than this, the ratio of their variances means nothing.
+_NO_SPREAD = 0.03
+
+
+class Match(Settings):
+    """How close counts as a match. These margins are manyfolk's own; the literature sets none."""
+
+    mean: float = Field(0.05, gt=0, lt=1)
+    """For each option's share, or for a scale's mean as a share of its range. Tails get half of it."""
+    subgroups: float = Field(0.05, gt=0, lt=1)
+    """For the root mean square error over subgroups."""
+    variance: tuple[float, float] = (0.8, 1.25)
+    """For the ratio of simulated to human variance."""
+
+    @model_validator(mode="after")
+    def _brackets_one(self) -> Self:
+        if not 0 < self.variance[0] < 1 < self.variance[1]:
+            raise Mistake("Give one ratio below 1 and one above, such as [0.8, 1.25].", "variance")
+        return self
+
+
+@dataclass(frozen=True)
+class Verdict:
+    claim: Claim
+    answers_question: bool
+    reason: str
+    humans_needed: int | None = None
+
+
+def unvalidated(why: str) -> Verdict:
+    return Verdict("unvalidated", False, f"Nothing has checked this result: {why}.")
+
+
+def judge(scores: Scores, item: Item, match: Match) -> Verdict:
+    ratio, (low, high) = scores.variance_ratio, match.variance
+    mean = _within(scores.mean_gap, 0, match.mean)
+    # Cross-fitted predictions agree with their humans on average by construction, so each fold must agree too.
+    if mean == "match" and scores.mean_error > match.mean:
+        mean = "unclear"
+    spread = "match" if max(scores.spreads) < _NO_SPREAD else _within(ratio, low, high)
+
+    if mean == "off":
+        return Verdict("none", False, "The mean is off, so this says little about real people.")
+    if mean == "unclear":
+        room = max(match.mean - scores.mean_gap.value, match.mean / 2)
+        needed = _humans_for(scores.humans, (scores.mean_gap.high - scores.mean_gap.value) / room)
+        if scores.mean_gap.high - scores.mean_gap.value < match.mean / 2:
+            reason = f"The gap to the humans is too near the margin to call. About {needed:,} humans might settle it."
+        else:
+            reason = f"Too few humans to tell whether the mean matches. About {needed:,} would do."
+        return Verdict("inconclusive", False, reason, needed)
+
+    answers, shortfall = _meets_needs(scores, item, match, spread)
+    if spread == "match":
+        return Verdict("distribution", answers, f"The mean and the variance both match.{shortfall}")
+    if spread == "off" and ratio:
+        how = "too alike" if ratio.high < low else "too different"
+        reason = f"The mean matches, but people are {how}: make collective, qualitative claims only."
+        return Verdict("pattern", answers, reason + shortfall)
+    if ratio is None:
+        return Verdict("inconclusive", answers, f"The mean matches, but no subgroups can test the variance.{shortfall}")
+    needed = _humans_for(scores.humans, min(math.log(ratio.high / max(ratio.low, 1e-9)), 4) / math.log(high / low) * 2)
+    reason = f"The mean matches, but the variance is too close to call. About {needed:,} humans might settle it."
+    return Verdict("inconclusive", answers, reason + shortfall, needed)
+
+
+def _within(found: Bounded | None, low: float, high: float) -> Check:
+    if found is None:
+        return "unclear"
+    if low <= found.low and found.high <= high:
+        return "match"
+    return "off" if found.high < low or found.low > high else "unclear"
+
+
+def _humans_for(humans: int, too_wide: float) -> int:
+    """An interval's width goes with the square root of the sample. Rounded up to two figures."""
+    needed = humans * max(too_wide**2, 2)
+    unit = 10 ** max(0, int(math.log10(needed)) - 1)
+    return math.ceil(needed / unit) * unit
+
+
+def _meets_needs(scores: Scores, item: Item, match: Match, spread: Check) -> tuple[bool, str]:
+    """Once the mean matches: whether the rest of what the question needs does, and a sentence if not."""
+    gaps = scores.option_gaps
+    tails = [gaps[0], gaps[-1]] if item.values else [gaps[scores.human_shares.argmin()]]
+    checks: dict[str, Check] = {
+        "mean": {},
+        "subgroups": {"the subgroups": _within(scores.subgroup_gap, 0, match.subgroups)},
+        "distribution": {"the variance": spread, "the options' shares": _within(largest(gaps), 0, match.mean)},
+        "tails": {"the variance": spread, "the tails": _within(largest(tails), 0, match.mean / 2)},
+    }[item.needs]  # type: ignore[assignment]
+    if failed := [name for name, check in checks.items() if check != "match"]:
+        return False, f" The question needs {' and '.join(failed)} to match, which this run does not show."
+    return True, ""

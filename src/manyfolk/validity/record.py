@@ -1,0 +1,34 @@
+"""A model's record on questions whose answers are known: the likely error for questions whose answers are not."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from manyfolk.core.folders import cache_folder
+
+FORMAT = 1
+Record = dict[str, Any]
+
+
+def _file(identity: Mapping[str, str]) -> Path:
+    digest = hashlib.sha256(json.dumps([identity.get("server"), identity["name"]]).encode()).hexdigest()
+    return cache_folder() / f"record-{digest[:16]}.json"
+
+
+def save_record(identity: Mapping[str, str], questions: list[dict[str, Any]]) -> Record:
+    record = {"format": FORMAT, "model": identity["name"], "questions": questions}
+    _file(identity).write_text(json.dumps(record, indent=2) + "\n", "utf-8")
+    return record
+
+
+def find_record(identity: Mapping[str, str]) -> Record | None:
+    """The one made on this machine, or else one that ships with the package."""
+    if _file(identity).is_file():
+        return json.loads(_file(identity).read_bytes())
+    shipped = [json.loads(file.read_bytes()) for file in (files("manyfolk") / "data" / "records").iterdir()]
+    return next(
+        (record for record in shipped if record["model"] == identity["name"] and "server" not in identity), None
+    )

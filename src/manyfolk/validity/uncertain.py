@@ -1,0 +1,52 @@
+"""Estimates that carry their errors by source, so that sums and differences of them get the right intervals."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+
+Z95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Uncertain:
+    value: Floats
+    errors: Mapping[Hashable, Floats] = field(default_factory=dict)
+    """For each source, [part, *value.shape]. The parts are independent, so their squares add up to the variance.
+
+    Two estimates with a source in common have the same parts in it, and so what they share cancels in a difference.
+    """
+
+    def map(self, linear: Callable[[Floats], Floats]) -> "Uncertain":
+        """`linear` acts on the last axes of an array."""
+        return Uncertain(linear(self.value), {source: linear(parts) for source, parts in self.errors.items()})
+
+    def __add__(self, other: "Uncertain") -> "Uncertain":
+        sources = {**self.errors, **other.errors}
+        errors = {source: np.add(self.errors.get(source, 0), other.errors.get(source, 0)) for source in sources}
+        return Uncertain(self.value + other.value, errors)
+
+    def __sub__(self, other: "Uncertain") -> "Uncertain":
+        return self + other.map(np.negative)
+
+    @property
+    def variance(self) -> Floats:
+        return sum((np.square(parts).sum(axis=0) for parts in self.errors.values()), np.zeros(self.value.shape))
+
+    def interval(self) -> tuple[Floats, Floats]:
+        half = Z95 * np.sqrt(self.variance)
+        return self.value - half, self.value + half
+
+    def share_interval(self) -> tuple[Floats, Floats]:
+        """Wilson's interval, for the sample size that would give this variance. It stays within 0 and 1."""
+        share = self.value.clip(0, 1)
+        return wilson(share, np.maximum(share * (1 - share), 1e-9) / np.maximum(self.variance, 1e-18))
+
+
+def wilson(share: Floats, size: Floats) -> tuple[Floats, Floats]:
+    pull = Z95**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return np.minimum(centre - half, share).clip(0), np.maximum(centre + half, share).clip(None, 1)
