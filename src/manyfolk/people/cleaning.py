@@ -14,7 +14,7 @@ from manyfolk.people.vocabulary import attribute_named
 NO_ANSWER = (
     "Refused", "Refusal", "Specified as refused", "Prefer not to say", "Prefer not to answer", "Declined to answer",
     "Decline to answer", "No answer", "Skipped", "Not asked", "Inapplicable", "Not applicable", "Missing",
-    "NA", "N/A", "#N/A", "NaN", "NULL", "#NULL!", ".",
+    "NA", "N/A", "NaN", "NULL", ".", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?",
 )  # fmt: skip
 _USUAL_CODES = {-7, -8, -9, -66, -77, -88, -97, -98, -99, -997, -998, -999, -9999}
 _CODE_PREFIX = re.compile(r"[(\[]?(-?\d+)[.:)\]]\s+(?=\S)")
@@ -70,7 +70,8 @@ class Cleaner:
                 return _whole_if_possible(_without(codes, dropped))
             names = {code: names[code] for code in kept}
         levels = {code: names.get(code, f"{code:.15g}") for code in sorted((seen | names.keys()) - dropped)}
-        return codes.replace_strict(levels, default=None, return_dtype=pl.Enum(dict.fromkeys(levels.values())))
+        in_order = pl.Enum(list(dict.fromkeys(levels.values())))
+        return codes.replace_strict(levels, default=None, return_dtype=in_order)
 
     def _is_missing(self, label: str) -> bool:
         return plain(label) in self._no_answer
@@ -133,7 +134,8 @@ def _tidy_label(label: str, code: float) -> str:
 
 def _split_code_prefixes(text: pl.Series) -> tuple[pl.Series, dict[float, str]] | None:
     """Codes and labels from text such as "1. Male", which is how a labelled file looks once it is exported."""
-    codes, labels = {}, {}
+    codes: dict[str, float] = {}
+    labels: dict[float, str] = {}
     for value in text.drop_nulls().unique():
         if prefix := _CODE_PREFIX.match(value):
             codes[value] = float(prefix[1])

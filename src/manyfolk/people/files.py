@@ -1,8 +1,12 @@
 """Reads tables as researchers save them."""
 
+import gzip
+import re
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import MappingProxyType
 from typing import Any
 
@@ -11,8 +15,11 @@ import polars as pl
 from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.people.cleaning import Cleaner
-from manyfolk.people.labels import same_name
+from manyfolk.people.labels import is_total, same_name
 from manyfolk.people.numbers import amounts
+
+_EVEN_ROWS = "Give each row as many cells as the header, close every quotation mark, and delete notes below the table."
+_UNEVEN = f"its rows are uneven. {_EVEN_ROWS}"
 
 
 class _Unreadable(Exception):
@@ -80,16 +87,27 @@ def set_aside(frame: pl.DataFrame, name: str) -> tuple[pl.DataFrame, str]:
 def _read_text(path: Path, cleaner: Cleaner) -> pl.DataFrame:
     import duckdb
 
-    options = "all_varchar = true, header = false, comment = '', quote = '\"'"
     try:
-        with duckdb.connect() as database:
-            separator = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {options})", [str(path)]).fetchall()[0][0]
-            cells = database.sql(f"FROM read_csv(?, {options})", params=[str(path)]).pl()
-    except duckdb.Error as error:
-        reason = str(error).splitlines()[0].removeprefix("Invalid Input Error: ")
-        raise _Unreadable(
-            f"save it as CSV in UTF-8, with as many cells in each row as in the header. ({reason})"
-        ) from error
+        with (gzip.open if path.suffix.casefold() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            text = file.read()
+    except UnicodeError as error:
+        raise _Unreadable('it is not in UTF-8. Save it again as "CSV UTF-8".') from error
+    except (EOFError, zlib.error) as error:
+        raise _Unreadable("it is cut short or damaged. Fetch it again.") from error
+    options = "all_varchar = true, header = false, comment = '', quote = '\"'"
+    with TemporaryDirectory() as folder, duckdb.connect() as database:
+        # DuckDB gets a copy, since mixed line ends or a line of spaces keep it from finding the separator.
+        copy = Path(folder, "table.csv")
+        copy.write_text(re.sub(r"(?m)^ +$", "", text), encoding="utf-8")
+        try:
+            separator = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {options})", [str(copy)]).fetchall()[0][0]
+            cells = database.sql(f"FROM read_csv(?, {options})", params=[str(copy)]).pl()
+        except duckdb.Error as error:
+            line = re.search(r"Error on Line: (\d+)", str(error))
+            raise _Unreadable(f"line {line[1]} is uneven. {_EVEN_ROWS}" if line else _UNEVEN) from error
+    # Faced with uneven rows, DuckDB takes each line as one cell.
+    if cells.width == 1 and cells.to_series().str.contains("[,;\t]").sum() > cells.height / 2:
+        raise _Unreadable(_UNEVEN)
     return _from_cells(cells, cleaner, decimal_comma=separator == ";")
 
 
@@ -104,8 +122,8 @@ def _read_excel(path: Path, cleaner: Cleaner) -> pl.DataFrame:
 
 
 def _from_cells(cells: pl.DataFrame, cleaner: Cleaner, decimal_comma: bool = False) -> pl.DataFrame:
-    """Finds the header in a grid of text: the first row that is mostly filled, which a title is not."""
-    cells = cells.select(pl.all().str.strip_chars().replace("", None))
+    """Finds the table in a grid of text. Its header is the first row that is mostly filled, which a title is not."""
+    cells = cells.select(pl.all().str.normalize("NFC").str.strip_chars().replace("", None))
     cells = cells.select(column for column in cells if column.count())
     if cells.is_empty():
         return cells
@@ -113,12 +131,15 @@ def _from_cells(cells: pl.DataFrame, cleaner: Cleaner, decimal_comma: bool = Fal
     filled = cells.select(pl.sum_horizontal(pl.all().is_not_null())).to_series().to_numpy()
     header = int((filled > filled.max() / 2).argmax())
     names = [name or f"column_{place}" for place, name in enumerate(cells.row(header), start=1)]
+    if all(re.fullmatch(r"[-\d.,;]+", name) for name in names):
+        raise _Unreadable("its first full row holds numbers. Put a name above every column.")
     if repeated := [name for name, times in Counter(map(str.casefold, names)).items() if times > 1]:
         raise _Unreadable(f"two columns are called {repeated[0]!r}. Rename one.")
-    return pl.DataFrame(
-        cleaner.unlabelled(column.alias(name), typed=False, decimal_comma=decimal_comma)
-        for name, column in zip(names, cells[header + 1 :], strict=True)
-    )
+    rows = cells[header + 1 :]
+    if is_total(next(filter(None, cells.row(-1)))):
+        rows = rows[:-1]
+    named = [column.alias(name) for name, column in zip(names, rows, strict=True)]
+    return pl.DataFrame([cleaner.unlabelled(column, typed=False, decimal_comma=decimal_comma) for column in named])
 
 
 def _read_parquet(path: Path, cleaner: Cleaner) -> pl.DataFrame:
@@ -126,7 +147,7 @@ def _read_parquet(path: Path, cleaner: Cleaner) -> pl.DataFrame:
         frame = pl.read_parquet(path, glob=False)
     except pl.exceptions.PolarsError as error:
         raise _Unreadable(f"save it again as Parquet. ({error})") from error
-    return pl.DataFrame(cleaner.unlabelled(column, typed=True) for column in frame)
+    return pl.DataFrame([cleaner.unlabelled(column, typed=True) for column in frame])
 
 
 def _read_labelled(path: Path, cleaner: Cleaner) -> pl.DataFrame:
@@ -138,7 +159,7 @@ def _read_labelled(path: Path, cleaner: Cleaner) -> pl.DataFrame:
         frame, about = read(path, output_format="polars", user_missing=True)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise _Unreadable(f"save it again from Stata or SPSS, in Unicode. ({error})") from error
-    return pl.DataFrame(_apply_labels(column, about, cleaner) for column in frame)
+    return pl.DataFrame([_apply_labels(column, about, cleaner) for column in frame])
 
 
 def _apply_labels(column: pl.Series, about: Any, cleaner: Cleaner) -> pl.Series:

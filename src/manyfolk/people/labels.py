@@ -27,6 +27,11 @@ def same_name(name: str, names: Iterable[str]) -> str | None:
     return name if name in alike else next(iter(alike), None)
 
 
+def is_total(label: str) -> bool:
+    """Whether a row with this label only adds up others."""
+    return plain(label).removesuffix(":") in ("total", "totals", "grandtotal")
+
+
 def as_range(label: str) -> Range | None:
     """The ends of a band such as "18-29", "Under $30k" or "$150,000 or more". A number is a band of no width."""
     text = re.sub(r",(?=\d{3})|^aged?|years?(old)?", "", plain(label))

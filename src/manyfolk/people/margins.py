@@ -10,7 +10,7 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import InputError, Key
 from manyfolk.people.cleaning import NO_ANSWER
 from manyfolk.people.files import read_table, require_column
-from manyfolk.people.labels import as_range, plain, same_name
+from manyfolk.people.labels import as_range, is_total, plain, same_name
 from manyfolk.people.numbers import amounts, lenient_numbers, numbers_if_all_are
 from manyfolk.people.settings import InlineMargins
 
@@ -69,7 +69,8 @@ def read_margins(given: Path | InlineMargins) -> list[Margin]:
 
 
 def _from_study(given: InlineMargins) -> tuple[list[Margin], set[str], bool]:
-    margins, in_percent = [], set()
+    margins: list[Margin] = []
+    in_percent = set()
     for attribute, shares in given.items():
         text = pl.Series(list(shares.values()), dtype=pl.String)
         margin = Margin(attribute, tuple(shares), lenient_numbers(text.str.strip_suffix("%")).to_numpy())
@@ -96,15 +97,17 @@ def _from_file(path: Path) -> tuple[list[Margin], set[str], bool]:
             row = frame[column].is_null().arg_true()[0] + 1
             raise InputError(f"{path.name}: data row {row} has no {column}. Fill it in, or delete the row.", _KEY)
     text = frame[share].cast(pl.String)
+    numbers = numbers_if_all_are(text.str.strip_suffix("%")) if text.str.ends_with("%").any() else frame[share]
     rows = pl.DataFrame(
         {
             "attribute": frame[attribute].cast(pl.String),
             "level": frame[level].cast(pl.String),
-            "share": amounts(text.str.strip_suffix("%"), path, _KEY),
+            "share": amounts(numbers, path, _KEY),
             "percent": text.str.ends_with("%") | plain(share).startswith("percent"),
         }
     )
-    groups = rows.group_by(pl.col("attribute").str.to_lowercase().alias("name"), maintain_order=True)
+    rows = rows.filter([not is_total(label) for label in rows["level"]])
+    groups = rows.group_by("attribute", maintain_order=True)
     margins = [Margin(g["attribute"][0], tuple(g["level"]), g["share"].to_numpy(), path) for _, g in groups]
     return margins, set(rows.filter("percent")["attribute"]), plain(share) == "count"
 
