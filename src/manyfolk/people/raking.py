@@ -37,11 +37,18 @@ def ipf(weights: Floats, targets: Sequence[Target], *, cap: float | None = None)
             break
         fitted = fitted / fitted.mean()
         if cap is not None:
-            fitted = fitted.clip(1 / cap, cap)
-            fitted /= fitted.mean()
+            fitted = _trimmed(fitted, cap)
         if np.abs(fitted - before).mean() < _CONVERGED:
             break
+    # Where the cap keeps a target from being met, each rescaling lifts the trimmed weights past it again.
+    while cap is not None and fitted.max() > cap + _CLOSE_ENOUGH:
+        fitted = _trimmed(fitted, cap)
     return fitted
+
+
+def _trimmed(weights: Floats, cap: float) -> Floats:
+    clipped = weights.clip(1 / cap, cap)
+    return clipped / clipped.mean()
 
 
 def meet_margins(weights: Floats, margins: Sequence[tuple[Ints, Margin]], among: str) -> Floats:
@@ -55,11 +62,11 @@ def meet_margins(weights: Floats, margins: Sequence[tuple[Ints, Margin]], among:
     gaps = [np.abs(np.bincount(codes, fitted, len(m.levels)) / len(fitted) - m.shares) for codes, m in margins]
     worst = int(np.argmax([gap.max() for gap in gaps]))
     if gaps[worst].max() > _CLOSE_ENOUGH:
-        margin = margins[worst][1]
+        margin, gap = margins[worst][1], gaps[worst]
         others = ", ".join(other.attribute for _, other in margins if other is not margin)
         raise margin.error(
             f"cannot be met together with {others}: {among} lacks the combinations that it would take, and "
-            f"{margin.levels[gaps[worst].argmax()]!r} stays {gaps[worst].max():.1%} off. Merge levels, or drop a margin."
+            f"{margin.levels[gap.argmax()]!r} stays {gap.max():.1%} off. Merge levels, or drop a margin."
         )
     return fitted
 
