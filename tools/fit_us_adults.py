@@ -55,7 +55,8 @@ def encode(frame: pl.DataFrame) -> Codes:
 
 
 def totals(codes: Codes, axes: tuple[str, ...], weights: Floats) -> Floats:
-    return np.bincount(joint_codes(codes, axes), weights, math.prod(len(LEVELS[axis]) for axis in axes))
+    cells = math.prod(len(LEVELS[axis]) for axis in axes)
+    return np.bincount(joint_codes(codes, axes), weights, cells).astype(float)
 
 
 def margins_of(table: Floats, attributes: tuple[str, ...]) -> pl.DataFrame:
@@ -75,8 +76,9 @@ def census_table(folder: Path, ces2020: pl.DataFrame, ces2016: pl.DataFrame) -> 
     samples = [survey.filter(state="DC") for survey in (raked, ces2016)]
     targets = []
     for name, cells in cell_codes(CENSUS[1:]).items():
-        pooled = sum(totals(encode(s), (name,), s["raw_weight"].to_numpy()) for s in samples if name in s.columns)
-        targets.append((cells, pooled / np.sum(pooled)))
+        counted = [totals(encode(s), (name,), s["raw_weight"].to_numpy()) for s in samples if name in s.columns]
+        pooled = np.sum(counted, axis=0)
+        targets.append((cells, pooled / pooled.sum()))
     turnout = pl.read_csv(folder / "elections" / "turnout_by_state.csv").filter(year=2016, state="DC")
     fitted = ipf(table.sum(axis=0), targets)
     table[LEVELS["state"].index("DC")] = fitted / fitted.sum() * turnout["voting_eligible_population"].item()

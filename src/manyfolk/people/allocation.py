@@ -23,10 +23,10 @@ def split(counts: Ints, chances: Floats, rng: np.random.Generator) -> Ints:
     divided = np.zeros(chances.shape, np.int64)
     left = counts.astype(np.int64)
     for level in range(chances.shape[1] - 1):
-        chance = np.divide(
+        chance: Floats = np.divide(
             chances[:, level], still_open[:, level], out=np.zeros(len(left)), where=chances[:, level] > 0
         )
-        divided[:, level] = np.where(chance == 1, left, np.minimum(_round_systematically(left * chance, rng), left))
+        divided[:, level] = np.where(chance == 1, left, np.minimum(_round_systematically(chance * left, rng), left))
         left -= divided[:, level]
     divided[:, -1] = left
     return divided

@@ -96,7 +96,7 @@ class Respondents:
 
     def _free_reserved_names(self, weight: str | None) -> dict[str, str]:
         """Every population has its own `person` and `weight`. Gives the new names of the file's."""
-        renamed = {}
+        renamed: dict[str, str] = {}
         for name in ("person", "weight"):
             own = next((column for column in self.rows.columns if column.casefold() == name), None)
             if own is None:

@@ -14,16 +14,12 @@ from pydantic import (
 )
 
 from manyfolk.core.errors import suggest
-from manyfolk.core.settings import Settings, Text, beside_study
+from manyfolk.core.settings import Settings, Text, Words, beside_study, listed
 from manyfolk.people.states import STATE_NAMES, state_code
 
 US_ADULTS: Final = "us-adults"
 
 InlineMargins = dict[Text, dict[Text, Text]]
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
 
 
 def _postal_code(state: str) -> str:
@@ -51,8 +47,7 @@ def _margins(value: Any, _: ValidatorFunctionWrapHandler, info: ValidationInfo) 
     return TypeAdapter(InlineMargins, config={"coerce_numbers_to_str": True}).validate_python(value)
 
 
-Words = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
-States = Annotated[tuple[Annotated[Text, AfterValidator(_postal_code)], ...], BeforeValidator(_listed)]
+States = Annotated[tuple[Annotated[Text, AfterValidator(_postal_code)], ...], BeforeValidator(listed)]
 
 
 class PeopleSettings(Settings):

@@ -89,7 +89,7 @@ class UsAdults:
 
 
 def _goals(margins: Sequence[Margin]) -> dict[str, _Goal]:
-    goals = {}
+    goals: dict[str, _Goal] = {}
     for margin in margins:
         attribute = same_name(margin.attribute, LEVELS) or attribute_named(margin.attribute)
         if attribute is None:
@@ -104,7 +104,7 @@ def _goal(margin: Margin, attribute: str) -> _Goal:
     ours = LEVELS[attribute]
     narrower = match_levels(pl.Series(margin.levels), ours, attribute)
     if (narrower >= 0).all():
-        shares = np.bincount(narrower, margin.shares, len(ours))
+        shares = np.bincount(narrower, margin.shares, len(ours)).astype(float)
         return _Goal(replace(margin, levels=ours, shares=shares), np.arange(len(ours)))
     broader = match_levels(pl.Series(ours), margin.levels, attribute)
     if set(broader) == set(range(len(margin.levels))):
