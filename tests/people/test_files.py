@@ -1,0 +1,122 @@
+import gzip
+
+import polars as pl
+import pyreadstat
+import pytest
+import xlsxwriter
+
+from manyfolk.core.errors import InputError
+from manyfolk.people.files import read_table
+
+CSV = "age,party,zip,w\n34,Left,08540,1.25\n71,Right,19104,0.123456789\n-9,Refused,02139,2\n"
+NAMES = ["age", "party", "zip", "w"]
+ROWS = [(34, "Left", "08540", 1.25), (71, "Right", "19104", 0.123456789), (None, None, "02139", 2.0)]
+AS_SAVED = pl.DataFrame([*ROWS[:2], (-9, "Refused", "02139", 2.0)], NAMES, orient="row")
+
+
+def read(path, **options):
+    return read_table(path, key=("people", "from"), **options)
+
+
+def assert_is_the_sample(path):
+    table = read(path)
+    assert (table.columns, table.rows()) == (NAMES, ROWS)
+    assert table["age"].dtype == pl.Int64
+
+
+TEXT_FORMS = {
+    "clean": CSV,
+    "semicolons and decimal commas": CSV.replace(",", ";").replace(".", ","),
+    "byte-order mark and CRLF": "\ufeff" + CSV.replace("\n", "\r\n"),
+    "mixed line ends": CSV.replace("\n", "\r\n", 2),
+    "title": f"Our panel\n\n{CSV}",
+    "padded title": f"Our panel,,,\n,,,\n{CSV}",
+    "empty rows": CSV.replace("\n71", "\n\n  \n,,,\n71"),
+    "stray spaces": CSV.replace(",", " , "),
+    "minus sign": CSV.replace("-", "−"),
+    "total": f"{CSV}Total,,,3.37\n",
+}
+
+
+@pytest.mark.parametrize("form", TEXT_FORMS)
+def test_csv_as_people_save_it(write, form):
+    assert_is_the_sample(write(TEXT_FORMS[form]))
+
+
+def test_tsv_gzip_and_parquet(write, tmp_path):
+    assert_is_the_sample(write(CSV.replace(",", "\t"), "wave [1].TSV"))
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(CSV.encode()))
+    assert_is_the_sample(tmp_path / "a.csv.gz")
+    AS_SAVED.write_parquet(tmp_path / "a.parquet")
+    assert_is_the_sample(tmp_path / "a.parquet")
+
+
+def test_excel_with_a_title(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place, row in enumerate([["Our panel"], [], NAMES, *AS_SAVED.rows()]):
+            sheet.write_row(place, 1, row)
+    assert_is_the_sample(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(("name", "save"), [("a.dta", pyreadstat.write_dta), ("a.sav", pyreadstat.write_sav)])
+def test_value_labels_become_ordered_levels(tmp_path, name, save):
+    labels = {"party": {1: "1. Right", 2: "2. Left", -9: "-9. Refused"}, "age": {-9: "Refused", 80: "80 or older"}}
+    save(AS_SAVED.with_columns(party=pl.Series([2, 1, -9])), tmp_path / name, variable_value_labels=labels)
+    assert_is_the_sample(tmp_path / name)
+    assert read(tmp_path / name)["party"].dtype == pl.Enum(["Right", "Left"])
+
+
+def test_declared_missing_values_in_spss(tmp_path):
+    pyreadstat.write_sav(
+        pl.DataFrame({"view": [1, 2, 8], "age": [30, 999, 50]}),
+        tmp_path / "a.sav",
+        variable_value_labels={"view": {1: "Yes", 2: "No", 8: "Don't know"}},
+        missing_ranges={"view": [8], "age": [{"lo": 900, "hi": 999}]},
+    )
+    assert read(tmp_path / "a.sav").rows() == [("Yes", 30), ("No", None), (None, 50)]
+    assert read(tmp_path / "a.sav", keep_labels=["Don't know"])["view"].to_list() == ["Yes", "No", "Don't know"]
+
+
+def test_lettered_missing_values_in_stata(tmp_path):
+    pyreadstat.write_dta(
+        pl.DataFrame([pl.Series("view", [1, 2, "a"], pl.Object), pl.Series("age", [30, "b", 50], pl.Object)]),
+        tmp_path / "a.dta",
+        variable_value_labels={"view": {1: "Yes", 2: "No", "a": "Don't know"}},
+        missing_user_values={"view": ["a"], "age": ["b"]},
+    )
+    assert read(tmp_path / "a.dta").rows() == [("Yes", 30), ("No", None), (None, 50)]
+    assert read(tmp_path / "a.dta", keep_labels=["Don't know"])["view"].to_list() == ["Yes", "No", "Don't know"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "", "a.csv has no rows"),
+        ("a.csv", "age,sex\n", "a.csv has no rows"),
+        ("a.csv", "age,Age\n1,2\n", "two columns are called 'age'"),
+        ("a.csv", "1,2\n3,4\n", "Put a name above every column"),
+        ("a.csv", "a,b\n1,2\n1,2,3\n4,5\n", "as many cells as the header"),
+        ("a.csv", "a,b\n1,2\n3,4\nSource: us\n", "delete notes below the table"),
+        ("a.csv", 'a,b\n1,"x\n2,y\n', "close every quotation mark"),
+        ("a.csv", "a,b\n" + "1,2\n" * 30_000 + "1,2,3\n", "line 30002 is uneven"),
+        ("a.docx", "x", "Save it as .csv"),
+        *((f"a.{kind}", "junk", f"a.{kind} cannot be read") for kind in ("xlsx", "parquet", "dta", "sav", "csv.gz")),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_files_are_explained(write, name, text, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read(write(text, name))
+    assert caught.value.key == ("people", "from")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_named_as_the_cause(write, encoding):
+    with pytest.raises(InputError, match="not in UTF-8"):
+        read(write("town,age\nZürich,30\n", encoding=encoding))
+
+
+def test_a_missing_file_gets_the_nearest_name(write):
+    with pytest.raises(InputError, match=r"Did you mean 'people\.csv'"):
+        read(write(CSV).with_name("peple.csv"))

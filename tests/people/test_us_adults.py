@@ -1,0 +1,87 @@
+import hashlib
+
+import polars as pl
+import pytest
+from pydantic import ValidationError
+
+from manyfolk.core.errors import InputError
+from manyfolk.people.vocabulary import LEVELS
+
+
+def test_the_nation_meets_its_census_margins(nation, shares):
+    assert nation.table["person"].to_list() == list(range(100_000))
+    assert set(nation.table.columns) == {"person", "weight", "age", *LEVELS}
+    for attribute, level, target, achieved in nation.fit.iter_rows():
+        assert achieved == pytest.approx(target, abs=2e-4)
+        assert shares(nation.table, attribute)[level] == pytest.approx(achieved)
+    expected = {"White": 0.686, "Black": 0.127, "Hispanic": 0.082, "Other": 0.106}
+    assert shares(nation.table, "race") == pytest.approx(expected, abs=1e-3)
+
+
+def test_ages_lie_in_their_bands(nation):
+    ends = nation.table.group_by("age_group").agg(low=pl.min("age"), high=pl.max("age")).sort("age_group")
+    assert ends.select("low", "high").rows() == [(18, 29), (30, 39), (40, 49), (50, 59), (60, 69), (70, 94)]
+
+
+def test_a_seed_keeps_its_people(build):
+    """Users' cached answers depend on who is drawn, so this may change only on purpose."""
+    people = build(size=200).table
+    assert hashlib.sha256(people.write_csv().encode()).hexdigest()[:12] == "aae8f08c279b"
+    assert not people.equals(build(size=200, seed=2).table)
+
+
+def test_the_reference_people_do_not_depend_on_the_size(build, nation):
+    assert build(size=1).reference.equals(nation.reference)
+
+
+def test_states_are_named_either_way_and_keep_their_sizes(build, shares):
+    population = build(state=["texas", "VT"])
+    assert population.name == "adults in Texas and Vermont"
+    assert shares(population.table, "state") == pytest.approx({"TX": 0.973, "VT": 0.027}, abs=0.002)
+
+
+def test_dc_is_marked_as_an_estimate(build):
+    assert "District of Columbia" in build(state="Washington, D.C.", size=10).notes[0]
+
+
+def test_a_replaced_margin_leaves_the_others(build, nation, shares):
+    people = build("us-adults", margins={"sex": {"Women": "70%", "Men": "30%"}}).table
+    assert shares(people, "gender") == pytest.approx({"Female": 0.7, "Male": 0.3}, abs=0.002)
+    assert shares(people, "race") == pytest.approx(shares(nation.table, "race"), abs=0.002)
+
+
+def test_a_margin_may_have_broader_bands(build):
+    people = build("us-adults", margins={"age": {"18-49": 80, "50+": 20}}).table
+    assert (people["age"] < 50).mean() == pytest.approx(0.8, abs=0.002)
+
+
+def test_a_replaced_party_margin_keeps_its_correlations(build, shares):
+    wanted = {"Democrat": 0.3, "Independent": 0.3, "Republican": 0.4}
+    people = build("us-adults", margins={"party": wanted}).table
+    assert shares(people, "party") == pytest.approx(wanted, abs=0.002)
+    assert shares(people.filter(race="Black"), "party")["Republican"] < 0.15
+
+
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [
+        ({"margins": {"prty": {"Democrat": 1}}}, "Did you mean 'party'"),
+        ({"margins": {"age": {"18-34": 30, "35+": 70}}}, "'18-34', which us-adults lacks. Choose from: 18-29"),
+        ({"margins": {"sex": {"F": 1}, "gender": {"F": 1}}}, "repeats that for sex"),
+        ({"state": "PA", "margins": {"state": {"PA": 50, "TX": 50}}}, "nobody in the chosen states is 'TX'"),
+        ({"margins": {"state": {"PA": 1}, "region": {"West": 1}}}, "cannot be met"),
+        ({"describe": ["agee"]}, "Did you mean 'age'"),
+        ({"weight": "w"}, "`weight` is for a file"),
+    ],
+)
+def test_mistakes_are_explained(build, block, message):
+    with pytest.raises(InputError, match=message) as caught:
+        build("us-adults", **block)
+    assert caught.value.key[0] == "people"
+
+
+def test_misspelt_names_get_the_nearest(build):
+    with pytest.raises(ValidationError, match="Did you mean 'Pennsylvania'"):
+        build(state="Pensylvania")
+    with pytest.raises(InputError, match="Did you mean 'us-adults'"):
+        build("us_adult")
