@@ -1,7 +1,12 @@
+from itertools import count
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from mock_server import MockServer
+from toy import WAGE, toy_model
+
+import manyfolk
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,3 +25,27 @@ def survey_data():
 def cache_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MANYFOLK_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def server():
+    with MockServer(probabilities=toy_model) as running:
+        yield running
+
+
+@pytest.fixture
+def study(server):
+    """A small poll of the toy model, as a dict."""
+    return {
+        "model": {"server": server.url, "name": "toy"},
+        "people": {"from": "us-adults", "size": 3000, "describe": ["gender", "party"]},
+        "questions": {"wage": WAGE},
+        "groups": ["party"],
+    }
+
+
+@pytest.fixture
+def run(study, tmp_path):
+    """Runs `study`, with some top-level keys replaced, into a new folder."""
+    numbers = count()
+    return lambda **keys: manyfolk.Study(study | keys).run(tmp_path / f"run-{next(numbers)}", progress=False)

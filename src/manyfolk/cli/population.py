@@ -17,14 +17,14 @@ _MOST_LEVELS = 12
 def show_population(population: Population) -> None:
     table, fit = population.table, population.fit
     say(f"{table.height:,} {population.name}")
-    rows = []
+    rows, weights = [], table["weight"].to_numpy()
     for margin in fit.partition_by("attribute", maintain_order=True) if fit is not None else ():
         levels = [(level, f"{achieved:.1%}", f"{target:.1%}") for _, level, target, achieved in margin.iter_rows()]
         rows += _rows(margin["attribute"][0], levels, margin["achieved"].to_list())
     for name in population.describe:
         if fit is None or name not in fit["attribute"]:
             attribute = Attribute.banded(table[name])
-            shares = np.bincount(attribute.codes(table), table["weight"], attribute.missing + 1) / table["weight"].sum()
+            shares = np.bincount(attribute.codes(table), weights, attribute.missing + 1) / weights.sum()
             present = [
                 (level, share) for level, share in zip((*attribute.levels, "(unknown)"), shares, strict=True) if share
             ]
@@ -34,9 +34,8 @@ def show_population(population: Population) -> None:
     show_table(("attribute", "level", "share", "target"), rows, words=2)
     if fit is not None:
         say(f"The largest gap to a target is {np.abs(fit['achieved'] - fit['target']).max() * 100:.2f} points.")
-    say(
-        f"The model is told, for example: {Persona.of(population.reference, population.describe).text(table.row(0, named=True))}"
-    )
+    persona = Persona.of(population.reference, population.describe)
+    say(f"The model is told, for example: {persona.text(table.row(0, named=True))}")
     for note in population.notes:
         say(note)
 

@@ -42,10 +42,10 @@ def run_study(study: StudySettings, out: Path, progress: Progress, report: Calla
     )
     with folder.writing(describe(plan, inputs) | {"spent": asdict(meter.spent)}) as tables:
         try:
-            asker = model and Asker(model, AnswerCache(cache_folder()), meter, progress)
+            asker = Asker(model, AnswerCache(cache_folder()), meter, progress) if model else None
             if asker:
                 folder.update(model=asker.identity, record=find_record(asker.identity))
-            _live(plan, asker and Gateway(asker, plan.population, study.seed, study.surrogate), tables)
+            _live(plan, Gateway(asker, plan.population, study.seed, study.surrogate) if asker else None, tables)
         except InputError:
             if not earlier and not meter.spent.tokens:
                 folder.abandon()

@@ -34,9 +34,10 @@ class Survey:
         self._plan, self._asking, self._item, self._history = plan, asking, item, history
         study, arms = plan.study, plan.study.arms
         rows = {arm: plan.rows(asking, arm, history) for arm in arms}
-        self._polled = gateway and poll(plan, gateway, asking, item, rows)
+        self._polled = poll(plan, gateway, asking, item, rows) if gateway else None
         self._measurement = measurement = Measurement(plan, asking, item, rows[arms[0]], self._polled)
-        self._fitting, self._splits = measurement.humans.split(study.humans and study.humans.anchor, study.seed)
+        anchoring = study.humans.anchor if study.humans else None
+        self._fitting, self._splits = measurement.humans.split(anchoring, study.seed)
 
         self._anchors: dict[str, Anchor] = {"baseline": measurement.fit(self._fitting, model=False)}
         self._estimates: dict[str, dict[str, Estimate]] = {}

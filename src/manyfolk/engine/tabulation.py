@@ -8,6 +8,7 @@ import polars as pl
 from manyfolk.core.arrays import Floats
 from manyfolk.engine.measurement import Estimate, Measurement
 from manyfolk.methods.factors import factor_and_profile
+from manyfolk.methods.questions import Item
 from manyfolk.validity.power import SHRINKAGES, humans_per_arm
 from manyfolk.validity.uncertain import Uncertain
 
@@ -34,7 +35,7 @@ def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[t
         return _labelled(pl.DataFrame(columns), measurement, method, arm).filter(pl.col("estimate").is_not_nan())
 
     for arm, values in outcomes.items():
-        yield "estimates", table(values, _level_interval(values, measurement), arm)
+        yield "estimates", table(values, level_interval(values, item), arm)
         if arm != first and first in outcomes:
             effect = values - outcomes[first]
             reach = np.append(np.ones(len(item.options)), [np.ptp(item.values)] if item.values else [])
@@ -68,9 +69,9 @@ def _labelled(frame: pl.DataFrame, measurement: Measurement, method: str, arm: s
     return frame.with_columns(**{name: pl.lit(value) for name, value in labels.items()})
 
 
-def _level_interval(values: Uncertain, measurement: Measurement) -> tuple[Floats, Floats]:
+def level_interval(values: Uncertain, item: Item) -> tuple[Floats, Floats]:
     """Each outcome is bounded, a share by 0 and 1 and a mean by its scale's ends, and its interval stays inside."""
-    scores = measurement.item.to_outcomes()
+    scores = item.to_outcomes()
     return _bounded_interval(values, scores.min(axis=0), scores.max(axis=0))
 
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.gateway import multilevel
+from manyfolk.gateway.logits import from_logits
 from manyfolk.gateway.multilevel import Contrasts, Posterior, Prior
 from manyfolk.gateway.terms import Terms
 
@@ -79,7 +80,7 @@ class Anchor:
             contrasts = contrasts + differences[..., None, :] * (rows.score + rows.unseen) + rows.untested
             contrasts += response[..., None, :] * rows.shift
         logits = contrasts @ self._contrasts.basis.T.astype(np.float32) + rows.levels @ self._offsets.astype(np.float32)
-        return softmax(logits, axis=-1)
+        return from_logits(logits)
 
     def draws(self, count: int, stream: np.random.Generator) -> Floats:
         counts = np.diff(np.round(np.cumsum([0, *self._shares]) * count)).astype(int)
@@ -135,6 +136,6 @@ class Anchor:
             return
         members = people.levels.T.multiply(shares).tocsr()
         wanted = members @ self.probabilities(tested) + 1e-12
-        for _ in range(5):
+        for _ in range(3):
             for part in [*map(self._terms.level_range, range(len(self._terms.attributes))), slice(1)]:
                 self._offsets[part] += np.log(wanted[part] / (members[part] @ self.probabilities(people) + 1e-12))

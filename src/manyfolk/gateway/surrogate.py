@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from pydantic import Field
-from scipy.special import softmax
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import RunStopped
 from manyfolk.core.settings import Settings
 from manyfolk.gateway.design import FAMILY, VARIANT, Design
 from manyfolk.gateway.gaussian_process import GaussianProcess
-from manyfolk.gateway.logits import centred_logits
+from manyfolk.gateway.logits import centred_logits, from_logits
 from manyfolk.gateway.question import ORDERS, Question
 from manyfolk.people.attributes import Attribute
 
@@ -22,9 +21,9 @@ AUDITED = 24
 
 
 class SurrogateSettings(Settings):
-    tolerance: float = Field(0.05, gt=0, lt=1)
+    tolerance: float = Field(default=0.05, gt=0, lt=1)
     """The mean total variation, between the surrogate's probabilities and the model's, that an audit may find."""
-    prompts: int = Field(600, ge=FAMILY * 10 + AUDITED)
+    prompts: int = Field(default=600, ge=FAMILY * 10 + AUDITED)
     """The most prompts that a surrogate may use. With no more distinct prompts than this, everyone is asked."""
 
 
@@ -83,14 +82,14 @@ class Surrogate:
                 )
             known = np.flatnonzero(answered[:-AUDITED])
             self._process = GaussianProcess([*self._attributes, *ways], codes[known], centred_logits(answers[known]))
-            residuals = answers[-AUDITED:] - softmax(self._process.predict(codes[-AUDITED:]), axis=1)
+            residuals = answers[-AUDITED:] - from_logits(self._process.predict(codes[-AUDITED:]))
             self.audit = Audit(residuals, number, len(answers), int(np.sum(~answered)))
             if self.audit.total_variation <= settings.tolerance:
                 break
 
     def predict(self, people: pl.DataFrame) -> Floats:
         """[person, variant, option]."""
-        return softmax(self._process.predict_crossed(self._codes(people), self._variants), axis=2)
+        return from_logits(self._process.predict_crossed(self._codes(people), self._variants))
 
     def _codes(self, people: pl.DataFrame) -> Ints:
         return np.column_stack([attribute.codes(people) for attribute in self._attributes])

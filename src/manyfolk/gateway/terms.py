@@ -79,5 +79,5 @@ def _attribute_terms(attribute: Attribute, shares: Floats) -> list[Term]:
     if attribute.positions is None or attribute.missing < 3:
         return [Term(_centred(shares), LEVELS * importance)]
     places = np.arange(attribute.missing) - shares @ np.arange(attribute.missing)
-    trend = np.append(places / max(np.sqrt(shares @ places**2), 0.5), 0)[:, None]
+    trend = np.append(places / max(float(shares @ places**2) ** 0.5, 0.5), 0)[:, None]
     return [Term(_centred(shares), LEVELS * importance / 2), Term(trend, TREND * importance**1.5)]

@@ -23,7 +23,7 @@ class Interviewee:
     """Closed questions, each with the option that this person drew."""
 
     def prompt(self, earlier: Sequence[Exchange], question: str, seed: int) -> Prompt:
-        """The profile and the answers are the person's own earlier turns, which a model holds to better than to notes."""
+        """Profile and answers are the person's own earlier turns, which a model holds to better than to notes."""
         # The answers that bear most on the question come last, where a small model heeds them.
         answers = sorted(self.answers, key=lambda answer: len(_stems(" ".join(answer)) & _stems(question)))
         exchanges = [

@@ -40,7 +40,7 @@ class QuestionSettings(Settings):
     """Earlier questions whose answers the person sees."""
     needs: Needs = "mean"
     """What the research question needs to be right. It picks the checks on the card."""
-    sample: int = Field(12, ge=1)
+    sample: int = Field(default=12, ge=1)
     """For free text: how many people answer."""
 
     @model_validator(mode="after")

@@ -14,9 +14,9 @@ from manyfolk.core.settings import Settings
 class Budget(Settings):
     """Hard caps. A run stops, resumably, before a call that could pass one."""
 
-    prompts: int | None = Field(None, ge=0)
-    tokens: int | None = Field(None, ge=0)
-    dollars: float | None = Field(None, ge=0)
+    prompts: int | None = Field(default=None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)
+    dollars: float | None = Field(default=None, ge=0)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import polars as pl
 from manyfolk.core.arrays import Floats, Ints
 
 MOST_NUMBERS = 100
-AGE_BREAKS = (30, 45, 65)
+AGE_TOPS = (29, 44, 64)
 
 
 def number_text(value: float) -> str:
@@ -43,12 +43,11 @@ class Attribute:
         if not column.dtype.is_numeric() or column.n_unique() <= 12:
             return cls.of(column)
         values = column.drop_nulls().to_numpy()
-        cuts = AGE_BREAKS if column.name.casefold() == "age" else np.quantile(values, [0.25, 0.5, 0.75], method="lower")
-        breaks = np.array([cut for cut in np.unique(cuts) if values.min() < cut <= values.max()], dtype=float)
-        bands = np.digitize(values, breaks)
+        tops = AGE_TOPS if column.name.casefold() == "age" else np.quantile(values, [0.25, 0.5, 0.75])
+        bands = np.digitize(values, tops, right=True)
         ranges = [(values[bands == band].min(), values[bands == band].max()) for band in np.unique(bands)]
         levels = tuple("-".join(dict.fromkeys(map(number_text, ends))) for ends in ranges)
-        starts = breaks[np.unique(bands)[1:] - 1]
+        starts = np.array([low for low, _ in ranges[1:]], dtype=float)
         return cls(column.name, levels, np.arange(len(levels), dtype=float), starts)
 
     @property

@@ -58,7 +58,8 @@ class Persona:
         if opening or not known:
             noun = " ".join(words[name] for name in opening if name in _SELF) + ("" if "gender" in words else " person")
             details = ", ".join(words[name] for name in opening if name in _CIRCUMSTANCES)
-            sentences.append(f"I am {_with_article(noun.strip())} {details}".strip())
+            joint = " " if words.keys() & _CIRCUMSTANCES[:2] else ", "
+            sentences.append(joint.join(filter(None, [f"I am {_with_article(noun.strip())}", details])))
         sentences += [_plain(name, words.get(name, person[name])) for name in known if name not in opening + closing]
         if closing:
             sentences.append(f"I am {_with_article(' '.join(words[name] for name in closing))}")

@@ -2,7 +2,7 @@
 
 _BY_REGION = {
     "Midwest": {
-        "IA": "Iowa", "IL": "Illinois", "IN": "Indiana", "KS": "Kansas", "KY": "Kentucky", "MI": "Michigan",
+        "IA": "Iowa", "IL": "Illinois", "IN": "Indiana", "KS": "Kansas", "MI": "Michigan",
         "MN": "Minnesota", "MO": "Missouri", "ND": "North Dakota", "NE": "Nebraska", "OH": "Ohio",
         "SD": "South Dakota", "WI": "Wisconsin",
     },
@@ -14,7 +14,7 @@ _BY_REGION = {
         "AL": "Alabama", "AR": "Arkansas", "DC": "District of Columbia", "DE": "Delaware", "FL": "Florida",
         "GA": "Georgia", "LA": "Louisiana", "MD": "Maryland", "MS": "Mississippi", "NC": "North Carolina",
         "OK": "Oklahoma", "SC": "South Carolina", "TN": "Tennessee", "TX": "Texas", "VA": "Virginia",
-        "WV": "West Virginia",
+        "WV": "West Virginia", "KY": "Kentucky",
     },
     "West": {
         "AK": "Alaska", "AZ": "Arizona", "CA": "California", "CO": "Colorado", "HI": "Hawaii", "ID": "Idaho",

@@ -70,6 +70,11 @@ class Finding:
     def level(self, value: float) -> str:
         return number(value) if self.item.values else percent(value)
 
+    def interval(self, row: Row) -> str:
+        ends = (row["low"], row["high"])
+        narrow = not self.item.values and ends[1] - ends[0] < 0.03
+        return " to ".join(f"{end:.1%}" if narrow else self.level(end) for end in ends)
+
     def change(self, value: float) -> str:
         return number(value, signed=True) if self.item.values else points(value, signed=True)
 
@@ -79,7 +84,7 @@ class Finding:
             return "With no model and no humans to fit, there is only an even guess."
         row = self.overall("estimates", self.method, self.card["arm"])
         assert row
-        interval = f"95% interval {self.level(row['low'])} to {self.level(row['high'])}"
+        interval = f"95% interval {self.interval(row)}"
         where = f"In the {self.card['arm']} arm, an" if len(self.study.arms) > 1 else "An"
         if self.item.values:
             ends = [self.item.options[end] for end in (0, -1)]
@@ -118,8 +123,11 @@ class Finding:
                 "The effect's size is unvalidated: no humans who heard the message helped to fit it, so its interval "
                 "covers simulation noise only. A control arm that matches humans does not validate an effect."
             )
-        weight = f"{number(self.card['response_weight'])} ({number(self.card['response_low'])} to {number(self.card['response_high'])})"
-        return f"Humans who got the arms set the size of the effect, and give the model's own response a weight of {weight}."
+        weight, low, high = (number(self.card[f"response_{part}"]) for part in ("weight", "low", "high"))
+        return (
+            "Humans who got the arms set the size of the effect. They give the model's own response a weight of "
+            f"{weight} ({low} to {high})."
+        )
 
     @property
     def likely_error(self) -> str | None:

@@ -8,7 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from manyfolk.methods.timeline import PLACEBO
 from manyfolk.report import words
-from manyfolk.report.charts import STYLES, charts
+from manyfolk.report.charts import charts
+from manyfolk.report.dots import STYLES
 from manyfolk.report.findings import findings
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings

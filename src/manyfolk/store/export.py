@@ -74,7 +74,9 @@ def _write_dta(table: pl.DataFrame, path: Path) -> Path:
         names.append(f"{name}_{len(names)}" if name in names else name)
     table = table.with_columns(selectors.boolean().cast(pl.Int32), selectors.float().cast(pl.Float64))
     table = table.with_columns(selectors.float().replace([float("inf"), -float("inf")], None))
-    pyreadstat.write_dta(table.rename(dict(zip(table.columns, names, strict=True))), path, column_labels=table.columns)
+    pyreadstat.write_dta(
+        table.rename(dict(zip(table.columns, names, strict=True))), path, column_labels=[*table.columns]
+    )
     return path
 
 

@@ -53,7 +53,7 @@ class Document:
         )
 
     def _reach(self, name: str, origin: str) -> tuple[Any, Key]:
-        parent, key = self.data, list[str | int]()
+        parent, key = self.data, list[Any]()
         for part in name.strip().split("."):
             if key:
                 child = parent[key[-1]] if isinstance(parent, list) else parent.get(key[-1])

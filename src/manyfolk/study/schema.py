@@ -51,7 +51,7 @@ class StudySettings(Settings):
     humans: HumansSettings | None = None
     groups: Names = ()
     arms: Annotated[Names, Field(min_length=1)] = ("control",)
-    replicates: int = Field(1, ge=1, le=1000)
+    replicates: int = Field(default=1, ge=1, le=1000)
     timeline: tuple[Step, ...] = ()
     surrogate: Annotated[SurrogateSettings | None, BeforeValidator(_switched_off)] = SurrogateSettings()
     budget: Budget = Budget()

@@ -19,9 +19,9 @@ _NO_SPREAD = 0.03
 class Match(Settings):
     """How close counts as a match. These margins are manyfolk's own; the literature sets none."""
 
-    mean: float = Field(0.05, gt=0, lt=1)
+    mean: float = Field(default=0.05, gt=0, lt=1)
     """For each option's share, or for a scale's mean as a share of its range. Tails get half of it."""
-    subgroups: float = Field(0.05, gt=0, lt=1)
+    subgroups: float = Field(default=0.05, gt=0, lt=1)
     """For the root mean square error over subgroups."""
     variance: tuple[float, float] = (0.8, 1.25)
     """For the ratio of simulated to human variance."""
@@ -96,13 +96,13 @@ def _humans_for(humans: int, too_wide: float) -> int:
 def _meets_needs(scores: Scores, item: Item, match: Match, spread: Check) -> tuple[bool, str]:
     """Once the mean matches: whether the rest of what the question needs does, and a sentence if not."""
     gaps = scores.option_gaps
-    tails = [gaps[0], gaps[-1]] if item.values else [gaps[scores.human_shares.argmin()]]
+    tails = [gaps[0], gaps[-1]] if item.values else [gaps[int(scores.human_shares.argmin())]]
     checks: dict[str, Check] = {
         "mean": {},
         "subgroups": {"the subgroups": _within(scores.subgroup_gap, 0, match.subgroups)},
         "distribution": {"the variance": spread, "the options' shares": _within(largest(gaps), 0, match.mean)},
         "tails": {"the variance": spread, "the tails": _within(largest(tails), 0, match.mean / 2)},
-    }[item.needs]  # type: ignore[assignment]
+    }[item.needs]
     if failed := [name for name, check in checks.items() if check != "match"]:
         return False, f" The question needs {' and '.join(failed)} to match, which this run does not show."
     return True, ""

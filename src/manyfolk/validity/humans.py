@@ -48,7 +48,7 @@ class HumansSettings(Settings):
     answers: dict[Text, CodedColumn] = Field(min_length=1)
     """For each measure, the column with its answers."""
     weight: Text | None = None
-    anchor: int | None = Field(None, ge=0)
+    anchor: int | None = Field(default=None, ge=0)
     """How many respondents, drawn at random, fit the model; the rest score it. By default, they are cross-fitted."""
     arm: CodedColumn | None = None
     """The column that names each respondent's arm, if they took part in the experiment."""

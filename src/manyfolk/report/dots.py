@@ -1,0 +1,87 @@
+"""Dots with intervals, as a Plotly figure. Colours are Okabe and Ito's, and shape repeats what colour says."""
+
+from html import escape
+from textwrap import shorten, wrap
+from typing import Any
+
+import polars as pl
+
+STYLES = {
+    "raw": ("Raw model", "#D55E00", "triangle-up"),
+    "anchored": ("Anchored", "#0072B2", "circle"),
+    "baseline": ("Baseline", "#8A929C", "square"),
+    "human": ("Humans", "#111827", "diamond"),
+}
+_BAND = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": "#F4F5F7", "layer": "below"}
+_AXIS = {"automargin": True, "fixedrange": True, "gridcolor": "#E0E3E8", "zerolinecolor": "#6B7280"}
+_LAYOUT = {
+    "margin": {"l": 10, "r": 10, "t": 34, "b": 40},
+    "font": {"family": "Inter, system-ui, sans-serif", "size": 13, "color": "#1F2937"},
+    "showlegend": True,
+    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    "hovermode": "closest",
+}
+Figure = dict[str, Any]
+
+
+def dots(rows: pl.DataFrame, *, shares: bool, change: bool = False) -> Figure:
+    """`rows` has heading, row, panel, method, estimate, low, high and extrapolated."""
+    places, ticks = _ticks(rows)
+    methods = [method for method in STYLES if method in rows["method"]]
+    panels = rows["panel"].unique(maintain_order=True).to_list()
+    rows = rows.with_columns(pl.col("estimate", "low", "high") * (100 if shares else 1), place=pl.Series(places))
+    traces, axes = [], {}
+    for number, panel in enumerate(panels, start=1):
+        for lane, method in enumerate(methods):
+            trace = _trace(rows.filter(method=method, panel=panel), method, (lane - (len(methods) - 1) / 2) * 0.2)
+            traces.append(trace | {"xaxis": f"x{number}", "showlegend": number == 1})
+        title = _text(panel) or ("percentage points" if shares and change else "")
+        axes[f"xaxis{number}"] = _AXIS | {
+            "domain": [(number - 1) / len(panels) + 0.02, number / len(panels) - 0.02],
+            "title": {"text": title, "font": {"size": 12}},
+            "zeroline": change,
+            **({"rangemode": "tozero"} if change else {"range": [-2, 102], "ticksuffix": "%"} if shares else {}),
+        }
+    row_height = max(14 + 4 * len(methods), 16 * (1 + max(tick.count("<br>") for tick in ticks)))
+    labels = {"tickvals": list(range(len(ticks))), "ticktext": ticks, "range": [len(ticks) - 0.5, -0.5]}
+    layout = {
+        "height": 100 + len(ticks) * row_height,
+        "shapes": [_BAND | {"y0": y - 0.46, "y1": y + 0.46, "line": {"width": 0}} for y in sorted(set(places))],
+        "yaxis": _AXIS | labels | {"showgrid": False, "zeroline": False},
+    }
+    return {"data": traces, "layout": _LAYOUT | axes | layout}
+
+
+def _text(label: str) -> str:
+    """Plotly reads tags and links in labels, so they are escaped."""
+    return "<br>".join(escape(line, quote=False) for line in wrap(shorten(label, 90, placeholder="…"), 32))
+
+
+def _ticks(rows: pl.DataFrame) -> tuple[list[int], list[str]]:
+    """Each row's place on the axis, and the axis's labels, in which a heading takes a place of its own."""
+    places, ticks = {}, list[str]()
+    for (heading,), under in rows.group_by("heading", maintain_order=True):
+        if heading:
+            ticks.append(f"<b>{_text(str(heading).replace('_', ' ').capitalize())}</b>")
+        for label in under["row"].unique(maintain_order=True):
+            places[heading, label] = len(ticks)
+            ticks.append(_text(label))
+    return [places[key] for key in rows.select("heading", "row").iter_rows()], ticks
+
+
+def _trace(rows: pl.DataFrame, method: str, offset: float) -> Figure:
+    name, colour, symbol = STYLES[method]
+    above, below = rows["high"] - rows["estimate"], rows["estimate"] - rows["low"]
+    bars = {"array": above.round(3).to_list(), "arrayminus": below.round(3).to_list()}
+    return {
+        "name": name,
+        "legendgroup": method,
+        "mode": "markers",
+        "x": rows["estimate"].round(3).to_list(),
+        "y": (rows["place"] + offset).to_list(),
+        "customdata": [(_text(row), low, high) for row, low, high in rows.select("row", "low", "high").iter_rows()],
+        "hovertemplate": "%{customdata[0]}: %{x:.2f} (%{customdata[1]:.2f} to %{customdata[2]:.2f})",
+        "marker": {"color": colour, "size": 8, "symbol": [symbol + "-open" * bare for bare in rows["extrapolated"]]},
+        # The raw model's intervals are wide, and would drown the others at full strength.
+        "error_x": bars | {"width": 0, "thickness": 1.3, "color": "#EDBB94" if method == "raw" else colour},
+    }

@@ -1,0 +1,144 @@
+"""The commands, as a user types them."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import polars as pl
+import pyreadstat
+import pytest
+from scipy.special import softmax
+from toy import WAGE
+
+import manyfolk
+from manyfolk.cli import main
+from manyfolk.study.study import example_files
+
+SLY = "=1+1</script><img src=x onerror=alert(1)>{{ 7 * 7 }}"
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def call(*words, typed="", status=0):
+        monkeypatch.setattr(sys, "argv", ["manyfolk", *map(str, words)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as exit:
+            main()
+        output = capsys.readouterr()
+        assert exit.value.code == status, output.err
+        return output.err if status else output.out
+
+    return call
+
+
+def in_new_process(*words):
+    """Gives the modules that a command imported."""
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from manyfolk.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", code, *map(str, words)], capture_output=True, text=True, check=True)
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_help_imports_nothing_heavy():
+    assert not in_new_process("--help") & {"torch", "numba", "numpy", "polars"}
+
+
+def test_the_public_names():
+    assert all(getattr(manyfolk, name) for name in manyfolk.__all__)
+    assert manyfolk.__all__ == ["InputError", "Run", "RunStopped", "Study"]
+
+
+def test_a_real_model_runs_a_poll_and_is_not_loaded_for_a_repeat(command, tmp_path):
+    changes = ["model=HuggingFaceTB/SmolLM2-135M-Instruct", "people.size=5000", "surrogate.prompts=64"]
+    changes += ["questions={rifles: {text: Ban rifles, options: [Support, Oppose]}}", "humans.answers={rifles: ban_assault_rifles}"]
+    words = ["run", "poll", *(word for change in changes for word in ("--set", change)), "--out"]
+    assert "report.html" in command(*words, "first")
+    assert "manyfolk.models.local.network" not in in_new_process(*words, tmp_path / "second")
+    first, second = (manyfolk.Run(tmp_path / name) for name in ("first", "second"))
+    assert set(first.estimates["method"]) == {"raw", "anchored", "baseline", "human"}
+    assert first.estimates.equals(second.estimates)
+    assert [run.table("usage")["model_prompts"].item() > 0 for run in (first, second)] == [True, False]
+    assert len(first.talk(3).ask("Where do you live?")) > 5
+
+
+@pytest.mark.parametrize("name", example_files())
+def test_every_example_runs(command, server, name):
+    model = f"model={{server: '{server.url}', name: toy}}"
+    assert name in command("examples")
+    assert "Claim: " in command("run", name, "--set", model, "--set", "people={size: 500, describe: [party]}")
+    shares = command(
+        "query", f"runs/{name}", "select sum(estimate) as s from estimates group by measure, arm, subgroup, method"
+    )
+    assert pl.read_csv(io.StringIO(shares))["s"].to_numpy() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_new_study_runs_and_is_not_overwritten(command):
+    command("new")
+    assert "even guess" in command("run", "study.yaml", "--set", "model=none")
+    assert "was not written" in command("new", status=2)
+
+
+def test_exit_statuses(command, study, tmp_path):
+    (tmp_path / "s.yaml").write_text(json.dumps(study))
+    assert "Did you mean 'poll'?" in command("run", "pol", status=2)
+    assert "same command again" in command("run", "s.yaml", "--set", "budget.prompts=5", status=3)
+    assert "Prompts" in command("estimate", "s.yaml")
+
+
+def test_people_shows_the_fit_and_saves_a_usable_file(command):
+    shown = command("people", "--set", "people={state: Ohio, size: 2000}", "--out", "ohio.parquet")
+    assert "2,000 adults in Ohio" in shown and "largest gap to a target is 0." in shown
+    assert "2,000 respondents" in command("people", "--set", "people={from: ohio.parquet, weight: weight}")
+
+
+def test_trace_and_talk_agree_with_the_recorded_answer(command, run, server):
+    done = run(arms=["control", "warned"], timeline=[{"tell": "It would cost jobs.", "arms": ["warned"]}])
+    person = (
+        done.table("answers")
+        .pivot("arm", index="person", values="answer")
+        .filter(control="Yes", warned="No")["person"][0]
+    )
+    server.text = lambda prompt: "I am against it." if 'My answer is "No"' in prompt else "I am for it."
+    for arm, answer, reply in (("control", "Yes", "for it"), ("warned", "No", "against it")):
+        words = (done.report.parent, "--person", person, "--arm", arm)
+        trace = command("trace", *words)
+        assert f"on raw -> {answer}" in trace and "the model gave Yes 0." in trace
+        assert ("cost jobs" in trace) == (arm == "warned")
+        assert reply in command("talk", *words, typed="Should it rise?\n")
+    assert "from 0 to 2999" in command("trace", done.report.parent, "--person", 3000, status=2)
+
+
+def test_query_reads_the_run_and_nothing_else(command, run, tmp_path):
+    folder = run().report.parent
+    (tmp_path / "other.csv").write_text("a\n1\n")
+    assert command("query", folder, "select count(*) as n from people") == "n\n3000\n"
+    assert "disabled" in command("query", folder, "from 'other.csv'", status=2)
+    assert "SELECT" in command("query", folder, f"copy (select 1) to '{folder}/people.parquet'", status=2)
+    assert "The tables are" in command("query", folder, "from estimate", status=2)
+
+
+def test_text_stays_text_in_the_report_and_in_exports(command, run):
+    done = run(title=SLY, questions={"wage": WAGE | {"text": SLY, "options": [SLY, "No", "-5"]}})
+    folder, page = done.report.parent, done.report.read_text("utf-8")
+    assert "<img src=x" not in page + done._repr_html_() and "{{ 7 * 7 }}" in page
+    for kind in ("csv", "xlsx", "dta"):
+        command("export", folder, "--format", kind)
+    assert set(pl.read_csv(folder / "export" / "estimates.csv")["option"]) == {f"'{SLY}", "No", "-5"}
+    assert b"<f>" not in zipfile.ZipFile(folder / "export" / "estimates.xlsx").read("xl/worksheets/sheet1.xml")
+    stata, _ = pyreadstat.read_dta(folder / "export" / "estimates.dta", output_format="polars")
+    for table in (stata, pl.read_excel(folder / "export" / "estimates.xlsx")):
+        assert table["option"].equals(done.estimates["option"])
+        assert table["estimate"].to_numpy() == pytest.approx(done.estimates["estimate"].to_numpy())
+
+
+def test_a_checked_model_quotes_its_record_on_a_new_question(command, run, server, study):
+    assert "no record on known questions yet" in repr(run())
+    server.probabilities = lambda prompt, options: softmax([np.log(9) * (o == "Support") for o in options])
+    model = f"{{server: '{server.url}', name: agreeable}}"
+    shown = command("check-model", model, "--set", "people.describe=[party]")
+    assert next(line for line in shown.splitlines() if "rifles" in line).split()[-1] == "80.0"
+    assert "Likely error: on 6 US opinion questions" in repr(run(model=study["model"] | {"name": "agreeable"}))

@@ -1,0 +1,21 @@
+import polars as pl
+
+from manyfolk.people.persona import Persona
+
+
+def texts(**columns):
+    people = pl.DataFrame(columns)
+    return list(map(Persona.of(people, people.columns).text, people.iter_rows(named=True)))
+
+
+def test_known_attributes_read_as_speech_with_politics_last():
+    assert texts(party=["Independent"], state=["OH"], gender=["Female"], race=["Asian"], employment=["Retired"]) == [
+        "I am an Asian woman, retired. I am an Ohio Independent."
+    ]
+
+
+def test_other_columns_get_plain_sentences_and_unknown_values_are_left_out():
+    assert texts(home_town=["Łódź", None], age=[34.0, 71.0], party7=["Lean Left", "Green"]) == [
+        "My home town is Łódź. My age is 34. My party is Lean Left.",
+        "My age is 71. My party is Green.",
+    ]
