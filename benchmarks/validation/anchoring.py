@@ -7,6 +7,8 @@ docs/validation.md. The studies lie beside this script, and SURVEYS_FOLDER holds
 """
 
 import argparse
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +23,10 @@ from manyfolk.engine.polling import poll
 from manyfolk.engine.tabulation import level_interval
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
+from manyfolk.gateway.evidence import FAINT
 from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.logits import centred_logits
+from manyfolk.gateway.multilevel import Contrasts
 from manyfolk.models.meter import Meter
 from manyfolk.models.settings import open_model
 from manyfolk.study.document import Document
@@ -58,7 +63,7 @@ def party_gap(measurement):
     return abs(gap @ item.values) / np.ptp(item.values) if item.values else np.abs(gap).max()
 
 
-def one_draw(measurement, raw, size, draw):
+def one_draw(measurement, raw, size, draw, methods=METHODS):
     """Yields a row of scores for each method, with whether each subgroup's interval holds the held-out share."""
     item = measurement.item
     fitting, splits = measurement.humans.split(size, seed=1000 + draw)
@@ -66,7 +71,7 @@ def one_draw(measurement, raw, size, draw):
     anchored_on = measurement.human(fitting, "control").humans
     checked = np.flatnonzero(truth.humans >= FEWEST_SCORING)
     outcome = [-1] if item.values else range(len(item.options))
-    for method in METHODS:
+    for method in methods:
         anchor = None if method == "raw" else measurement.fit(fitting, model=method == "anchored")
         found = measurement.fitted(anchor, fitting, "control") if anchor else raw
         scores = (
@@ -84,6 +89,21 @@ def one_draw(measurement, raw, size, draw):
             "everyone": (checked == 0).tolist(),
             "in_subgroup": anchored_on[checked].tolist(),
         }
+
+
+def with_perfect_score(measurement):
+    """A ceiling for any model: in place of its score stands a fit to every respondent, the scoring ones included."""
+    perfect, evidence = copy(measurement), copy(measurement.evidence)
+    known = measurement.fit(np.arange(len(measurement.humans)), model=False)
+    contrasts = Contrasts.of(len(measurement.item.options), measurement.item.values is not None)
+    people, humans = (
+        contrasts.of_logits(centred_logits(known.probabilities(rows))) for rows in (evidence.neutral, evidence.humans)
+    )
+    centre, spread = people.mean(axis=0), np.sqrt(people.var(axis=0).sum() / contrasts.spreads.sum() + FAINT**2)
+    evidence.neutral = replace(evidence.neutral, score=(people - centre) / spread, unseen=people * 0)
+    evidence.humans = replace(evidence.humans, score=(humans - centre) / spread)
+    perfect.evidence, perfect.arm_rows = evidence, {"control": evidence.neutral}
+    return perfect
 
 
 def markdown(table):
@@ -115,7 +135,9 @@ def gains(results, draws):
             anchored, baseline = (each.mean(axis=0)[resampled].mean(axis=1) for each in errors)
             low, high = np.quantile(1 - anchored / baseline, [0.025, 0.975])
             row[f"{size} humans"] = f"{1 - errors[0].mean() / errors[1].mean():+.1%} ({low:+.1%} to {high:+.1%})"
-        rows.append(row)
+        if own.height:
+            perfect, baseline = (own.filter(humans=SIZES[0], method=m)["error"].mean() for m in ("perfect", "baseline"))
+            rows.append(row | {f"ceiling at {SIZES[0]}": f"{1 - perfect / baseline:+.1%}"})
     markdown(pl.DataFrame(rows))
 
 
@@ -150,6 +172,10 @@ def main():
             for size in SIZES:
                 for draw in range(arguments.draws):
                     rows += [row | {"partisan": partisan} for row in one_draw(measurement, raw, size, draw)]
+            perfect = with_perfect_score(measurement)
+            for draw in range(arguments.draws):
+                (row,) = one_draw(perfect, raw, SIZES[0], draw, ["anchored"])
+                rows.append(row | {"partisan": partisan, "method": "perfect"})
     results = pl.DataFrame(rows)
     gains(results, arguments.draws)
     by_question(results, pl.col("error").mean(), lambda error: f"{error * 100:.1f}")

@@ -54,7 +54,10 @@ def test_the_public_names():
 
 def test_a_real_model_runs_a_poll_and_is_not_loaded_for_a_repeat(command, tmp_path):
     changes = ["model=HuggingFaceTB/SmolLM2-135M-Instruct", "people.size=5000", "surrogate.prompts=64"]
-    changes += ["questions={rifles: {text: Ban rifles, options: [Support, Oppose]}}", "humans.answers={rifles: ban_assault_rifles}"]
+    changes += [
+        "questions={rifles: {text: Ban rifles, options: [Support, Oppose]}}",
+        "humans.answers={rifles: ban_assault_rifles}",
+    ]
     words = ["run", "poll", *(word for change in changes for word in ("--set", change)), "--out"]
     assert "report.html" in command(*words, "first")
     assert "manyfolk.models.local.network" not in in_new_process(*words, tmp_path / "second")

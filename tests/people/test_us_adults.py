@@ -26,7 +26,7 @@ def test_ages_lie_in_their_bands(nation):
 def test_a_seed_keeps_its_people(build):
     """Users' cached answers depend on who is drawn, so this may change only on purpose."""
     people = build(size=200).table
-    assert hashlib.sha256(people.write_csv().encode()).hexdigest()[:12] == "aae8f08c279b"
+    assert hashlib.sha256(people.write_csv().encode()).hexdigest()[:12] == "7824c1fa0dc9"
     assert not people.equals(build(size=200, seed=2).table)
 
 

@@ -21,6 +21,7 @@ from manyfolk.gateway.terms import Terms
 TRUST_IN_DIFFERENCES = (0.8, 0.6)
 # The same for b, where humans can fit it. Simulated effects tend to overshoot.
 TRUST_IN_RESPONSE = (0.5, 0.5)
+_WEIGHTS_HALF_COUNT_AT = 200
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,12 @@ class Rows:
 
 
 def effective_weights(weights: Floats) -> Floats:
-    """Scaled to sum to Kish's effective sample size."""
+    """Survey weights for a fit, scaled to sum to Kish's effective sample size.
+
+    Post-stratification already does most of their work, so in a small sample they add far more noise than they remove
+    bias. They are flattened there, and count in full as the sample grows.
+    """
+    weights = weights ** (len(weights) / (len(weights) + _WEIGHTS_HALF_COUNT_AT))
     return weights * weights.sum() / (weights @ weights) if len(weights) else weights
 
 

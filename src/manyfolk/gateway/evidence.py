@@ -16,7 +16,7 @@ from manyfolk.gateway.terms import Terms
 from manyfolk.people.attributes import Attribute
 
 # Differences this small, in log odds, are not scaled up to a unit spread: the model barely holds them.
-_FAINT = 0.3
+FAINT = 0.3
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Evidence:
             untested -= np.average(untested[sample.rows], axis=0, weights=sample.weights)
         score -= untested
         spread = np.average(score[sample.rows] ** 2, axis=0, weights=sample.weights).sum()
-        self.score_scale = float(np.sqrt(spread / self._contrasts.spreads.sum() + _FAINT**2))
+        self.score_scale = float(np.sqrt(spread / self._contrasts.spreads.sum() + FAINT**2))
         score /= self.score_scale
 
         effects = self._additive(score, self._shared)

@@ -11,7 +11,7 @@ from manyfolk.core.arrays import Floats, Ints
 
 # How many observations the prior on a term's variance is worth. So few give it heavy tails: one attribute may matter
 # far more than the rest.
-_PRIOR_STRENGTH = 1.0
+_PRIOR_STRENGTH = 3.0
 
 
 @dataclass(frozen=True)

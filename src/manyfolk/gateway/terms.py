@@ -15,12 +15,12 @@ from manyfolk.people.vocabulary import attribute_named
 
 # Prior standard deviations, in log odds.
 INTERCEPT = 1.5
-LEVELS = 0.25
-TREND = 0.15
+LEVELS = 0.3
+TREND = 0.18
 MESSAGE = 0.5
 MESSAGE_BY_LEVEL = 0.15
 # Any pollster expects these to matter most, and a baseline that did not would flatter the model.
-POLITICAL = {"party": 3.0, "ideology": 2.0}
+IMPORTANCE = {"party": 3.0, "ideology": 2.0, "race": 1.5}
 _MOST_LEVELS_TO_INTERACT = 8
 
 
@@ -75,7 +75,7 @@ def _centred(shares: Floats) -> Floats:
 
 
 def _attribute_terms(attribute: Attribute, shares: Floats) -> list[Term]:
-    importance = POLITICAL.get(attribute_named(attribute.name) or "", 1.0)
+    importance = IMPORTANCE.get(attribute_named(attribute.name) or "", 1.0)
     if attribute.positions is None or attribute.missing < 3:
         return [Term(_centred(shares), LEVELS * importance)]
     places = np.arange(attribute.missing) - shares @ np.arange(attribute.missing)

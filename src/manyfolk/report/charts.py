@@ -63,7 +63,9 @@ def _by_subgroup(rows: pl.DataFrame, options: list[str]) -> pl.DataFrame:
 
 
 def _factor_charts(finding: Finding) -> Iterator[Chart]:
-    rows = _shown(finding, "factors").filter(pl.col("option").is_in([finding.option, "chosen"]), arm=finding.card["arm"])
+    rows = _shown(finding, "factors").filter(
+        pl.col("option").is_in([finding.option, "chosen"]), arm=finding.card["arm"]
+    )
     if rows.is_empty():
         return
     rows = rows.with_columns(heading="factor", row="level", panel=pl.lit(""), extrapolated=False)
