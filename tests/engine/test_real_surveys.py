@@ -7,6 +7,11 @@ from toy import one
 from manyfolk import Study
 
 VOTE = {"vote": {"text": "Whom did you vote for?", "options": ["Joe Biden", "Donald Trump"]}}
+# The usual us-adults lean Democratic, as the CES does, so these get a party split nearer the other surveys'.
+US_ADULTS = {
+    "from": "us-adults",
+    "margins": {"party": {"Democrat": 35, "Independent": 32, "Republican": 30, "Other": 3}},
+}
 STATA = {"columns": {"party": "V201231x", "race": "V201549x", "age": "V201507x"}, "weight": "V200010b"}
 
 
@@ -21,7 +26,7 @@ STATA = {"columns": {"party": "V201231x", "race": "V201549x", "age": "V201507x"}
 )
 def test_the_published_share_is_recovered(survey_data, tmp_path, file, column, keys, biden, as_people):
     source = {"from": survey_data / "surveys" / file, **keys}
-    study = {"model": "none", "questions": VOTE, "groups": ["race"], "people": source if as_people else {"size": 5000}}
+    study = {"model": "none", "questions": VOTE, "groups": ["race"], "people": source if as_people else US_ADULTS}
     done = Study(study | {"humans": source | {"answers": {"vote": column}, "anchor": 400}}).run(tmp_path / "run")
     human, baseline = (one(done.estimates, method=method, option="Joe Biden") for method in ("human", "baseline"))
     assert human["estimate"] == pytest.approx(biden, abs=0.015)
