@@ -20,7 +20,6 @@ from manyfolk.engine.assessment import Assessment
 from manyfolk.engine.measurement import Measurement
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.polling import poll
-from manyfolk.engine.tabulation import level_interval
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.gateway.evidence import FAINT
@@ -77,7 +76,7 @@ def one_draw(measurement, raw, size, draw, methods=METHODS):
         scores = (
             assessment.fitted(anchor, found.probabilities) if anchor else assessment.raw(raw.probabilities)
         ).scores
-        low, high = level_interval(found.shares.map(lambda shares: shares @ item.to_outcomes()), item)
+        low, high = found.shares.map(lambda shares: shares @ item.to_outcomes()).interval_within(*item.bounds)
         real = truth.shares.value @ item.to_outcomes()
         yield {
             "question": item.measure,

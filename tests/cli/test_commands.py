@@ -119,6 +119,9 @@ def test_query_reads_the_run_and_nothing_else(command, run, tmp_path):
     folder = run().report.parent
     (tmp_path / "other.csv").write_text("a\n1\n")
     assert command("query", folder, "select count(*) as n from people") == "n\n3000\n"
+    assert command("query", folder, "select [1] a, {'x': 1} b, interval 1 day c") == "a,b,c\n[1],{'x': 1},1 day\n"
+    ordered = command("query", folder, "select person, person from people order by 1 desc limit 2")
+    assert ordered.splitlines()[1:] == ["2999,2999", "2998,2998"]
     assert "disabled" in command("query", folder, "from 'other.csv'", status=2)
     assert "SELECT" in command("query", folder, f"copy (select 1) to '{folder}/people.parquet'", status=2)
     assert "The tables are" in command("query", folder, "from estimate", status=2)

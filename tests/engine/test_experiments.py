@@ -106,3 +106,25 @@ def test_every_kind_of_question(run, server):
     assert one(raw, measure="media.TV")["estimate"] == one(raw, measure="wage")["estimate"]
     said = done.query("select distinct answer, text from texts join answers a using (person) where a.measure = 'wage'")
     assert sorted(said.rows()) == [("No", "I said no."), ("Yes", "I said yes.")]
+
+
+def test_anchoring_keeps_what_the_humans_cannot_speak_to(run, tmp_path):
+    file = tmp_path / "h.csv"
+    pl.read_csv(toy_humans(file, 600)).select("gender", "q1").write_csv(file)
+    question = {**WAGE, "text": "Would you vote for {job}?"}
+    humans = {"from": file, "answers": {"vote": "q1"}}
+    done = run(factors={"job": ["a lawyer", "a teacher"]}, questions={"vote": question}, humans=humans)
+    assert one(done.table("factors"), method="anchored", level="a teacher")["amce"] == pytest.approx(0.18, abs=0.04)
+    democrats, republicans = (
+        one(done.estimates, method="anchored", subgroup=f"party={p}") for p in ("Democrat", "Republican")
+    )
+    assert democrats["extrapolated"] and democrats["estimate"] > republicans["estimate"] + 0.1
+    assert "effects are the model's own" in repr(done)
+
+
+def test_humans_from_one_arm_fit_no_effect(run, tmp_path):
+    file = tmp_path / "h.csv"
+    pl.read_csv(toy_humans(file, 600, warning=-1)).filter(arm="warned").write_csv(file)
+    done = run(**ARMS, humans={"from": file, "answers": {"wage": "q1"}, "arm": "arm"})
+    assert one(done.validity, method="anchored")["response_weight"] == 1
+    assert "size is unvalidated" in repr(done)

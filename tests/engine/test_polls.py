@@ -6,6 +6,7 @@ import pytest
 from scipy.special import expit
 from toy import BIAS, PULLS, WAGE, one, toy_humans, true_share
 
+from manyfolk import InputError
 from manyfolk.core.randomness import uniform
 from manyfolk.store.tables import TABLES
 
@@ -114,3 +115,22 @@ def test_refusals_are_left_out_and_counted(run, server):
     unanswered = done.query("select distinct party from answers join people using (person) where answer is null")
     assert unanswered.to_series().cast(pl.String).to_list() == ["Republican"]
     assert "8 prompts got no answer (refused)" in done.report.read_text("utf-8")
+
+
+def test_humans_with_no_attributes_still_set_the_level_and_an_unchosen_option_stays_possible(run, tmp_path):
+    (tmp_path / "h.csv").write_text("q1\n" + "No\n" * 100)
+    done = run(humans={"from": tmp_path / "h.csv", "answers": {"wage": "q1"}})
+    for method in ("anchored", "baseline", "human"):
+        # Wilson's upper bound for none in a hundred is 0.037.
+        assert 0.03 < one(done.estimates, method=method)["high"] < 0.06
+
+
+def test_humans_who_are_only_one_part_of_the_population_validate_nothing(run, humans):
+    pl.read_csv(humans["from"]).filter(party="Democrat").write_csv(humans["from"])
+    card = one(run(humans=humans).validity, method="anchored")
+    assert card["claim"] == "unvalidated" and "by party, 62%" in card["reason"]
+
+
+def test_an_answer_cannot_be_its_own_predictor(run, humans):
+    with pytest.raises(InputError, match="predict itself"):
+        run(people={"from": humans["from"], "describe": ["age", "q1"]}, humans=humans)

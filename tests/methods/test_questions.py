@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from manyfolk import InputError
 from manyfolk.methods.interview import Interviewee, whole_sentences
 from manyfolk.methods.questions import MOST_NUMBERS, QuestionSettings, items, round_numbers
 from manyfolk.validity.coding import code_answers
@@ -30,8 +31,8 @@ def test_numbers_span_any_range(low, width):
 
 def test_humans_numbers_keep_their_mean_and_strays_are_noted():
     (item,), notes = items("warmth", QuestionSettings(text="How warm?", type="number", range=(0, 100))), []
-    answers = code_answers(pl.Series("q", [85, 0, 33, 998, None]), {}, item, (), notes)
-    assert answers @ item.values == pytest.approx([85, 0, 33, np.nan, np.nan], nan_ok=True)
+    answers = code_answers(pl.Series("q", [998, None, *[85, 0, 33] * 20]), {}, item, (), notes)
+    assert answers @ item.values == pytest.approx([np.nan, np.nan, *[85, 0, 33] * 20], nan_ok=True)
     assert "'998'" in notes[0]
 
 
@@ -45,3 +46,18 @@ def test_an_interview_holds_the_profile_and_puts_the_relevant_answer_last():
 def test_a_reply_cut_short_loses_only_its_broken_sentence():
     assert whole_sentences('It costs $1.50. I said "no." And then I') == 'It costs $1.50. I said "no."'
     assert whole_sentences("no full stop") == "no full stop"
+
+
+@pytest.mark.parametrize(
+    ("question", "given", "recode"),
+    [
+        ({"options": ["Yes", "No"]}, ["Y", "No", "No"], {}),
+        ({"options": ["Yes", "No"]}, ["Yes", "No", "Favor"], {"Favour": "Yes"}),
+        ({"type": "scale", "options": ["Low", "Medium", "High"]}, [0, 1, 2, 2], {}),
+        ({"type": "number", "range": [0, 8]}, [1, 2, 3, 14], {}),
+    ],
+)
+def test_another_coding_is_not_mistaken_for_missing_answers(question, given, recode):
+    (item,) = items("q", QuestionSettings(text="?", **question))
+    with pytest.raises(InputError, match="The column 'q1'"):
+        code_answers(pl.Series("q1", given), recode, item, (), [])

@@ -64,6 +64,15 @@ def test_packed_probabilities_match_plain_forward_passes_on_far_fewer_tokens(mod
     assert meter.spent.tokens < sum(len(request.sequences[0]) for request in requests) / 4
 
 
+def test_bfloat16_stays_packed_and_close(model):
+    halved = LocalModel(SMALL_MODEL)
+    halved.hardware = Hardware("cpu", "bfloat16", 384)
+    choices = [Choice("Is the tax fair?", persona, ("Yes", "No")) for persona in PERSONAS]
+    rough, exact = (np.array(merged(each.choose(choices, Meter()))) for each in (halved, model))
+    assert halved.network.longest_packed == np.inf
+    assert rough == pytest.approx(exact, abs=0.05)
+
+
 def test_the_model_reads_the_persona(model):
     choices = [Choice("Which city do you live in?", f"I live in {c}.", ("Paris", "Tokyo")) for c in ("Paris", "Tokyo")]
     (paris, _), (not_paris, _) = merged(model.choose(choices, Meter()))

@@ -49,6 +49,8 @@ def written(tmp_path):
         ("tell:", "tel:", "line 10: timeline[0].tel", "Did you mean 'tell'?"),
         ("age >= 30", "aeg >= 30", "line 10: timeline[0].who", "Did you mean 'age'?"),
         ("age >= 30", "age > 300", "line 10: timeline[0].who", "Nobody"),
+        ("age >= 30", "random() < 0.5", "line 10: timeline[0].who", "each time"),
+        ("age >= 30", "party in ('Democrat', 'Republicn')", "line 10: timeline[0].who", "Did you mean 'Republican'?"),
         ("age >= 30", "age", "line 10: timeline[0].who", "not a condition"),
         ("age >= 30", "exists (from 'humans.csv')", "line 10: timeline[0].who", "disabled"),
         ("ask: [wage]", "ask: [wages]", "line 11: timeline[1].ask[0]", "Did you mean 'wage'?"),

@@ -6,7 +6,7 @@ from typing import Any
 
 from manyfolk.api.run import Run
 from manyfolk.core.progress import Progress
-from manyfolk.engine.estimate import Estimate, estimate
+from manyfolk.engine.cost import Cost, estimate_cost
 from manyfolk.engine.run import run_study
 from manyfolk.report.page import write_report
 from manyfolk.study.study import CheckedStudy
@@ -22,10 +22,10 @@ class Study:
     def __init__(self, source: str | Path | Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> None:
         self._checked = CheckedStudy.load(source, changes or {})
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> Cost:
         """The least and the most `prompts`, `tokens`, `model_seconds` and `dollars` that a run would take."""
         with self._checked.locating():
-            return estimate(self._checked.settings)
+            return estimate_cost(self._checked.settings)
 
     def run(self, out: str | Path, *, progress: bool = True) -> Run:
         """Runs into the folder `out`, or resumes an unfinished run there. A spent budget raises `RunStopped`."""

@@ -17,11 +17,10 @@ Replicate = Annotated[int, typer.Option(help="Counted from 0.")]
 @app.command()
 def query(run: RunPath, sql: Annotated[str, typer.Argument(help="A DuckDB SELECT over the run's tables.")]) -> None:
     """Query a run's tables, and print CSV."""
-    from manyfolk.store.export import flat
     from manyfolk.store.query import query
     from manyfolk.store.run_folder import RunFolder
 
-    sys.stdout.buffer.write(flat(query(RunFolder.finished(run), sql)).write_csv().encode())
+    sys.stdout.buffer.write(query(RunFolder.finished(run), sql, flat=True).write_csv().encode())
 
 
 @app.command()

@@ -32,6 +32,8 @@ def run(
             folder = run_study(checked.settings, out or Path("runs", Path(study).stem), Progress(True), write_report)
     except (RunStopped, KeyboardInterrupt) as stop:
         raise RunStopped(f"{stop} {_RESUME}".strip()) from None
+    for note in folder.about["notes"]:
+        say(f"Note: {note}")
     for finding in findings(folder):
         say(f"\n{finding.summary}")
     say(f"\nReport: {folder.report.resolve()}")
@@ -40,13 +42,13 @@ def run(
 @app.command()
 def estimate(study: StudyName, changes: Changes = None) -> None:
     """Give a range for a study's time and cost, spending nothing."""
-    from manyfolk.engine.estimate import estimate
+    from manyfolk.engine.cost import estimate_cost
     from manyfolk.report.words import duration
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
     with checked.locating():
-        found = estimate(checked.settings)
+        found = estimate_cost(checked.settings)
     model = checked.settings.model
     priced = isinstance(model, str) or model.price
     rows = [

@@ -11,11 +11,13 @@ from manyfolk.core.errors import InputError, suggest
 from manyfolk.gateway.question import Question
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History, Script
+from manyfolk.methods.timeline import check_spelling
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.build import build_population
 from manyfolk.people.labels import same_name
 from manyfolk.study.schema import StudySettings
-from manyfolk.validity.humans import HumanData, Humans, read_humans
+from manyfolk.validity.humans import HumanData, Humans
+from manyfolk.validity.matching import read_humans
 
 MOST_LEVELS = 200
 
@@ -49,7 +51,8 @@ class Plan:
         used = dict.fromkeys(["person", "weight", *self.population.describe, *(a.name for a in self.predictors)])
         self.people = table.select(list(used))
         self.audiences = self.script.audiences(table)
-        for number, audience in zip(self.script.tells, self.audiences.T, strict=True):
+        for (number, step), audience in zip(self.script.tells.items(), self.audiences.T, strict=True):
+            check_spelling(table, step.who or "", ("timeline", number, "who"))
             if not audience.any():
                 raise InputError("Nobody meets this condition. Check its words' spelling.", ("timeline", number, "who"))
         self.humans = self._read_humans()

@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats
+from manyfolk.engine.marginal_means import marginal_means
 from manyfolk.engine.measurement import Estimate, Measurement
-from manyfolk.methods.factors import factor_and_profile
-from manyfolk.methods.questions import Item
 from manyfolk.validity.power import SHRINKAGES, humans_per_arm
 from manyfolk.validity.uncertain import Uncertain
 
@@ -22,26 +21,26 @@ def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[t
 
     def table(values: Uncertain, interval: tuple[Floats, Floats], arm: str) -> pl.DataFrame:
         humans = np.repeat(by_arm[arm].humans[shown], len(item.outcomes))
+        estimate, low, high = (part[shown].ravel() for part in (values.value, *interval))
         columns = {
             "subgroup": np.repeat(np.array(measurement.groups.labels)[shown], len(item.outcomes)),
             "option": item.outcomes * len(shown),
-            **{
-                name: part[shown].ravel()
-                for name, part in zip(("estimate", "low", "high"), (values.value, *interval), strict=True)
-            },
+            "estimate": estimate,
+            "low": low,
+            "high": high,
             "n_human": humans,
             "extrapolated": (humans == 0) & (method != "raw"),
         }
         return _labelled(pl.DataFrame(columns), measurement, method, arm).filter(pl.col("estimate").is_not_nan())
 
     for arm, values in outcomes.items():
-        yield "estimates", table(values, level_interval(values, item), arm)
+        yield "estimates", table(values, values.interval_within(*item.bounds), arm)
         if arm != first and first in outcomes:
             effect = values - outcomes[first]
-            reach = np.append(np.ones(len(item.options)), [np.ptp(item.values)] if item.values else [])
+            reach = np.ptp(item.bounds, axis=0)
             low, high = (end.clip(-reach, reach) for end in effect.interval())
             yield "effects", table(effect, (low, high), arm)
-        for frame in _marginal_means(measurement, values):
+        for frame in marginal_means(measurement, values):
             yield "factors", _labelled(frame, measurement, method, arm).filter(pl.col("marginal_mean").is_not_nan())
 
 
@@ -67,50 +66,3 @@ def sample_sizes(measurement: Measurement, method: str, by_arm: ByArm) -> Iterat
 def _labelled(frame: pl.DataFrame, measurement: Measurement, method: str, arm: str) -> pl.DataFrame:
     labels = {"measure": measurement.item.measure, "arm": arm, "time": measurement.asking.time, "method": method}
     return frame.with_columns(**{name: pl.lit(value) for name, value in labels.items()})
-
-
-def level_interval(values: Uncertain, item: Item) -> tuple[Floats, Floats]:
-    """Each outcome is bounded, a share by 0 and 1 and a mean by its scale's ends, and its interval stays inside."""
-    scores = item.to_outcomes()
-    return _bounded_interval(values, scores.min(axis=0), scores.max(axis=0))
-
-
-def _bounded_interval(values: Uncertain, least: Floats, most: Floats) -> tuple[Floats, Floats]:
-    shares = (values - Uncertain(least)).map(lambda part: part / (most - least))
-    low, high = (least + end * (most - least) for end in shares.share_interval())
-    return np.minimum(low, values.value), np.maximum(high, values.value)
-
-
-def _marginal_means(measurement: Measurement, outcomes: Uncertain) -> Iterator[pl.DataFrame]:
-    """Factors are drawn independently, so a level's effect against the first is a plain difference of means."""
-    item, groups = measurement.item, measurement.groups
-    draws: dict[tuple[str, bool], list[tuple[int, int | None]]] = {}
-    for number, attribute in enumerate(measurement.factors, start=len(measurement.plan.groups)):
-        factor, profile = factor_and_profile(attribute.name)
-        # A recalled choice between profiles says nothing of this question's options.
-        if profile is None or attribute.name in item.wordings[0]:
-            draws.setdefault((factor, profile is not None), []).append((number, profile))
-    for (factor, paired), attributes in draws.items():
-
-        def by_level(values: Floats, attributes: list[tuple[int, int | None]] = attributes) -> Floats:
-            parts = [values[..., groups.attribute_of == number, :] for number, _ in attributes]
-            return np.mean(
-                [p if k is None else p[..., [k]] for p, (_, k) in zip(parts, attributes, strict=True)], axis=0
-            )
-
-        names, levels = ("chosen",) if paired else item.outcomes, measurement.plan.study.factors[factor]
-        scores = item.to_outcomes()[:, : len(names)]
-        means = outcomes.map(by_level)
-        effects = means.map(lambda values: values - values[..., :1, :])
-        parts = (
-            means.value,
-            *_bounded_interval(means, scores.min(axis=0), scores.max(axis=0)),
-            effects.value,
-            *effects.interval(),
-        )
-        columns = dict(
-            zip(("marginal_mean", "low", "high", "amce", "amce_low", "amce_high"), map(np.ravel, parts), strict=True)
-        )
-        yield pl.DataFrame(
-            {"factor": factor, "level": np.repeat(levels, len(names)), "option": names * len(levels), **columns}
-        )

@@ -60,7 +60,7 @@ class Anchor:
         self._terms, self._contrasts = terms, contrasts
         self.weights = effective_weights(humans.weights)
         self.uses_model = model
-        self.response_fitted = model and bool(humans.shift.any())
+        self.response_fitted = model and terms.contrasts_messages(humans.levels)
         columns = np.hstack([humans.levels @ terms.basis, *([humans.score, humans.shift] if model else [])])
         self._fits: list[Posterior] = [
             multilevel.fit(columns, answers, self.weights, contrasts, self._prior(model, differences))
@@ -74,7 +74,7 @@ class Anchor:
         """[human, option]: each answer less its prediction from the other humans."""
         self._offsets = np.zeros((len(terms.basis), len(contrasts.basis)))
         if len(answers):
-            self._calibrate(people)
+            self._calibrate(people, terms.known_levels(humans.levels))
 
     def probabilities(self, rows: Rows, coefficients: Floats | None = None) -> Floats:
         """[row, option], or [draw, row, option] for draws of the coefficients."""
@@ -124,7 +124,7 @@ class Anchor:
             np.hstack([nothing.astype(int), each, each * 2]),
         )
 
-    def _calibrate(self, people: Rows) -> None:
+    def _calibrate(self, people: Rows, known: list[slice]) -> None:
         """Brings the population's average to the prediction-powered estimate, and keeps the humans' subgroup gaps.
 
         What the model adds beyond the humans' attributes spreads people out, which alone would pull every subgroup
@@ -134,8 +134,8 @@ class Anchor:
         tested = replace(people, unseen=people.unseen * 0, untested=people.untested * 0)
         predicted = shares @ self.probabilities(tested)
         rectifier = self.weights @ self.residuals / self.weights.sum()
-        # Worth one human less than it claims, so that an option nobody chose stays possible.
-        target = np.maximum(predicted + rectifier, predicted / (1 + self.weights.sum()))
+        # An option that nobody chose keeps the share of half an answer.
+        target = np.maximum(predicted + rectifier, 0.5 / (self.weights.sum() + len(predicted)))
         for _ in range(8):
             self._offsets[0] += np.log(target / (shares @ self.probabilities(tested)))
         if not (people.unseen.any() or people.untested.any()):
@@ -143,5 +143,5 @@ class Anchor:
         members = people.levels.T.multiply(shares).tocsr()
         wanted = members @ self.probabilities(tested) + 1e-12
         for _ in range(3):
-            for part in [*map(self._terms.level_range, range(len(self._terms.attributes))), slice(1)]:
+            for part in [*known, slice(1)]:
                 self._offsets[part] += np.log(wanted[part] / (members[part] @ self.probabilities(people) + 1e-12))

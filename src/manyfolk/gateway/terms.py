@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -65,9 +66,16 @@ class Terms:
             codes += [np.where(told, own[i], self.attributes[i].missing) for i in self._interacting]
         return one_hot(np.column_stack(codes), self._sizes)
 
-    def level_range(self, attribute: int) -> slice:
-        start = sum(self._sizes[: attribute + 1])
-        return slice(start, start + self._sizes[attribute + 1])
+    def known_levels(self, levels: sparse.csr_array) -> list[slice]:
+        """Where the levels lie of each attribute that some of these rows have."""
+        counts, ends = levels.sum(axis=0), np.cumsum(self._sizes)[: len(self.attributes) + 1]
+        return [slice(start, end) for start, end in pairwise(ends) if counts[start : end - 1].any()]
+
+    def contrasts_messages(self, levels: sparse.csr_array) -> bool:
+        """Whether, of some message, some of these rows have heard it and others have not."""
+        counts, starts = levels.sum(axis=0), np.cumsum([0, *self._sizes])
+        heard = counts[starts[len(self.attributes) + 1 : -1 : len(self._interacting) + 1]]
+        return bool(np.any((heard > 0) & (heard < levels.shape[0])))
 
 
 def _centred(shares: Floats) -> Floats:

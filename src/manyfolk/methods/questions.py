@@ -81,6 +81,11 @@ class Item:
     def outcomes(self) -> tuple[str, ...]:
         return (*self.options, "mean") if self.values else self.options
 
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """[outcome]: the least and the most that each can be."""
+        return self.to_outcomes().min(axis=0), self.to_outcomes().max(axis=0)
+
     def to_outcomes(self) -> Floats:
         """[option, outcome]: turns shares into shares and, for a scale, the mean."""
         return np.column_stack([np.eye(len(self.options)), *([self.values] if self.values else [])])

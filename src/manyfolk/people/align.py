@@ -37,7 +37,7 @@ def align(humans: pl.DataFrame, people: pl.DataFrame, attributes: Sequence[str])
         columns.append(translated)
     if absent:
         notes.append(f"The respondents' file does not give {', '.join(absent)}.")
-    return pl.DataFrame(columns, height=humans.height), notes
+    return pl.DataFrame(height=humans.height).with_columns(columns), notes
 
 
 def find_attribute(frame: pl.DataFrame, attribute: str) -> pl.Series | None:

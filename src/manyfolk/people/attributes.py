@@ -15,6 +15,11 @@ def number_text(value: float) -> str:
     return f"{value:.12g}"
 
 
+def short_number(value: float) -> str:
+    """A measured amount, without its spurious digits."""
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
 @dataclass(frozen=True, eq=False)
 class Attribute:
     name: str
@@ -46,7 +51,7 @@ class Attribute:
         tops = AGE_TOPS if column.name.casefold() == "age" else np.quantile(values, [0.25, 0.5, 0.75])
         bands = np.digitize(values, tops, right=True)
         ranges = [(values[bands == band].min(), values[bands == band].max()) for band in np.unique(bands)]
-        levels = tuple("-".join(dict.fromkeys(map(number_text, ends))) for ends in ranges)
+        levels = tuple("-".join(dict.fromkeys(map(short_number, ends))) for ends in ranges)
         starts = np.array([low for low, _ in ranges[1:]], dtype=float)
         return cls(column.name, levels, np.arange(len(levels), dtype=float), starts)
 

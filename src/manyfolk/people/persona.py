@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from manyfolk.people.attributes import number_text
+from manyfolk.people.attributes import short_number
 from manyfolk.people.states import STATE_NAMES
 
 _SELF = ("race", "gender")
@@ -67,7 +67,7 @@ class Persona:
 
 
 def _plain(name: str, value: object) -> str:
-    text = number_text(value) if isinstance(value, float) else " ".join(str(value).split())
+    text = short_number(value) if isinstance(value, float) else " ".join(str(value).split())
     if name == "state" and text in STATE_NAMES.values():
         return f"I live in {text}"
     # "party7" and "party_7" both read as "party".

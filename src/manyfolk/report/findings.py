@@ -9,6 +9,7 @@ import polars as pl
 
 from manyfolk.engine.survey import LIVED
 from manyfolk.methods.questions import Item
+from manyfolk.people.attributes import number_text
 from manyfolk.report.words import number, percent, points
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
@@ -85,16 +86,34 @@ class Finding:
         row = self.overall("estimates", self.method, self.card["arm"])
         assert row
         interval = f"95% interval {self.interval(row)}"
-        where = f"In the {self.card['arm']} arm, an" if len(self.study.arms) > 1 else "An"
-        if self.item.values:
-            ends = [self.item.options[end] for end in (0, -1)]
-            scale = (
-                ""
-                if ends[0] == f"{self.item.values[0]:.12g}"
-                else f", from 1 “{ends[0]}” to {len(self.item.options)} “{ends[1]}”"
-            )
-            return f"{where} average answer of {self.level(row['estimate'])} is estimated ({interval}){scale}."
-        return f"{where} estimated {self.level(row['estimate'])} answer “{self.option}” ({interval})."
+        level, options = self.level(row["estimate"]), self.item.options
+        if not self.item.values:
+            found = f"an estimated {level} answer “{self.option}” ({interval})."
+        elif options[0] == number_text(self.item.values[0]):
+            found = f"the estimated average is {level} ({interval})."
+        else:
+            scale = f"from 1 “{options[0]}” to {len(options)} “{options[-1]}”"
+            found = f"{scale}, the estimated average is {level} ({interval})."
+        return f"In the {self.card['arm']} arm, {found}" if len(self.study.arms) > 1 else found[0].upper() + found[1:]
+
+    @property
+    def factor_sentence(self) -> str | None:
+        rows = self.tables["factors"].filter(method=self.method, arm=self.card["arm"])
+        rows = rows.filter(pl.col("option").is_in([self.option, "chosen"]), pl.col("amce") != 0)
+        if rows.is_empty():
+            return None
+        row = rows.top_k(1, by=pl.col("amce").abs()).row(0, named=True)
+        change = self.moves(row["amce"], row["amce_low"], row["amce_high"])
+        return f"The largest effect is of “{row['level']}” against “{self.study.factors[row['factor']][0]}”: {change}."
+
+    def moves(self, value: float, low: float, high: float) -> str:
+        return (
+            f"{self.change(value)}{'' if self.item.values else ' points'} ({self.change(low)} to {self.change(high)})"
+        )
+
+    @property
+    def headline(self) -> str:
+        return " ".join(filter(None, [self.sentence, *self.effect_sentences, self.factor_sentence]))
 
     @property
     def effect_sentences(self) -> list[str]:
@@ -102,22 +121,19 @@ class Finding:
         for arm in self.study.arms[1:] if self.tables["power"].height else ():
             option = self.tables["power"].filter(arm=arm)["option"][0]
             if row := self.overall("effects", self.method, arm, option):
-                what, unit = ("the average", "") if self.item.values else (f"“{option}”", " points")
-                interval = f"{self.change(row['low'])} to {self.change(row['high'])}"
-                sentences.append(f"The {arm} arm moves {what} by {self.change(row['estimate'])}{unit} ({interval}).")
+                what = "the average" if self.item.values else f"“{option}”"
+                sentences.append(
+                    f"The {arm} arm moves {what} by {self.moves(row['estimate'], row['low'], row['high'])}."
+                )
         return sentences
 
     @property
     def effect_caveat(self) -> str | None:
         if not self.effect_sentences:
             return None
-        humans = self.tables["effects"].filter(method="human")
         if self.method == "baseline":
-            return (
-                None
-                if humans.height
-                else "No model read the messages and no humans heard them, so the effect is unknown."
-            )
+            heard = self.tables["effects"].filter(pl.col("n_human") > 0, method="baseline").height
+            return None if heard else "No model read the messages and no humans heard them, so the effect is unknown."
         if self.card["response_low"] is None:
             return (
                 "The effect's size is unvalidated: no humans who heard the message helped to fit it, so its interval "
@@ -126,8 +142,16 @@ class Finding:
         weight, low, high = (number(self.card[f"response_{part}"]) for part in ("weight", "low", "high"))
         return (
             "Humans who got the arms set the size of the effect. They give the model's own response a weight of "
-            f"{weight} ({low} to {high})."
+            f"{weight} ({low} to {high}). The test of the model is its raw effect against theirs, in the chart below."
         )
+
+    @property
+    def factor_caveat(self) -> str | None:
+        if self.factor_sentence and self.method == "anchored" and "human" not in self.tables["factors"]["method"]:
+            return (
+                "The factors' effects are the model's own, and unvalidated: the humans' file does not give the factors."
+            )
+        return None
 
     @property
     def likely_error(self) -> str | None:
@@ -147,8 +171,8 @@ class Finding:
     @property
     def summary(self) -> str:
         claim = f"Claim: {self.card['claim']}. {self.card['reason']}"
-        parts = [f"{self.name} ({self.method}):", self.sentence, *self.effect_sentences, claim, self.likely_error]
-        return " ".join(filter(None, [*parts, self.effect_caveat]))
+        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.likely_error]
+        return " ".join(filter(None, [*parts, self.effect_caveat, self.factor_caveat]))
 
 
 def findings(folder: RunFolder) -> list[Finding]:

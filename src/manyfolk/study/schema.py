@@ -80,6 +80,9 @@ class StudySettings(Settings):
             if measure not in measured:
                 message = f"No closed question that is asked gives the measure {measure!r}."
                 raise Mistake(f"{message} {suggest(measure, measured)}", "humans", "answers", measure)
+        if self.humans and self.humans.arm and not any(step.tell and step.arms for step in self.steps):
+            message = "Nothing sets the arms apart. Add a timeline step that tells one arm what its humans read."
+            raise Mistake(message, "humans", "arm")
         if self.model == "none" and not measured:
             raise Mistake("Free text needs a model. Name one, or add a closed question.", "model")
         return self
@@ -109,7 +112,7 @@ class StudySettings(Settings):
                 message = f"There is no question {earlier!r}. {suggest(earlier, self.questions)}"
             elif self.questions[earlier].type == "text":
                 message = "Free text cannot be recalled, since only a sample of people write it."
-            elif earlier not in asked and earlier != name:
+            elif earlier not in asked and (earlier != name or sum(name in step.ask for step in self.steps) < 2):
                 message = f"{earlier!r} has not been asked by then. Ask it first."
             else:
                 continue

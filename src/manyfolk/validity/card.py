@@ -51,7 +51,8 @@ def judge(scores: Scores, item: Item, match: Match) -> Verdict:
     # Cross-fitted predictions agree with their humans on average by construction, so each fold must agree too.
     if mean == "match" and scores.mean_error > match.mean:
         mean = "unclear"
-    spread = "match" if max(scores.spreads) < _NO_SPREAD else _within(ratio, low, high)
+    flat = max(scores.spreads) < _NO_SPREAD
+    spread = "match" if flat else _within(ratio, low, high)
 
     if mean == "off":
         return Verdict("none", False, "The mean is off, so this says little about real people.")
@@ -66,14 +67,22 @@ def judge(scores: Scores, item: Item, match: Match) -> Verdict:
 
     answers, shortfall = _meets_needs(scores, item, match, spread)
     if spread == "match":
-        return Verdict("distribution", answers, f"The mean and the variance both match.{shortfall}")
+        reason = (
+            "The mean matches, and neither people nor humans vary much."
+            if flat
+            else "The mean and the variance both match."
+        )
+        return Verdict("distribution", answers, reason + shortfall)
     if spread == "off" and ratio:
         how = "too alike" if ratio.high < low else "too different"
         reason = f"The mean matches, but people are {how}: make collective, qualitative claims only."
         return Verdict("pattern", answers, reason + shortfall)
     if ratio is None:
         return Verdict("inconclusive", answers, f"The mean matches, but no subgroups can test the variance.{shortfall}")
-    needed = _humans_for(scores.humans, min(math.log(ratio.high / max(ratio.low, 1e-9)), 4) / math.log(high / low) * 2)
+    # The humans' variance must be known to within the margin, as a share of the simulated one.
+    simulated, most = scores.spreads
+    known_to = (most**2 - simulated**2 / ratio.high) / 2
+    needed = _humans_for(scores.humans, known_to / (max(simulated, _NO_SPREAD) ** 2 * (1 - low)))
     reason = f"The mean matches, but the variance is too close to call. About {needed:,} humans might settle it."
     return Verdict("inconclusive", answers, reason + shortfall, needed)
 

@@ -12,6 +12,8 @@ from manyfolk.methods.questions import Item
 from manyfolk.people.labels import plain, quoted
 from manyfolk.people.numbers import lenient_numbers
 
+_MOST_OFF_SCALE = 0.02
+
 
 def code_answers(given: pl.Series, recode: Mapping[str, str], item: Item, key: Key, notes: list[str]) -> Floats:
     """[human, option], with NaN for no answer."""
@@ -30,9 +32,11 @@ def code_answers(given: pl.Series, recode: Mapping[str, str], item: Item, key: K
         return answers
     strays = others.value_counts().sort(["count", others.name], descending=[True, False]).to_series().to_list()
     unchosen = [option for option, total in zip(item.options, np.nansum(answers, axis=0), strict=True) if not total]
-    misspelt = [option for option in unchosen if get_close_matches(option, strays, cutoff=0.75) and not item.values]
-    if misspelt or len(others) > labels.count() / 2:
-        option = (misspelt or unchosen or item.options)[0]
+    off_scale = item.values and lenient_numbers(others).count() > _MOST_OFF_SCALE * labels.count()
+    # "Not sure" beside the options is usual. Strays in place of an option, or off the scale, are another coding.
+    replaced = unchosen and not (item.values and given.dtype.is_numeric())
+    if replaced or off_scale or len(others) > labels.count() / 2:
+        option = (unchosen or item.options)[0]
         stray = (get_close_matches(option, strays) or strays)[0]
         raise InputError(
             f"The column {given.name!r} holds {quoted(strays)}, but the options are {quoted(item.options, 8)}. Make "
@@ -62,6 +66,10 @@ def _recoded(given: pl.Series, recode: Mapping[str, str], valid: Sequence[str], 
     for old, new in recode.items():
         if plain(new) not in map(plain, valid):
             raise InputError(f"{new!r} is not in the study. {suggest(new, valid)}", (*key, "recode", old))
+        found = labels.drop_nulls().unique().to_list()
+        unused = [label for label in found if plain(label) not in map(plain, [*recode, *valid])]
+        if plain(old) not in map(plain, found) and get_close_matches(old, unused, cutoff=0.8):
+            raise InputError(f"The column {given.name!r} has no {old!r}. {suggest(old, unused)}", (*key, "recode", old))
     renames = {plain(old): new for old, new in recode.items()}
     return labels.replace({label: renames.get(plain(label), label) for label in labels.drop_nulls().unique()})
 

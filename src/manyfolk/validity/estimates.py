@@ -74,10 +74,12 @@ def fitted_estimate(
     means = groups.of(sample.rows, sample.weights).means(drawn.swapaxes(0, 1)).swapaxes(0, 1)
     parts = (means - means.mean(axis=0)) / np.sqrt(DRAWS - 1)
     if len(anchor.weights) > 1:
-        # The prediction-powered error holds even if the regression is wrong, so the whole is never surer than that.
+        # The prediction-powered error holds even if the regression is wrong, so the fit is never surer than that.
+        # Half an answer is the least error: an option that nobody chose leaves no residuals.
         shares = anchor.weights / anchor.weights.sum()
         powered = shares**2 @ (anchor.residuals - shares @ anchor.residuals) ** 2 / (1 - shares @ shares)
-        parts[:, 0] *= np.sqrt(max(1, powered.sum() / np.square(parts[:, 0]).sum()))
+        powered = np.maximum(powered, 0.5 / anchor.weights.sum() ** 2)
+        parts *= np.sqrt(np.maximum(1, powered / np.square(parts[:, 0]).sum(axis=0)))
     errors: dict[Hashable, Floats] = {"humans": parts, "people": groups.sampling_errors(probabilities)}
     return Uncertain(groups.means(probabilities), errors), probabilities
 
@@ -94,8 +96,8 @@ def human_estimate(answers: Floats, groups: Subgroups, arm: str) -> Uncertain:
     """Weighted shares. Each subgroup's error is that of a random sample of its effective size."""
     shares, sizes = groups.means(answers), np.maximum(groups.effective_sizes, 1e-9)[:, None]
     options = answers.shape[1]
-    # One more answer, spread over the options, so that a unanimous handful does not look certain.
-    smooth = (shares * sizes + 1 / options) / (sizes + 1)
+    # Half an answer more for each option, so that a unanimous handful does not look certain.
+    smooth = (shares * sizes + 0.5) / (sizes + options / 2)
     parts = np.sqrt(smooth.T / sizes.T)[:, :, None] * (np.eye(options)[:, None] - smooth)
     # A source for each subgroup would be exact but huge. Those that are compared, a factor's levels, lie side by side.
     lanes = np.eye(min(len(shares), 32))[np.arange(len(shares)) % 32].T

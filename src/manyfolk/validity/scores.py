@@ -145,5 +145,5 @@ def _total_variance(everyone: Fold, values: Floats) -> tuple[Bounded | None, tup
 
 def _ratio(simulated: float, human: float, error: float) -> tuple[Bounded, tuple[float, float]]:
     low, high = human - Z90 * error, max(human, 0) + Z90 * error
-    value = simulated / human if human > 0 else np.nan
-    return Bounded(value, simulated / high, simulated / low if low > 0 else np.inf), (simulated**0.5, high**0.5)
+    value = simulated / human if human > 1e-9 else np.nan
+    return Bounded(value, simulated / high, simulated / low if low > 1e-9 else np.inf), (simulated**0.5, high**0.5)

@@ -39,14 +39,19 @@ class Uncertain:
         half = Z95 * np.sqrt(self.variance)
         return self.value - half, self.value + half
 
-    def share_interval(self) -> tuple[Floats, Floats]:
-        """Wilson's interval, for the sample size that would give this variance. It stays within 0 and 1."""
-        share = self.value.clip(0, 1)
-        return wilson(share, np.maximum(share * (1 - share), 1e-9) / np.maximum(self.variance, 1e-18))
+    def interval_within(self, least: Floats, most: Floats) -> tuple[Floats, Floats]:
+        """For a bounded quantity: Wilson's interval, at the sample size that would give this variance."""
+        reach = most - least
+        share = ((self.value - least) / reach).clip(0, 1)
+        variance = np.maximum(self.variance / reach**2, 1e-18)
+        # At the very edge, the size is that at which half an answer would give this variance.
+        size = np.maximum(share * (1 - share) / variance, np.sqrt(0.5 / variance))
+        low, high = (least + end * reach for end in wilson(share, size))
+        return np.minimum(low, self.value), np.maximum(high, self.value)
 
 
 def wilson(share: Floats, size: Floats) -> tuple[Floats, Floats]:
     pull = Z95**2 / size
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return np.minimum(centre - half, share).clip(0), np.maximum(centre + half, share).clip(None, 1)
+    return (centre - half).clip(0), (centre + half).clip(None, 1)

@@ -1,5 +1,6 @@
 """Picks the device and the number format, and fits a loaded network to them."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from timeit import repeat
 from typing import Any
@@ -21,9 +22,11 @@ def find_hardware() -> Hardware:
     if torch.backends.mps.is_available():
         return Hardware("mps", "float16", 1024)
     # Native bfloat16 is several times faster than float32; emulated, it is several times slower.
-    features = torch.cpu.get_capabilities()
-    native = any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return Hardware("cpu", "bfloat16" if native else "float32", 384)
+    return Hardware("cpu", "bfloat16" if _native_bfloat16() else "float32", 384)
+
+
+def _native_bfloat16() -> bool:
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 def multiply_rate(hardware: Hardware) -> float:
@@ -49,8 +52,19 @@ class PrepackedLinear(torch.nn.Module):  # type: ignore[misc]
 
 def prepack(network: Any, hardware: Hardware) -> None:
     x86 = torch.cpu.get_capabilities().get("avx2") and torch.backends.mkldnn.is_available()
-    if hardware.device != "cpu" or not x86:
+    if hardware.device != "cpu" or not x86 or (hardware.dtype == "bfloat16" and not _native_bfloat16()):
         return
     for parent in [module for module in network.modules() if type(module) is not torch.nn.Linear]:
         for name in [name for name, child in parent.named_children() if type(child) is torch.nn.Linear]:
             setattr(parent, name, PrepackedLinear(getattr(parent, name), hardware.batch_tokens))
+
+
+class FullPrecisionHead(torch.nn.Module):  # type: ignore[misc]
+    """In bfloat16 a logit near 20 moves in steps of 0.125, which is three points of probability."""
+
+    def __init__(self, linear: Any) -> None:
+        super().__init__()
+        self.linear = deepcopy(linear).float()
+
+    def forward(self, inputs: Any) -> Any:
+        return self.linear(inputs.float())

@@ -10,7 +10,7 @@ from transformers import AutoModelForCausalLM, DynamicCache
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from manyfolk.core.arrays import Floats
-from manyfolk.models.local.hardware import Hardware, prepack
+from manyfolk.models.local.hardware import FullPrecisionHead, Hardware, prepack
 from manyfolk.models.local.scoring import score_packed, score_rows
 from manyfolk.models.local.tree import Answers
 from manyfolk.models.meter import Meter
@@ -24,6 +24,8 @@ class Network:
         # Convolution and state-space layers mix tokens outside attention, where no mask can keep branches apart.
         attention_only = all(type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers)
         if attention_only and _reads_no_weights_directly(module):
+            if module.dtype == torch.bfloat16:
+                module.lm_head = FullPrecisionHead(module.lm_head)
             prepack(self.module, hardware)
         # A custom mask replaces a sliding window, so it is right only for prompts that fit inside the window.
         windows = [layer.sliding_window for layer in layers if isinstance(layer, DynamicSlidingWindowLayer)]

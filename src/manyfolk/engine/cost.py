@@ -16,7 +16,7 @@ from manyfolk.study.schema import StudySettings
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Cost:
     """Each is the least and the most, with nothing in the cache."""
 
     prompts: tuple[int, int] = (0, 0)
@@ -25,11 +25,11 @@ class Estimate:
     dollars: tuple[float, float] = (0, 0)
 
 
-def estimate(study: StudySettings) -> Estimate:
+def estimate_cost(study: StudySettings) -> Cost:
     """The least has every surrogate pass its first audit, and the most has each use its whole budget."""
     plan, model = Plan(study), open_model(study.model, Progress())
     if model is None:
-        return Estimate()
+        return Cost()
     planner = Planner(plan.population, study.seed, study.surrogate)
     sure: dict[Choice, None] = {}
     possible: dict[Choice, None] = {}
@@ -50,7 +50,7 @@ def estimate(study: StudySettings) -> Estimate:
         if asking.question.type == "text":
             written |= dict.fromkeys(writer.prompt for writer in writers(plan, planner.persona, asking, history))
     low, high = (model.quote(list(choices), list(written)) for choices in (sure, possible))
-    return Estimate(
+    return Cost(
         (low.least.prompts, high.most.prompts),
         (low.least.tokens, high.most.tokens),
         (low.least_seconds, high.most_seconds),
