@@ -1,7 +1,7 @@
 """Scores each method of a measurement on humans who did not help to fit it, and fills in its card."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -39,8 +39,12 @@ class Assessment:
 
     def raw(self, probabilities: Floats) -> Assessed:
         """No human helped to make it, so all the folds score it as one."""
-        scoring = np.concatenate([scoring for _, scoring in self._splits])
-        return Assessed(self._score([self._people.means(probabilities)], [scoring]))
+        predicted, scorers = self._people.means(probabilities), [scoring for _, scoring in self._splits]
+        scores = self._score([predicted], [np.concatenate(scorers)])
+        if len(scorers) > 1:
+            # This one is set against the baseline's, so it must carry the same folds' noise.
+            scores = replace(scores, subgroup_error=self._score([predicted] * len(scorers), scorers).subgroup_error)
+        return Assessed(scores)
 
     def fitted(self, whole: Anchor, probabilities: Floats) -> Assessed:
         measurement, sample = self._measurement, self._measurement.sample
@@ -83,7 +87,6 @@ class Assessment:
 
 def score_columns(assessed: Assessed, baseline: Assessed | None) -> dict[str, Any]:
     scores, ratio = assessed.scores, assessed.scores.variance_ratio
-    error: Callable[[Scores], float] = lambda s: s.mean_error if s.subgroup_error is None else s.subgroup_error  # noqa: E731
     return {
         "n_scoring": scores.humans,
         "mean_error": scores.mean_error,
@@ -91,8 +94,13 @@ def score_columns(assessed: Assessed, baseline: Assessed | None) -> dict[str, An
         "variance_ratio": ratio and ratio.value,
         "variance_low": ratio and ratio.low,
         "variance_high": ratio and ratio.high,
-        "gain": 1 - error(scores) / error(baseline.scores) if baseline and error(baseline.scores) else None,
+        "gain": _gain(scores, baseline.scores) if baseline else None,
     }
+
+
+def _gain(scores: Scores, baseline: Scores) -> float | None:
+    error, to_beat = scores.subgroup_error, baseline.subgroup_error
+    return 1 - error / to_beat if error is not None and to_beat else None
 
 
 def trust_columns(

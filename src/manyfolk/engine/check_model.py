@@ -30,14 +30,12 @@ def check_model(assignments: Sequence[str], progress: Progress) -> Record:
     with TemporaryDirectory() as scratch:
         first = _run(known, assignments, Path(scratch) / "known", progress, {})
         second = _run(negated, assignments, Path(scratch) / "negated", progress, first.about["spent"])
-        support = [_support(run) for run in (first, second)]
+        support, opposite = _support(first), _support(second)
         cards = first.table("validity", pl.col("method") == "raw").select("measure", *_KEPT)
-    questions = [
-        card | {"negation_gap": abs(support[0][name] + support[1][name] - 1) if name in opposites else None}
-        for card in cards.with_columns(pl.selectors.float().round(4)).iter_rows(named=True)
-        for name in [card["measure"]]
-    ]
-    return save_record(first.about["model"], questions)
+    # Someone who supports a proposal should oppose its opposite, so the two shares should add up to 1.
+    gaps = {name: abs(support[name] + opposite[name] - 1) for name in opposites}
+    cards = cards.with_columns(negation_gap=pl.col("measure").replace_strict(gaps, default=None))
+    return save_record(first.about["model"], cards.with_columns(pl.selectors.float().round(4)).to_dicts())
 
 
 def _run(

@@ -52,18 +52,18 @@ class Measurement:
         self._contrasts = Contrasts.of(len(item.options), ordered=item.values is not None)
         self._terms = Terms([*shared, *self.factors], rows, self.groups.weights, len(plan.script.tells))
         self.evidence = Evidence(rows, self.sample, self.humans.table, self._terms, self._contrasts)
-        anchoring = polled is not None and polled.neutral is not None and len(self.humans) > 0
-        if polled and polled.neutral and anchoring:
+        self._neutral = polled.neutral if polled and len(self.humans) else None
+        if self._neutral:
             described = [Attribute.banded(rows[name]) for name in plan.population.describe if asking.columns]
             self.evidence.add_model(
-                polled.neutral.by_variant.mean(axis=1),
+                self._neutral.probabilities,
                 plan.population.describe,
                 [attribute for attribute in described if attribute.missing <= MOST_LEVELS],
                 [Attribute(name, levels) for name, levels in asking.columns.items()],
             )
         self.heard = {arm: plan.heard(asking, arm) for arm in plan.study.arms}
         self.arm_rows = {
-            arm: self.evidence.in_arm(heard, polled.arms[arm].by_variant.mean(axis=1) if polled and anchoring else None)
+            arm: self.evidence.in_arm(heard, polled.arms[arm].probabilities if polled and self._neutral else None)
             for arm, heard in self.heard.items()
         }
         if self.humans.arms is not None:
@@ -86,19 +86,13 @@ class Measurement:
         assert self.polled
         shares, sensitivity = estimates.raw_estimate(self.polled.arms[arm], self.groups, self._seed)
         nobody = np.zeros(len(self.groups.labels), dtype=int)
-        return Estimate(shares, nobody, self.polled.arms[arm].by_variant.mean(axis=1)), sensitivity
+        return Estimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
 
     def fitted(self, anchor: Anchor, humans: Ints, arm: str) -> Estimate:
         rows = self.arm_rows[arm]
         shares, probabilities = estimates.fitted_estimate(anchor, rows, self.groups, self.sample, self._seed)
-        if (
-            self.polled
-            and self.polled.neutral
-            and anchor.uses_model
-            and not anchor.response_fitted
-            and rows.shift.any()
-        ):
-            neutral, _ = estimates.raw_estimate(self.polled.neutral, self.groups, self._seed)
+        if self._neutral and anchor.uses_model and not anchor.response_fitted and rows.shift.any():
+            neutral, _ = estimates.raw_estimate(self._neutral, self.groups, self._seed)
             shares = estimates.with_response_error(shares, self.raw(arm)[0].shares, neutral)
         return Estimate(shares, self._human_groups(self.in_arm(humans, arm)).counts, probabilities)
 

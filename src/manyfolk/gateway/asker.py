@@ -18,14 +18,13 @@ Request = TypeVar("Request", Choice, Prompt)
 class Asker:
     def __init__(self, model: Model, cache: AnswerCache, meter: Meter, progress: Progress) -> None:
         model.connect(meter)
-        self.meter = meter
         self.identity = model.identity()
         self.show = model.show
         self.cache_hits = 0
         self.model_seconds = 0.0
         self.answers: dict[Choice | Prompt, Any] = {}
         """Every request of this run, with its answer."""
-        self._model, self._cache, self._progress = model, cache, progress
+        self._model, self._cache, self._meter, self._progress = model, cache, meter, progress
 
     def choose(self, choices: Sequence[Choice], label: str) -> Floats:
         """[choice, option], with NaN where the model gave no answer. The choices have equally many options."""
@@ -49,7 +48,7 @@ class Asker:
         if keys := [key for key in new if key not in cached]:
             started = time.perf_counter()
             try:
-                batches = send([new[key] for key in keys], self.meter)
+                batches = send([new[key] for key in keys], self._meter)
                 with self._progress.bar(label, len(keys)) as advance:
                     for batch in batches:
                         stored = {keys[i]: _stored(answer) for i, answer in batch.items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -24,11 +23,6 @@ class Chosen:
     """[person, variant, option]. A person is NaN throughout if any of their prompts went unanswered."""
     audit: Audit | None
     """None when everyone was asked in full."""
-
-    @cached_property
-    def probabilities(self) -> Floats:
-        """[person, option], over all wordings and orders."""
-        return self.by_variant.mean(axis=1)
 
 
 class Planner:

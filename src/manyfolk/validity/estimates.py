@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,11 @@ class Raw:
     audits: Sequence[tuple[Flags, Audit]]
     """Each surrogate used, with the people that it stood in for."""
 
+    @cached_property
+    def probabilities(self) -> Floats:
+        """[person, option], over all wordings and orders."""
+        return self.by_variant.mean(axis=1)
+
 
 @dataclass(frozen=True)
 class Sensitivity:
@@ -41,7 +47,7 @@ def raw_estimate(raw: Raw, groups: Subgroups, seed: int) -> tuple[Uncertain, Sen
     ways = means.reshape(len(means), -1, ORDERS, means.shape[-1]).transpose(1, 2, 0, 3)
     wordings, orders, value = ways.mean(axis=1), ways.mean(axis=0), means.mean(axis=1)
     errors: dict[Hashable, Floats] = {
-        "people": groups.sampling_errors(raw.by_variant.mean(axis=1)),
+        "people": groups.sampling_errors(raw.probabilities),
         # Another wording could have been the only one, whereas the orders are always averaged.
         "wording": (wordings - value) / np.sqrt(len(wordings) - 1),
         "order": (orders - value) / np.sqrt(ORDERS * (ORDERS - 1)),

@@ -3,13 +3,13 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from manyfolk.core.folders import cache_folder
 
 FORMAT = 1
+SHIPPED = Path(__file__).parents[1] / "data" / "records"
 Record = dict[str, Any]
 
 
@@ -28,7 +28,7 @@ def find_record(identity: Mapping[str, str]) -> Record | None:
     """The one made on this machine, or else one that ships with the package."""
     if _file(identity).is_file():
         return json.loads(_file(identity).read_bytes())
-    shipped = [json.loads(file.read_bytes()) for file in (files("manyfolk") / "data" / "records").iterdir()]
+    shipped = [json.loads(file.read_bytes()) for file in SHIPPED.glob("*.json")]
     return next(
         (record for record in shipped if record["model"] == identity["name"] and "server" not in identity), None
     )
