@@ -1,6 +1,6 @@
 """Times `choose` against the usual way of simulating a respondent, on the same model, people and number format.
 
-Usage: python benchmarks/choose.py [--personas 1000] [--usual 12] [--model NAME]
+Usage: python benchmarks/choose.py [--personas 1000] [--usual 12] [--model NAME] [--dtype float32]
 
 Ours gets distinct personas in one option order, straight from the back end: no merging, cache or surrogate. The usual
 way puts the persona first and generates a short JSON reply, one call for each person; its rate does not depend on how
@@ -9,6 +9,7 @@ many it is given, so it is timed on fewer.
 
 import argparse
 import time
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -47,9 +48,11 @@ def main():
     parser.add_argument("--personas", type=int, default=1000)
     parser.add_argument("--usual", type=int, default=12)
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--dtype", help="By default, the one that manyfolk picks for this hardware.")
     arguments = parser.parse_args()
 
     model, personas = LocalModel(arguments.model), distinct_personas(arguments.personas)
+    model.hardware = replace(model.hardware, dtype=arguments.dtype or model.hardware.dtype)
     choices = [QUESTION.choice({}, persona, variant=0) for persona in personas]
     model.network  # noqa: B018 Loading is timed on neither side.
     meter, started = Meter(), time.perf_counter()
