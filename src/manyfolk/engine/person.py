@@ -78,9 +78,8 @@ class Person:
         for asking, person, heard in self._askings():
             for item in asking.items:
                 rows = own.filter(measure=item.measure, time=asking.time)
-                found = {
-                    method: rows[method].to_list() for method in ("raw", "anchored", "baseline") if rows[method].count()
-                }
+                methods = ("raw", "corrected", "anchored", "baseline")
+                found = {method: rows[method].to_list() for method in methods if rows[method].count()}
                 question = self._script.question(asking, item, heard)
                 choices = [
                     question.choice(person, self.persona, v)

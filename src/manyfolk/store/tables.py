@@ -36,12 +36,20 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "probabilities": _PERSON
     | _columns(whole="replicate")
     | _columns("option")
-    | dict.fromkeys(("raw", "anchored", "baseline"), pl.Float32()),
+    | dict.fromkeys(("raw", "corrected", "anchored", "baseline"), pl.Float32()),
     "texts": _PERSON | _columns("text missing persona prompt"),
     "prompts": _columns("question persona prompt")
     | {"options": pl.List(pl.String), "probabilities": pl.List(pl.Float64)}
     | _columns("missing"),
     "audits": _columns("measure arm", "time prompts unanswered audited", "total_variation"),
+    "regions": _columns("region option arm method", real="share low high win_probability")
+    | _columns(whole="seats", real="tipping_probability"),
+    "winners": _columns("option arm method", real="share win_probability")
+    | _columns(whole="seats seats_low seats_high"),
+    "seats": _columns("option arm method", "seats", "probability"),
+    "scores": _columns("method", "regions called", "share_error coverage")
+    | _columns(whole="battlegrounds battlegrounds_called", real="battleground_error")
+    | _columns(real="error_saved saved_low saved_high remembered"),
     "margins": _columns("attribute level", real="target achieved"),
     "usage": _columns(whole="model_prompts tokens cache_hits", real="model_seconds dollars seconds"),
 }

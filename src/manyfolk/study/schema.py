@@ -54,6 +54,7 @@ class StudySettings(Settings):
     replicates: int = Field(default=1, ge=1, le=1000)
     timeline: tuple[Step, ...] = ()
     surrogate: Annotated[SurrogateSettings | None, BeforeValidator(_switched_off)] = SurrogateSettings()
+    correct: bool = True
     budget: Budget = Budget()
     match: Match = Match()
 
