@@ -40,6 +40,11 @@ TERMS = {
     ],
     "ideology": [*DEMOGRAPHICS, "income", "party", "party x race", "party x education", "party x age_group"],
 }
+TERMS_2016 = {"party": [term for term in TERMS["party"] if term != "employment"], "ideology": TERMS["ideology"]}
+"""The CES 2016 extract lacks employment."""
+DEGREES = ("No college degree", "College degree")
+HAS_DEGREE = np.array([0, 0, 0, 1, 1])
+"""For each of our levels of education, which of the two in CES 2016 it falls in."""
 OLDEST = 94
 
 Codes = dict[str, Ints]
@@ -96,10 +101,10 @@ def indicators(codes: Codes, term: str) -> sparse.csr_array:
     return sparse.csr_array(columns)
 
 
-def fit_conditional(attribute: str, codes: Codes, weights: Floats) -> dict[str, Floats]:
+def fit_conditional(attribute: str, terms: list[str], codes: Codes, weights: Floats) -> dict[str, Floats]:
     """A multinomial logit with normal priors: for each term, coefficients[cell, level]."""
     # Under a penalty of 1, scaling a column by s gives its coefficient a prior with standard deviation s.
-    blocks = {term: indicators(codes, term) * prior_sd(term) for term in TERMS[attribute]}
+    blocks = {term: indicators(codes, term) * prior_sd(term) for term in terms}
     effective_weights = weights * weights.sum() / (weights**2).sum()
     model = LogisticRegression(solver="newton-cg", tol=1e-6, max_iter=200)
     model.fit(sparse.hstack(list(blocks.values()), format="csr"), codes[attribute], sample_weight=effective_weights)
@@ -109,16 +114,27 @@ def fit_conditional(attribute: str, codes: Codes, weights: Floats) -> dict[str, 
     return coefficients
 
 
-def fit_ideology(ces2016: pl.DataFrame) -> dict[str, Floats]:
+def fit_on_2016(attribute: str, answered: pl.DataFrame, weights: Floats) -> dict[str, Floats]:
     """CES 2016 tells only who has a degree, so two levels of education stand for all five."""
-    stand_ins = np.array([0, 0, 0, 3, 3])
-    answered = ces2016.drop_nulls("ideology")
+    stand_ins = 3 * HAS_DEGREE
     codes = encode(answered) | {"education": np.where(answered["raw_education"] == "College degree", 3, 0)}
-    coefficients = fit_conditional("ideology", codes, answered["raw_weight"].to_numpy())
+    coefficients = fit_conditional(attribute, TERMS_2016[attribute], codes, weights)
     for term in [term for term in coefficients if term.endswith("education")]:
-        by_education = coefficients[term].reshape(-1, len(stand_ins), len(LEVELS["ideology"]))
+        by_education = coefficients[term].reshape(-1, len(stand_ins), len(LEVELS[attribute]))
         coefficients[term] = by_education[:, stand_ins].reshape(coefficients[term].shape)
     return coefficients
+
+
+def fit_before_2016_election(ces2016: pl.DataFrame, table: Floats) -> dict[str, dict[str, Floats]]:
+    """Politics from the pre-election wave. The CES's own weights may be calibrated to results, so they are not used."""
+    education = margins_of(table, ("education",))["target"].to_numpy()
+    degrees = pl.DataFrame({"attribute": "degree", "level": DEGREES, "target": np.bincount(HAS_DEGREE, education)})
+    margins = pl.concat([margins_of(table, ("state", "race", "age_group", "gender")), degrees])
+    conditionals = {}
+    for attribute in TERMS_2016:
+        answered = ces2016.drop_nulls(attribute).with_columns(degree="raw_education")
+        conditionals[attribute] = fit_on_2016(attribute, answered, rake(answered, margins))
+    return conditionals
 
 
 def age_shares(folder: Path) -> Floats:
@@ -131,6 +147,13 @@ def rounded(values: Floats, places: int) -> list[float]:
     return (values.round(places) + 0.0).tolist()
 
 
+def rounded_logits(conditionals: dict[str, dict[str, Floats]]) -> dict[str, dict[str, list[float]]]:
+    return {
+        attribute: {term: rounded(values, 3) for term, values in terms.items()}
+        for attribute, terms in conditionals.items()
+    }
+
+
 def main(folder: Path) -> None:
     ces2020 = read_aligned(folder / "surveys" / "ces2020.csv.gz")
     ces2016 = read_aligned(folder / "surveys" / "ces2016.csv.gz", keep=["weight", "education"])
@@ -141,8 +164,9 @@ def main(folder: Path) -> None:
         # Each is raked afresh, since those who answer differ: party comes from the post-election wave alone.
         answered = ces2020.drop_nulls(attribute)
         weights = rake(answered, margins_of(table.ravel(), CENSUS))
-        conditionals[attribute] = fit_conditional(attribute, encode(answered), weights)
-    conditionals["ideology"] = fit_ideology(ces2016)
+        conditionals[attribute] = fit_conditional(attribute, TERMS[attribute], encode(answered), weights)
+    answered = ces2016.drop_nulls("ideology")
+    conditionals["ideology"] = fit_on_2016("ideology", answered, answered["raw_weight"].to_numpy())
 
     cells = cell_codes(CENSUS[1:])
     summaries = {
@@ -155,10 +179,8 @@ def main(folder: Path) -> None:
             for state, row in zip(LEVELS["state"], table, strict=True)
         },
         "age_shares": rounded(age_shares(folder), 5),
-        "conditionals": {
-            attribute: {term: rounded(values, 3) for term, values in terms.items()}
-            for attribute, terms in conditionals.items()
-        },
+        "conditionals": rounded_logits(conditionals),
+        "conditionals_before_2016_election": rounded_logits(fit_before_2016_election(ces2016, table.ravel())),
     }
     # Each innermost list goes on one line.
     text = re.sub(r"\[[-\d.e,\s]+\]", lambda row: "".join(row[0].split()), json.dumps(summaries, indent=1))
