@@ -69,8 +69,8 @@ def test_a_column_called_weight_weighs_only_when_named(build, write):
         ({"weight": "Q7"}, ("weight",), "data row 1 of the column 'Q7' holds 'Owner', which is not a number"),
         ({"describe": ["Age", "Sexe"]}, ("describe", 1), "Did you mean 'Sex'"),
         ({"columns": {"tenure": "Q77"}}, ("columns", "tenure"), "Did you mean 'Q7'"),
-        ({"state": "PA"}, ("state",), "for us-adults only"),
-        ({"margins": {"area": {"Town": 1}}}, ("margins", "area"), "names no column of panel.csv"),
+        ({"state": "PA"}, ("state",), "panel.csv has no column of states"),
+        ({"margins": {"area": {"Town": "100%"}}}, ("margins", "area"), "names no column of panel.csv"),
         ({"margins": {"Q7": {"Owner": 50, "Rentr": 50}}}, ("margins", "Q7"), "is 'Rentr'. Did you mean 'Renter'"),
         (
             {"margins": {"Q7": {"Owner": 20, "Renter": 80}, "age": {"18-64": 80, "65+": 20}}},

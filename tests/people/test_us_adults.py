@@ -44,6 +44,17 @@ def test_dc_is_marked_as_an_estimate(build):
     assert "District of Columbia" in build(state="Washington, D.C.", size=10).notes[0]
 
 
+def test_an_early_year_changes_politics_and_nothing_else(build, nation):
+    early = build(year=2020, size=100_000)
+    assert "before the 2016 election" in early.notes[0]
+    assert early.table.equals(build(year=2016, size=100_000).table)
+    unpolitical = ["state", "race", "education", "age_group", "gender", "income", "employment"]
+    assert early.table.select(unpolitical).equals(nation.table.select(unpolitical))
+    for attribute in ("party", "ideology"):
+        assert not early.table[attribute].equals(nation.table[attribute])
+    assert build(year=2021, size=100_000).table.equals(nation.table)
+
+
 def test_a_replaced_margin_leaves_the_others(build, nation, shares):
     people = build("us-adults", margins={"sex": {"Women": "70%", "Men": "30%"}}).table
     assert shares(people, "gender") == pytest.approx({"Female": 0.7, "Male": 0.3}, abs=0.002)
@@ -65,11 +76,11 @@ def test_a_replaced_party_margin_keeps_its_correlations(build, shares):
 @pytest.mark.parametrize(
     ("block", "message"),
     [
-        ({"margins": {"prty": {"Democrat": 1}}}, "Did you mean 'party'"),
+        ({"margins": {"prty": {"Democrat": "100%"}}}, "Did you mean 'party'"),
         ({"margins": {"age": {"18-34": 30, "35+": 70}}}, "'18-34', which us-adults lacks. Choose from: 18-29"),
-        ({"margins": {"sex": {"F": 1}, "gender": {"F": 1}}}, "repeats that for sex"),
+        ({"margins": {"sex": {"F": "100%"}, "gender": {"F": "100%"}}}, "repeats that for sex"),
         ({"state": "PA", "margins": {"state": {"PA": 50, "TX": 50}}}, "nobody in the chosen states is 'TX'"),
-        ({"margins": {"state": {"PA": 1}, "region": {"West": 1}}}, "cannot be met"),
+        ({"margins": {"state": {"PA": "100%"}, "region": {"West": "100%"}}}, "cannot be met"),
         ({"describe": ["agee"]}, "Did you mean 'age'"),
         ({"weight": "w"}, "`weight` is for a file"),
     ],

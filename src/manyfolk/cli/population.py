@@ -8,6 +8,7 @@ from manyfolk.cli.app import say, show_table
 from manyfolk.core.errors import InputError
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.persona import Persona
+from manyfolk.people.pool import PoolAbout, save_pool
 from manyfolk.people.population import Population
 from manyfolk.store.export import flat, write_csv
 
@@ -49,7 +50,10 @@ def save_people(population: Population, file: Path) -> None:
     if file.suffix == ".csv":
         write_csv(flat(people), file)
     else:
-        people.write_parquet(file)
+        about = PoolAbout(
+            population.name, population.describe, population.notes, population.synthetic, population.model_labelled
+        )
+        save_pool(people, about, file)
 
 
 def _rows(name: str, levels: list[tuple[str, str, str]], shares: list[float]) -> list[tuple[str, str, str, str]]:

@@ -1,6 +1,7 @@
 """Builds the population that a study's `people` block asks for."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -11,60 +12,86 @@ from manyfolk.core.randomness import generator
 from manyfolk.people.allocation import allocate, shuffled_rows
 from manyfolk.people.labels import same_name
 from manyfolk.people.margins import Margin, read_margins
+from manyfolk.people.members import Members
+from manyfolk.people.pool import PoolAbout, pool_about, read_pool
 from manyfolk.people.population import Population
 from manyfolk.people.respondents import Respondents
 from manyfolk.people.settings import US_ADULTS, PeopleSettings
-from manyfolk.people.states import STATE_NAMES
+from manyfolk.people.shifts import Shift, read_shifts
+from manyfolk.people.states import in_words
 from manyfolk.people.us_adults import UsAdults
+from manyfolk.people.us_summaries import needs_earlier_politics
 from manyfolk.people.vocabulary import COLUMN_NAMES
 
 DEFAULT_SIZE = 10_000
 REFERENCE_SIZE = 4096
+BUILT_IN_POOL_SIZE = 1_000_000
 
 _Draw = Callable[[int, int], tuple[pl.DataFrame, pl.DataFrame | None]]
 """From a size and a seed to people's attributes and their fit."""
 
 
 def build_population(settings: PeopleSettings, seed: int) -> Population:
-    _check_keys_suit_source(settings)
-    margins = read_margins(settings.margins) if settings.margins else []
-    if isinstance(settings.source, Path):
-        return _from_file(settings.source, settings, margins, seed)
-    if margins and settings.source is None:
-        return _from_margins(settings, margins, seed)
-    return _us_adults(settings, margins, seed)
+    source = settings.source
+    pool = pool_about(source) if isinstance(source, Path) else None
+    _check_keys_suit_source(settings, pool)
+    margins = read_margins(settings.plain_margins) if settings.plain_margins else []
+    shifts = read_shifts(settings.signed_margins, margins)
+    if isinstance(source, Path) and pool:
+        return _from_pool(read_pool(source, pool), pool, source.name, settings, margins, shifts, seed)
+    if isinstance(source, Path):
+        return _from_survey(source, settings, margins, shifts, seed)
+    if settings.is_us_adults:
+        return _us_adults(settings, margins, shifts, seed)
+    return _from_margins(settings, margins, seed)
 
 
-def _check_keys_suit_source(settings: PeopleSettings) -> None:
-    if isinstance(settings.source, Path):
-        if not settings.source.suffix and not settings.source.exists():
-            message = f"{settings.source.name!r} is neither a file nor a built-in population."
-            raise InputError(f"{message} {suggest(settings.source.name, [US_ADULTS])}", ("people", "from"))
-    else:
-        for key in ("weight", "columns", "missing"):
-            if getattr(settings, key):
-                raise InputError(f"`{key}` is for a file of people. Name one in `from`, or remove it.", ("people", key))
-    if settings.state and settings.source != US_ADULTS and (settings.source or settings.margins):
-        raise InputError(
-            f"`state` is for {US_ADULTS} only. Set `from: {US_ADULTS}`, or remove it.", ("people", "state")
-        )
+def as_usual(settings: PeopleSettings) -> PeopleSettings:
+    """The same people without the study's what-if changes. Margins that correct a sample of real people stay."""
+    pool = pool_about(settings.source) if isinstance(settings.source, Path) else None
+    synthetic = pool.synthetic if pool else settings.is_us_adults
+    return settings.model_copy(update={"where": None, "margins": None if synthetic else settings.plain_margins})
 
 
-def _us_adults(settings: PeopleSettings, margins: Sequence[Margin], seed: int) -> Population:
-    states = [STATE_NAMES[code] for code in dict.fromkeys(settings.state)]
-    if not states:
-        name = "US adults"
-    elif len(states) > 3:
-        name = f"adults in {len(states)} US states"
-    else:
-        name = f"adults in {' and '.join(filter(None, [', '.join(states[:-1]), states[-1]]))}"
+def _check_keys_suit_source(settings: PeopleSettings, pool: PoolAbout | None) -> None:
+    source = settings.source
+    if isinstance(source, Path) and not source.suffix and not source.exists():
+        message = f"{source.name!r} is neither a file nor a built-in population."
+        raise InputError(f"{message} {suggest(source.name, [US_ADULTS])}", ("people", "from"))
+    for key in [key for key in ("weight", "columns", "missing") if getattr(settings, key)]:
+        if not isinstance(source, Path):
+            raise InputError(f"`{key}` is for a file of people. Name one in `from`, or remove it.", ("people", key))
+        if pool and (key != "weight" or settings.weight != "weight"):
+            raise InputError(
+                f"{source.name} is a pool, which is used as it was saved. Remove `{key}`.", ("people", key)
+            )
+    if settings.year and not settings.is_us_adults:
+        raise InputError(f"`year` is for {US_ADULTS} only. Set it when a pool is saved, not here.", ("people", "year"))
+    if settings.where and source is None and not settings.is_us_adults:
+        message = f"Margins alone have no subgroup to pick. Set `from: {US_ADULTS}`, or remove `where`."
+        raise InputError(message, ("people", "where"))
+
+
+def _us_adults(settings: PeopleSettings, margins: Sequence[Margin], shifts: Sequence[Shift], seed: int) -> Population:
     notes = []
-    if margins:
-        notes.append(f"The study's margins replace the usual ones for {', '.join(m.attribute for m in margins)}.")
     if "DC" in settings.state:
         notes.append("The census table lacks the District of Columbia, so its people are estimated from surveys.")
-    draw = UsAdults(settings.state, margins).draw
-    return _drawn(draw, settings.size, seed, name, settings.describe or tuple(COLUMN_NAMES), notes)
+    if needs_earlier_politics(settings.year):
+        notes.append("Party and ideology are as the Cooperative Election Study found them before the 2016 election.")
+    name = f"adults in {in_words(settings.state)}" if settings.state else "US adults"
+    about = PoolAbout(name, tuple(COLUMN_NAMES), tuple(notes), synthetic=True)
+    if settings.where or shifts:
+        # A condition or a change needs people to apply to. Their number is fixed, so that `size` cannot move them.
+        table, _ = UsAdults(settings.state, (), settings.year).draw(BUILT_IN_POOL_SIZE, seed)
+        within = settings.model_copy(update={"size": settings.size or DEFAULT_SIZE, "state": ()})
+        return _from_pool(table.with_columns(weight=1.0), about, US_ADULTS, within, margins, shifts, seed)
+    about = replace(about, notes=(*_replaced(margins), *about.notes))
+    return _drawn(UsAdults(settings.state, margins, settings.year).draw, about, settings, seed)
+
+
+def _replaced(margins: Sequence[Margin]) -> list[str]:
+    names = ", ".join(margin.attribute for margin in margins)
+    return [f"The study's margins replace the usual ones for {names}."] if margins else []
 
 
 def _from_margins(settings: PeopleSettings, margins: Sequence[Margin], seed: int) -> Population:
@@ -84,32 +111,70 @@ def _from_margins(settings: PeopleSettings, margins: Sequence[Margin], seed: int
     note = (
         "With margins and no seed sample, attributes are drawn independently: real correlations between them are lost."
     )
-    describe = settings.describe or [margin.attribute for margin in margins]
-    return _drawn(draw, settings.size, seed, "people matched to margins", describe, [note] if len(margins) > 1 else [])
+    describe = tuple(margin.attribute for margin in margins)
+    about = PoolAbout("people matched to margins", describe, (note,) if len(margins) > 1 else (), synthetic=True)
+    return _drawn(draw, about, settings, seed)
 
 
-def _from_file(path: Path, settings: PeopleSettings, margins: Sequence[Margin], seed: int) -> Population:
-    file = Respondents(path, settings, margins)
-    if settings.size:
-        return _drawn(file.draw, settings.size, seed, f"people drawn from {path.name}", file.describe, file.notes)
-    table = _numbered(file.rows, file.weights)
-    return Population(
-        table, file.describe, table, f"respondents from {path.name}", file.fit(file.weights), tuple(file.notes)
-    )
-
-
-def _drawn(
-    draw: _Draw, size: int | None, seed: int, name: str, describe: Sequence[str], notes: Sequence[str]
+def _from_pool(
+    table: pl.DataFrame,
+    about: PoolAbout,
+    source: str,
+    settings: PeopleSettings,
+    margins: Sequence[Margin],
+    shifts: Sequence[Shift],
+    seed: int,
 ) -> Population:
+    members = Members(table.drop("weight"), table["weight"].cast(pl.Float64).to_numpy(), source)
+    members.narrow(settings.state, settings.where)
+    # States first, since each is counted apart, and then the most telling. Free text would make every member a cell.
+    told = sorted(about.describe, key=lambda name: name == "state")[::-1]
+    balance = [name for name in told if table[name].dtype in (pl.Categorical, pl.Enum)]
+    members.reweight(margins, shifts, synthetic=about.synthetic, balance=balance)
+
+    notes = [*about.notes, *(_replaced(margins) if about.synthetic else ())]
+    if about.model_labelled:
+        names = ", ".join(about.model_labelled)
+        notes.append(f"These attributes are model-labelled, and not what the people said of themselves: {names}.")
+    notes += members.notes + members.warnings(settings.size or members.rows.height)
+    about = replace(about, name=about.name + members.subgroup, notes=tuple(dict.fromkeys(notes)))
+    if settings.size:
+        return _drawn(members.draw, about, settings, seed)
+    reference = _numbered(members.draw(REFERENCE_SIZE, seed)[0])
+    people = _numbered(members.rows, members.weights)
+    return _population(people, reference, members.fit(members.weights), about, settings.describe)
+
+
+def _from_survey(
+    path: Path, settings: PeopleSettings, margins: Sequence[Margin], shifts: Sequence[Shift], seed: int
+) -> Population:
+    file = Respondents(path, settings, margins, shifts)
+    notes = (*file.notes, *file.warnings(settings.size or file.rows.height))
+    if settings.size:
+        about = PoolAbout(f"people{file.subgroup} drawn from {path.name}", file.describe, notes)
+        return _drawn(file.draw, about, settings.model_copy(update={"describe": ()}), seed)
+    table = _numbered(file.rows, file.weights)
+    name = f"respondents from {path.name}{file.subgroup}"
+    return Population(table, file.describe, table, name, file.fit(file.weights), notes)
+
+
+def _drawn(draw: _Draw, about: PoolAbout, settings: PeopleSettings, seed: int) -> Population:
     reference, _ = draw(REFERENCE_SIZE, seed)
-    described = []
-    for place, wanted in enumerate(describe):
-        if (column := same_name(wanted, reference.columns)) is None:
-            message = f"These people have no attribute {wanted!r}. {suggest(wanted, reference.columns)}"
+    people, fit = draw(settings.size or DEFAULT_SIZE, seed)
+    return _population(_numbered(people), _numbered(reference), fit, about, settings.describe)
+
+
+def _population(
+    table: pl.DataFrame, reference: pl.DataFrame, fit: pl.DataFrame | None, about: PoolAbout, describe: Sequence[str]
+) -> Population:
+    attributes, described = table.columns[2:], []
+    for place, wanted in enumerate(describe or about.describe):
+        if (column := same_name(wanted, attributes)) is None:
+            message = f"These people have no attribute {wanted!r}. {suggest(wanted, attributes)}"
             raise InputError(message, ("people", "describe", place))
         described.append(column)
-    people, fit = draw(size or DEFAULT_SIZE, seed)
-    return Population(_numbered(people), tuple(dict.fromkeys(described)), _numbered(reference), name, fit, tuple(notes))
+    told = tuple(dict.fromkeys(described))
+    return Population(table, told, reference, about.name, fit, about.notes, about.synthetic, about.model_labelled)
 
 
 def _numbered(people: pl.DataFrame, weights: Floats | None = None) -> pl.DataFrame:

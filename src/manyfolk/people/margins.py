@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.errors import InputError, Key
+from manyfolk.core.errors import InputError
 from manyfolk.people.cleaning import NO_ANSWER
 from manyfolk.people.files import read_table, require_column
 from manyfolk.people.labels import as_range, is_total, plain, same_name
@@ -35,8 +35,7 @@ class Margin:
         """An error that names this margin, where it was given."""
         if self.file:
             return InputError(f"{self.file.name}: the margin for {self.attribute} {fault}", _KEY)
-        key: Key = (*_KEY, self.attribute)
-        return InputError(f"The margin for {self.attribute} {fault}", key)
+        return margin_error(self.attribute, fault)
 
     def column(self) -> pl.Series:
         """Each level once: as numbers, as ordered bands, or as unordered words."""
@@ -53,6 +52,11 @@ class Margin:
         totals = np.bincount(codes, weights, len(self.levels))
         columns = {"level": self.levels, "target": self.shares, "achieved": totals / totals.sum()}
         return pl.DataFrame({"attribute": self.attribute} | columns)
+
+
+def margin_error(attribute: str, fault: str) -> InputError:
+    """An error in a margin that the study file itself gives."""
+    return InputError(f"The margin for {attribute} {fault}", (*_KEY, attribute))
 
 
 def read_margins(given: Path | InlineMargins) -> list[Margin]:
@@ -119,6 +123,11 @@ def _check_sums(margins: list[Margin], in_percent: set[str], counted: bool) -> N
     for margin, total in zip(counts, totals, strict=True):
         if total < 1.5 or (margin.shares < 1).all():
             raise margin.error(f"sums to {total:.4g}, not 1. Correct the shares, or add the level that is left out.")
+        if total < 50 and not margin.file:
+            raise margin.error(
+                f"sums to {total:.4g}, not 100. Add the levels that are left out, or write changes in points with "
+                "their signs, as '+5'."
+            )
         # Near 100, only a heading or a second margin with the same total shows that these are counts.
         confirmed = counted or (len(counts) == len(margins) > 1 and np.ptp(totals) == 0)
         if margin.attribute in in_percent or (50 <= total <= 150 and not confirmed):

@@ -51,7 +51,9 @@ class Persona:
 
     def text(self, person: Mapping[str, Any]) -> str:
         known = [name for name in self.spoken_order if person[name] is not None]
-        words = {name: _phrases()[name][person[name]] for name in known if name in self.phrased}
+        # A value may be too rare to have been among the people that `of` saw.
+        phrased = [name for name in known if name in self.phrased and person[name] in _phrases()[name]]
+        words = {name: _phrases()[name][person[name]] for name in phrased}
         opening = [name for name in known if name in words and name in _SELF + _CIRCUMSTANCES]
         closing = [name for name in known if name in words and name in _POLITICS and "party" in words]
         sentences = []

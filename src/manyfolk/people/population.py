@@ -19,6 +19,10 @@ class Population:
     name: str
     """Who they are, to follow a number: "US adults", "respondents from panel.csv"."""
     fit: pl.DataFrame | None = None
-    """For a synthetic population: attribute, level, target, achieved (shares), for each margin."""
+    """For people matched to margins: attribute, level, target, achieved (shares), for each margin."""
     notes: tuple[str, ...] = field(default=())
     """What had to be assumed or left out, as sentences for the report."""
+    synthetic: bool = False
+    """Whether they were made to match their population, rather than found."""
+    model_labelled: tuple[str, ...] = ()
+    """The attributes that a model inferred."""

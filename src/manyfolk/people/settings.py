@@ -1,5 +1,6 @@
 """The `people` block of a study."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
@@ -14,12 +15,17 @@ from pydantic import (
 )
 
 from manyfolk.core.errors import suggest
-from manyfolk.core.settings import Settings, Text, Words, beside_study, listed
+from manyfolk.core.settings import Mistake, Settings, Text, Words, beside_study, listed
 from manyfolk.people.states import STATE_NAMES, state_code
 
 US_ADULTS: Final = "us-adults"
 
 InlineMargins = dict[Text, dict[Text, Text]]
+
+
+def is_signed(margin: Mapping[str, str]) -> bool:
+    """Whether a margin gives changes, such as +5, rather than shares."""
+    return any(share.startswith(("+", "-", "−")) for share in margin.values())
 
 
 def _postal_code(state: str) -> str:
@@ -44,7 +50,13 @@ def _margins(value: Any, _: ValidatorFunctionWrapHandler, info: ValidationInfo) 
         return beside_study(value, info)
     if not isinstance(value, dict) or not value:
         raise ValueError("Give the path of a file, or shares such as {gender: {Female: 51, Male: 49}}.")
-    return TypeAdapter(InlineMargins, config={"coerce_numbers_to_str": True}).validate_python(value)
+    margins = TypeAdapter(InlineMargins, config={"coerce_numbers_to_str": True}).validate_python(value)
+    for attribute, shares in value.items():
+        # Python reads +1 as 1, which alone would be a share of everyone.
+        if len(shares) == 1 and isinstance(share := next(iter(shares.values())), int | float) and share > 0:
+            message = f"The number {share} could be a share or a change. Write text: '+{share}' for a change in points"
+            raise Mistake(f"{message}, or '100%' for everyone.", str(attribute))
+    return margins
 
 
 States = Annotated[tuple[Annotated[Text, AfterValidator(_postal_code)], ...], BeforeValidator(listed)]
@@ -54,13 +66,20 @@ class PeopleSettings(Settings):
     """Who is simulated."""
 
     source: Annotated[Literal["us-adults"] | Path | None, WrapValidator(_source)] = Field(default=None, alias="from")
-    """`us-adults`, or a file with one row for each person (.csv, .tsv, .xlsx, .parquet, .dta or .sav)."""
+    """`us-adults`, a saved pool, or a file with one row for each person (.csv, .tsv, .xlsx, .parquet, .dta or .sav)."""
     size: Annotated[int, Field(ge=1, le=50_000_000)] | None = None
     """How many people to draw. By default, every row of a file, or 10,000 synthetic people."""
     state: States = ()
-    """One US state or a list, by name or postal code. For `us-adults` only."""
+    """One US state or a list, by name or postal code."""
+    where: Text | None = None
+    """A SQL condition that picks a subgroup, such as `age >= 65`."""
+    year: Annotated[int, Field(ge=2016)] | None = None
+    """For `us-adults`: an election year. Up to 2020, party and ideology date from before that election."""
     margins: Annotated[Path | InlineMargins | None, WrapValidator(_margins)] = None
-    """Shares to match: a file with the columns attribute, level and share, or `{attribute: {level: share}}`."""
+    """Shares to match: a file with the columns attribute, level and share, or `{attribute: {level: share}}`.
+
+    A signed share, such as `{race: {Hispanic: "+5"}}`, is a change in points from the source's own.
+    """
     weight: Text | None = None
     """The file's column of survey weights."""
     describe: Words = ()
@@ -69,6 +88,24 @@ class PeopleSettings(Settings):
     """Readable names to add for the file's columns, such as `{race: V201549x}`."""
     missing: Words = ()
     """Further labels or codes in the file that mean no answer."""
+
+    @property
+    def signed_margins(self) -> InlineMargins:
+        inline = self.margins if isinstance(self.margins, dict) else {}
+        return {attribute: margin for attribute, margin in inline.items() if is_signed(margin)}
+
+    @property
+    def plain_margins(self) -> Path | InlineMargins | None:
+        if not isinstance(self.margins, dict):
+            return self.margins
+        return {attribute: margin for attribute, margin in self.margins.items() if not is_signed(margin)} or None
+
+    @property
+    def is_us_adults(self) -> bool:
+        """With no `from`, margins alone make people of any country, unless another key needs US adults."""
+        if self.source is not None:
+            return self.source == US_ADULTS
+        return bool(self.margins is None or self.state or self.year or self.signed_margins)
 
     def files(self) -> list[Path]:
         return [path for path in (self.source, self.margins) if isinstance(path, Path)]

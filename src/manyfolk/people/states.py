@@ -1,5 +1,7 @@
 """The 50 US states and DC: postal codes, names and Census Bureau regions."""
 
+from collections.abc import Iterable
+
 _BY_REGION = {
     "Midwest": {
         "IA": "Iowa", "IL": "Illinois", "IN": "Indiana", "KS": "Kansas", "MI": "Michigan",
@@ -36,3 +38,11 @@ _CODES = {_letters(word): code for code, name in STATE_NAMES.items() for word in
 
 def state_code(name_or_code: str) -> str | None:
     return _CODES.get(_letters(name_or_code))
+
+
+def in_words(codes: Iterable[str]) -> str:
+    """Some states, as a sentence names them: "Texas and Vermont", or "7 US states"."""
+    names = [STATE_NAMES[code] for code in dict.fromkeys(codes)]
+    if len(names) > 3:
+        return f"{len(names)} US states"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -32,7 +32,8 @@ class _Goal:
 class UsAdults:
     """Adult citizens of some states, or of all if none is named, with any margins that replace the usual ones."""
 
-    def __init__(self, states: Sequence[str], margins: Sequence[Margin]) -> None:
+    def __init__(self, states: Sequence[str], margins: Sequence[Margin], year: int | None) -> None:
+        self._year = year
         cells = cell_codes(CENSUS)
         cells["region"] = _REGION_CODES[cells["state"]]
         empty = np.zeros(len(cells["state"]) // len(LEVELS["state"]))
@@ -79,7 +80,7 @@ class UsAdults:
             axis = CENSUS.index(attribute)
             so_far = self._table.sum(axis=tuple(range(axis + 1, len(CENSUS))))
             return np.atleast_2d(so_far[tuple(codes[name] for name in CENSUS[:axis])])
-        usual = chances(attribute, codes)
+        usual = chances(attribute, codes, self._year)
         if (goal := self._goals.get(attribute)) is None:
             return usual
         # Holding each group's size, this moves only the logit's intercepts, so the correlations stay.

@@ -18,6 +18,8 @@ CHAIN = ("income", "employment", "party", "ideology")
 """Each of these is drawn given the census attributes and those before it."""
 STATE_MARGINS = (("race", "education"), ("age_group",), ("gender",))
 ADULT_AGE = 18
+SURVEY_YEAR = 2020
+"""The usual party was asked after this year's election, so a forecast of it, or of one before, cannot use it."""
 
 
 @cache
@@ -46,10 +48,17 @@ def state_table(state: str) -> Floats:
     return fitted / fitted.sum() * about["adults"]
 
 
-def chances(attribute: str, codes: Mapping[str, Ints]) -> Floats:
+def needs_earlier_politics(year: int | None) -> bool:
+    return year is not None and year <= SURVEY_YEAR
+
+
+def chances(attribute: str, codes: Mapping[str, Ints], year: int | None) -> Floats:
     """For each row, the probability of each level of an attribute of the chain: a multinomial logit."""
+    conditionals = _summaries()["conditionals"]
+    if needs_earlier_politics(year):
+        conditionals = conditionals | _summaries()["conditionals_before_2016_election"]
     logits = np.zeros((len(codes["state"]), len(LEVELS[attribute])))
-    for term, coefficients in _summaries()["conditionals"][attribute].items():
+    for term, coefficients in conditionals[attribute].items():
         logits += np.array(coefficients)[joint_codes(codes, tuple(term.split(" x ")))]
     odds = np.exp(logits, out=logits)
     return odds / odds.sum(axis=1, keepdims=True)

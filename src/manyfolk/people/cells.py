@@ -1,0 +1,70 @@
+"""Cells: the combinations of levels that people fall in, and those that lean on too few of a pool's members."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.people.margins import Margin
+
+FEW_MEMBERS = 30
+MOST_REUSE_OF_FEW = 2
+MOST_REUSE = 10
+_MOST_NAMED = 3
+
+
+def cells_of(columns: Iterable[Ints | pl.Series], rows: int) -> Ints:
+    """Numbers the combinations that occur from 0, sorted by the first column and then by the next."""
+    keys = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+    if not keys.width:
+        return np.zeros(rows, np.int32)
+    return keys.select(pl.struct(pl.all()).rank("dense").cast(pl.Int32) - 1).to_series().to_numpy()
+
+
+def a_row_of_each(cells: Ints) -> Ints:
+    rows = np.empty(cells.max() + 1, np.int64)
+    rows[cells] = np.arange(len(cells))
+    return rows
+
+
+def thin_cell_notes(people: Floats, margins: Sequence[tuple[Ints, Margin]], pool: str) -> list[str]:
+    """Notes on the whole pool, the margins' levels and their cells. Each member stands for so many `people`."""
+    notes = []
+    if _is_thin(np.array(len(people)), np.array(people.sum())):
+        notes.append(
+            f"The draw leans on few members of {pool}: {_standing(len(people), people.sum())}. "
+            "Lower `size`, or draw from a larger pool."
+        )
+    named = np.zeros(len(people), bool)
+    for crossed in [[margin] for margin in margins] + ([list(margins)] if len(margins) > 1 else []):
+        cells = crossed[0][0] if len(crossed) == 1 else cells_of([codes for codes, _ in crossed], len(people))
+        members, standing, rows = np.bincount(cells), np.bincount(cells, people).astype(float), a_row_of_each(cells)
+        thin = _is_thin(members, standing) & (members > 0) & (members < len(people))
+        if len(crossed) > 1:
+            thin &= ~named[rows]  # A thin level's cells go without saying.
+        if not thin.any():
+            continue
+        named |= thin[cells]
+        worst = sorted(np.flatnonzero(thin), key=lambda cell: -standing[cell] / members[cell])
+        shown = [
+            f"for {' and '.join(f'{m.attribute}={m.levels[codes[rows[cell]]]}' for codes, m in crossed)}, "
+            f"{_standing(members[cell], standing[cell])}"
+            for cell in worst[:_MOST_NAMED]
+        ]
+        if len(worst) > _MOST_NAMED:
+            share = standing[thin].sum() / people.sum()
+            shown.append(f"{len(worst):,} such cells hold {share:.1%} of the people")
+        notes.append(
+            f"The fit leans on few members of {pool}: {'; '.join(shown)}. "
+            "Merge levels, ask for shares nearer the pool's own, or draw from a larger pool."
+        )
+    return notes
+
+
+def _is_thin(members: Ints, people: Floats) -> Flags:
+    return people.round() >= np.where(members < FEW_MEMBERS, MOST_REUSE_OF_FEW, MOST_REUSE) * members
+
+
+def _standing(members: int, people: float) -> str:
+    return f"{members:,} {'member stands' if members == 1 else 'members stand'} for {people:,.0f} people"

@@ -1,0 +1,47 @@
+"""SQL conditions that pick out some of the people."""
+
+import re
+from difflib import get_close_matches
+
+import polars as pl
+
+from manyfolk.core.arrays import Flags
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.core.sql import closed_database, sql_problem
+
+
+def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people") -> Flags:
+    """Who meets a SQL condition. An unknown value does not."""
+    if who is None:
+        return pl.repeat(True, table.height, eager=True).to_numpy()
+    import duckdb
+
+    with closed_database() as database:
+        try:
+            condition = database.from_arrow(table.to_arrow()).select(duckdb.SQLExpression(who))
+            chosen, again = (condition.pl().to_series() for _ in range(2))
+        except duckdb.Error as error:
+            problem = sql_problem(error)
+            if problem.startswith('Binder Error: Referenced column "'):
+                column = problem.split('"')[1]
+                problem = f"The {called} have no column {column!r}. {suggest(column, table.columns)} "
+                problem += "(Words go in single quotes: party = 'Democrat'.)"
+            raise InputError(problem, key) from None
+    if chosen.dtype != pl.Boolean or len(chosen) != table.height:
+        raise InputError(f"{who!r} is not a condition on each person. Write one such as age >= 30.", key)
+    if not chosen.equals(again):
+        raise InputError("This picks other people each time. For a fixed half, write person % 2 = 0.", key)
+    return chosen.fill_null(False).to_numpy()
+
+
+def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:
+    """In a plain comparison, a quoted word that is nearly some column's value is a slip that would select nobody."""
+    if re.search(r"like|similar|glob|~|\w\(", re.sub(r"\bin\(", "", who, flags=re.IGNORECASE), re.IGNORECASE):
+        return
+    named = [table[name] for name in table.columns if name.casefold() in who.casefold()]
+    values = {value for column in named for value in column.drop_nulls().unique() if isinstance(value, str)}
+    for word in re.findall(r"'((?:[^']|'')*)'", who):
+        if word.replace("''", "'") not in values and get_close_matches(
+            word.casefold(), map(str.casefold, values), cutoff=0.8
+        ):
+            raise InputError(f"Nobody is {word!r}. {suggest(word, sorted(values))}", key)

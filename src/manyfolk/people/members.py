@@ -1,0 +1,152 @@
+"""The members of a pool or the rows of a file: narrowed to a subgroup, reweighted to margins, and drawn from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.errors import InputError, suggest
+from manyfolk.core.randomness import generator
+from manyfolk.people.align import find_attribute
+from manyfolk.people.allocation import allocate, shuffled_rows
+from manyfolk.people.cells import a_row_of_each, cells_of, thin_cell_notes
+from manyfolk.people.conditions import check_spelling, select
+from manyfolk.people.labels import match_levels, plain, quoted, same_name
+from manyfolk.people.margins import Margin
+from manyfolk.people.raking import meet_margins
+from manyfolk.people.shifts import Shift
+from manyfolk.people.states import STATE_NAMES, in_words
+from manyfolk.people.us_summaries import CENSUS
+from manyfolk.people.vocabulary import attribute_named
+
+
+class Members:
+    def __init__(self, rows: pl.DataFrame, weights: Floats, source: str) -> None:
+        self.rows, self.weights = rows, weights
+        self.notes: list[str] = []
+        self.subgroup = ""
+        """What `narrow` kept, to follow the people's name: " in Arizona"."""
+        self._source = source
+        self._margins: list[tuple[Ints, Margin]] = []
+        self._watched: list[tuple[Ints, Margin]] = []
+        """Shares that are reported beside the margins, without being fitted."""
+        self._strata: Ints = np.zeros(len(weights), np.int32)
+
+    def narrow(self, states: Sequence[str], where: str | None) -> None:
+        """Keeps those who live in the states and meet the condition."""
+        if states and not (local := self._living_in(states)).all():
+            self._keep(local)
+            self.subgroup = f" in {in_words(states)}"
+        if where:
+            key = ("people", "where")
+            chosen = select(self.rows, where, key)
+            check_spelling(self.rows, where, key)
+            if not chosen.any():
+                message = f"Nobody in {self._among} meets this condition. Check its words' spelling, or widen it."
+                raise InputError(message, key)
+            self._keep(chosen)
+            self.subgroup += f" where {where}"
+
+    def reweight(
+        self, margins: Sequence[Margin], shifts: Sequence[Shift], *, synthetic: bool, balance: Sequence[str] = ()
+    ) -> None:
+        """Meets the margins. Draws will be stratified by them, and within their cells by the columns in `balance`."""
+        for margin in margins:
+            self._add(margin)
+        # Margins correct a sample of real people. Anything else is a what-if, in which each state keeps its size.
+        states = self._states_to_hold([*margins, *shifts]) if shifts or (margins and synthetic) else None
+        usual = self._fitted() if states is not None and not synthetic else self.weights
+        for shift in shifts:
+            self._margins.append(shift.applied(self._values(shift), self.weights, self._among))
+            self.notes.append(shift.note(self._margins[-1][1]))
+        if states is not None:
+            self._margins.append(Shift(states.name).applied(states, usual, self._among))
+        self.weights = self._fitted()
+        self._leave_out(self.weights == 0, "a margin gives the share 0")
+
+        if synthetic:
+            unfitted = set(self.rows.columns) - {margin.attribute for _, margin in self._margins}
+            census = [self.rows[name] for name in CENSUS if name in unfitted]
+            self._watched = [Shift(column.name).applied(column, self.weights, self._among) for column in census]
+        fitted = [codes for codes, _ in reversed(self._margins)]
+        self._strata = cells_of([*fitted, *(self.rows[name] for name in balance)], self.rows.height)
+
+    def fit(self, weights: Floats | Ints) -> pl.DataFrame | None:
+        fits = [margin.fit(codes, weights) for codes, margin in self._margins + self._watched]
+        return pl.concat(fits) if fits else None
+
+    def draw(self, size: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+        """Rows drawn by weight, and how they fit the margins."""
+        rng = generator(seed, "people", "resample")
+        # Alike rows stand together, so that the systematic draw is stratified.
+        order = np.lexsort((rng.random(self.rows.height), self._strata))
+        counts = np.empty(self.rows.height, np.int64)
+        counts[order] = allocate(self.weights[order], size, rng)
+        return self.rows[shuffled_rows(counts, rng)], self.fit(counts)
+
+    def warnings(self, size: int) -> list[str]:
+        """Where so many people would lean on too few members."""
+        return thin_cell_notes(self.weights / self.weights.sum() * size, self._margins, self._among)
+
+    @property
+    def _among(self) -> str:
+        return self._source + self.subgroup
+
+    def _keep(self, kept: Flags) -> None:
+        self.rows, self.weights = self.rows.filter(kept), self.weights[kept]
+        self._margins = [(codes[kept], margin) for codes, margin in self._margins]
+
+    def _leave_out(self, unusable: Flags, reason: str) -> None:
+        if unusable.any():
+            self.notes.append(f"Left out {unusable.sum():,} of the rows of {self._source}, where {reason}.")
+            self._keep(~unusable)
+
+    def _living_in(self, states: Sequence[str]) -> Flags:
+        key, states = ("people", "state"), list(dict.fromkeys(states))
+        if (values := find_attribute(self.rows, "state")) is None:
+            message = f"{self._source} has no column of states. Remove `state`, or pick people by `where`."
+            raise InputError(f"{message} It has {quoted(self.rows.columns, most=20)}.", key)
+        codes = match_levels(values, states, "state")
+        for place in np.setdiff1d(np.arange(len(states)), codes):
+            found = quoted(values.drop_nulls().unique().sort(), most=10) or "nothing"
+            message = (
+                f"Nobody in {self._source} lives in {STATE_NAMES[states[place]]}: its {values.name} holds {found}."
+            )
+            raise InputError(f"{message} Name a state that it has.", key)
+        return codes >= 0
+
+    def _states_to_hold(self, given: Sequence[Margin | Shift]) -> pl.Series | None:
+        if any(attribute_named(m.attribute) == "state" or plain(m.attribute) == "region" for m in given):
+            return None
+        states = find_attribute(self.rows, "state")
+        return states if states is not None and states.n_unique() > 1 else None
+
+    def _values(self, margin: Margin | Shift) -> pl.Series:
+        if (values := find_attribute(self.rows, margin.attribute)) is None:
+            raise margin.error(f"names no column of {self._source}. {suggest(margin.attribute, self.rows.columns)}")
+        return values
+
+    def _add(self, margin: Margin) -> None:
+        values = self._values(margin)
+        codes = match_levels(values, margin.levels, margin.attribute)
+        unlisted = values.filter(codes < 0).drop_nulls().unique().sort()
+        for index in np.setdiff1d(margin.shares.nonzero()[0], codes):
+            advice = suggest(margin.levels[index], unlisted) if len(unlisted) else "Merge that level with another."
+            raise margin.error(f"cannot be met: nobody in {self._among} is {margin.levels[index]!r}. {advice}")
+        if not same_name(margin.attribute, self.rows.columns):
+            self.rows = self.rows.with_columns(margin.column().gather(codes.clip(0)))
+        self._margins.append((codes, margin))
+        self._leave_out(
+            codes < 0, f"{margin.attribute} is empty" + (f" or {quoted(unlisted)}" if len(unlisted) else "")
+        )
+
+    def _fitted(self) -> Floats:
+        if not self._margins:
+            return self.weights
+        # The members of a cell are all scaled alike, so a million of them are fitted as a few hundred cells.
+        cells = cells_of([codes for codes, _ in self._margins], self.rows.height)
+        totals, rows = np.bincount(cells, self.weights).astype(float), a_row_of_each(cells)
+        fitted = meet_margins(totals, [(codes[rows], margin) for codes, margin in self._margins], self._among)
+        weights = self.weights * (fitted / totals)[cells]
+        return weights / weights.mean()
