@@ -1,4 +1,4 @@
-"""One item at one time, by each method: raw, anchored, baseline and human."""
+"""One item at one time, by each method: raw, corrected, anchored, baseline and human."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,7 @@ from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking
 from manyfolk.people.attributes import Attribute
 from manyfolk.validity import estimates
+from manyfolk.validity.correction import Correction, corrected, corrected_estimate, kind_of, terms
 from manyfolk.validity.estimates import Sensitivity
 from manyfolk.validity.humans import Humans
 from manyfolk.validity.subgroups import Subgroups
@@ -87,6 +88,13 @@ class Measurement:
         shares, sensitivity = estimates.raw_estimate(self.polled.arms[arm], self.groups, self._seed)
         nobody = np.zeros(len(self.groups.labels), dtype=int)
         return Estimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
+
+    def corrected(self, correction: Correction, arm: str) -> Estimate:
+        assert self.polled
+        known = terms(self.polled.arms[arm].probabilities, self.item.options, self._rows)
+        probabilities = corrected(known, correction.coefficients)
+        shares = corrected_estimate(probabilities, self.groups, correction.trials[kind_of(self.item.options)])
+        return Estimate(shares, np.zeros(len(self.groups.labels), dtype=int), probabilities)
 
     def fitted(self, anchor: Anchor, humans: Ints, arm: str) -> Estimate:
         rows = self.arm_rows[arm]

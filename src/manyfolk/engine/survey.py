@@ -9,6 +9,7 @@ import polars as pl
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.randomness import pick, uniform
 from manyfolk.engine.assessment import Assessment, score_columns, trust_columns
+from manyfolk.engine.correcting import obstacle
 from manyfolk.engine.measurement import Estimate, Measurement
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.polling import poll
@@ -18,9 +19,10 @@ from manyfolk.gateway.gateway import Gateway
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History
 from manyfolk.store.tables import TableWriter
+from manyfolk.validity.correction import find_correction
 from manyfolk.validity.estimates import Sensitivity
 
-LIVED = ("anchored", "raw", "baseline")
+LIVED = ("anchored", "corrected", "raw", "baseline")
 """People draw their answers from the first of these methods that a measure has."""
 
 
@@ -42,12 +44,15 @@ class Survey:
         self._anchors: dict[str, Anchor] = {"baseline": measurement.fit(self._fitting, model=False)}
         self._estimates: dict[str, dict[str, Estimate]] = {}
         self._sensitivity: dict[str, Sensitivity] = {}
+        correction = find_correction(gateway.asker.identity) if gateway else None
         if self._polled:
             self._estimates["raw"] = {}
             for arm in arms:
                 self._estimates["raw"][arm], self._sensitivity[arm] = measurement.raw(arm)
             if len(self._fitting):
                 self._anchors = {"anchored": measurement.fit(self._fitting, model=True), **self._anchors}
+            elif correction and not obstacle(correction, study, plan.population.describe, asking):
+                self._estimates["corrected"] = {arm: measurement.corrected(correction, arm) for arm in arms}
         for method, anchor in self._anchors.items():
             self._estimates[method] = {arm: measurement.fitted(anchor, self._fitting, arm) for arm in arms}
         scoring = np.concatenate([self._fitting[:0], *(scoring for _, scoring in self._splits)])
@@ -89,7 +94,7 @@ class Survey:
                 "needs": self._item.needs,
                 **asdict(assessment.verdict(found)),
             }
-            card["n_anchoring"] = 0 if method == "raw" else len(self._fitting)
+            card["n_anchoring"] = len(self._fitting) if method in self._anchors else 0
             if found:
                 card |= score_columns(found, None if method == "baseline" else baseline)
             if method == "raw":

@@ -29,7 +29,7 @@ def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[t
             "low": low,
             "high": high,
             "n_human": humans,
-            "extrapolated": (humans == 0) & (method != "raw"),
+            "extrapolated": (humans == 0) & (method not in ("raw", "corrected")),
         }
         return _labelled(pl.DataFrame(columns), measurement, method, arm).filter(pl.col("estimate").is_not_nan())
 

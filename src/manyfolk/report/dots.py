@@ -8,10 +8,13 @@ import polars as pl
 
 STYLES = {
     "raw": ("Raw model", "#D55E00", "triangle-up"),
+    "corrected": ("Corrected model", "#009E73", "hexagon"),
     "anchored": ("Anchored", "#0072B2", "circle"),
     "baseline": ("Baseline", "#8A929C", "square"),
     "human": ("Humans", "#111827", "diamond"),
 }
+# The model's own intervals are wide, and would drown the others at full strength.
+_PALE = {"raw": "#EDBB94", "corrected": "#8CD3C0"}
 _BAND = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": "#F4F5F7", "layer": "below"}
 _AXIS = {"automargin": True, "fixedrange": True, "gridcolor": "#E0E3E8", "zerolinecolor": "#6B7280"}
 _LAYOUT = {
@@ -82,6 +85,5 @@ def _trace(rows: pl.DataFrame, method: str, offset: float) -> Figure:
         "customdata": [(_text(row), low, high) for row, low, high in rows.select("row", "low", "high").iter_rows()],
         "hovertemplate": "%{customdata[0]}: %{x:.2f} (%{customdata[1]:.2f} to %{customdata[2]:.2f})",
         "marker": {"color": colour, "size": 8, "symbol": [symbol + "-open" * bare for bare in rows["extrapolated"]]},
-        # The raw model's intervals are wide, and would drown the others at full strength.
-        "error_x": bars | {"width": 0, "thickness": 1.3, "color": "#EDBB94" if method == "raw" else colour},
+        "error_x": bars | {"width": 0, "thickness": 1.3, "color": _PALE.get(method, colour)},
     }

@@ -7,12 +7,16 @@ from typing import Any
 
 import polars as pl
 
+from manyfolk.engine.correcting import obstacle
+from manyfolk.engine.plan import script_of
 from manyfolk.engine.survey import LIVED
 from manyfolk.methods.questions import Item
 from manyfolk.people.attributes import number_text
+from manyfolk.report.dots import STYLES
 from manyfolk.report.words import number, percent, points
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
+from manyfolk.validity.correction import Correction, kind_of
 
 Row = dict[str, Any]
 _TABLES = ("estimates", "effects", "validity", "factors", "power", "audits")
@@ -53,7 +57,7 @@ class Finding:
 
     @property
     def methods(self) -> list[str]:
-        shown = [m for m in ("raw", "anchored", "baseline", "human") if m in self.tables["estimates"]["method"]]
+        shown = [method for method in STYLES if method in self.tables["estimates"]["method"]]
         return [m for m in shown if m != "baseline" or not self.uninformed or self.method == "baseline"]
 
     @cached_property
@@ -153,12 +157,40 @@ class Finding:
             )
         return None
 
+    @cached_property
+    def correction(self) -> Correction | None:
+        found = (self.about["record"] or {}).get("correction")
+        return Correction.model_validate(found) if found else None
+
+    @property
+    def correction_note(self) -> str | None:
+        """What a corrected result is, or why a raw one was not corrected."""
+        if not self.correction or self.method not in ("raw", "corrected"):
+            return None
+        if self.method == "corrected":
+            return (
+                "No humans helped to make this result. The model's answers were corrected for the errors that it made "
+                f"on {self.correction.source}."
+            )
+        asking = next(a for a in script_of(self.study).askings if a.time == self.time and self.item in a.items)
+        why = obstacle(self.correction, self.study, self.about["population"]["persona"]["describe"], asking)
+        return why and f"This model's correction for new questions is not used: {why}."
+
     @property
     def likely_error(self) -> str | None:
         """For a result that rests on the model alone."""
-        if self.method != "raw" or self.card["claim"] != "unvalidated":
+        if self.method not in ("raw", "corrected") or self.card["claim"] != "unvalidated":
             return None
-        if not (record := self.about["record"]):
+        if self.method == "corrected" and self.correction:
+            trial = self.correction.trials[kind_of(self.item.options)]
+            return (
+                f"Likely error: on {trial.questions} US political opinion questions of this kind, each on a topic that "
+                f"the correction had not seen, it was off by {trial.overall.corrected * 100:.0f} points on average and "
+                f"{trial.worst * 100:.0f} at worst. The raw model was off by {trial.overall.raw * 100:.0f}, and an "
+                f"even guess by {trial.overall.uniform * 100:.0f}. The interval includes that error. On other "
+                "subjects, nothing has tested the correction."
+            )
+        if not (record := self.about["record"]) or not record["questions"]:
             return "This model has no record on known questions yet. `manyfolk check-model` makes one."
         errors = [question["mean_error"] for question in record["questions"]]
         ratios = sorted(q["variance_ratio"] for q in record["questions"] if q["variance_ratio"] is not None)
@@ -171,7 +203,7 @@ class Finding:
     @property
     def summary(self) -> str:
         claim = f"Claim: {self.card['claim']}. {self.card['reason']}"
-        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.likely_error]
+        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.correction_note, self.likely_error]
         return " ".join(filter(None, [*parts, self.effect_caveat, self.factor_caveat]))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from manyfolk.core.folders import cache_folder
+from manyfolk.validity.correction import find_correction
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "records"
@@ -25,6 +26,14 @@ def save_record(identity: Mapping[str, str], questions: list[dict[str, Any]]) ->
 
 
 def find_record(identity: Mapping[str, str]) -> Record | None:
+    """With the model's `correction`, if it has one, so that a run keeps the numbers that it was corrected by."""
+    record, correction = _measured(identity), find_correction(identity)
+    if correction is None:
+        return record
+    return (record or {"questions": []}) | {"correction": correction.model_dump(mode="json")}
+
+
+def _measured(identity: Mapping[str, str]) -> Record | None:
     """The one made on this machine, or else one that ships with the package."""
     if _file(identity).is_file():
         return json.loads(_file(identity).read_bytes())

@@ -1,0 +1,108 @@
+"""Corrects a model's answers to a new question for the errors that it made on questions with known answers.
+
+    corrected logit(person, option) = the sum of coefficient * term(person, option)
+
+`tools/fit_correction.py` fits the coefficients, and tests them on topics that were left out of the fit.
+"""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel
+
+from manyfolk.core.arrays import Floats
+from manyfolk.gateway.logits import centred_logits, from_logits
+from manyfolk.people.attributes import Attribute
+from manyfolk.validity.subgroups import Subgroups
+from manyfolk.validity.uncertain import Uncertain
+
+SHIPPED = Path(__file__).parents[1] / "data" / "corrections"
+POLITICS = ("party", "ideology")
+_WORDS = tomllib.loads(files(__package__).joinpath("correction.toml").read_text("utf-8"))
+
+
+class Errors(BaseModel):
+    """Mean total variation from the humans' shares."""
+
+    corrected: float
+    raw: float
+    uniform: float
+
+
+class Trial(BaseModel):
+    """How some questions fared, each under a correction that was fitted without its topic."""
+
+    questions: int
+    overall: Errors
+    subgroups: Errors
+    worst: float
+    """The largest overall error of a corrected question."""
+    deviations: tuple[float, float]
+    """The root mean square error of a corrected share: overall, and in a subgroup."""
+
+    @property
+    def won(self) -> bool:
+        return all(errors.corrected < min(errors.raw, errors.uniform) for errors in (self.overall, self.subgroups))
+
+
+class Correction(BaseModel):
+    format: Literal[1] = 1
+    model: dict[str, str]
+    """What a model's identity must hold."""
+    source: str
+    coefficients: dict[str, float]
+    trials: dict[str, Trial]
+    """By kind of question."""
+
+
+def find_correction(identity: Mapping[str, str]) -> Correction | None:
+    shipped = (Correction.model_validate_json(file.read_bytes()) for file in sorted(SHIPPED.glob("*.json")))
+    return next((correction for correction in shipped if correction.model.items() <= identity.items()), None)
+
+
+def kind_of(options: Sequence[str]) -> str:
+    return "yes or no" if len(options) == 2 and _worded("assent", options).sum() == 1 else f"{len(options)} options"
+
+
+def terms(raw: Floats, options: Sequence[str], people: pl.DataFrame) -> dict[str, Floats]:
+    """What is known of a question before any human answers it. Each is [option] or, like `raw`, [person, option]."""
+    logits = centred_logits(raw)
+    party, ideology = (Attribute.of(people[name]) for name in POLITICS)
+    cells = party.codes(people) * (ideology.missing + 1) + ideology.codes(people)
+    camps = people.select("weight", "party", camp=pl.Series(cells))
+    camp, parties = Attribute.of(camps["camp"]), Attribute("party", ("Democrat", "Republican"))
+    level, democrats, republicans, *by_camp = Subgroups([parties, camp], camps).means(logits)
+    in_camp = np.array(by_camp)[camp.codes(camps)]
+    return {
+        "level": level,
+        "politics": in_camp - level,
+        "rest": logits - in_camp,
+        "slant": np.nan_to_num(democrats - republicans),
+        "first": np.eye(len(options))[0],
+        **{name: _worded(name, options) for name in _WORDS},
+    }
+
+
+def corrected(known: Mapping[str, Floats], coefficients: Mapping[str, float]) -> Floats:
+    """[person, option]. Whoever the model left unanswered stays so."""
+    return from_logits(sum((known[name] * times for name, times in coefficients.items()), 0 * known["rest"]))
+
+
+def corrected_estimate(probabilities: Floats, groups: Subgroups, trial: Trial) -> Uncertain:
+    """The held-out errors include whatever wording, order and surrogates did, so those need no terms of their own."""
+    options = probabilities.shape[1]
+    overall, in_subgroups = trial.deviations
+    deviations = np.where(groups.attribute_of < 0, overall, in_subgroups)
+    directions = (np.eye(options) - 1 / options) / np.sqrt(1 - 1 / options)
+    missed = directions[:, None] * deviations[:, None]
+    return Uncertain(groups.means(probabilities), {"people": groups.sampling_errors(probabilities), "held out": missed})
+
+
+def _worded(kind: str, options: Sequence[str]) -> Floats:
+    return np.array([float(bool(re.search(_WORDS[kind], option, re.IGNORECASE))) for option in options])
