@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from manyfolk.people.allocation import allocate, shuffled_rows, split
+from manyfolk.people.allocation import allocate, allocate_balanced, shuffled_rows, split
 
 weights = st.just(0.0) | st.floats(1e-3, 1e3)
 generators = st.integers(0, 2**32).map(np.random.default_rng)
@@ -46,3 +46,11 @@ def test_a_prefix_of_shuffled_rows_is_a_fair_sample():
     rows = shuffled_rows(np.array([3000, 0, 1000]), np.random.default_rng(1))
     assert np.bincount(rows).tolist() == [3000, 0, 1000]
     assert (rows[:500] == 0).mean() == pytest.approx(0.75, abs=0.06)
+
+
+def test_a_balanced_draw_gives_each_row_its_chance():
+    rng = np.random.default_rng(0)
+    weights, attributes = rng.random(30) + 0.1, [rng.integers(4, size=30), rng.integers(3, size=30)]
+    draws = np.array([allocate_balanced(weights, attributes, 12, rng) for _ in range(3000)])
+    assert (draws.sum(axis=1) == 12).all()
+    assert np.abs(draws.mean(axis=0) - 12 * weights / weights.sum()).max() < 0.04

@@ -19,3 +19,8 @@ def test_other_columns_get_plain_sentences_and_unknown_values_are_left_out():
         "My home town is Łódź. My age is 34. My party is Lean Left.",
         "My age is 71. My party is Green.",
     ]
+
+
+def test_a_value_too_rare_to_have_been_seen_gets_a_plain_sentence():
+    persona = Persona.of(pl.DataFrame({"gender": ["Female"]}), ["gender"])
+    assert persona.text({"gender": "Nonbinary"}) == "My gender is Nonbinary."

@@ -75,6 +75,14 @@ def test_ideology_follows_party_as_in_ces_2016(survey, nation, shares):
         assert shares(nation.table.filter(party=party), "ideology") == pytest.approx(real, abs=0.025)
 
 
+@pytest.mark.parametrize("attribute", ["party", "ideology"])
+def test_early_politics_match_ces_2016(survey, build, shares, attribute):
+    people, humans = build(year=2020, size=100_000).table, survey("ces2016.csv.gz")[1]
+    for race in ("White", "Black", "Hispanic"):
+        real = shares(humans.filter(race=race), attribute)
+        assert shares(people.filter(race=race), attribute) == pytest.approx(real, abs=0.03)
+
+
 def test_a_state_matches_the_census_table(survey_data, build, shares):
     census = pl.read_csv(survey_data / "census" / "acs2018_citizen_adults.csv").filter(state="GA")
     people = build(state="GA").table

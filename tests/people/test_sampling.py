@@ -38,9 +38,16 @@ def test_a_draw_from_a_pool_keeps_its_states_and_their_parties(build, nation, po
     drawn = build(pool, size=5000)
     counts = [people.table.group_by("state", "party").len() for people in (nation, drawn)]
     both = counts[0].join(counts[1], on=["state", "party"], how="left").fill_null(0)
-    assert (both["len"] / 20 - both["len_right"]).abs().max() <= 1
+    assert (both["len"] / 20 - both["len_right"]).abs().max() < 2
     assert set(drawn.fit["attribute"]) == set(nation.fit["attribute"])
+    assert (drawn.fit["achieved"] - drawn.fit["target"]).abs().max() < 0.005
     assert drawn.notes == ()
+
+
+@pytest.mark.parametrize("size", [1, 37, 95, 100])
+def test_no_member_is_drawn_twice_while_others_wait(build, made, size):
+    pool = made(["id", "a", "b"], {(row, f"a{row % 7}", f"b{row % 11}"): 1 for row in range(100)})
+    assert build(pool, size=size).table["id"].n_unique() == size
 
 
 def test_the_reference_people_do_not_depend_on_the_size(build, pool):
@@ -124,6 +131,9 @@ def test_a_lone_python_number_must_say_what_it_means(build):
         ({"where": "agee > 3"}, "where", "no column 'agee'. Did you mean 'age'"),
         ({"where": "party = 'Democrats'"}, "where", "Did you mean 'Democrat'"),
         ({"where": "age > 200", "state": "AZ"}, "where", "Nobody in us.parquet in Arizona meets"),
+        ({"where": "state = 'Arizona'"}, "where", "state holds 'AK', 'AL'"),
+        ({"where": "age >"}, "where", "Write a SQL condition"),
+        ({"where": "random() < 0.5"}, "where", "other people each time. For fewer, set `size`"),
         ({"where": "age"}, "where", "not a condition"),
         ({"margins": {"race": {"Hispanic": "5"}}}, "race", r"sums to 5, not 100.*'\+5'"),
         ({"margins": {"race": {"Hispanic": +5, "Black": +3}}}, "race", "sums to 8, not 100"),

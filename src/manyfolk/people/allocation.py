@@ -1,5 +1,7 @@
 """Turns shares into whole people, with almost none of the noise of independent draws."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from manyfolk.core.arrays import Floats, Ints
@@ -30,6 +32,25 @@ def split(counts: Ints, chances: Floats, rng: np.random.Generator) -> Ints:
         left -= divided[:, level]
     divided[:, -1] = left
     return divided
+
+
+def allocate_balanced(weights: Floats, attributes: Sequence[Ints], size: int, rng: np.random.Generator) -> Ints:
+    """Like `allocate`, but each level of each attribute gets its share too, the first attributes most exactly."""
+    rows, groups = np.arange(len(weights)), np.zeros(len(weights), np.int64)
+    counts: Ints = np.array([size])
+    for codes in attributes:
+        width = int(codes.max()) + 1
+        cells = groups * width + codes[rows]
+        totals = np.bincount(cells, weights[rows], len(counts) * width).astype(float)
+        counts = split(counts, totals.reshape(-1, width), rng).ravel()
+        # Only the cells that got somebody go on, as the groups that the next attribute splits.
+        taken = counts[cells] > 0
+        rows, groups, counts = rows[taken], (np.cumsum(counts > 0) - 1)[cells[taken]], counts[counts > 0]
+    expected = weights[rows] * (counts / np.bincount(groups, weights[rows]))[groups]
+    order = np.argsort(groups + rng.random(len(rows)), kind="stable")
+    allocated = np.zeros(len(weights), np.int64)
+    allocated[rows[order]] = allocate(expected[order], size, rng)
+    return allocated
 
 
 def shuffled_rows(counts: Ints, rng: np.random.Generator) -> Ints:

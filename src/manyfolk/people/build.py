@@ -127,10 +127,8 @@ def _from_pool(
 ) -> Population:
     members = Members(table.drop("weight"), table["weight"].cast(pl.Float64).to_numpy(), source)
     members.narrow(settings.state, settings.where)
-    # States first, since each is counted apart, and then the most telling. Free text would make every member a cell.
-    told = sorted(about.describe, key=lambda name: name == "state")[::-1]
-    balance = [name for name in told if table[name].dtype in (pl.Categorical, pl.Enum)]
-    members.reweight(margins, shifts, synthetic=about.synthetic, balance=balance)
+    members.reweight(margins, shifts, synthetic=about.synthetic)
+    members.balance(about.describe)
 
     notes = [*about.notes, *(_replaced(margins) if about.synthetic else ())]
     if about.model_labelled:

@@ -1,6 +1,6 @@
 """Cells: the combinations of levels that people fall in, and those that lean on too few of a pool's members."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -14,11 +14,9 @@ MOST_REUSE = 10
 _MOST_NAMED = 3
 
 
-def cells_of(columns: Iterable[Ints | pl.Series], rows: int) -> Ints:
-    """Numbers the combinations that occur from 0, sorted by the first column and then by the next."""
-    keys = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
-    if not keys.width:
-        return np.zeros(rows, np.int32)
+def cells_of(margins: Sequence[tuple[Ints, Margin]]) -> Ints:
+    """Each row's cell. Only the combinations that occur are numbered."""
+    keys = pl.DataFrame({str(place): codes for place, (codes, _) in enumerate(margins)})
     return keys.select(pl.struct(pl.all()).rank("dense").cast(pl.Int32) - 1).to_series().to_numpy()
 
 
@@ -31,16 +29,17 @@ def a_row_of_each(cells: Ints) -> Ints:
 def thin_cell_notes(people: Floats, margins: Sequence[tuple[Ints, Margin]], pool: str) -> list[str]:
     """Notes on the whole pool, the margins' levels and their cells. Each member stands for so many `people`."""
     notes = []
-    if _is_thin(np.array(len(people)), np.array(people.sum())):
+    if _is_thin(np.array(len(people)), np.array(people.sum()), MOST_REUSE):
         notes.append(
             f"The draw leans on few members of {pool}: {_standing(len(people), people.sum())}. "
             "Lower `size`, or draw from a larger pool."
         )
+    most_reuse = max(MOST_REUSE, 2 * float(people.mean()))  # Where all are reused, a cell must stand out to be named.
     named = np.zeros(len(people), bool)
     for crossed in [[margin] for margin in margins] + ([list(margins)] if len(margins) > 1 else []):
-        cells = crossed[0][0] if len(crossed) == 1 else cells_of([codes for codes, _ in crossed], len(people))
+        cells = crossed[0][0] if len(crossed) == 1 else cells_of(crossed)
         members, standing, rows = np.bincount(cells), np.bincount(cells, people).astype(float), a_row_of_each(cells)
-        thin = _is_thin(members, standing) & (members > 0) & (members < len(people))
+        thin = _is_thin(members, standing, most_reuse) & (members > 0) & (members < len(people))
         if len(crossed) > 1:
             thin &= ~named[rows]  # A thin level's cells go without saying.
         if not thin.any():
@@ -62,8 +61,8 @@ def thin_cell_notes(people: Floats, margins: Sequence[tuple[Ints, Margin]], pool
     return notes
 
 
-def _is_thin(members: Ints, people: Floats) -> Flags:
-    return people.round() >= np.where(members < FEW_MEMBERS, MOST_REUSE_OF_FEW, MOST_REUSE) * members
+def _is_thin(members: Ints, people: Floats, most_reuse: float) -> Flags:
+    return people.round() >= np.where(members < FEW_MEMBERS, MOST_REUSE_OF_FEW, most_reuse) * members
 
 
 def _standing(members: int, people: float) -> str:

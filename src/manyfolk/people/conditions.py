@@ -8,6 +8,7 @@ import polars as pl
 from manyfolk.core.arrays import Flags
 from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.core.sql import closed_database, sql_problem
+from manyfolk.people.labels import quoted
 
 
 def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people") -> Flags:
@@ -26,12 +27,29 @@ def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people
                 column = problem.split('"')[1]
                 problem = f"The {called} have no column {column!r}. {suggest(column, table.columns)} "
                 problem += "(Words go in single quotes: party = 'Democrat'.)"
+            elif problem.startswith("Parser Error"):
+                problem += ". Write a SQL condition, such as age >= 30 and party = 'Democrat'."
             raise InputError(problem, key) from None
     if chosen.dtype != pl.Boolean or len(chosen) != table.height:
         raise InputError(f"{who!r} is not a condition on each person. Write one such as age >= 30.", key)
     if not chosen.equals(again):
-        raise InputError("This picks other people each time. For a fixed half, write person % 2 = 0.", key)
+        mend = "For a fixed half, write person % 2 = 0" if "person" in table.columns else "For fewer, set `size`"
+        raise InputError(f"This picks other people each time. {mend}.", key)
     return chosen.fill_null(False).to_numpy()
+
+
+def select_somebody(table: pl.DataFrame, who: str, key: Key, among: str) -> Flags:
+    """Like `select`, where a misspelt word or an empty result is a mistake."""
+    chosen = select(table, who, key)
+    check_spelling(table, who, key)
+    if not chosen.any():
+        held = [
+            f" {column.name} holds {quoted(column.drop_nulls().unique().sort())}."
+            for column in table
+            if re.search(rf"\b{re.escape(column.name)}\b", who) and column.count() and not column.dtype.is_numeric()
+        ]
+        raise InputError(f"Nobody in {among} meets this condition. Widen it, or check its words.{''.join(held)}", key)
+    return chosen
 
 
 def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:

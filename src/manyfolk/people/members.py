@@ -9,9 +9,10 @@ from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.randomness import generator
 from manyfolk.people.align import find_attribute
-from manyfolk.people.allocation import allocate, shuffled_rows
+from manyfolk.people.allocation import allocate_balanced, shuffled_rows
+from manyfolk.people.attributes import Attribute
 from manyfolk.people.cells import a_row_of_each, cells_of, thin_cell_notes
-from manyfolk.people.conditions import check_spelling, select
+from manyfolk.people.conditions import select_somebody
 from manyfolk.people.labels import match_levels, plain, quoted, same_name
 from manyfolk.people.margins import Margin
 from manyfolk.people.raking import meet_margins
@@ -20,8 +21,14 @@ from manyfolk.people.states import STATE_NAMES, in_words
 from manyfolk.people.us_summaries import CENSUS
 from manyfolk.people.vocabulary import attribute_named
 
+_MOST_BALANCED_LEVELS = 60
+_BALANCED_FIRST = ("state", "party", *CENSUS)
+"""The first are kept most exactly, and elections are counted state by state."""
+
 
 class Members:
+    """Call `narrow`, `reweight` and `balance` in that order, and then `draw`."""
+
     def __init__(self, rows: pl.DataFrame, weights: Floats, source: str) -> None:
         self.rows, self.weights = rows, weights
         self.notes: list[str] = []
@@ -31,7 +38,7 @@ class Members:
         self._margins: list[tuple[Ints, Margin]] = []
         self._watched: list[tuple[Ints, Margin]] = []
         """Shares that are reported beside the margins, without being fitted."""
-        self._strata: Ints = np.zeros(len(weights), np.int32)
+        self._balanced: list[Ints] = []
 
     def narrow(self, states: Sequence[str], where: str | None) -> None:
         """Keeps those who live in the states and meet the condition."""
@@ -39,19 +46,11 @@ class Members:
             self._keep(local)
             self.subgroup = f" in {in_words(states)}"
         if where:
-            key = ("people", "where")
-            chosen = select(self.rows, where, key)
-            check_spelling(self.rows, where, key)
-            if not chosen.any():
-                message = f"Nobody in {self._among} meets this condition. Check its words' spelling, or widen it."
-                raise InputError(message, key)
-            self._keep(chosen)
+            self._keep(select_somebody(self.rows, where, ("people", "where"), self._among))
             self.subgroup += f" where {where}"
 
-    def reweight(
-        self, margins: Sequence[Margin], shifts: Sequence[Shift], *, synthetic: bool, balance: Sequence[str] = ()
-    ) -> None:
-        """Meets the margins. Draws will be stratified by them, and within their cells by the columns in `balance`."""
+    def reweight(self, margins: Sequence[Margin], shifts: Sequence[Shift], *, synthetic: bool) -> None:
+        """Meets the margins by changing only the weights, so that correlations survive."""
         for margin in margins:
             self._add(margin)
         # Margins correct a sample of real people. Anything else is a what-if, in which each state keeps its size.
@@ -69,8 +68,12 @@ class Members:
             unfitted = set(self.rows.columns) - {margin.attribute for _, margin in self._margins}
             census = [self.rows[name] for name in CENSUS if name in unfitted]
             self._watched = [Shift(column.name).applied(column, self.weights, self._among) for column in census]
-        fitted = [codes for codes, _ in reversed(self._margins)]
-        self._strata = cells_of([*fitted, *(self.rows[name] for name in balance)], self.rows.height)
+
+    def balance(self, names: Sequence[str]) -> None:
+        """Makes every draw keep the shares of these columns too, apart from free text and the like."""
+        in_order = dict.fromkeys(name for name in (*_BALANCED_FIRST, *names) if name in names)
+        columns = [self.rows[name] for name in in_order if self.rows[name].n_unique() <= _MOST_BALANCED_LEVELS]
+        self._balanced = [Attribute.of(column).codes(self.rows).astype(np.int8) for column in columns]
 
     def fit(self, weights: Floats | Ints) -> pl.DataFrame | None:
         fits = [margin.fit(codes, weights) for codes, margin in self._margins + self._watched]
@@ -79,10 +82,9 @@ class Members:
     def draw(self, size: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame | None]:
         """Rows drawn by weight, and how they fit the margins."""
         rng = generator(seed, "people", "resample")
-        # Alike rows stand together, so that the systematic draw is stratified.
-        order = np.lexsort((rng.random(self.rows.height), self._strata))
-        counts = np.empty(self.rows.height, np.int64)
-        counts[order] = allocate(self.weights[order], size, rng)
+        # Backwards, so that held states, which were added last, get their sizes to the person.
+        fitted = [codes for codes, _ in reversed(self._margins)]
+        counts = allocate_balanced(self.weights, fitted + self._balanced, size, rng)
         return self.rows[shuffled_rows(counts, rng)], self.fit(counts)
 
     def warnings(self, size: int) -> list[str]:
@@ -145,7 +147,7 @@ class Members:
         if not self._margins:
             return self.weights
         # The members of a cell are all scaled alike, so a million of them are fitted as a few hundred cells.
-        cells = cells_of([codes for codes, _ in self._margins], self.rows.height)
+        cells = cells_of(self._margins)
         totals, rows = np.bincount(cells, self.weights).astype(float), a_row_of_each(cells)
         fitted = meet_margins(totals, [(codes[rows], margin) for codes, margin in self._margins], self._among)
         weights = self.weights * (fitted / totals)[cells]
