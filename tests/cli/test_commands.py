@@ -115,6 +115,17 @@ def test_trace_and_talk_agree_with_the_recorded_answer(command, run, server):
     assert "from 0 to 2999" in command("trace", done.report.parent, "--person", 3000, status=2)
 
 
+def test_talk_and_trace_pick_people_by_their_answers(command, run):
+    done, who = run(), "party = 'Democrat' and wage = 'No'"
+    folder, found = done.report.parent, done.find(who, 3)
+    shown = command("talk", folder, "--who", who, "--count", 3, typed="Why?\n")
+    assert all(f"Person {number}: " in shown for number in found) and shown.count("rise? No") == 3
+    assert f"Person {found[0]}," in command("trace", folder, "--who", who)
+    assert "only 2 of the 3" in command("talk", folder, "--who", "person < 2", "--count", 3)
+    assert "one or the other" in command("talk", folder, "--who", who, "--person", 0, status=2)
+    assert "type: text" in command("talk", folder, "--count", 500, status=2)
+
+
 def test_query_reads_the_run_and_nothing_else(command, run, tmp_path):
     folder = run().report.parent
     (tmp_path / "other.csv").write_text("a\n1\n")

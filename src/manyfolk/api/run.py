@@ -1,12 +1,15 @@
 """A finished run."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import overload
 
 import polars as pl
 
 from manyfolk.core.progress import Progress
 from manyfolk.engine.person import Person
-from manyfolk.engine.talk import Conversation
+from manyfolk.engine.selection import find_people
+from manyfolk.engine.talk import Conversation, GroupConversation, check_group_size
 from manyfolk.report.findings import findings
 from manyfolk.report.page import notebook_summary
 from manyfolk.store.query import query
@@ -44,9 +47,24 @@ class Run:
         """A DuckDB SELECT over the run's tables."""
         return query(self._folder, sql)
 
-    def talk(self, person: int, *, arm: str | None = None, replicate: int = 0) -> Conversation:
-        """Starts a conversation with one simulated person. Its `ask(question)` gives their reply."""
-        return Conversation(Person(self._folder, person, arm, replicate), Progress())
+    def find(self, who: str, count: int = 1, *, arm: str | None = None, replicate: int = 0) -> list[int]:
+        """The numbers of up to `count` people who meet a SQL condition on their attributes and their answers."""
+        return find_people(self._folder, who, count, arm, replicate)
+
+    @overload
+    def talk(self, person: int, *, arm: str | None = None, replicate: int = 0) -> Conversation: ...
+
+    @overload
+    def talk(self, person: Collection[int], *, arm: str | None = None, replicate: int = 0) -> GroupConversation: ...
+
+    def talk(
+        self, person: int | Collection[int], *, arm: str | None = None, replicate: int = 0
+    ) -> Conversation | GroupConversation:
+        """Starts a conversation with a simulated person, or a list of them. Its `ask(question)` gives the replies."""
+        if not isinstance(person, Collection):
+            return Conversation(Person(self._folder, person, arm, replicate), Progress())
+        check_group_size(len(person))
+        return GroupConversation([Person(self._folder, number, arm, replicate) for number in person], Progress())
 
     def __repr__(self) -> str:
         return "\n".join([f"<Run {str(self._folder.path)!r}>", *(found.summary for found in findings(self._folder))])

@@ -3,13 +3,20 @@
 import sys
 from pathlib import Path
 from textwrap import indent
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from manyfolk.cli.app import RunPath, app, say
+from manyfolk.core.errors import InputError
 
-PersonNumber = Annotated[int, typer.Option("--person", help="Their number in the table `people`.")]
+if TYPE_CHECKING:
+    from manyfolk.engine.person import Person
+
+PersonNumber = Annotated[int | None, typer.Option("--person", help="Their number in the table `people`.")]
+Who = Annotated[
+    str | None, typer.Option(metavar="SQL", help="Pick by attributes and answers: \"age > 60 and rifles = 'Oppose'\".")
+]
 Arm = Annotated[str | None, typer.Option(help="By default, the first arm.")]
 Replicate = Annotated[int, typer.Option(help="Counted from 0.")]
 
@@ -50,21 +57,25 @@ def export(
 @app.command()
 def talk(
     run: RunPath,
-    person: PersonNumber = 0,
+    person: PersonNumber = None,
+    who: Who = None,
+    count: Annotated[int, typer.Option(help="How many people to pick.")] = 1,
     arm: Arm = None,
     replicate: Replicate = 0,
 ) -> None:
-    """Interview one simulated person. Type or pipe in one question a line; an empty line ends it."""
+    """Interview a simulated person or a small group. Type or pipe in one question a line; an empty line ends it."""
     from manyfolk.core.progress import Progress
-    from manyfolk.engine.person import Person
-    from manyfolk.engine.talk import Conversation
-    from manyfolk.store.run_folder import RunFolder
+    from manyfolk.engine.talk import GroupConversation, check_group_size
 
-    someone = Person(RunFolder.finished(run), person, arm, replicate)
-    conversation = Conversation(someone, Progress(True))
-    say(f"Person {person} (simulated): {someone.persona}")
-    for question, answer in someone.interviewee().answers:
-        say(f"  {question} {answer}")
+    check_group_size(count)
+    people = _chosen(run, person, who, count, arm, replicate)
+    conversation = GroupConversation(people, Progress(True))
+    if len(people) < count:
+        say(f"Found only {len(people)} of the {count} people asked for.")
+    for someone in people:
+        say(f"Person {someone.number} (simulated): {someone.persona}")
+        for question, answer in someone.interviewee().answers:
+            say(indent(f"{question} {answer}", "  "))
     while True:
         print("\nYou: ", end="", flush=True)
         question = sys.stdin.readline().strip()
@@ -72,17 +83,17 @@ def talk(
             say(question)
         if not question:
             return
-        say(f"Person {person}: {conversation.ask(question)}")
+        for number, reply in conversation.ask(question).items():
+            say(f"Person {number}: {reply}" if reply else f"Person {number} gave no reply.")
 
 
 @app.command()
-def trace(run: RunPath, person: PersonNumber = 0, arm: Arm = None, replicate: Replicate = 0) -> None:
+def trace(
+    run: RunPath, person: PersonNumber = None, who: Who = None, arm: Arm = None, replicate: Replicate = 0
+) -> None:
     """Follow one person from prompts to probabilities, draws and answers."""
-    from manyfolk.engine.person import Person
-    from manyfolk.store.run_folder import RunFolder
-
-    someone = Person(RunFolder.finished(run), person, arm, replicate)
-    say(f"Person {person}, arm {someone.arm}, replicate {replicate}")
+    (someone,) = _chosen(run, person, who, 1, arm, replicate)
+    say(f"Person {someone.number}, arm {someone.arm}, replicate {replicate}")
     say(", ".join(f"{name}={value}" for name, value in someone.profile.items() if name != "person"))
     for traced in someone.trace():
 
@@ -99,3 +110,18 @@ def trace(run: RunPath, person: PersonNumber = 0, arm: Arm = None, replicate: Re
         say(f"  drew {traced.draw:.3f} on {traced.lived} -> {traced.answer}" if traced.answer else "  no answer")
     for measure, text in someone.texts:
         say(f"\n{measure}\n{indent(text, '  ')}")
+
+
+def _chosen(
+    run: Path, person: int | None, who: str | None, count: int, arm: str | None, replicate: int
+) -> list["Person"]:
+    from manyfolk.engine.person import Person
+    from manyfolk.engine.selection import find_people
+    from manyfolk.store.run_folder import RunFolder
+
+    folder = RunFolder.finished(run)
+    if who is None and count == 1:
+        return [Person(folder, person or 0, arm, replicate)]
+    if person is not None:
+        raise InputError("--person names one person, and --who and --count pick people. Use one or the other.")
+    return [Person(folder, number, arm, replicate) for number in find_people(folder, who, count, arm, replicate)]

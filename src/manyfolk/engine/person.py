@@ -34,17 +34,22 @@ class Traced:
     answer: str | None
 
 
+def checked_arm(study: StudySettings, arm: str | None, replicate: int) -> str:
+    """The arm, by default the first, if the run has it and the replicate."""
+    if arm and arm not in study.arms:
+        raise InputError(f"This run has no arm {arm!r}. {suggest(arm, study.arms)}")
+    if not 0 <= replicate < study.replicates:
+        raise InputError(f"This run's replicates are numbered from 0 to {study.replicates - 1}.")
+    return arm or study.arms[0]
+
+
 class Person:
     def __init__(self, folder: RunFolder, number: int, arm: str | None = None, replicate: int = 0) -> None:
         self.study = study = StudySettings.model_validate(folder.about["study"])
-        self.arm = arm or study.arms[0]
-        if self.arm not in study.arms:
-            raise InputError(f"This run has no arm {arm!r}. {suggest(arm, study.arms)}")
-        if not 0 <= replicate < study.replicates:
-            raise InputError(f"This run's replicates are numbered from 0 to {study.replicates - 1}.")
+        self.arm = checked_arm(study, arm, replicate)
         if not 0 <= number < (size := folder.about["population"]["size"]):
             raise InputError(f"This run's people are numbered from 0 to {size - 1}.")
-        self.number, self._folder, self._replicate = number, folder, replicate
+        self.number, self._folder, self._replicate = int(number), folder, replicate
         self._script = script_of(study)
         people = folder.table("people")
         self._row, self._audience = people[[number]], self._script.audiences(people)[number]

@@ -1,4 +1,6 @@
-"""A conversation with one person of a finished run. It leaves the run as it is."""
+"""Conversations with people of a finished run. They leave the run as it is."""
+
+from collections.abc import Sequence
 
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.folders import cache_folder
@@ -11,21 +13,51 @@ from manyfolk.models.meter import Meter
 from manyfolk.models.protocol import Missing
 from manyfolk.models.settings import open_model
 
+LARGEST_GROUP = 20
+
+
+def check_group_size(size: int) -> None:
+    if not 1 <= size <= LARGEST_GROUP:
+        message = f"A conversation takes from 1 to {LARGEST_GROUP} people, not {size:,}."
+        raise InputError(f"{message} To hear from more, give the study a question with `type: text`.")
+
+
+class GroupConversation:
+    """All reply in one batch, and none hears the others, so that nobody is swayed by who else was picked."""
+
+    def __init__(self, people: Sequence[Person], progress: Progress) -> None:
+        study = people[0].study
+        model = open_model(study.model, progress)
+        if model is None:
+            raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
+        self._asker = Asker(model, AnswerCache(cache_folder()), Meter(study.budget), Progress())
+        self._interviewees = {person.number: person.interviewee() for person in people}
+        self._exchanges: dict[int, list[Exchange]] = {number: [] for number in self._interviewees}
+
+    def ask(self, question: str) -> dict[int, str | None]:
+        """Each person's reply, by their number, or None where the model gave none."""
+        prompts = {
+            number: interviewee.prompt(self._exchanges[number], question, seed=number)
+            for number, interviewee in self._interviewees.items()
+        }
+        written = self._asker.write(list(prompts.values()), "interview")
+        failures = [reply for reply in written if isinstance(reply, Missing)]
+        if len(failures) == len(written):
+            raise RunStopped(f"The model gave no reply ({failures[0].reason}).")
+        replies: dict[int, str | None] = dict.fromkeys(prompts)
+        for (number, prompt), reply in zip(prompts.items(), written, strict=True):
+            if not isinstance(reply, Missing):
+                replies[number] = said = whole_sentences(f"{prompt.lead} {reply}".strip())
+                self._exchanges[number].append((question, said))
+        return replies
+
 
 class Conversation:
     def __init__(self, person: Person, progress: Progress) -> None:
-        model = open_model(person.study.model, progress)
-        if model is None:
-            raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
-        self._asker = Asker(model, AnswerCache(cache_folder()), Meter(person.study.budget), Progress())
-        self._interviewee, self._seed = person.interviewee(), person.number
-        self._exchanges: list[Exchange] = []
+        self._alone = GroupConversation([person], progress)
 
     def ask(self, question: str) -> str:
         """The person's reply. They remember their profile, their recorded answers and this conversation."""
-        prompt = self._interviewee.prompt(self._exchanges, question, self._seed)
-        (reply,) = self._asker.write([prompt], "interview")
-        if isinstance(reply, Missing):
-            raise RunStopped(f"The model gave no reply ({reply.reason}).")
-        self._exchanges.append((question, whole_sentences(f"{prompt.lead} {reply}".strip())))
-        return self._exchanges[-1][1]
+        (reply,) = self._alone.ask(question).values()
+        assert reply is not None
+        return reply
