@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 import pyreadstat
 import pytest
+import toy_ppe
 from scipy.special import softmax
 from toy import WAGE
 
@@ -45,6 +46,18 @@ def in_new_process(*words):
 
 def test_help_imports_nothing_heavy():
     assert not in_new_process("--help") & {"torch", "numba", "numpy", "polars"}
+
+
+def test_ppe_stops_at_its_budget_and_goes_on_from_the_cache(command, server, tmp_path):
+    files = toy_ppe.write(tmp_path, [toy_ppe.question(), toy_ppe.question("Q2", topic="=1+1")])
+    words = ["ppe", *files, "--out", "scores", "--set", f"model={{server: {server.url}, name: toy}}"]
+    assert "Run the same command again" in command(*words, "--set", "budget.prompts=20", status=3)
+    shown = command(*words)
+    for text in ("Defect: Q2 has no answer counts.", "no party", "Anchored less lookup"):
+        assert text in shown
+    assert "published" not in shown
+    assert set(pl.read_csv("scores/voters.csv")["topic"]) == {"Trams", "'=1+1"}
+    assert "cannot be written" in command("ppe", *files, "--out", files[0], status=2)
 
 
 def test_the_public_names():

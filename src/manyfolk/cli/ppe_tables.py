@@ -1,0 +1,59 @@
+"""The PPE benchmark's results, for a terminal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from manyfolk.cli.app import say, show_table
+from manyfolk.engine.ppe.benchmark import Benchmark, Results, averaged, lead
+from manyfolk.engine.ppe.voters import ABLATIONS, MATCHED
+from manyfolk.report.words import NOTHING, number, points
+
+# Zhang et al., arXiv 2410.20746. The micro-F1 figures are GPT-4o's; the macro-F1, Llama3-70b's and GPT-4o-mini's.
+_PUBLISHED_2020 = {"micro_f1": 0.7616, "macro_f1": 0.5996, "voting_micro_f1": 0.8120, "voting_macro_f1": 0.7472}
+_QUESTIONS_2020 = 49
+_F1 = {"micro_f1": "micro", "macro_f1": "macro", "voting_micro_f1": "voting\nmicro", "voting_macro_f1": "voting\nmacro"}
+
+
+def show_inputs(benchmark: Benchmark) -> None:
+    questions = benchmark.panel.questions
+    topics = len({question.topic for question in questions})
+    say(f"{len(questions)} questions on {topics} topics, and {benchmark.panel.profiles.height:,} respondents.")
+    for defect in benchmark.defects:
+        say(f"Defect: {defect}")
+    for note in benchmark.panel.notes:
+        say(f"Note: {note}")
+
+
+def show_results(benchmark: Benchmark, results: Results) -> None:
+    voters = results.voters
+    rows = averaged(voters.filter(profiles=MATCHED)).to_dicts()
+    published = benchmark.year == 2020 and len(benchmark.panel.questions) == _QUESTIONS_2020
+    say("\nVoter by voter: F1 in percent, when everyone gives their likeliest answer. Errors are in points.")
+    _show_voters("method", [*([{"method": "published", **_PUBLISHED_2020}] if published else []), *rows])
+    say("Only raw is comparable with the paper. The rows below it are fitted on other respondents' answers.")
+    if "anchored" in voters["method"] and len(benchmark.panel.questions) > 1:
+        for other in ("baseline", "lookup"):
+            leads = {name: lead(voters, "anchored", other, f"{name}_f1") for name in ("micro", "macro")}
+            found = [f"{name} {mean * 100:+.2f} ± {half * 100:.2f}" for name, (mean, half) in leads.items()]
+            say(f"Anchored less {other}, with 95% intervals over the questions: {', '.join(found)}.")
+
+    ablated = voters.filter(pl.col("profiles").is_in(list(ABLATIONS)))["question"].unique().to_list()
+    if ablated:
+        say(f"\nRaw, with other profiles, on {len(ablated)} questions: the voting subset, and every seventh other one.")
+        _show_voters("profiles", averaged(voters.filter(pl.col("question").is_in(ablated), method="raw")).to_dicts())
+    if len(audits := voters["surrogate_error"].drop_nulls().to_numpy()):
+        say(f"{len(audits)} surrogates were off by {audits.mean():.3f} on average, and {audits.max():.3f} at worst.")
+
+
+def _show_voters(name: str, rows: list[dict[str, Any]]) -> None:
+    def cells(row: Mapping[str, Any]) -> list[str]:
+        errors = [points(row.get("distribution_error")), points(row.get("subgroup_error"))]
+        return [row[name], *(_f1(row[column]) for column in _F1), *errors, number(row.get("variance_ratio"))]
+
+    show_table((name, *_F1.values(), "distribution\nerror", "subgroup\nerror", "variance\nratio"), map(cells, rows))
+
+
+def _f1(share: float | None) -> str:
+    return NOTHING if share is None else f"{share * 100:.2f}"

@@ -1,0 +1,56 @@
+"""Runs the whole benchmark, and sums it up as the paper does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from scipy import stats
+
+from manyfolk.core.folders import cache_folder
+from manyfolk.core.progress import Progress
+from manyfolk.engine.ppe.panel import Panel
+from manyfolk.engine.ppe.questions import defects, election_year
+from manyfolk.engine.ppe.voters import Voters
+from manyfolk.gateway.asker import Asker
+from manyfolk.gateway.cache import AnswerCache
+from manyfolk.models.meter import Meter
+from manyfolk.models.settings import open_model
+
+
+@dataclass(frozen=True)
+class Results:
+    voters: pl.DataFrame
+    """A row for each question, method and kind of profile."""
+
+
+class Benchmark:
+    """Making one reads and checks everything. No model loads until it runs."""
+
+    def __init__(self, questions: Path, respondents: Path, assignments: Sequence[str]) -> None:
+        self.panel = Panel.read(questions, respondents)
+        self.year, self.defects = election_year(self.panel.questions), defects(self.panel.questions)
+        self._voters = Voters(self.panel, assignments)
+        self.study = self._voters.plan.study
+
+    def run(self, progress: Progress) -> Results:
+        model, meter = open_model(self.study.model, progress), Meter(self.study.budget)
+        asker = Asker(model, AnswerCache(cache_folder()), meter, progress) if model else None
+        return Results(self._voters.scores(asker, progress))
+
+
+def averaged(voters: pl.DataFrame) -> pl.DataFrame:
+    """Questions count equally. The variance ratio is a median, since it soars where humans barely differ."""
+    f1 = pl.col("micro_f1", "macro_f1")
+    return voters.group_by("method", "profiles", maintain_order=True).agg(
+        f1.mean(),
+        f1.filter("voting").mean().name.prefix("voting_"),
+        pl.col("distribution_error", "subgroup_error").mean(),
+        pl.col("variance_ratio").median(),
+    )
+
+
+def lead(voters: pl.DataFrame, method: str, other: str, score: str) -> tuple[float, float]:
+    """One method's mean score less another's, and the half-width of its 95% interval, pairing the questions."""
+    ours, theirs = (voters.filter(method=name).sort("question")[score].to_numpy() for name in (method, other))
+    return float((ours - theirs).mean()), float(stats.t.ppf(0.975, len(ours) - 1) * stats.sem(ours - theirs))
