@@ -3,9 +3,7 @@
 Usage: python tools/fit_us_adults.py DATA_FOLDER
 """
 
-import json
 import math
-import re
 import sys
 from pathlib import Path
 
@@ -14,7 +12,7 @@ import polars as pl
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 from sklearn.linear_model import LogisticRegression
-from surveys import CES_CREDIT, PACKAGE_DATA, read_aligned
+from surveys import CES_CREDIT, read_aligned, save_summaries
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.people.labels import match_levels
@@ -101,39 +99,46 @@ def indicators(codes: Codes, term: str) -> sparse.csr_array:
     return sparse.csr_array(columns)
 
 
-def fit_conditional(attribute: str, terms: list[str], codes: Codes, weights: Floats) -> dict[str, Floats]:
+def fit_conditional(answers: Ints, terms: list[str], codes: Codes, weights: Floats) -> dict[str, Floats]:
     """A multinomial logit with normal priors: for each term, coefficients[cell, level]."""
     # Under a penalty of 1, scaling a column by s gives its coefficient a prior with standard deviation s.
     blocks = {term: indicators(codes, term) * prior_sd(term) for term in terms}
     effective_weights = weights * weights.sum() / (weights**2).sum()
     model = LogisticRegression(solver="newton-cg", tol=1e-6, max_iter=200)
-    model.fit(sparse.hstack(list(blocks.values()), format="csr"), codes[attribute], sample_weight=effective_weights)
-    pieces = np.split(model.coef_.T, np.cumsum([block.shape[1] for block in blocks.values()])[:-1])
+    model.fit(sparse.hstack(list(blocks.values()), format="csr"), answers, sample_weight=effective_weights)
+    # Of two levels, only the second gets coefficients.
+    slopes, intercept = (np.array([0 * x[0], x[0]]) if len(x) == 1 else x for x in (model.coef_, model.intercept_))
+    pieces = np.split(slopes.T, np.cumsum([block.shape[1] for block in blocks.values()])[:-1])
     coefficients = {term: piece * prior_sd(term) for term, piece in zip(blocks, pieces, strict=True)}
-    coefficients["gender"] += model.intercept_  # Everyone has exactly one, so it can carry the intercept.
+    coefficients["gender"] += intercept  # Everyone has exactly one, so it can carry the intercept.
     return coefficients
 
 
-def fit_on_2016(attribute: str, answered: pl.DataFrame, weights: Floats) -> dict[str, Floats]:
+def fit_on_2016(answers: Ints, terms: list[str], answered: pl.DataFrame, weights: Floats) -> dict[str, Floats]:
     """CES 2016 tells only who has a degree, so two levels of education stand for all five."""
     stand_ins = 3 * HAS_DEGREE
     codes = encode(answered) | {"education": np.where(answered["raw_education"] == "College degree", 3, 0)}
-    coefficients = fit_conditional(attribute, TERMS_2016[attribute], codes, weights)
+    coefficients = fit_conditional(answers, terms, codes, weights)
     for term in [term for term in coefficients if term.endswith("education")]:
-        by_education = coefficients[term].reshape(-1, len(stand_ins), len(LEVELS[attribute]))
+        by_education = coefficients[term].reshape(-1, len(stand_ins), coefficients[term].shape[1])
         coefficients[term] = by_education[:, stand_ins].reshape(coefficients[term].shape)
     return coefficients
 
 
-def fit_before_2016_election(ces2016: pl.DataFrame, table: Floats) -> dict[str, dict[str, Floats]]:
-    """Politics from the pre-election wave. The CES's own weights may be calibrated to results, so they are not used."""
+def margins_2016(table: Floats) -> pl.DataFrame:
     education = margins_of(table, ("education",))["target"].to_numpy()
     degrees = pl.DataFrame({"attribute": "degree", "level": DEGREES, "target": np.bincount(HAS_DEGREE, education)})
-    margins = pl.concat([margins_of(table, ("state", "race", "age_group", "gender")), degrees])
+    return pl.concat([margins_of(table, ("state", "race", "age_group", "gender")), degrees])
+
+
+def fit_before_2016_election(ces2016: pl.DataFrame, table: Floats) -> dict[str, dict[str, Floats]]:
+    """Politics from the pre-election wave. The CES's own weights may be calibrated to results, so they are not used."""
     conditionals = {}
-    for attribute in TERMS_2016:
+    for attribute, terms in TERMS_2016.items():
         answered = ces2016.drop_nulls(attribute).with_columns(degree="raw_education")
-        conditionals[attribute] = fit_on_2016(attribute, answered, rake(answered, margins))
+        conditionals[attribute] = fit_on_2016(
+            encode(answered)[attribute], terms, answered, rake(answered, margins_2016(table))
+        )
     return conditionals
 
 
@@ -164,9 +169,12 @@ def main(folder: Path) -> None:
         # Each is raked afresh, since those who answer differ: party comes from the post-election wave alone.
         answered = ces2020.drop_nulls(attribute)
         weights = rake(answered, margins_of(table.ravel(), CENSUS))
-        conditionals[attribute] = fit_conditional(attribute, TERMS[attribute], encode(answered), weights)
+        codes = encode(answered)
+        conditionals[attribute] = fit_conditional(codes[attribute], TERMS[attribute], codes, weights)
     answered = ces2016.drop_nulls("ideology")
-    conditionals["ideology"] = fit_on_2016("ideology", answered, answered["raw_weight"].to_numpy())
+    conditionals["ideology"] = fit_on_2016(
+        encode(answered)["ideology"], TERMS["ideology"], answered, answered["raw_weight"].to_numpy()
+    )
 
     cells = cell_codes(CENSUS[1:])
     summaries = {
@@ -182,9 +190,7 @@ def main(folder: Path) -> None:
         "conditionals": rounded_logits(conditionals),
         "conditionals_before_2016_election": rounded_logits(fit_before_2016_election(ces2016, table.ravel())),
     }
-    # Each innermost list goes on one line.
-    text = re.sub(r"\[[-\d.e,\s]+\]", lambda row: "".join(row[0].split()), json.dumps(summaries, indent=1))
-    (PACKAGE_DATA / "us_adults.json").write_text(text + "\n", encoding="utf-8")
+    save_summaries(summaries, "us_adults.json")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,7 @@ from manyfolk.core.progress import Progress
 from manyfolk.engine.person import Person
 from manyfolk.engine.selection import find_people
 from manyfolk.engine.talk import Conversation, GroupConversation, check_group_size
-from manyfolk.report.findings import findings
-from manyfolk.report.page import notebook_summary
+from manyfolk.report.page import notebook_summary, summaries
 from manyfolk.store.query import query
 from manyfolk.store.run_folder import RunFolder
 
@@ -67,7 +66,7 @@ class Run:
         return GroupConversation([Person(self._folder, number, arm, replicate) for number in person], Progress())
 
     def __repr__(self) -> str:
-        return "\n".join([f"<Run {str(self._folder.path)!r}>", *(found.summary for found in findings(self._folder))])
+        return "\n".join([f"<Run {str(self._folder.path)!r}>", *summaries(self._folder)])
 
     def _repr_html_(self) -> str:
         return notebook_summary(self._folder)

@@ -22,8 +22,7 @@ def run(
     """Run a study, or resume an unfinished run of it."""
     from manyfolk.core.progress import Progress
     from manyfolk.engine.run import run_study
-    from manyfolk.report.findings import findings
-    from manyfolk.report.page import write_report
+    from manyfolk.report.page import summaries, write_report
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
@@ -34,8 +33,8 @@ def run(
         raise RunStopped(f"{stop} {_RESUME}".strip()) from None
     for note in folder.about["notes"]:
         say(f"Note: {note}")
-    for finding in findings(folder):
-        say(f"\n{finding.summary}")
+    for summary in summaries(folder):
+        say(f"\n{summary}")
     say(f"\nReport: {folder.report.resolve()}")
 
 

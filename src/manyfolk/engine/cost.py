@@ -6,6 +6,7 @@ import numpy as np
 
 from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import generator
+from manyfolk.engine.election.election import further_prompts
 from manyfolk.engine.free_text import writers
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Planner
@@ -49,6 +50,9 @@ def estimate_cost(study: StudySettings) -> Cost:
             history |= {(arm, item.measure, asking.time): answers.astype(np.int8) for arm in study.arms}
         if asking.question.type == "text":
             written |= dict.fromkeys(writer.prompt for writer in writers(plan, planner.persona, asking, history))
+    if plan.election:
+        further = dict.fromkeys(further_prompts(plan.election, study.seed))
+        sure, possible = sure | further, possible | further
     low, high = (model.quote(list(choices), list(written)) for choices in (sure, possible))
     return Cost(
         (low.least.prompts, high.most.prompts),

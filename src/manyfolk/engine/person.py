@@ -9,8 +9,9 @@ import polars as pl
 
 from manyfolk.core.arrays import Flags
 from manyfolk.core.errors import InputError, suggest
+from manyfolk.engine.answers import LIVED, answer_draws
 from manyfolk.engine.plan import script_of
-from manyfolk.engine.survey import LIVED, answer_draws
+from manyfolk.methods.election.settings import VOTE
 from manyfolk.methods.interview import Interviewee
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History
@@ -71,8 +72,12 @@ class Person:
         for asking, person, heard in self._askings():
             fill = self._script.situation(asking, heard).fill
             for item in asking.items:
-                if answer := self._answers[item.measure, asking.time]:
-                    answers[item.measure] = (fill(item.wordings[0], person), answer)
+                given = self._answers[item.measure, asking.time]
+                if answer := self._script.spoken(item, self.arm)[item.options.index(given) if given else -1]:
+                    wordings = (
+                        self._script.question(asking, item, heard).wordings if item.measure == VOTE else item.wordings
+                    )
+                    answers[item.measure] = (fill(wordings[0], person), answer)
         return Interviewee(self.persona, self._script.texts(heard), list(answers.values()))
 
     def trace(self) -> Iterator[Traced]:

@@ -1,19 +1,23 @@
 """Everything about a run that can be worked out, and found wrong, before a model loads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Ints
-from manyfolk.core.errors import InputError, suggest
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.engine.election.groundwork import Groundwork
 from manyfolk.gateway.question import Question
+from manyfolk.methods.election.ballot import Ballot
+from manyfolk.methods.election.settings import ElectionSettings
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History, Script
-from manyfolk.methods.timeline import check_spelling
+from manyfolk.methods.timeline import Step
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.build import build_population
+from manyfolk.people.conditions import check_spelling, select
 from manyfolk.people.labels import same_name
 from manyfolk.study.schema import StudySettings
 from manyfolk.validity.humans import HumanData, Humans
@@ -23,7 +27,8 @@ MOST_LEVELS = 200
 
 
 def script_of(study: StudySettings) -> Script:
-    return Script(study.steps, study.questions, study.factors, study.seed)
+    ballot = Ballot.of(study.election) if study.election else None
+    return Script(study.steps, study.asked, study.factors, study.seed, ballot)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,8 @@ class Plan:
         self.script = script_of(study)
         self.population = build_population(study.people, study.seed)
         table = self.population.table
-        self.groups = [self._group(place, name) for place, name in enumerate(study.groups)]
+        self.groups = [self._group(name, ("groups", place)) for place, name in enumerate(study.groups)]
+        self.election = Groundwork(study, self.population, self._regions(study.election)) if study.election else None
         # States share a region's opinions, which helps the small ones.
         named = [*self.population.describe, *(["region"] if {"state", "region"} <= set(table.columns) else [])]
         banded = [Attribute.banded(table[name]) for name in named if name not in [g.name for g in self.groups]]
@@ -52,9 +58,12 @@ class Plan:
         self.people = table.select(list(used))
         self.audiences = self.script.audiences(table)
         for (number, step), audience in zip(self.script.tells.items(), self.audiences.T, strict=True):
-            check_spelling(table, step.who or "", ("timeline", number, "who"))
-            if not audience.any():
-                raise InputError("Nobody meets this condition. Check its words' spelling.", ("timeline", number, "who"))
+            self._checked(audience, number, step)
+        self.turnout_steps = [
+            (step, self._checked(select(table, step.who, ("timeline", number, "who")), number, step))
+            for number, step in enumerate(study.steps)
+            if step.turnout
+        ]
         self.humans = self._read_humans()
 
     def humans_for(self, item: Item) -> Humans | None:
@@ -83,7 +92,7 @@ class Plan:
 
     def requests(self, asking: Asking, item: Item) -> Iterator[Request]:
         """What the model must be asked. Rows that an arm's requests leave out answer as in the neutral situation."""
-        own, needs_neutral = [], self.humans_for(item) is not None
+        own, needs_neutral = [], asking.on_ballot or self.humans_for(item) is not None
         for arm in self.study.arms:
             heard = self.heard(asking, arm)
             kinds = heard @ (2 ** np.arange(heard.shape[1], dtype=object if heard.shape[1] > 62 else int))
@@ -97,15 +106,29 @@ class Plan:
             yield Request(None, np.arange(len(heard)), self.script.question(asking, item, np.zeros_like(heard[0])))
         yield from own
 
-    def _group(self, place: int, name: str) -> Attribute:
+    def _checked(self, audience: Flags, number: int, step: Step) -> Flags:
+        check_spelling(self.population.table, step.who or "", ("timeline", number, "who"))
+        if not audience.any():
+            raise InputError("Nobody meets this condition. Check its words' spelling.", ("timeline", number, "who"))
+        return audience
+
+    def _regions(self, election: ElectionSettings) -> Attribute | None:
+        """They become the first group."""
+        if not (name := election.regions or "state" * election.college):
+            return None
+        found = self._group(name, ("election", "regions"), Attribute.of)
+        self.groups = [found, *(group for group in self.groups if group.name != found.name)]
+        return found
+
+    def _group(self, name: str, key: Key, coded: Callable[[pl.Series], Attribute] = Attribute.banded) -> Attribute:
         table = self.population.table
         attributes = [column for column in table.columns if column not in ("person", "weight")]
         if (column := same_name(name, attributes)) is None:
-            raise InputError(f"The people have no column {name!r}. {suggest(name, attributes)}", ("groups", place))
-        attribute = Attribute.banded(table[column])
+            raise InputError(f"The people have no column {name!r}. {suggest(name, attributes)}", key)
+        attribute = coded(table[column])
         if not 0 < attribute.missing <= MOST_LEVELS:
             message = f"{column!r} has {attribute.missing:,} different values. Groups need from 1 to {MOST_LEVELS}."
-            raise InputError(message, ("groups", place))
+            raise InputError(message, key)
         return attribute
 
     def _read_humans(self) -> HumanData | None:

@@ -20,6 +20,7 @@ _FREE: dict[str, Any] = {"budget": True, "model": {"key", "concurrency", "timeou
 
 def input_hashes(study: StudySettings) -> dict[str, str]:
     paths = [*study.people.files(), *([study.humans.source] if study.humans else [])]
+    paths += study.election.files() if study.election else []
     hashes = {}
     for path in dict.fromkeys(path for path in paths if isinstance(path, Path)):
         with path.open("rb") as file:
@@ -48,5 +49,9 @@ def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
         "record": None,
         "population": {"name": population.name, "size": population.table.height, "persona": asdict(persona)},
         "humans": humans and humans.name,
-        "notes": [*population.notes, *(humans.notes if humans else ())],
+        "notes": [
+            *population.notes,
+            *(humans.notes if humans else ()),
+            *(plan.election.notes if plan.election else ()),
+        ],
     }

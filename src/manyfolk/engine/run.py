@@ -9,6 +9,7 @@ from typing import Any
 from manyfolk.core.errors import InputError
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
+from manyfolk.engine.election.election import Election
 from manyfolk.engine.free_text import record_texts
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.provenance import describe, fingerprint, input_hashes
@@ -16,6 +17,7 @@ from manyfolk.engine.survey import Survey
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.gateway.gateway import Gateway
+from manyfolk.methods.election.settings import VOTE
 from manyfolk.methods.script import History
 from manyfolk.models.meter import Meter, Spend
 from manyfolk.models.protocol import Choice, Missing
@@ -45,7 +47,8 @@ def run_study(study: StudySettings, out: Path, progress: Progress, report: Calla
             asker = Asker(model, AnswerCache(cache_folder()), meter, progress) if model else None
             if asker:
                 folder.update(model=asker.identity, record=find_record(asker.identity))
-            _live(plan, Gateway(asker, plan.population, study.seed, study.surrogate) if asker else None, tables)
+            gateway = Gateway(asker, plan.population, study.seed, study.surrogate) if asker else None
+            _live(plan, gateway, folder, tables)
         except InputError:
             if not earlier and not meter.spent.tokens:
                 folder.abandon()
@@ -56,13 +59,17 @@ def run_study(study: StudySettings, out: Path, progress: Progress, report: Calla
     return folder
 
 
-def _live(plan: Plan, gateway: Gateway | None, tables: TableWriter) -> None:
+def _live(plan: Plan, gateway: Gateway | None, folder: RunFolder, tables: TableWriter) -> None:
     tables.add("people", plan.population.table)
     if plan.population.fit is not None:
         tables.add("margins", plan.population.fit)
     history: History = {}
     for asking in plan.script.askings:
-        for item in asking.items:
+        if asking.on_ballot and asking.name == VOTE:
+            election = Election(plan, gateway)
+            election.record(history, tables)
+            folder.update(election=election.about())
+        for item in () if asking.on_ballot else asking.items:
             Survey(plan, gateway, asking, item, history).record(tables)
         if gateway and asking.question.type == "text":
             record_texts(plan, gateway, asking, history, tables)

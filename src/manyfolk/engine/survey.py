@@ -4,10 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.randomness import pick, uniform
+from manyfolk.engine.answers import LIVED, record_answers
 from manyfolk.engine.assessment import Assessment, score_columns, trust_columns
 from manyfolk.engine.correcting import obstacle
 from manyfolk.engine.measurement import Estimate, Measurement
@@ -21,14 +19,6 @@ from manyfolk.methods.script import Asking, History
 from manyfolk.store.tables import TableWriter
 from manyfolk.validity.correction import find_correction
 from manyfolk.validity.estimates import Sensitivity
-
-LIVED = ("anchored", "corrected", "raw", "baseline")
-"""People draw their answers from the first of these methods that a measure has."""
-
-
-def answer_draws(people: Ints, seed: int, measure: str, time: int, replicate: int) -> Floats:
-    """The arm is no part of the key, so arms share their luck."""
-    return uniform(people, seed, "answer", measure, time, replicate)
 
 
 class Survey:
@@ -73,9 +63,10 @@ class Survey:
                 tables.add("power", frame)
         labels = {"measure": self._item.measure, "time": self._asking.time}
         tables.add_rows("validity", [labels | card for card in self._cards()])
-        tables.add_rows("audits", [labels | audit for audit in self._audits()])
+        tables.add_rows("audits", [labels | audit for audit in (self._polled.audit_rows() if self._polled else ())])
         for arm in self._plan.study.arms:
-            self._record_people(tables, arm, lived)
+            by_method = {method: by_arm[arm].probabilities for method, by_arm in self._estimates.items()}
+            record_answers(self._plan, self._asking, self._item, arm, by_method, self._history, tables)
 
     def _cards(self) -> list[dict[str, Any]]:
         assessment = Assessment(self._measurement, self._splits)
@@ -105,41 +96,3 @@ class Survey:
                 card |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
             cards.append(card)
         return cards
-
-    def _audits(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "arm": arm,
-                "prompts": audit.prompts,
-                "unanswered": audit.unanswered,
-                "audited": len(audit.residuals),
-                "total_variation": audit.total_variation,
-            }
-            for arm, audit in (self._polled.audits if self._polled else ())
-        ]
-
-    def _record_people(self, tables: TableWriter, arm: str, lived: str) -> None:
-        plan, item, time = self._plan, self._item, self._asking.time
-        people, copies = plan.people["person"].to_numpy(), plan.copies(self._asking)
-        by_method = {
-            method: np.split(probabilities, copies)
-            for method, by_arm in self._estimates.items()
-            if (probabilities := by_arm[arm].probabilities) is not None
-        }
-        options = pl.Series([*item.options, None], dtype=pl.String)
-        labels = {"measure": pl.lit(item.measure), "arm": pl.lit(arm), "time": pl.lit(time)}
-        drawn = []
-        for replicate in range(plan.study.replicates):
-            draws = answer_draws(people, plan.study.seed, item.measure, time, replicate)
-            drawn.append(pick(by_method[lived][replicate % copies], draws).astype(np.int8))
-            answers = pl.DataFrame({"person": people, "answer": options.gather(drawn[-1])})
-            tables.add("answers", answers.with_columns(**labels, replicate=replicate))
-        self._history[arm, item.measure, time] = np.array(drawn)
-        for copy in range(copies):
-            for place, option in enumerate(item.options):
-                shares = {method: parts[copy][:, place] for method, parts in by_method.items()}
-                frame = pl.DataFrame({"person": people, **shares}, nan_to_null=True)
-                replicate_label = pl.lit(copy if self._asking.columns else None)
-                tables.add(
-                    "probabilities", frame.with_columns(**labels, option=pl.lit(option), replicate=replicate_label)
-                )

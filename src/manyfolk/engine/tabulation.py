@@ -1,6 +1,6 @@
 """Lays a measurement's estimates out as the rows of `estimates`, `effects`, `factors` and `power`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -8,6 +8,7 @@ import polars as pl
 from manyfolk.core.arrays import Floats
 from manyfolk.engine.marginal_means import marginal_means
 from manyfolk.engine.measurement import Estimate, Measurement
+from manyfolk.methods.questions import Item
 from manyfolk.validity.power import SHRINKAGES, humans_per_arm
 from manyfolk.validity.uncertain import Uncertain
 
@@ -15,23 +16,33 @@ ByArm = Mapping[str, Estimate]
 
 
 def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[tuple[str, pl.DataFrame]]:
-    item, first = measurement.item, measurement.plan.study.arms[0]
-    shown = np.flatnonzero(measurement.groups.attribute_of < len(measurement.plan.groups))
+    item, time, groups = measurement.item, measurement.asking.time, measurement.groups
+    shown = groups.labels[: np.count_nonzero(groups.attribute_of < len(measurement.plan.groups))]
+    yield from estimates_and_effects(item, time, shown, method, by_arm, measurement.plan.study.arms[0])
+    for arm, found in by_arm.items():
+        for frame in marginal_means(measurement, found.shares.map(lambda shares: shares @ item.to_outcomes())):
+            yield "factors", _labelled(frame, item, time, method, arm).filter(pl.col("marginal_mean").is_not_nan())
+
+
+def estimates_and_effects(
+    item: Item, time: int, subgroups: Sequence[str], method: str, by_arm: ByArm, first: str
+) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Of the first subgroups, which have these labels."""
     outcomes = {arm: found.shares.map(lambda shares: shares @ item.to_outcomes()) for arm, found in by_arm.items()}
 
     def table(values: Uncertain, interval: tuple[Floats, Floats], arm: str) -> pl.DataFrame:
-        humans = np.repeat(by_arm[arm].humans[shown], len(item.outcomes))
-        estimate, low, high = (part[shown].ravel() for part in (values.value, *interval))
+        humans = np.repeat(by_arm[arm].humans[: len(subgroups)], len(item.outcomes))
+        estimate, low, high = (part[: len(subgroups)].ravel() for part in (values.value, *interval))
         columns = {
-            "subgroup": np.repeat(np.array(measurement.groups.labels)[shown], len(item.outcomes)),
-            "option": item.outcomes * len(shown),
+            "subgroup": np.repeat(subgroups, len(item.outcomes)),
+            "option": item.outcomes * len(subgroups),
             "estimate": estimate,
             "low": low,
             "high": high,
             "n_human": humans,
             "extrapolated": (humans == 0) & (method not in ("raw", "corrected")),
         }
-        return _labelled(pl.DataFrame(columns), measurement, method, arm).filter(pl.col("estimate").is_not_nan())
+        return _labelled(pl.DataFrame(columns), item, time, method, arm).filter(pl.col("estimate").is_not_nan())
 
     for arm, values in outcomes.items():
         yield "estimates", table(values, values.interval_within(*item.bounds), arm)
@@ -40,8 +51,6 @@ def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[t
             reach = np.ptp(item.bounds, axis=0)
             low, high = (end.clip(-reach, reach) for end in effect.interval())
             yield "effects", table(effect, (low, high), arm)
-        for frame in marginal_means(measurement, values):
-            yield "factors", _labelled(frame, measurement, method, arm).filter(pl.col("marginal_mean").is_not_nan())
 
 
 def sample_sizes(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[pl.DataFrame]:
@@ -60,9 +69,9 @@ def sample_sizes(measurement: Measurement, method: str, by_arm: ByArm) -> Iterat
             effect = float(shrinkage * change @ scores)
             rows.append((item.outcomes[outcome], shrinkage, effect, humans_per_arm(effect, *variances)))
         columns = {"option": pl.String, "shrinkage": pl.Float64, "effect": pl.Float64, "humans_per_arm": pl.Int64}
-        yield _labelled(pl.DataFrame(rows, columns, orient="row"), measurement, method, arm)
+        yield _labelled(pl.DataFrame(rows, columns, orient="row"), item, measurement.asking.time, method, arm)
 
 
-def _labelled(frame: pl.DataFrame, measurement: Measurement, method: str, arm: str) -> pl.DataFrame:
-    labels = {"measure": measurement.item.measure, "arm": arm, "time": measurement.asking.time, "method": method}
+def _labelled(frame: pl.DataFrame, item: Item, time: int, method: str, arm: str) -> pl.DataFrame:
+    labels = {"measure": item.measure, "arm": arm, "time": time, "method": method}
     return frame.with_columns(**{name: pl.lit(value) for name, value in labels.items()})

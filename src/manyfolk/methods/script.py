@@ -1,16 +1,20 @@
 """A timeline, worked out: who has heard what, and sees which earlier answers, each time that a question is asked."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Ints
 from manyfolk.gateway.question import Question, Situation
+from manyfolk.methods.election.ballot import ABSTAINED, Ballot
+from manyfolk.methods.election.settings import TURNOUT, VOTE
 from manyfolk.methods.factors import Factors, assign, placeholders
 from manyfolk.methods.questions import Item, QuestionSettings, items
-from manyfolk.methods.timeline import PLACEBO, Step, select
+from manyfolk.methods.timeline import PLACEBO, Step
+from manyfolk.people.conditions import select
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Asking:
     recalled: tuple[tuple[Item, int], ...]
     """The items whose answers are seen, with the time when each was given."""
     factors: Mapping[str, tuple[str, ...]]
+    on_ballot: bool = False
+    """Whether it is an election's turnout or vote."""
 
     @property
     def items(self) -> list[Item]:
@@ -47,21 +53,27 @@ History = dict[tuple[str, str, int], Ints]
 
 class Script:
     def __init__(
-        self, steps: Sequence[Step], questions: Mapping[str, QuestionSettings], factors: Factors, seed: int
+        self,
+        steps: Sequence[Step],
+        questions: Mapping[str, QuestionSettings],
+        factors: Factors,
+        seed: int,
+        ballot: Ballot | None = None,
     ) -> None:
-        self.seed = seed
-        self.tells = {number: step for number, step in enumerate(steps) if step.tell}
-        """By their place in the timeline."""
+        self.seed, self._ballot = seed, ballot
+        self.tells = {number: step for number, step in enumerate(steps) if step.tell or step.candidates}
+        """The messages, by their place in the timeline. A change of ballot is one that only the election hears."""
         self.askings: list[Asking] = []
         latest: dict[str, Asking] = {}
         for time, (number, step) in enumerate((number, step) for number, step in enumerate(steps) if step.ask):
             for name in step.ask:
                 question = questions[name]
                 earlier = [latest[other] for other in question.recall if other in latest]
-                recalled = tuple((item, asking.time) for asking in earlier for item in asking.items)
+                recalled = tuple((self._as_recalled(item), asking.time) for asking in earlier for item in asking.items)
                 texts = [question.text, *question.rows.values(), *(item.wordings[0] for item, _ in recalled)]
                 messages = sum(place < number for place in self.tells)
-                latest[name] = Asking(name, question, time, messages, recalled, placeholders(texts, factors))
+                on_ballot = ballot is not None and name in (TURNOUT, VOTE)
+                latest[name] = Asking(name, question, time, messages, recalled, placeholders(texts, factors), on_ballot)
                 self.askings.append(latest[name])
 
     def audiences(self, table: pl.DataFrame, called: str = "people") -> Flags:
@@ -71,19 +83,37 @@ class Script:
 
     def told_in(self, arm: str, asking: Asking) -> Flags:
         """[message]: which have gone out in an arm by then."""
-        going = [not step.arms or arm in step.arms for step in self.tells.values()]
+        going = [step.happens_in(arm) and bool(step.tell or asking.on_ballot) for step in self.tells.values()]
         return np.array(going, dtype=bool) & (np.arange(len(going)) < asking.messages)
 
     def texts(self, heard: Flags) -> tuple[str, ...]:
-        return tuple(str(step.tell) for step, told in zip(self.tells.values(), heard, strict=True) if told)
+        texts = [step.tell for step, told in zip(self.tells.values(), heard, strict=True) if told and step.tell]
+        return tuple(map(self._ballot.as_told, texts) if self._ballot else texts)
+
+    def ballot(self, heard: Iterable[bool]) -> Ballot:
+        assert self._ballot
+        changes = [step.candidates for step, told in zip(self.tells.values(), heard, strict=True) if told]
+        return reduce(Ballot.changed, changes, self._ballot)
+
+    def ballot_in(self, arm: str) -> Ballot:
+        return self.ballot(step.happens_in(arm) for step in self.tells.values())
+
+    def spoken(self, item: Item, arm: str) -> list[str | None]:
+        """How a person would give each answer, and last no answer."""
+        if not (self._ballot and item.measure == VOTE):
+            return [*item.options, None]
+        return [*self.ballot_in(arm).names, ABSTAINED]
 
     def situation(self, asking: Asking, heard: Flags) -> Situation:
         """For someone who has heard these messages."""
-        texts = self.texts(heard) or ((PLACEBO,) if asking.messages else ())
+        others_heard = any(step.tell for step in list(self.tells.values())[: asking.messages])
+        texts = self.texts(heard) or ((PLACEBO,) if others_heard else ())
         recalled = tuple((answer_column(item, time), item.wordings[0]) for item, time in asking.recalled)
         return Situation(texts, recalled, tuple(asking.columns.items()))
 
     def question(self, asking: Asking, item: Item, heard: Flags) -> Question:
+        if asking.on_ballot:
+            return self.ballot(heard).question(item.measure, self.situation(asking, heard))
         return Question(item.wordings, item.options, self.situation(asking, heard))
 
     def rows(self, people: pl.DataFrame, asking: Asking, arm: str, replicate: int, history: History) -> pl.DataFrame:
@@ -91,7 +121,13 @@ class Script:
         ids = people["person"].to_numpy()
         columns = [assign(name, levels, ids, self.seed, replicate) for name, levels in asking.factors.items()]
         for item, time in asking.recalled:
-            # Index -1, for no answer, lands on the null.
-            options = pl.Series(answer_column(item, time), [*item.options, None], pl.Categorical)
+            # Index -1, for no answer, lands on the last.
+            options = pl.Series(answer_column(item, time), self.spoken(item, arm), pl.Categorical)
             columns.append(options.gather(history[arm, item.measure, time][replicate]))
         return people.with_columns(columns)
+
+    def _as_recalled(self, item: Item) -> Item:
+        """A vote is recalled by the candidate's name, in whichever arm."""
+        arms = ["", *(arm for step in self.tells.values() for arm in step.arms)]
+        names = [name for arm in arms for name in self.spoken(item, arm) if name]
+        return replace(item, options=tuple(dict.fromkeys(names)))

@@ -1,16 +1,11 @@
-"""The steps of a study: telling people something, and asking them."""
+"""The steps of a study: telling people something, changing an election, and asking them."""
 
-import re
-from difflib import get_close_matches
-from typing import Self
+from typing import Annotated, Self
 
-import polars as pl
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from manyfolk.core.arrays import Flags
-from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.core.settings import Mistake, Settings, Text, Words
-from manyfolk.core.sql import closed_database, sql_problem
+from manyfolk.methods.election.settings import Candidates, Points
 from manyfolk.methods.questions import LongText
 
 PLACEBO = "The library has put up a new sign."
@@ -20,55 +15,28 @@ PLACEBO = "The library has put up a new sign."
 class Step(Settings):
     tell: LongText | None = None
     """A message that people read, and keep in mind for all later questions."""
+    candidates: Candidates = Field(default_factory=dict)
+    """Candidates who take others' places on the ballot, or who get a new description."""
+    turnout: Annotated[Points, Field(gt=-100, lt=100)] | None = None
+    """A change in turnout, in points."""
     who: Text | None = None
-    """A SQL condition on the people's columns. By default, everyone is told."""
+    """A SQL condition on the people's columns. By default, the step reaches everyone."""
     arms: Words = ()
-    """The arms in which it is told. By default, all."""
+    """The arms in which the step happens. By default, all."""
     ask: Words = ()
     """The questions to ask, in order, of everyone in every arm."""
 
+    def happens_in(self, arm: str) -> bool:
+        return not self.arms or arm in self.arms
+
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        if bool(self.tell) == bool(self.ask):
-            raise Mistake("A step has either `tell` or `ask`. Start a new step, with a dash, for each.")
+        if sum(map(bool, (self.tell, self.ask, self.candidates, self.turnout is not None))) != 1:
+            message = "A step has one of `tell`, `ask`, `candidates` and `turnout`."
+            raise Mistake(f"{message} Start a new step, with a dash, for each.")
+        if self.candidates and self.who:
+            raise Mistake("Everyone gets the same ballot. Use `tell` for what only some of them hear.", "who")
         if self.ask and (self.who or self.arms):
             message = "Everyone is asked, in every arm. Use `groups` to see some of them."
             raise Mistake(message, "who" if self.who else "arms")
         return self
-
-
-def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people") -> Flags:
-    """Who meets a SQL condition. An unknown value does not."""
-    if who is None:
-        return pl.repeat(True, table.height, eager=True).to_numpy()
-    import duckdb
-
-    with closed_database() as database:
-        try:
-            condition = database.from_arrow(table.to_arrow()).select(duckdb.SQLExpression(who))
-            chosen, again = (condition.pl().to_series() for _ in range(2))
-        except duckdb.Error as error:
-            problem = sql_problem(error)
-            if problem.startswith('Binder Error: Referenced column "'):
-                column = problem.split('"')[1]
-                problem = f"The {called} have no column {column!r}. {suggest(column, table.columns)} "
-                problem += "(Words go in single quotes: party = 'Democrat'.)"
-            raise InputError(problem, key) from None
-    if chosen.dtype != pl.Boolean or len(chosen) != table.height:
-        raise InputError(f"{who!r} is not a condition on each person. Write one such as age >= 30.", key)
-    if not chosen.equals(again):
-        raise InputError("This picks other people each time. For a fixed half, write person % 2 = 0.", key)
-    return chosen.fill_null(False).to_numpy()
-
-
-def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:
-    """In a plain comparison, a quoted word that is nearly some column's value is a slip that would select nobody."""
-    if re.search(r"like|similar|glob|~|\w\(", re.sub(r"\bin\(", "", who, flags=re.IGNORECASE), re.IGNORECASE):
-        return
-    named = [table[name] for name in table.columns if name.casefold() in who.casefold()]
-    values = {value for column in named for value in column.drop_nulls().unique() if isinstance(value, str)}
-    for word in re.findall(r"'((?:[^']|'')*)'", who):
-        if word.replace("''", "'") not in values and get_close_matches(
-            word.casefold(), map(str.casefold, values), cutoff=0.8
-        ):
-            raise InputError(f"Nobody is {word!r}. {suggest(word, sorted(values))}", key)

@@ -31,10 +31,10 @@ def charts(finding: Finding) -> Iterator[Chart]:
         rows = rows.with_columns(heading=pl.lit(""), row="option", panel=pl.lit(""))
         yield Chart(f"All answers{where}", "", dots(rows, shares=True))
     if binary or finding.study.groups:
-        rows = _by_subgroup(estimates, options)
+        rows = by_subgroup(estimates, options)
         yield Chart(f"The {outcome}{where}", _EXTRAPOLATED * rows["extrapolated"].any(), dots(rows, shares=shares))
     for other in arms[1:] if finding.effect_sentences else ():
-        rows = _by_subgroup(_shown(finding, "effects").filter(arm=other), options).with_columns(extrapolated=False)
+        rows = by_subgroup(_shown(finding, "effects").filter(arm=other), options).with_columns(extrapolated=False)
         title = f"Effect of the {other} arm, against {arms[0]}"
         yield Chart(title, f"Change in the {outcome}.", dots(rows, shares=shares, change=True))
     yield from _factor_charts(finding)
@@ -56,7 +56,7 @@ def _outcome(finding: Finding) -> str:
     return "average answer" if finding.item.values else f"share answering “{finding.option}”"
 
 
-def _by_subgroup(rows: pl.DataFrame, options: list[str]) -> pl.DataFrame:
+def by_subgroup(rows: pl.DataFrame, options: list[str]) -> pl.DataFrame:
     parts = pl.col("subgroup").replace("all", "=Everyone").str.splitn("=", 2).struct
     panel = pl.col("option") if len(options) > 1 else pl.lit("")
     return rows.filter(pl.col("option").is_in(options)).with_columns(heading=parts[0], row=parts[1], panel=panel)

@@ -16,8 +16,8 @@ STYLES = {
 # The model's own intervals are wide, and would drown the others at full strength.
 _PALE = {"raw": "#EDBB94", "corrected": "#8CD3C0"}
 _BAND = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": "#F4F5F7", "layer": "below"}
-_AXIS = {"automargin": True, "fixedrange": True, "gridcolor": "#E0E3E8", "zerolinecolor": "#6B7280"}
-_LAYOUT = {
+AXIS = {"automargin": True, "fixedrange": True, "gridcolor": "#E0E3E8", "zerolinecolor": "#6B7280"}
+LAYOUT = {
     "margin": {"l": 10, "r": 10, "t": 34, "b": 40},
     "font": {"family": "Inter, system-ui, sans-serif", "size": 13, "color": "#1F2937"},
     "showlegend": True,
@@ -27,7 +27,7 @@ _LAYOUT = {
 Figure = dict[str, Any]
 
 
-def dots(rows: pl.DataFrame, *, shares: bool, change: bool = False) -> Figure:
+def dots(rows: pl.DataFrame, *, shares: bool, change: bool = False, human: str = STYLES["human"][0]) -> Figure:
     """`rows` has heading, row, panel, method, estimate, low, high and extrapolated."""
     places, ticks = _ticks(rows)
     methods = [method for method in STYLES if method in rows["method"]]
@@ -37,9 +37,10 @@ def dots(rows: pl.DataFrame, *, shares: bool, change: bool = False) -> Figure:
     for number, panel in enumerate(panels, start=1):
         for lane, method in enumerate(methods):
             trace = _trace(rows.filter(method=method, panel=panel), method, (lane - (len(methods) - 1) / 2) * 0.2)
+            trace |= {"name": human} if method == "human" else {}
             traces.append(trace | {"xaxis": f"x{number}", "showlegend": number == 1})
         title = _text(panel) or ("percentage points" if shares and change else "")
-        axes[f"xaxis{number}"] = _AXIS | {
+        axes[f"xaxis{number}"] = AXIS | {
             "domain": [(number - 1) / len(panels) + 0.02, number / len(panels) - 0.02],
             "title": {"text": title, "font": {"size": 12}},
             "zeroline": change,
@@ -50,9 +51,9 @@ def dots(rows: pl.DataFrame, *, shares: bool, change: bool = False) -> Figure:
     layout = {
         "height": 100 + len(ticks) * row_height,
         "shapes": [_BAND | {"y0": y - 0.46, "y1": y + 0.46, "line": {"width": 0}} for y in sorted(set(places))],
-        "yaxis": _AXIS | labels | {"showgrid": False, "zeroline": False},
+        "yaxis": AXIS | labels | {"showgrid": False, "zeroline": False},
     }
-    return {"data": traces, "layout": _LAYOUT | axes | layout}
+    return {"data": traces, "layout": LAYOUT | axes | layout}
 
 
 def _text(label: str) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from manyfolk.engine.answers import LIVED
 from manyfolk.engine.correcting import obstacle
 from manyfolk.engine.plan import script_of
-from manyfolk.engine.survey import LIVED
 from manyfolk.methods.questions import Item
 from manyfolk.people.attributes import number_text
 from manyfolk.report.dots import STYLES
@@ -211,6 +211,7 @@ def findings(folder: RunFolder) -> list[Finding]:
     study = StudySettings.model_validate(folder.about["study"])
     tables = {name: folder.table(name) for name in _TABLES}
     asked = tables["validity"].select("measure", "time").unique(maintain_order=True)
+    asked = asked.filter(~pl.col("measure").is_in(study.asked.keys() - study.questions))
     return [
         Finding(
             study,

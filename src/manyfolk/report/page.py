@@ -10,7 +10,9 @@ from manyfolk.methods.timeline import PLACEBO
 from manyfolk.report import words
 from manyfolk.report.charts import charts
 from manyfolk.report.dots import STYLES
+from manyfolk.report.election_charts import Pictures
 from manyfolk.report.findings import findings
+from manyfolk.report.outcome import outcome
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
 
@@ -22,10 +24,10 @@ def _templates() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {
-        name: getattr(words, name) for name in ("percent", "points", "number", "duration", "listing")
+        name: getattr(words, name) for name in ("percent", "points", "chance", "number", "duration", "listing")
     }
     environment.filters["count"] = "{:,.0f}".format
-    environment.globals |= {"charts": charts, "styles": STYLES, "placebo": PLACEBO}
+    environment.globals |= {"charts": charts, "pictures": Pictures, "styles": STYLES, "placebo": PLACEBO}
     return environment
 
 
@@ -43,6 +45,7 @@ def write_report(folder: RunFolder) -> Path:
             about=folder.about,
             study=StudySettings.model_validate(folder.about["study"]),
             findings=findings(folder),
+            outcome=outcome(folder),
             texts=_texts(folder),
             audits=folder.table("audits"),
             fit=gaps.row(0),
@@ -56,7 +59,13 @@ def write_report(folder: RunFolder) -> Path:
 
 
 def notebook_summary(folder: RunFolder) -> str:
-    return _templates().get_template("notebook.html").render(about=folder.about, findings=findings(folder))
+    template = _templates().get_template("notebook.html")
+    return template.render(about=folder.about, findings=findings(folder), outcome=outcome(folder))
+
+
+def summaries(folder: RunFolder) -> list[str]:
+    """What the run found, for a terminal."""
+    return [found.summary for found in (outcome(folder), *findings(folder)) if found]
 
 
 def _texts(folder: RunFolder) -> dict[str, list[dict[str, object]]]:

@@ -10,6 +10,13 @@ def percent(share: float | None) -> str:
     return NOTHING if share is None else f"{share:.0%}"
 
 
+def chance(probability: float | None) -> str:
+    """A few elections cannot size the far tails, so nothing reads as certain."""
+    if probability is not None and not 0.01 <= probability <= 0.99:
+        return "under 1%" if probability < 0.01 else "over 99%"
+    return percent(probability)
+
+
 def points(share: float | None, signed: bool = False) -> str:
     return NOTHING if share is None else f"{share * 100:{'+' if signed else ''}z.1f}".replace("-", "−")
 

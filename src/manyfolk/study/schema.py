@@ -3,12 +3,15 @@
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from manyfolk.core.errors import suggest
 from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
 from manyfolk.gateway.question import PLACEHOLDER
 from manyfolk.gateway.surrogate import SurrogateSettings
+from manyfolk.methods.election.ballot import election_questions
+from manyfolk.methods.election.settings import ElectionSettings
+from manyfolk.methods.election.steps import check_election, with_turnout
 from manyfolk.methods.factors import factor_and_profile, placeholders
 from manyfolk.methods.questions import Item, QuestionSettings, items
 from manyfolk.methods.timeline import Step
@@ -45,8 +48,9 @@ class StudySettings(Settings):
     title: Text = "Untitled study"
     seed: int = 1
     model: ModelSettings = DEFAULT_MODEL
-    people: PeopleSettings = PeopleSettings()
-    questions: dict[Text, QuestionSettings] = Field(min_length=1)
+    election: ElectionSettings | None = None
+    people: PeopleSettings = Field(default=PeopleSettings(), validate_default=True)
+    questions: dict[Text, QuestionSettings] = Field(default_factory=dict)
     factors: dict[Text, Annotated[Names, Field(min_length=2, max_length=30)]] = Field(default_factory=dict)
     humans: HumansSettings | None = None
     groups: Names = ()
@@ -62,21 +66,38 @@ class StudySettings(Settings):
     def steps(self) -> tuple[Step, ...]:
         """The timeline. If it asks nothing, every question is asked once at its end."""
         asks = any(step.ask for step in self.timeline)
-        return self.timeline if asks else (*self.timeline, Step(ask=tuple(self.questions)))
+        steps = self.timeline if asks else (*self.timeline, Step(ask=tuple(self.asked)))
+        return tuple(map(with_turnout, steps)) if self.election else steps
+
+    @cached_property
+    def asked(self) -> dict[str, QuestionSettings]:
+        """The questions, after an election's own two."""
+        return (election_questions(self.election) if self.election else {}) | self.questions
 
     @cached_property
     def items(self) -> dict[str, Item]:
-        return {item.measure: item for name, question in self.questions.items() for item in items(name, question)}
+        return {item.measure: item for name, question in self.asked.items() for item in items(name, question)}
+
+    @field_validator("people")
+    @classmethod
+    def _from_before_the_election(cls, people: PeopleSettings, info: ValidationInfo) -> PeopleSettings:
+        election = info.data.get("election")
+        if election and election.college and people.is_us_adults and not people.year:
+            return people.model_copy(update={"year": election.year})
+        return people
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
+        if not self.asked:
+            raise Mistake("A study needs `questions`, or an `election`. `manyfolk new` writes one to start from.")
+        check_election(self.election, self.questions, self.steps, self.arms)
         self._check_timeline()
         self._check_factors()
-        measures = [item.measure for name, question in self.questions.items() for item in items(name, question)]
+        measures = [item.measure for name, question in self.asked.items() for item in items(name, question)]
         if (place := first_repeat(measures)) is not None:
             raise Mistake(f"Two questions give the measure {measures[place]!r}. Rename one.", "questions")
         asked = [name for step in self.steps for name in step.ask]
-        measured = [item.measure for name in asked for item in items(name, self.questions[name])]
+        measured = [item.measure for name in asked for item in items(name, self.asked[name])]
         for measure in self.humans.answers if self.humans else ():
             if measure not in measured:
                 message = f"No closed question that is asked gives the measure {measure!r}."
@@ -99,8 +120,8 @@ class StudySettings(Settings):
             if (place_ := first_repeat(step.ask)) is not None:
                 raise Mistake(f"{step.ask[place_]!r} is listed twice.", "timeline", number, "ask", place_)
             for place, name in enumerate(step.ask):
-                if name not in self.questions:
-                    message = f"There is no question {name!r}. {suggest(name, self.questions)}"
+                if name not in self.asked:
+                    message = f"There is no question {name!r}. {suggest(name, self.asked)}"
                     raise Mistake(message, "timeline", number, "ask", place)
                 self._check_recall(name, asked)
                 asked.append(name)
@@ -108,10 +129,10 @@ class StudySettings(Settings):
             raise Mistake("Nothing is asked after this message. Add an `ask` step.", "timeline", len(self.steps) - 1)
 
     def _check_recall(self, name: str, asked: list[str]) -> None:
-        for place, earlier in enumerate(self.questions[name].recall):
-            if earlier not in self.questions:
-                message = f"There is no question {earlier!r}. {suggest(earlier, self.questions)}"
-            elif self.questions[earlier].type == "text":
+        for place, earlier in enumerate(self.asked[name].recall):
+            if earlier not in self.asked:
+                message = f"There is no question {earlier!r}. {suggest(earlier, self.asked)}"
+            elif self.asked[earlier].type == "text":
                 message = "Free text cannot be recalled, since only a sample of people write it."
             elif earlier not in asked and (earlier != name or sum(name in step.ask for step in self.steps) < 2):
                 message = f"{earlier!r} has not been asked by then. Ask it first."
@@ -121,7 +142,7 @@ class StudySettings(Settings):
 
     def _check_factors(self) -> None:
         used = set()
-        for name, question in self.questions.items():
+        for name, question in self.asked.items():
             texts = [question.text, *question.paraphrases, *question.rows.values()]
             for placeholder in (found for text in texts for found in PLACEHOLDER.findall(text) if self.factors):
                 factor, profile = factor_and_profile(placeholder)

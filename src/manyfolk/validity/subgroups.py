@@ -21,20 +21,25 @@ _BLOCKS = 64
 class Subgroups:
     """Subgroup 0 is `all`; then come the levels of each attribute. A missing value is in none of its attribute's."""
 
-    def __init__(self, attributes: Sequence[Attribute], table: pl.DataFrame, weights: Floats | None = None) -> None:
+    def __init__(
+        self,
+        attributes: Sequence[Attribute],
+        table: pl.DataFrame,
+        weights: Floats | None = None,
+        members: sparse.csr_array | None = None,
+    ) -> None:
         self.attributes, self._table = attributes, table
         self.weights = table["weight"].to_numpy() if weights is None else weights
         self.labels = ["all", *(f"{a.name}={level}" for a in attributes for level in a.levels)]
-        sizes = [a.missing for a in attributes]
-        self.attribute_of: Ints = np.repeat(np.arange(-1, len(attributes)), [1, *sizes])
-        codes = [np.zeros(table.height, dtype=np.int32), *(attribute.codes(table) for attribute in attributes)]
-        with_missing = one_hot(np.column_stack(codes), [1, *(size + 1 for size in sizes)])
-        known = np.concatenate([[True], *(np.arange(size + 1) < size for size in sizes)])
-        self.members: sparse.csr_array = with_missing.T.tocsr()[np.flatnonzero(known)]
+        self.attribute_of: Ints = np.repeat(np.arange(-1, len(attributes)), [1, *(a.missing for a in attributes)])
+        self.members: sparse.csr_array = _members(attributes, table) if members is None else members
         """[subgroup, row]."""
 
     def of(self, rows: Ints, weights: Floats | None = None) -> "Subgroups":
         return Subgroups(self.attributes, self._table[rows], self.weights[rows] if weights is None else weights)
+
+    def reweighted(self, weights: Floats) -> "Subgroups":
+        return Subgroups(self.attributes, self._table, weights, self.members)
 
     @cached_property
     def counts(self) -> Ints:
@@ -74,3 +79,11 @@ class Subgroups:
         chances = np.minimum(1, self.members.multiply(wanted[:, None]).max(axis=0).toarray().ravel())
         rows = np.flatnonzero(uniform(np.arange(len(chances)), seed, "sample") < chances)
         return Sample(rows, self.weights[rows] / chances[rows])
+
+
+def _members(attributes: Sequence[Attribute], table: pl.DataFrame) -> sparse.csr_array:
+    sizes = [attribute.missing for attribute in attributes]
+    codes = [np.zeros(table.height, dtype=np.int32), *(attribute.codes(table) for attribute in attributes)]
+    with_missing = one_hot(np.column_stack(codes), [1, *(size + 1 for size in sizes)])
+    known = np.concatenate([[True], *(np.arange(size + 1) < size for size in sizes)])
+    return with_missing.T.tocsr()[np.flatnonzero(known)]

@@ -1,0 +1,1 @@
+"""Runs an election: turnout, the vote, and the count."""

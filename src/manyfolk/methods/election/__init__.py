@@ -1,0 +1,1 @@
+"""An election: the ballot, what is known beforehand, and the count."""

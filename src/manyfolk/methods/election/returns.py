@@ -1,0 +1,102 @@
+"""The votes of one election, by region."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.core.settings import first_repeat
+from manyfolk.people.files import read_table, require_column
+from manyfolk.people.labels import is_total, same_name
+from manyfolk.people.numbers import amounts
+from manyfolk.people.states import state_code
+
+EVERYWHERE = "all"
+
+
+@dataclass(frozen=True)
+class Returns:
+    regions: tuple[str, ...]
+    options: tuple[str, ...]
+    votes: Floats
+    """[region, option]."""
+    turnout: Floats | None = None
+    """[region]."""
+
+    @property
+    def shares(self) -> Floats:
+        return self.votes / self.votes.sum(axis=1, keepdims=True)
+
+    @property
+    def overall(self) -> Floats:
+        return self.votes.sum(axis=0) / self.votes.sum()
+
+    def participation(self) -> "Returns":
+        """Those who voted, and those who could have and did not."""
+        assert self.turnout is not None
+        voters = self.votes.sum(axis=1)
+        return Returns(self.regions, ("Yes", "No"), np.column_stack([voters, voters / self.turnout - voters]))
+
+    def within(self, regions: Sequence[str]) -> "Returns":
+        """Those of these regions that it has, in their order."""
+        found = tuple(region for region in regions if region in self.regions)
+        rows = [self.regions.index(region) for region in found]
+        return Returns(found, self.options, self.votes[rows], None if self.turnout is None else self.turnout[rows])
+
+    def among(self, options: Sequence[str]) -> "Returns":
+        """An option that it lacks gets no votes."""
+        picks = np.array([[own == option for option in options] for own in self.options])
+        return replace(self, options=tuple(options), votes=self.votes @ picks)
+
+
+def read_returns(path: Path, key: Key, options: Sequence[str], column: str | None, regions: Sequence[str]) -> Returns:
+    """A row for each region, named in `column`, and a column of votes for each candidate who stood."""
+    file = read_table(path, key=key, keep_labels=regions)
+    names = [EVERYWHERE] * file.height
+    if column:
+        column = require_column(file, column, path, key)
+        file = file.filter([not is_total(str(label)) for label in file[column]])
+        names = [_region(label, regions, path, key) for label in file[column].cast(pl.String)]
+    if (place := first_repeat(names)) is not None:
+        mend = f"{names[place]!r} twice. Keep one row" if column else "several rows. Keep one, or set `regions`"
+        raise InputError(f"{path.name} has {mend}.", key)
+    stood = {option: found for option in options if (found := same_name(option, file.columns))}
+    if len(stood) < 2:
+        raise InputError(
+            f"{path.name} needs a column of votes for at least two candidates, headed by their keys: "
+            f"{', '.join(options)}. It has {', '.join(file.columns)}.",
+            key,
+        )
+    # Votes are whole, so a comma before three digits marks thousands.
+    counts = file.select(stood.values()).with_columns(pl.col(pl.String).str.replace_all(r",(\d{3})\b", "$1"))
+    votes = np.nan_to_num(np.column_stack([amounts(count, path, key) for count in counts]))
+    for name in [name for name, row in zip(names, votes, strict=True) if not row.any()]:
+        raise InputError(f"{path.name} has no votes for {name!r}. Give some, or leave the row out.", key)
+    if len(names) > 1 and votes.sum(axis=1).max() < 101.5:
+        raise InputError(f"{path.name} seems to hold shares. Give counts of votes, which also weigh the regions.", key)
+    return Returns(tuple(names), tuple(stood), votes, _turnout(file, path, key))
+
+
+def _region(label: str | None, regions: Sequence[str], path: Path, key: Key) -> str:
+    if label is None:
+        raise InputError(f"{path.name} has a row with no region. Name it, or leave the row out.", key)
+    code = state_code(label)
+    if found := same_name(label, regions) or next(
+        (name for name in regions if code and state_code(name) == code), None
+    ):
+        return found
+    raise InputError(f"{path.name} has the region {label!r}, where nobody lives. {suggest(label, regions)}", key)
+
+
+def _turnout(file: pl.DataFrame, path: Path, key: Key) -> Floats | None:
+    if (column := same_name("turnout", file.columns)) is None:
+        return None
+    rates = amounts(file[column], path, key)
+    rates = rates / 100 if np.nanmax(rates, initial=0) > 1 else rates
+    if not np.all((rates > 0) & (rates < 1)):
+        raise InputError(f"{path.name} needs a share, such as 0.62 or 62%, in every row of {column!r}.", key)
+    return rates
