@@ -1,11 +1,13 @@
 """The command that builds people, without running a study."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from manyfolk.cli.app import Changes, app
+from manyfolk.cli.app import Changes, app, say
+from manyfolk.core.errors import InputError, RunStopped
 
 
 @app.command()
@@ -13,15 +15,52 @@ def people(
     study: Annotated[str | None, typer.Argument(help="A study or an example. By default, US adults.")] = None,
     changes: Changes = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save them as .csv or .parquet.")] = None,
+    posts: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Build a pool from this .jsonl or .csv of posts. --set then takes posts.KEY, model, budget and seed.",
+        ),
+    ] = None,
 ) -> None:
-    """Build a study's population, and show how it fits its margins."""
+    """Build a study's population and show how it fits its margins, or build a pool from posts."""
+    if posts:
+        _from_posts(posts, study, changes or (), out)
+    else:
+        _from_study(study, changes or (), out)
+
+
+def _from_study(study: str | None, changes: Sequence[str], out: Path | None) -> None:
     from manyfolk.cli.population import save_people, show_population
     from manyfolk.people.build import build_population
     from manyfolk.study.study import CheckedStudy
 
-    checked = CheckedStudy.load(study or {}, assignments=changes or (), people_only=True)
+    checked = CheckedStudy.load(study or {}, assignments=changes, people_only=True)
     with checked.locating():
         population = build_population(checked.settings.people, checked.settings.seed)
     if out:
         save_people(population, out)
     show_population(population)
+
+
+def _from_posts(posts: Path, study: str | None, changes: Sequence[str], out: Path | None) -> None:
+    from manyfolk.cli.population import show_population
+    from manyfolk.core.progress import Progress
+    from manyfolk.engine.posts_pool import pool_from_posts
+    from manyfolk.people.pool import save_pool
+    from manyfolk.people.population import Population
+    from manyfolk.study.posts import CheckedPosts
+
+    checked = CheckedPosts.load(study, changes)
+    # Checked now, since labelling takes a while.
+    if out and (out.suffix != ".parquet" or out.exists() or not out.parent.is_dir()):
+        raise InputError(f"--out {out}: give a new name that ends in .parquet, in a folder that exists.")
+    try:
+        with checked.locating():
+            table, about = pool_from_posts(posts, checked.posts, checked.study.settings, Progress(True))
+    except (RunStopped, KeyboardInterrupt) as stop:
+        raise RunStopped(f"{stop} Answers already given are kept, and are not asked for again.".strip()) from None
+    if out:
+        save_pool(table, about, out)
+    show_population(Population(table, about.describe, table, about.name, notes=about.notes))
+    say(f"Model-labelled, and not checked against the truth: {', '.join(about.model_labelled)}.")

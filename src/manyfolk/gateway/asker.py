@@ -27,10 +27,12 @@ class Asker:
         self._model, self._cache, self._meter, self._progress = model, cache, meter, progress
 
     def choose(self, choices: Sequence[Choice], label: str) -> Floats:
-        """[choice, option], with NaN where the model gave no answer. The choices have equally many options."""
-        answers = self._ask(choices, self._model.choose, label)
-        unanswered = [np.nan] * len(choices[0].options)
-        return np.array([unanswered if isinstance(answer, Missing) else answer for answer in answers])
+        """[choice, option], with NaN where the model gave no answer, and past a choice's last option."""
+        probabilities = np.full((len(choices), max(len(choice.options) for choice in choices)), np.nan)
+        for row, answer in zip(probabilities, self._ask(choices, self._model.choose, label), strict=True):
+            if not isinstance(answer, Missing):
+                row[: len(answer)] = answer
+        return probabilities
 
     def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
         return self._ask(prompts, self._model.write, label)

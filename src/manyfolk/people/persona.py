@@ -13,6 +13,8 @@ import polars as pl
 from manyfolk.people.attributes import short_number
 from manyfolk.people.states import STATE_NAMES
 
+POSTS = "sample_posts"
+"""The column in which a pool quotes its authors."""
 _SELF = ("race", "gender")
 _CIRCUMSTANCES = ("age_group", "education", "employment", "income")
 _POLITICS = ("ideology", "state", "party")
@@ -72,6 +74,8 @@ def _plain(name: str, value: object) -> str:
     text = short_number(value) if isinstance(value, float) else " ".join(str(value).split())
     if name == "state" and text in STATE_NAMES.values():
         return f"I live in {text}"
+    if name == POSTS:
+        return f"I have posted {text}"
     # "party7" and "party_7" both read as "party".
     label = re.sub(r"(?<=[^\W\d]{3})\d$", "", name).replace("_", " ").strip()
     return f"My {label} is {text}"

@@ -1,0 +1,56 @@
+"""Has the language model read authors' posts, and say what kind of person wrote them."""
+
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.errors import RunStopped
+from manyfolk.gateway.asker import Asker
+from manyfolk.gateway.logits import centred_logits, from_logits
+from manyfolk.gateway.question import ORDERS, fill
+from manyfolk.models.protocol import Choice
+from manyfolk.people.posts_authors import Author, leading
+
+CHARACTERS_READ = 800
+_WORDS = tomllib.loads(files(__package__).joinpath("labelling.toml").read_text("utf-8"))
+_ROUNDS = 200
+
+
+def ask_model(
+    asker: Asker, authors: Sequence[Author], attributes: Sequence[tuple[str, tuple[str, ...]]]
+) -> list[Floats]:
+    """[author, level] for each attribute, over both orders of its levels. NaN if either went unanswered."""
+    # One request, so that a local model reads an author's posts once for all the attributes.
+    choices = [_choice(author, *asked, order) for author in authors for asked in attributes for order in range(ORDERS)]
+    answers = asker.choose(choices, "labels").reshape(len(authors), len(attributes), ORDERS, -1)
+    labels = []
+    for place, (attribute, levels) in enumerate(attributes):
+        labels.append(from_logits(centred_logits(answers[:, place, :, : len(levels)]).mean(axis=1)))
+        if (unanswered := np.isnan(labels[-1][:, 0]).sum()) * 2 > len(authors):
+            raise RunStopped(
+                f"The model gave no {attribute} for {unanswered:,} of {len(authors):,} authors. Leave it out of "
+                "posts.infer, or use another model."
+            )
+    return labels
+
+
+def calibrated(probabilities: Floats, shares: Floats) -> Floats:
+    """Scales each level's odds, by one factor for all authors, until the mean probabilities are these shares."""
+    for _ in range(_ROUNDS):
+        probabilities = probabilities * shares / np.nanmean(probabilities, axis=0)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def _choice(author: Author, attribute: str, levels: tuple[str, ...], reverse: int) -> Choice:
+    posts = [fill(_WORDS["post"], {"post": post}) for post in leading(author.posts, CHARACTERS_READ)]
+    *others, last = [f'"{level}"' for level in levels[:: -1 if reverse else 1]]
+    parts = {
+        "posts": "\n".join(posts),
+        "attribute": _WORDS["attributes"].get(attribute, attribute.replace("_", " ")),
+        "options": f"{', '.join(others)} or {last}",
+    }
+    return Choice(fill(_WORDS["question"], parts), fill(_WORDS["persona"], parts), levels)

@@ -1,0 +1,203 @@
+"""Reads a file of posts a line at a time, and accounts for every line that gives none."""
+
+import csv
+import gzip
+import json
+import zlib
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from manyfolk.core.errors import InputError, suggest
+from manyfolk.people.labels import plain, quoted, same_name
+
+# The first to be found is taken. Names come before ids, since only a name that is known can be struck from the posts.
+_USUAL_NAMES = {
+    "author": (
+        "author", "user", "username", "screen_name", "handle", "account", "author_name", "author_username",
+        "author_handle", "user_username", "user_screen_name", "account_acct", "author_id", "user_id", "account_id",
+    ),
+    "text": ("full_text", "text", "content", "body", "tweet", "post", "message", "comment", "selftext", "record_text"),
+}  # fmt: skip
+_JSON_LINES, _TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
+_FIRST_LINES = 50
+"""Column names are looked for among these."""
+_LINES_NAMED = 3
+_NOBODY = ("", "[deleted]", "[removed]", "na", "n/a", "#n/a", "nan", "null")
+
+_Row = tuple[int, str, str]
+"""The line on which a post starts, its author and its text."""
+
+
+class PostsFile:
+    def __init__(self, path: Path, author: str | None = None, text: str | None = None) -> None:
+        """`author` and `text` name the columns, where they lack the usual names."""
+        self.path = path
+        self.posts = 0
+        self._given = {"author": author, "text": text}
+        self._skipped: Counter[str] = Counter()
+        self._first_skipped: dict[str, list[int]] = {}
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        """Each post's author and text. Read it once."""
+        for line, author, text in self._rows():
+            author, text = author.strip().lstrip("@"), text.strip()
+            if author.casefold() in _NOBODY:
+                self._skip(line, "no author")
+            elif text.casefold() in _NOBODY:
+                self._skip(line, "no text")
+            elif text.startswith("RT @"):
+                self._skip(line, "a repost of someone else's words")
+            else:
+                self.posts += 1
+                yield author, text
+        if not self.posts:
+            raise InputError(" ".join([f"{self.path.name} has no posts.", *self.notes(), "Give one post a row."]))
+
+    def notes(self) -> list[str]:
+        """What was skipped, and where."""
+        return [
+            f"Skipped {count:,} line{'s' * (count > 1)} of {self.path.name} with {reason}: "
+            f"line {', '.join(map(str, self._first_skipped[reason]))}{' and on' * (count > _LINES_NAMED)}."
+            for reason, count in self._skipped.items()
+        ]
+
+    def _skip(self, line: int, reason: str) -> None:
+        self._skipped[reason] += 1
+        if self._skipped[reason] <= _LINES_NAMED:
+            self._first_skipped.setdefault(reason, []).append(line)
+
+    def _rows(self) -> Iterator[_Row]:
+        path, name = self.path, self.path.name.casefold()
+        ending = Path(name.removesuffix(".gz")).suffix
+        if not path.is_file():
+            raise InputError(f"There is no file {path}. Give the path of a .jsonl or .csv file of posts.")
+        if ending not in _JSON_LINES + _TABLES:
+            raise InputError(f"{path.name} is not a kind of file that posts are read from. Save it as .jsonl or .csv.")
+        try:
+            with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as file:
+                head = list(islice(file, _FIRST_LINES))
+                if not any(map(str.strip, head)):
+                    raise InputError(f"{path.name} is empty. Give one post a line, with its author and its text.")
+                read = self._json_rows if ending in _JSON_LINES else self._table_rows
+                yield from read(head, enumerate(chain(head, file), start=1))
+        except UnicodeError:
+            raise InputError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise InputError(f"{path.name} is cut short or damaged. Fetch it again.") from None
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+    def _json_rows(self, head: list[str], lines: Iterable[tuple[int, str]]) -> Iterator[_Row]:
+        fields = {".".join(path): path for line in head for path in _fields(_json_object(line) or {})}
+        if not fields or head[0].startswith("["):
+            raise InputError(f"{self.path.name} does not start as JSON Lines. Write one JSON object on each line.")
+        author, text = (fields[name] for name in self._columns(list(fields)))
+        for number, line in lines:
+            if (post := _json_object(line)) is not None:
+                yield number, _field(post, author), _field(post, text)
+            elif line.strip():
+                self._skip(number, "broken JSON")
+
+    def _table_rows(self, head: list[str], lines: Iterator[tuple[int, str]]) -> Iterator[_Row]:
+        start, separator, header = self._header(head)
+        author, text = map(header.index, self._columns(header))
+        for number, cells in _records(islice(lines, start + 1, None), separator):
+            if cells is None:
+                self._skip(number, "broken quotation marks")
+            elif len(cells) == len(header):
+                if cells[author].strip() == header[author] and cells[text].strip() == header[text]:
+                    self._skip(number, "the column names again")
+                elif cells[author] or any(cells):
+                    yield number, cells[author], cells[text]
+            elif any(map(str.strip, cells)):
+                self._skip(number, f"a broken row, not of {len(header)} cells")
+
+    def _header(self, head: list[str]) -> tuple[int, str, list[str]]:
+        """Its place, its separator and its names: the line that names most of what is needed, which a title is not."""
+        readings = [
+            (place, separator, [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator))])
+            for place, line in enumerate(head)
+            for separator in ",;\t"
+            if line.strip()
+        ]
+
+        def promise(reading: tuple[int, str, list[str]]) -> tuple[int, int, int]:
+            place, _, names = reading
+            return sum(self._column(role, names) is not None for role in _USUAL_NAMES), -place, len(names)
+
+        return max(readings, key=promise)
+
+    def _column(self, role: str, names: Sequence[str]) -> str | None:
+        if given := self._given[role]:
+            return same_name(given, names)
+        spelled = {plain(name).replace(".", ""): name for name in reversed(names)}
+        return next((spelled[plain(usual)] for usual in _USUAL_NAMES[role] if plain(usual) in spelled), None)
+
+    def _columns(self, names: Sequence[str]) -> list[str]:
+        found = []
+        for role, given in self._given.items():
+            if (column := self._column(role, names)) is None:
+                raise InputError(
+                    f"{self.path.name} has no column {given!r}. {suggest(given, names)}"
+                    if given
+                    else f"{self.path.name} has no {role} column, such as {quoted(_USUAL_NAMES[role][:3])}. It has "
+                    f"{quoted(names, most=20)}. Name the right one with --set posts.{role}=COLUMN.",
+                    ("posts", role) if given else (),
+                )
+            if names.count(column) > 1:
+                raise InputError(f"{self.path.name} has two columns called {column!r}. Rename one.")
+            found.append(column)
+        if found[0] == found[1]:
+            raise InputError(f"{found[0]!r} cannot be both the author and the text. Name two columns.", ("posts",))
+        return found
+
+
+def _records(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Each CSV record with its first line, or None for a line whose quotation marks are broken.
+
+    An unclosed quotation mark swallows the lines after it, so those are read again.
+    """
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def take() -> str | None:
+        if line := again.popleft() if again else next(lines, None):
+            taken.append(line)
+        return line[1] if line else None
+
+    while True:
+        try:
+            for cells in csv.reader(iter(take, None), delimiter=separator, strict=True, skipinitialspace=True):
+                yield taken[0][0], cells
+                taken.clear()
+            return
+        except csv.Error:
+            yield taken[0][0], None
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+
+
+def _json_object(line: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _fields(post: Mapping[str, Any], depth: int = 4) -> Iterator[tuple[str, ...]]:
+    """The path to each piece of text or whole number, such as ("user", "screen_name")."""
+    for name, value in post.items():
+        if isinstance(value, str | int):
+            yield (name,)
+        elif isinstance(value, dict) and depth:
+            yield from ((name, *path) for path in _fields(value, depth - 1))
+
+
+def _field(post: Any, path: tuple[str, ...]) -> str:
+    for name in path:
+        post = post.get(name) if isinstance(post, dict) else None
+    return str(post) if isinstance(post, str | int) else ""

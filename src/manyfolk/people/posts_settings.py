@@ -1,0 +1,80 @@
+"""The `posts` keys of `manyfolk people --posts`."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from manyfolk.core.errors import suggest
+from manyfolk.core.settings import Mistake, Settings, Text, first_repeat, listed
+from manyfolk.people.persona import POSTS
+from manyfolk.people.vocabulary import LEVELS, attribute_named
+
+ANY_LANGUAGE = "any"
+_MOST_LEVELS = 12
+_KNOWN = {name: levels for name, levels in LEVELS.items() if len(levels) <= _MOST_LEVELS}
+_TAKEN = ("person", "weight", "post_count", "labelled_by", POSTS)
+
+Levels = dict[Text, Annotated[float, Field(gt=0)] | None]
+"""An attribute's levels, with the share of authors that is expected in each, if the user knows."""
+
+
+def _spelled_out(value: Any) -> Any:
+    """Accepts a list of names too, and for each name a list of levels, or nothing for the usual ones."""
+    if isinstance(value := listed(value), list | tuple):
+        if not all(isinstance(name, str) for name in value):
+            raise ValueError("Give a list of names, or names with levels: {party: null, diet: [Vegan, Omnivore]}.")
+        value = dict.fromkeys(value)
+    if not isinstance(value, dict):
+        return value
+    attributes = {}
+    for name, levels in value.items():
+        if levels is None:
+            if (usual := attribute_named(name) or name.casefold()) not in _KNOWN:
+                advice = f"List its levels, as in posts.infer.diet=[Vegan, Omnivore]. {suggest(name, _KNOWN)}"
+                raise Mistake(f"{name!r} is not a usual attribute. {advice}")
+            name, levels = usual, _KNOWN[usual]
+        if isinstance(levels := listed(levels), list | tuple):
+            if not all(isinstance(level, str) for level in levels):
+                raise Mistake("Give each level as a word or two, such as [Vegan, Omnivore].", name)
+            levels = dict.fromkeys(levels)
+        attributes[name] = levels
+    return attributes
+
+
+def _usable(attributes: dict[str, Levels]) -> dict[str, Levels]:
+    columns = [*_TAKEN, *(f"{name}_confidence" for name in attributes), *attributes]
+    if (place := first_repeat(columns)) is not None:
+        raise Mistake(f"The pool already has a column {columns[place]!r}. Call the attribute something else.")
+    for name, levels in attributes.items():
+        if not 2 <= len(levels) <= _MOST_LEVELS or first_repeat(list(levels)) is not None:
+            raise Mistake(f"Give from 2 to {_MOST_LEVELS} different levels.", name)
+        if len({share is None for share in levels.values()}) > 1:
+            raise Mistake("Give every level its share, or none.", name)
+    return attributes
+
+
+class PostsSettings(Settings):
+    author: Text | None = None
+    """The column that says who wrote a post, if it has no usual name. In JSON, a dotted path such as `user.name`."""
+    text: Text | None = None
+    """The column that holds the post, likewise."""
+    language: Annotated[Text, AfterValidator(str.casefold)] = "en"
+    """Keep the authors who write mostly in this language: an ISO 639 code, or `any`."""
+    fewest: int = Field(default=5, ge=1)
+    """Keep the authors with at least this many posts."""
+    repetition: float = Field(default=0.28, ge=0, le=1)
+    """Keep the authors whose posts share at most this much of their words, pair by pair."""
+    infer: Annotated[
+        dict[Text, Levels], Field(min_length=1), BeforeValidator(_spelled_out), AfterValidator(_usable)
+    ] = Field(default=["gender", "race", "age_group", "ideology", "party"], validate_default=True)
+    """The attributes to infer."""
+    sample: int = Field(default=200, ge=10)
+    """How many authors the language model labels. A classifier learns from them, and labels the rest."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_are_known(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise Mistake(f"There is no such key. {suggest(key, cls.model_fields)}", key)
+        return given
