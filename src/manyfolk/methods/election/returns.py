@@ -95,7 +95,7 @@ def _region(label: str | None, regions: Sequence[str], path: Path, key: Key) -> 
 def _turnout(file: pl.DataFrame, path: Path, key: Key) -> Floats | None:
     if (column := same_name("turnout", file.columns)) is None:
         return None
-    rates = amounts(file[column], path, key)
+    rates = amounts(file[column].cast(pl.String).str.strip_chars("% "), path, key)
     rates = rates / 100 if np.nanmax(rates, initial=0) > 1 else rates
     if not np.all((rates > 0) & (rates < 1)):
         raise InputError(f"{path.name} needs a share, such as 0.62 or 62%, in every row of {column!r}.", key)
