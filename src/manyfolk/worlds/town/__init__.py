@@ -1,0 +1,1 @@
+"""A town: its map, its traffic and the days of its people."""

@@ -1,0 +1,36 @@
+"""What a map is made from. An extract and the generated town both come in this form, with OpenStreetMap's tags."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.worlds.town.map.geometry import Projection
+
+Tags = dict[str, str]
+
+
+class Way(NamedTuple):
+    """A street or a path. Ways meet where they share an id."""
+
+    tags: Tags
+    ids: Ints
+    points: Floats
+
+
+class Site(NamedTuple):
+    """A building, a point of interest or a piece of land. A point has an area of 0 and no outline."""
+
+    tags: Tags
+    x: float
+    y: float
+    area: float = 0.0
+    outline: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Features:
+    ways: list[Way]
+    sites: list[Site]
+    signals: Floats
+    projection: Projection
+    notes: list[str]

@@ -1,0 +1,126 @@
+"""The cars and taxis on the roads, and the travel times that they cause and steer by."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.randomness import uniform
+from manyfolk.worlds.town.map.junctions import FIRST_GREEN, GIVE_WAY
+from manyfolk.worlds.town.map.network import Network
+from manyfolk.worlds.town.travel import driving
+from manyfolk.worlds.town.travel.queues import Roads, run
+from manyfolk.worlds.town.travel.routing import Router, build_hierarchy, build_router
+
+# Travel times are brought up to date this often, on the town's clock.
+_UPDATE_SECONDS = 120
+_CHANGING = ("queues", "nodes", "taxis", "vehicles", "routes")
+
+
+class Traffic:
+    """Works in road nodes. Each vehicle takes the room and the time of `scale` cars."""
+
+    def __init__(self, network: Network, seed: int, stands: Ints, scale: float) -> None:
+        self._seed, self._scale = seed, float(scale)
+        self._hierarchy = build_hierarchy(network)
+        links = _links(network)
+        queues = np.zeros(len(links), dtype=driving.QUEUE)
+        queues["head"] = queues["blocked_by"] = -1
+        nodes = np.zeros(len(network.nodes), dtype=driving.NODE)
+        nodes["x"], nodes["y"] = network.nodes.T
+        taxis = np.zeros(len(stands), dtype=driving.TAXI)
+        taxis["node"] = stands
+        routes = np.zeros((0, driving.ROUTE_LINKS), dtype=np.int32)
+        self._roads = Roads(links, queues, nodes, taxis, np.zeros(0, dtype=driving.VEHICLE), routes)
+        self._stack = np.zeros(2 * len(nodes), dtype=np.int32)
+        self._usual, self._unremarkable = _quiet_seconds(links[: len(network.links)])
+        self._delays = np.zeros(len(network.links))
+        self._router: Router | None = None
+
+    @property
+    def router(self) -> Router:
+        """Knows of closures, and of the queues at the last update."""
+        if self._router is None:
+            closed = self._roads.queues["closed"][: len(self._delays)]
+            self._router = build_router(self._hierarchy, np.where(closed, np.inf, self._usual + self._delays))
+        return self._router
+
+    def set_closed(self, closed: Flags) -> None:
+        self._roads.queues["closed"][: len(closed)] = closed
+        self._router = None
+
+    def add(self, ids: Ints, seconds: Floats, origins: Ints, goals: Ints, by_taxi: Flags) -> None:
+        """`origins` and `goals` have two nodes each: the one that cars arrive at, and the one that they leave from."""
+        new = np.zeros(len(ids), dtype=driving.VEHICLE)
+        new["id"], new["due"], new["set_out"] = ids, seconds, seconds
+        new["pickup"], new["origin"] = origins.T
+        new["goal"], new["stand"] = goals.T
+        new["node"], new["link"], new["taxi"] = new["origin"], -1, -1
+        new["stage"] = np.where(by_taxi, driving.CALLING, driving.DRIVING)
+        new["pace"] = driving.PACE + driving.PACE_SPREAD * (2 * uniform(ids, self._seed, "driving pace") - 1)
+        vehicles, routes = self._roads.vehicles, self._roads.routes
+        if (short := len(new) - int((vehicles["stage"] == driving.UNUSED).sum())) > 0:
+            spare = np.zeros(max(short, len(vehicles) // 2), dtype=driving.VEHICLE)
+            spare["due"] = np.inf
+            vehicles = np.concatenate([vehicles, spare])
+            self._roads = self._roads._replace(vehicles=vehicles, routes=np.pad(routes, ((0, len(spare)), (0, 0))))
+        vehicles[np.flatnonzero(vehicles["stage"] == driving.UNUSED)[: len(new)]] = new
+
+    def advance(self, now: int, until: int) -> np.ndarray:
+        """The `VEHICLE` records that ended, each at its second `ready`."""
+        vehicles = self._roads.vehicles
+        while now < until:
+            now = min(until, (now // _UPDATE_SECONDS + 1) * _UPDATE_SECONDS)
+            if (vehicles["due"] < now).any():
+                run(self._roads, self.router, self._stack, self._scale, float(now))
+            if now % _UPDATE_SECONDS == 0:
+                self._update_delays(now)
+        over = vehicles["stage"] == driving.ENDED
+        ended = vehicles[over]
+        vehicles["stage"][over] = driving.UNUSED
+        return ended
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"delays": self._delays.copy(), **{name: getattr(self._roads, name).copy() for name in _CHANGING}}
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        self._roads = self._roads._replace(**{name: state[name].copy() for name in _CHANGING})
+        self._delays, self._router = state["delays"].copy(), None
+
+    def _update_delays(self, now: int) -> None:
+        """Averages the old delays with what drivers have just met, or are still sitting in."""
+        queues, vehicles = self._roads.queues[: len(self._delays)], self._roads.vehicles
+        met = queues["spent"] / np.maximum(queues["passed"], 1)
+        queues["spent"] = queues["passed"] = 0
+        on_road = np.flatnonzero((vehicles["link"] >= 0) & (vehicles["link"] < len(met)) & (vehicles["stage"] > 0))
+        np.maximum.at(met, vehicles["link"][on_road], now - vehicles["entered"][on_road])
+        delays = (self._delays + np.where(met > self._unremarkable, met - self._usual, 0)) / 2
+        delays[delays < 2] = 0
+        if not np.array_equal(delays, self._delays):
+            self._delays, self._router = delays, None
+
+
+def _links(network: Network) -> np.ndarray:
+    links = np.zeros(len(network.links) + len(network.nodes), dtype=driving.LINK)
+    roads, driveways = links[: len(network.links)], links[len(network.links) :]
+    for name in ("metres", "speed", "start_heading", "end_heading", "end", "control"):
+        roads[name] = network.links[name]
+    lanes = network.links["lanes"].to_numpy()
+    roads["headway"] = np.where(roads["control"] == GIVE_WAY, driving.GIVE_WAY_HEADWAY, driving.HEADWAY) / lanes
+    # A link shorter than two cars is part of a junction, and must not throttle it.
+    roads["storage"] = np.maximum(roads["metres"] / driving.CAR_METRES, 2) * lanes
+    driveways["end"], driveways["control"], driveways["speed"] = np.arange(len(driveways)), GIVE_WAY, 0.1
+    # An exit's driveway is the road from beyond the map, so each lets out as much as its widest road can take.
+    widest = np.ones(len(driveways))
+    np.maximum.at(widest, network.links["start"].to_numpy(), lanes)
+    driveways["headway"] = driving.HEADWAY / widest
+    return links
+
+
+def _quiet_seconds(links: np.ndarray) -> tuple[Floats, Floats]:
+    """Each link's mean time on empty roads, and the time beyond which there must be a queue."""
+    cruising = links["metres"] / (links["speed"] * driving.PACE)
+    stopping = links["speed"] * (1 / driving.ACCELERATION + 1 / driving.BRAKING) / 2
+    lights, red = links["control"] >= FIRST_GREEN, driving.CYCLE - driving.GREEN
+    junction = lights * red / driving.CYCLE * (red / 2 + stopping) + (links["control"] == GIVE_WAY) * stopping
+    return cruising + junction, cruising * 1.2 + stopping + lights * red + 10

@@ -1,0 +1,219 @@
+"""Carries a town's people from place to place."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.core.randomness import uniform
+from manyfolk.worlds.town.map import TownMap
+from manyfolk.worlds.town.map.geometry import lengths
+from manyfolk.worlds.town.map.ways import WALKING
+from manyfolk.worlds.town.travel.buses import Buses
+from manyfolk.worlds.town.travel.costs import cents_and_grams
+from manyfolk.worlds.town.travel.routing import build_hierarchy, build_router, measure
+from manyfolk.worlds.town.travel.traffic import Traffic
+from manyfolk.worlds.town.travel.trips import BIKE, BUS, CAR, MODES, NO_BUS, TAXI, UNREACHABLE, WALK, Arrivals, Trips
+
+_STEP_SECONDS = 600
+# Getting a car out, or parking it, and the speed between the door and the road.
+_PARKING_SECONDS, _DRIVEWAY_SPEED = 45.0, 4.0
+_USUAL_TAXI_WAIT = 300.0
+
+_BOOKED = np.dtype([(name, np.int64) for name in Trips._fields])
+_ENDED = np.dtype([(name, np.float64 if name in ("metres", "grams") else np.int64) for name in Arrivals._fields])
+
+
+class Travel:
+    """Seconds count from the midnight that begins the map's `start`; places are rows of its `places`.
+
+    Each car takes the road space of `scale` cars, for people who are a sample of the town. Results do not depend on
+    how departures are ordered or batched, nor on the steps in which time advances.
+    """
+
+    def __init__(self, town: TownMap, seed: int, *, taxis: int = 20, scale: float = 1.0) -> None:
+        self._town, self._taxis, self.now = town, taxis, 0
+        places = town.places
+        points = places.select("x", "y").to_numpy()
+        self._path_node = places["path_node"].to_numpy()
+        self._road_nodes = places.select("road_node", "road_start").to_numpy()
+        self._to_path = lengths(points - town.paths.nodes[self._path_node])
+        self._to_road = lengths(points - town.roads.nodes[self._road_nodes[:, 0]])
+        self._parking = _PARKING_SECONDS + self._to_road / _DRIVEWAY_SPEED
+        in_town = np.flatnonzero(places["kind"] != "exit")
+        self._place_near = in_town[KDTree(points[in_town]).query(town.roads.nodes)[1]]
+        stands = in_town[(uniform(np.arange(taxis), seed, "taxi stands") * len(in_town)).astype(int)]
+        self._traffic = Traffic(town.roads, seed, self._road_nodes[stands, 1], scale)
+        self._path_hierarchy = build_hierarchy(town.paths)
+        self._closed_roads = np.zeros(len(town.roads.links), dtype=bool)
+        self._set_closed_paths(np.zeros(len(town.paths.links), dtype=bool))
+        # A trip waits in `booked`, is `on_road` if it is driven, and is `ending` once its outcome is known.
+        self._booked, self._on_road = np.zeros(0, dtype=_BOOKED), np.zeros(0, dtype=_BOOKED)
+        self._ending = np.zeros(0, dtype=_ENDED)
+
+    @property
+    def under_way(self) -> int:
+        """Trips that were given to `depart` and that `advance` has not yet returned."""
+        return len(self._booked) + len(self._on_road) + len(self._ending)
+
+    def depart(self, trips: Trips) -> None:
+        """Books trips that leave at `now` or later."""
+        new = np.zeros(len(trips.id), dtype=_BOOKED)
+        for name, column in trips._asdict().items():
+            new[name] = column
+        if (new["second"] < self.now).any():
+            raise ValueError(f"A trip leaves at second {new['second'].min()}, and it is already {self.now}.")
+        for name, count in (("origin", len(self._to_path)), ("destination", len(self._to_path)), ("mode", len(MODES))):
+            if ((new[name] < 0) | (new[name] >= count)).any():
+                raise ValueError(f"A trip's {name} must be from 0 to {count - 1}.")
+        ids = np.sort(np.concatenate([table["id"] for table in (new, self._booked, self._on_road, self._ending)]))
+        if (ids[1:] == ids[:-1]).any():
+            raise ValueError("Two trips under way share an id.")
+        self._booked = np.concatenate([self._booked, new])
+
+    def advance(self, until: int) -> Arrivals:
+        """Runs the clock on to `until`, and returns the trips that have ended by then."""
+        while self.now < until:
+            then = min(until, self.now + _STEP_SECONDS)
+            leaving = self._booked["second"] < then
+            if leaving.any():
+                self._set_out(self._booked[leaving])
+                self._booked = self._booked[~leaving]
+            self._park(self._traffic.advance(self.now, then))
+            self.now = then
+        over = self._ending["second"] <= until
+        ended, self._ending = self._ending[over], self._ending[~over]
+        order = np.lexsort((ended["id"], ended["second"]))
+        return Arrivals(*(ended[name][order] for name in Arrivals._fields))
+
+    def expected(self, origins: Ints, destinations: Ints, second: int | Ints) -> Floats:
+        """Seconds from door to door as `[trip, mode]`, in the present traffic. Infinite where a mode cannot serve."""
+        leaving = np.broadcast_to(second, len(origins))
+        seconds = np.empty((len(origins), len(MODES)))
+        for mode in (WALK, BIKE, BUS):
+            seconds[:, mode] = self._plan(mode, origins, destinations, leaving)[0]
+        driven = measure(self._traffic.router, self._road_nodes[origins, 1], self._road_nodes[destinations, 0])[0]
+        seconds[:, CAR] = driven + self._parking[origins] + self._parking[destinations]
+        seconds[:, TAXI] = seconds[:, CAR] + (_USUAL_TAXI_WAIT if self._taxis else np.inf)
+        return seconds
+
+    def close(self, street: str | Ints, *, paths: bool = False, key: Key = ()) -> None:
+        """Closes a named street, or rows of `roads.links`, to cars and taxis.
+
+        With `paths`, a named street is closed to walkers and cyclists too. Whoever is on it may finish their link.
+        """
+        roads, on_foot = self._links_of(street, key)
+        self._closed_roads |= roads
+        self._traffic.set_closed(self._closed_roads)
+        if paths or not roads.any():
+            self._set_closed_paths(self._closed_paths | on_foot)
+
+    def reopen(self, street: str | Ints, *, key: Key = ()) -> None:
+        roads, on_foot = self._links_of(street, key)
+        self._closed_roads &= ~roads
+        self._traffic.set_closed(self._closed_roads)
+        if (self._closed_paths & on_foot).any():
+            self._set_closed_paths(self._closed_paths & ~on_foot)
+
+    def state(self) -> dict[str, np.ndarray]:
+        """Copies of all that changes, which `numpy.savez` can store without pickling."""
+        own = {"now": self.now, "closed_roads": self._closed_roads, "closed_paths": self._closed_paths}
+        own |= {"booked": self._booked, "on_road": self._on_road, "ending": self._ending}
+        return {name: np.array(value) for name, value in own.items()} | self._traffic.state()
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        """Takes up the `state` of a `Travel` that was made with the same arguments."""
+        self.now, self._closed_roads = int(state["now"].item()), state["closed_roads"].copy()
+        self._booked, self._on_road, self._ending = (state[name].copy() for name in ("booked", "on_road", "ending"))
+        self._traffic.restore(state)
+        if not np.array_equal(state["closed_paths"], self._closed_paths):
+            self._set_closed_paths(state["closed_paths"].copy())
+
+    def _links_of(self, street: str | Ints, key: Key) -> tuple[Flags, Flags]:
+        if not isinstance(street, str):
+            roads = np.zeros_like(self._closed_roads)
+            roads[street] = True
+            return roads, np.zeros_like(self._closed_paths)
+        names = [network.links["name"] for network in (self._town.roads, self._town.paths)]
+        roads, paths = (name.str.to_lowercase().eq_missing(street.strip().lower()).to_numpy() for name in names)
+        if not (roads.any() or paths.any()):
+            known = sorted({street for name in names for street in name.drop_nulls()})
+            raise InputError(f"The map has no street named {street!r}. {suggest(street, known)}", key)
+        return roads, paths
+
+    def _set_closed_paths(self, closed: Flags) -> None:
+        paths, timetable = self._town.paths, self._town.timetable
+        metres = np.where(closed, np.inf, paths.links["metres"])
+        walkable = np.where(paths.links["walkable"], metres, np.inf)
+        self._closed_paths = closed
+        self._path_routers = {
+            WALK: build_router(self._path_hierarchy, walkable / WALKING),
+            BIKE: build_router(self._path_hierarchy, metres / paths.links["speed"].to_numpy()),
+        }
+        self._buses = Buses(timetable, self._town.start.weekday(), paths, walkable) if timetable else None
+
+    def _plan(self, mode: int, origins: Ints, destinations: Ints, leaving: Ints) -> tuple[Floats, Floats, Floats]:
+        """Seconds, metres and metres ridden, for the modes that traffic does not hold up."""
+        start, end = self._path_node[origins], self._path_node[destinations]
+        doors = (self._to_path[origins] + self._to_path[destinations]) * (origins != destinations)
+        nothing = np.zeros(len(origins))
+        if mode != BUS:
+            seconds, metres = measure(self._path_routers[mode], start, end)
+            locking = _PARKING_SECONDS if mode == BIKE else 0
+            return seconds + doors / WALKING + locking, metres + doors, nothing
+        if self._buses is None:
+            return nothing + np.inf, nothing, nothing
+        found = self._buses.journeys(start, end, leaving + self._to_path[origins] / WALKING)
+        seconds = found["second"] + self._to_path[destinations] / WALKING - leaving
+        return seconds, found["walked"] + found["ridden"] + doors, found["ridden"]
+
+    def _set_out(self, trips: np.ndarray) -> None:
+        for mode in (WALK, BIKE, BUS):
+            if len(some := trips[trips["mode"] == mode]):
+                seconds, metres, ridden = self._plan(mode, some["origin"], some["destination"], some["second"])
+                went = np.isfinite(seconds)
+                failure = np.where(went, 0, NO_BUS if mode == BUS else UNREACHABLE)
+                place = np.where(went, some["destination"], some["origin"])
+                second = some["second"] + np.where(went, seconds, 0)
+                self._end(some, second, place, failure, metres * went, ridden * went, np.zeros(len(some)))
+        driven = trips[(trips["mode"] == CAR) | (trips["mode"] == TAXI)]
+        origins, destinations = driven["origin"], driven["destination"]
+        pulling_out = driven["second"] + self._parking[origins]
+        ends = self._road_nodes[origins], self._road_nodes[destinations]
+        self._traffic.add(driven["id"], pulling_out, *ends, driven["mode"] == TAXI)
+        self._on_road = np.concatenate([self._on_road, driven])
+
+    def _park(self, vehicles: np.ndarray) -> None:
+        if not len(vehicles):
+            return
+        vehicles = vehicles[np.argsort(vehicles["id"])]
+        over = np.isin(self._on_road["id"], vehicles["id"])
+        trips, self._on_road = self._on_road[over], self._on_road[~over]
+        trips = trips[np.argsort(trips["id"])]
+        arrived = vehicles["failure"] == 0
+        left = arrived | (vehicles["metres"] > 0)
+        place = np.select([arrived, left], [trips["destination"], self._place_near[vehicles["node"]]], trips["origin"])
+        metres = (vehicles["metres"] + self._to_road[trips["origin"]] + self._to_road[place] * arrived) * left
+        on_foot = lengths(
+            self._town.places[place].select("x", "y").to_numpy() - self._town.roads.nodes[vehicles["node"]]
+        )
+        second = vehicles["ready"] + np.select([arrived, left], [self._parking[place], on_foot / WALKING], 0)
+        self._end(trips, second, place, vehicles["failure"], metres, metres, vehicles["empty_metres"])
+
+    def _end(
+        self,
+        trips: np.ndarray,
+        second: Floats,
+        place: Ints,
+        failure: Ints,
+        metres: Floats,
+        ridden: Floats,
+        empty: Floats,
+    ) -> None:
+        ended = np.zeros(len(trips), dtype=_ENDED)
+        ended["id"], ended["place"], ended["failure"], ended["metres"] = trips["id"], place, failure, metres
+        ended["second"] = np.maximum(np.ceil(second), trips["second"] + 1)
+        ended["cents"], ended["grams"] = cents_and_grams(trips["mode"], trips["party"], ridden, empty)
+        self._ending = np.concatenate([self._ending, ended])
