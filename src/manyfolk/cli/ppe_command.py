@@ -38,5 +38,6 @@ def ppe(
     show_results(benchmark, results)
     if out:
         for name, table in vars(results).items():
-            write_csv(table, out / f"{name}.csv")
+            if table is not None:
+                write_csv(table, out / f"{name}.csv")
         say(f"\nScores: {out.resolve()}")

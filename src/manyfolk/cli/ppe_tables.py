@@ -12,6 +12,17 @@ from manyfolk.report.words import NOTHING, number, points
 
 # Zhang et al., arXiv 2410.20746. The micro-F1 figures are GPT-4o's; the macro-F1, Llama3-70b's and GPT-4o-mini's.
 _PUBLISHED_2020 = {"micro_f1": 0.7616, "macro_f1": 0.5996, "voting_micro_f1": 0.8120, "voting_macro_f1": 0.7472}
+# Its headline run, of Qwen2.5-72b with posts.
+_PUBLISHED_STATES_2020 = {
+    "method": "published",
+    "profiles": "with posts",
+    "regions": 51,
+    "called": 47,
+    "share_error": 0.070,
+    "battlegrounds": 15,
+    "battlegrounds_called": 12,
+    "battleground_error": 0.042,
+}
 _QUESTIONS_2020 = 49
 _F1 = {"micro_f1": "micro", "macro_f1": "macro", "voting_micro_f1": "voting\nmicro", "voting_macro_f1": "voting\nmacro"}
 
@@ -27,7 +38,30 @@ def show_inputs(benchmark: Benchmark) -> None:
 
 
 def show_results(benchmark: Benchmark, results: Results) -> None:
-    voters = results.voters
+    _show_voter_wise(benchmark, results.voters)
+    if results.states is None:
+        say("\nThere is no state-wise test: the questions' codes name no year that has an example election.")
+    else:
+        _show_state_wise(benchmark.year, results.states)
+
+
+def _show_state_wise(year: int | None, states: pl.DataFrame) -> None:
+    def cells(row: Mapping[str, Any]) -> list[str]:
+        everywhere = _called(row["called"], row["regions"]), f"{row['share_error']:.3f}"
+        close = _called(row["battlegrounds_called"], row["battlegrounds"]), f"{row['battleground_error']:.3f}"
+        return [row["method"], row["profiles"], *everywhere, *close]
+
+    say(f"\nState by state, from the example election-{year}. CVS covers every state, miscalled ones included.")
+    rows = [*([_PUBLISHED_STATES_2020] if year == 2020 else []), *states.to_dicts()]
+    show_table(("method", "profiles", "CER", "CVS", "battleground\nCER", "battleground\nCVS"), map(cells, rows), 2)
+    say("Only raw is comparable with the paper. Anchored and baseline start from earlier results and a national poll.")
+
+
+def _called(right: int, states: int) -> str:
+    return f"{right / states:.3f} ({right}/{states})"
+
+
+def _show_voter_wise(benchmark: Benchmark, voters: pl.DataFrame) -> None:
     rows = averaged(voters.filter(profiles=MATCHED)).to_dicts()
     published = benchmark.year == 2020 and len(benchmark.panel.questions) == _QUESTIONS_2020
     say("\nVoter by voter: F1 in percent, when everyone gives their likeliest answer. Errors are in points.")

@@ -11,6 +11,7 @@ import polars as pl
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.engine.run import run_study
+from manyfolk.models.meter import Spend
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.document import Document
 from manyfolk.study.study import CheckedStudy
@@ -28,8 +29,8 @@ def check_model(assignments: Sequence[str], progress: Progress) -> Record:
     # Only the overall share of an opposite is needed, which a small surrogate gives.
     negated = {"people": known["people"], "questions": opposites, "surrogate": {"prompts": 72}}
     with TemporaryDirectory() as scratch:
-        first = _run(known, assignments, Path(scratch) / "known", progress, {})
-        second = _run(negated, assignments, Path(scratch) / "negated", progress, first.about["spent"])
+        first = _run(known, assignments, Path(scratch) / "known", progress, Spend())
+        second = _run(negated, assignments, Path(scratch) / "negated", progress, Spend(**first.about["spent"]))
         support, opposite = _support(first), _support(second)
         cards = first.table("validity", pl.col("method") == "raw").select("measure", *_KEPT)
     # Someone who supports a proposal should oppose its opposite, so the two shares should add up to 1.
@@ -39,13 +40,12 @@ def check_model(assignments: Sequence[str], progress: Progress) -> Record:
 
 
 def _run(
-    source: Mapping[str, Any], assignments: Sequence[str], out: Path, progress: Progress, spent: Mapping[str, float]
+    source: Mapping[str, Any], assignments: Sequence[str], out: Path, progress: Progress, spent: Spend
 ) -> RunFolder:
     study = CheckedStudy.load(source, assignments=assignments)
     if study.settings.model == "none":
         raise InputError("`none` is no model, so there is nothing to check.")
-    left = {name: cap and cap - spent.get(name, 0) for name, cap in study.settings.budget}
-    settings = study.settings.model_copy(update={"budget": study.settings.budget.model_copy(update=left)})
+    settings = study.settings.model_copy(update={"budget": study.settings.budget.after(spent)})
     with study.locating():
         return run_study(settings, out, progress, lambda folder: None)
 

@@ -18,6 +18,10 @@ class Budget(Settings):
     tokens: int | None = Field(default=None, ge=0)
     dollars: float | None = Field(default=None, ge=0)
 
+    def after(self, spent: "Spend") -> "Budget":
+        """What is left for the next of several runs that share these caps."""
+        return self.model_copy(update={name: cap and cap - getattr(spent, name) for name, cap in self})
+
 
 @dataclass(frozen=True)
 class Spend:

@@ -11,6 +11,7 @@ from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
 from manyfolk.engine.ppe.panel import Panel
 from manyfolk.engine.ppe.questions import defects, election_year
+from manyfolk.engine.ppe.states import election_of, state_scores
 from manyfolk.engine.ppe.voters import Voters
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
@@ -22,6 +23,8 @@ from manyfolk.models.settings import open_model
 class Results:
     voters: pl.DataFrame
     """A row for each question, method and kind of profile."""
+    states: pl.DataFrame | None
+    """A row for each method and kind of profile, if an example holds that year's election."""
 
 
 class Benchmark:
@@ -32,11 +35,18 @@ class Benchmark:
         self.year, self.defects = election_year(self.panel.questions), defects(self.panel.questions)
         self._voters = Voters(self.panel, assignments)
         self.study = self._voters.plan.study
+        self._election = election_of(self.year, assignments)
 
     def run(self, progress: Progress) -> Results:
-        model, meter = open_model(self.study.model, progress), Meter(self.study.budget)
+        meter = Meter(self.study.budget)
+        voters = self._voter_scores(meter, progress)
+        return Results(voters, state_scores(self._election, meter.spent, progress) if self._election else None)
+
+    def _voter_scores(self, meter: Meter, progress: Progress) -> pl.DataFrame:
+        """The model is let go on return, since the election opens its own."""
+        model = open_model(self.study.model, progress)
         asker = Asker(model, AnswerCache(cache_folder()), meter, progress) if model else None
-        return Results(self._voters.scores(asker, progress))
+        return self._voters.scores(asker, progress)
 
 
 def averaged(voters: pl.DataFrame) -> pl.DataFrame:
