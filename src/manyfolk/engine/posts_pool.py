@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import InputError
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
-from manyfolk.methods.labelling import ask_model, calibrated
+from manyfolk.methods.labelling import ask_model
 from manyfolk.models.meter import Meter
 from manyfolk.models.settings import model_name, open_model
 from manyfolk.people.persona import POSTS
 from manyfolk.people.pool import PoolAbout
 from manyfolk.people.posts_authors import Author, read_authors
 from manyfolk.people.posts_file import PostsFile
+from manyfolk.people.posts_labels import Labels
 from manyfolk.people.posts_settings import Levels, PostsSettings
 from manyfolk.people.vocabulary import LEVELS, level_column
 from manyfolk.study.schema import StudySettings
@@ -46,11 +46,14 @@ def pool_from_posts(
     rest = f", and a classifier trained on those labels did the other {len(authors) - len(sample):,}"
     notes.append(f"{model_name(study.model)} labelled {len(sample):,} authors{rest * (len(authors) > len(sample))}.")
     columns = [pl.Series("weight", np.ones(len(authors)))]
-    for (name, levels), labels, probabilities, check in zip(
-        settings.infer.items(), taught, everyone, checks, strict=True
-    ):
-        columns += _columns(name, tuple(levels), probabilities)
-        notes += _notes(name, levels, labels, check, classified=len(authors) > len(sample))
+    for (name, levels), teacher, labels, check in zip(settings.infer.items(), taught, everyone, checks, strict=True):
+        columns += _columns(name, tuple(levels), labels)
+        notes += _notes(name, levels, teacher, check, classified=len(authors) > len(sample))
+    if unchecked := [name for name, levels in settings.infer.items() if None in levels.values()]:
+        notes.append(
+            f"The shares of {', '.join(unchecked)} are the model's own, and a small model's can be far off. Where you "
+            "know them roughly, give them in posts.infer."
+        )
     columns += [
         pl.Series("labelled_by", ["model", "classifier"], pl.Categorical).gather(
             (np.arange(len(authors)) >= len(sample)).astype(int)
@@ -64,42 +67,38 @@ def pool_from_posts(
     )
 
 
-def _teach(asker: Asker, authors: Sequence[Author], infer: dict[str, Levels]) -> list[Floats]:
-    """[author, level] for each attribute: the labels that the classifier learns from."""
+def _teach(asker: Asker, authors: Sequence[Author], infer: dict[str, Levels]) -> list[Labels]:
     answers = ask_model(asker, authors, [(name, tuple(levels)) for name, levels in infer.items()])
     return [
-        labels if None in levels.values() else calibrated(labels, np.array(list(levels.values())))
-        for labels, levels in zip(answers, infer.values(), strict=True)
+        Labels.likeliest(own) if None in levels.values() else Labels.calibrated(own, np.array(list(levels.values())))
+        for own, levels in zip(answers, infer.values(), strict=True)
     ]
 
 
-def _classify(authors: Sequence[Author], taught: list[Floats]) -> tuple[list[Floats], Sequence[Agreement | None]]:
-    """Everyone's probabilities, and how well the classifier matches the model on authors that it has not seen."""
+def _classify(authors: Sequence[Author], taught: list[Labels]) -> tuple[list[Labels], Sequence[Agreement | None]]:
+    """Everyone's labels, and how well the classifier matches the model on authors that it has not seen."""
     # scikit-learn takes a second to import, which a mistake in the input should not wait for.
-    from manyfolk.people.posts_classifier import Classifier, held_out
+    from manyfolk.people.posts_classifier import classify
 
-    sample, rest = authors[: len(taught[0])], authors[len(taught[0]) :]
-    if len(sample) < _FEWEST_TO_TEACH:
+    if len(authors) < _FEWEST_TO_TEACH:
         return taught, [None] * len(taught)
-    checks = []
-    for predicted, labels in zip(held_out(sample, taught), taught, strict=True):
-        answered = ~np.isnan(labels[:, 0])
-        checks.append(Agreement.of(predicted[answered].argmax(axis=1), labels[answered].argmax(axis=1)))
-    if not rest:
-        return taught, checks
-    return [np.vstack(both) for both in zip(taught, Classifier(sample, taught).predict(rest), strict=True)], checks
+    everyone, checks = [], []
+    for labels, teacher in zip(classify(authors, taught), taught, strict=True):
+        answered = np.flatnonzero(teacher.known)
+        checks.append(Agreement.of(labels.chosen[answered], teacher.chosen[answered]))
+        everyone.append(labels.replacing(teacher))
+    return everyone, checks
 
 
-def _columns(name: str, levels: tuple[str, ...], probabilities: Floats) -> list[pl.Series]:
-    confidence = pl.Series(f"{name}_confidence", probabilities.max(axis=1), pl.Float32, nan_to_null=True)
+def _columns(name: str, levels: tuple[str, ...], labels: Labels) -> list[pl.Series]:
+    confidence = pl.Series(f"{name}_confidence", labels.confidence, pl.Float32, nan_to_null=True)
     each = level_column(name) if levels == LEVELS.get(name) else pl.Series(name, levels, pl.Categorical)
-    return [each.gather(pl.Series(probabilities.argmax(axis=1)).set(confidence.is_null(), None)), confidence]
+    return [each.gather(pl.Series(labels.chosen).set(confidence.is_null(), None)), confidence]
 
 
-def _notes(name: str, levels: Levels, labels: Floats, check: Agreement | None, classified: bool) -> Iterator[str]:
-    answered = labels[~np.isnan(labels[:, 0])]
-    if len(answered) < len(labels):
-        yield f"The model gave no {name} for {len(labels) - len(answered):,} authors, and theirs is left empty."
+def _notes(name: str, levels: Levels, teacher: Labels, check: Agreement | None, classified: bool) -> Iterator[str]:
+    if unanswered := (~teacher.known).sum():
+        yield f"The model gave no {name} for {unanswered:,} authors, and theirs is left empty."
     if None not in levels.values():
         yield f"The model's labels for {name} are calibrated to the shares in posts.infer, which are an assumption."
     if check is None:
@@ -109,10 +108,7 @@ def _notes(name: str, levels: Levels, labels: Floats, check: Agreement | None, c
         f"trained on. The commonest label would score {check.commonest:.0%}; kappa is {check.kappa:.2f}."
     )
     if check.commonest >= _LOPSIDED and None in levels.values():
-        commonest = list(levels)[np.bincount(answered.argmax(axis=1)).argmax()]
-        yield (
-            f"The model calls {check.commonest:.0%} of authors {commonest}, which may be its bias. If so, give each "
-            f"level's expected share in posts.infer.{name}, or use a larger model."
-        )
+        commonest = list(levels)[teacher.shares.argmax()]
+        yield f"The model calls {check.commonest:.0%} of authors {commonest}, which may be its bias."
     elif classified and not check.beats_guessing:
         yield f"For {name}, the classifier is not clearly better than that guess. Raise posts.sample, or leave it out."

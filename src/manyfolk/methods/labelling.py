@@ -16,7 +16,6 @@ from manyfolk.people.posts_authors import Author, leading
 
 CHARACTERS_READ = 800
 _WORDS = tomllib.loads(files(__package__).joinpath("labelling.toml").read_text("utf-8"))
-_ROUNDS = 200
 
 
 def ask_model(
@@ -35,14 +34,6 @@ def ask_model(
                 "posts.infer, or use another model."
             )
     return labels
-
-
-def calibrated(probabilities: Floats, shares: Floats) -> Floats:
-    """Scales each level's odds, by one factor for all authors, until the mean probabilities are these shares."""
-    for _ in range(_ROUNDS):
-        probabilities = probabilities * shares / np.nanmean(probabilities, axis=0)
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-    return probabilities
 
 
 def _choice(author: Author, attribute: str, levels: tuple[str, ...], reverse: int) -> Choice:

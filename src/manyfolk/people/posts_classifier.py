@@ -8,8 +8,9 @@ from sklearn.linear_model import LogisticRegression
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.people.posts_authors import Author
+from manyfolk.people.posts_labels import Labels
 
-FOLDS = 5
+_FOLDS = 5
 _MOST_WORDS = 50_000
 _AT_ONCE = 2000
 # An author's vector has length 1 and each word little of it, so scikit-learn's usual penalty would flatten everything.
@@ -19,7 +20,7 @@ _LEAST_WEIGHT = 1e-4
 _WORD = r"[\u3040-\u9fff\U0001f300-\U0001faff]|[^\W\u3040-\u9fff]+"
 
 
-class Classifier:
+class _Classifier:
     """Logistic regression on TF-IDF, fitted to the teacher's probabilities, so that its doubts are learnt too."""
 
     def __init__(self, authors: Sequence[Author], taught: Sequence[Floats]) -> None:
@@ -45,19 +46,29 @@ class Classifier:
         return [np.vstack(attribute) for attribute in zip(*parts, strict=True)]
 
 
-def held_out(authors: Sequence[Author], taught: Sequence[Floats]) -> list[Floats]:
+def classify(authors: Sequence[Author], taught: Sequence[Labels]) -> list[Labels]:
+    """Everyone's labels, in the teacher's shares. It labelled the first authors, who get a fit that left them out."""
+    count = len(taught[0].chosen)
+    probabilities = [labels.probabilities for labels in taught]
+    parts = [_held_out(authors[:count], probabilities)]
+    if rest := authors[count:]:
+        parts.append(_Classifier(authors[:count], probabilities).predict(rest))
+    return [Labels.in_shares(np.vstack(own), labels.shares) for labels, *own in zip(taught, *parts, strict=True)]
+
+
+def _held_out(authors: Sequence[Author], taught: Sequence[Floats]) -> list[Floats]:
     """What a classifier says of each author when it was taught on the other folds. They come in a random order."""
     predicted: list[Floats] = [np.empty(probabilities.shape) for probabilities in taught]
-    for inside, outside in folds(len(authors)):
-        classifier = Classifier([authors[i] for i in inside], [probabilities[inside] for probabilities in taught])
+    for inside, outside in _folds(len(authors)):
+        classifier = _Classifier([authors[i] for i in inside], [probabilities[inside] for probabilities in taught])
         for whole, part in zip(predicted, classifier.predict([authors[i] for i in outside]), strict=True):
             whole[outside] = part
     return predicted
 
 
-def folds(count: int) -> Iterator[tuple[Ints, Ints]]:
-    fold = np.arange(count) % FOLDS
-    return ((np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(FOLDS))
+def _folds(count: int) -> Iterator[tuple[Ints, Ints]]:
+    fold = np.arange(count) % _FOLDS
+    return ((np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(_FOLDS))
 
 
 def _texts(authors: Sequence[Author]) -> list[str]:
