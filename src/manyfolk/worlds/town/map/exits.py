@@ -6,19 +6,22 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.spatial import KDTree
 
 from manyfolk.core.arrays import Floats
+from manyfolk.worlds.town.map.features import Way
 from manyfolk.worlds.town.map.geometry import headings, lengths
 from manyfolk.worlds.town.map.network import Network
-from manyfolk.worlds.town.map.ways import TERTIARY
+from manyfolk.worlds.town.map.ways import TERTIARY, for_cars, rank
 
 _SECTORS = 24
 
 
-def find_exits(roads: Network) -> tuple[pl.DataFrame, list[str]]:
+def find_exits(roads: Network, ways: list[Way]) -> tuple[pl.DataFrame, list[str]]:
     """Rows of x, y, name, size, road_node and road_start; and notes."""
     graph, middle = roads.graph(), int(roads.core.argmax())
     outward, inward = (breadth_first_order(way, middle, return_predecessors=False) for way in (graph, graph.T))
     neighbours = np.diff((graph + graph.T).indptr)
     dead_ends = (neighbours == 1) | (np.diff(graph.indptr) == 0)
+    distance, cut = KDTree(roads.nodes).query(_cut_ends(ways))
+    dead_ends[cut[distance < 0.01]] = True
     arriving = roads.links.filter(np.isin(roads.links["start"], outward)).sort("rank", maintain_order=True)
     arriving = arriving.unique("end", keep="first", maintain_order=True)
     found = arriving.filter(dead_ends[arriving["end"]], pl.col("rank") <= TERTIARY)
@@ -40,6 +43,18 @@ def find_exits(roads: Network) -> tuple[pl.DataFrame, list[str]]:
         road_start=entries[KDTree(roads.nodes[entries]).query(at)[1]],
     )
     return exits, notes
+
+
+def _cut_ends(ways: list[Way]) -> Floats:
+    """Where a main road would lead on, had the extract not ended it."""
+    ends = [
+        way.points[end]
+        for way in ways
+        if any(way.cut) and rank(way.tags) <= TERTIARY
+        for end, cut, leads_on in zip((0, -1), way.cut, for_cars(way.tags)[::-1], strict=True)
+        if cut and leads_on
+    ]
+    return np.reshape(ends, (-1, 2))
 
 
 def _at_edge(others: Floats) -> bool:

@@ -10,11 +10,12 @@ Tags = dict[str, str]
 
 
 class Way(NamedTuple):
-    """A street or a path. Ways meet where they share an id."""
+    """A street or a path. Ways meet where they share an id. `cut` says if the extract ends it, at its start and end."""
 
     tags: Tags
     ids: Ints
     points: Floats
+    cut: tuple[bool, bool] = (False, False)
 
 
 class Site(NamedTuple):

@@ -53,7 +53,7 @@ class GeneratedTown:
         # Larger towns are denser: 10,000 people take 3.3 km from side to side, and a million 20 km.
         self._radius = max(round(11 * (people / 10_000) ** 0.39), 6)
         self._span = np.arange(-self._radius - 2, self._radius + 3)
-        self._shifts = self._random.normal(0, 9, (len(self._span), len(self._span), 2))
+        self._shifts = self._random.normal(0, 5, (len(self._span), len(self._span), 2))
 
     def features(self) -> Features:
         mains = self._span[self._span % _MAIN_EVERY == 0]

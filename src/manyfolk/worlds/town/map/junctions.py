@@ -21,8 +21,7 @@ def with_controls(roads: Network, signals: Floats) -> Network:
     links = roads.links
     start, end, heading = links["start"].to_numpy(), links["end"].to_numpy(), links["end_heading"].to_numpy()
     rank, way = links["rank"].to_numpy(), links["way"].to_numpy()
-    graph = roads.graph()
-    forks = np.diff((graph + graph.T).indptr) > 2
+    forks = roads.junctions()
     merges = forks & (np.bincount(end, minlength=len(forks)) > 1)
 
     standing = _standing(links)
@@ -38,6 +37,12 @@ def with_controls(roads: Network, signals: Floats) -> Network:
     first = (np.abs(np.cos(heading - axis)) > 0.707) == (np.abs(np.cos(axis)) > 0.707)
     lights = np.where(group[start] == group[end], CLEAR, np.where(first, FIRST_GREEN, SECOND_GREEN))
     return replace(roads, links=links.with_columns(control=np.where(group[end] >= 0, lights, control)))
+
+
+def keeps_left(roads: Network) -> bool:
+    """Whether the roundabouts turn clockwise. With none, traffic keeps right."""
+    bends = (pl.col("end_heading") - pl.col("start_heading")).sin()
+    return bool(roads.links.filter("roundabout").select(bends.sum()).item() < 0)
 
 
 def _standing(links: pl.DataFrame) -> Ints:

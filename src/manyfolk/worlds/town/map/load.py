@@ -49,7 +49,7 @@ def load_map(
         mend = "Export a larger area, with its ways tagged `highway` and all their nodes."
         raise InputError(f"{source} has no roads that people can drive and walk along. {mend}", map_key)
     roads = with_controls(roads, features.signals)
-    exits, exit_notes = find_exits(roads)
+    exits, exit_notes = find_exits(roads, features.ways)
     found, use_notes = find_places(features.sites)
     places, place_notes = join_to_streets(found, exits, roads, paths)
     if "home" not in places["kind"]:

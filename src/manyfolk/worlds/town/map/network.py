@@ -31,6 +31,11 @@ class Network:
     points: Floats
     dropped_metres: float
 
+    def junctions(self) -> Flags:
+        """The nodes that have three neighbours or more."""
+        graph = self.graph()
+        return np.diff((graph + graph.T).indptr) > 2
+
     def graph(self, weights: Floats | None = None) -> csr_array:
         """The links as a matrix: of parallel links the lightest, and none of infinite weight."""
         return _graph(self.links, len(self.nodes), weights)
@@ -64,7 +69,7 @@ def build_network(ways: list[Way], uses: Callable[[Tags], Uses]) -> Network | No
 def _attributes(usable: list[tuple[Way, Uses]], direction: int) -> pl.DataFrame:
     rows = [
         (index, *use, rank(tags), tags["highway"].endswith("_link"), is_roundabout(tags), street_name(tags))
-        for index, ((tags, _, _), both) in enumerate(usable)
+        for index, ((tags, *_), both) in enumerate(usable)
         if (use := both[direction])
     ]
     schema = {"way": int, "speed": float, "lanes": int, "walkable": bool, "rank": int, "slip": bool}

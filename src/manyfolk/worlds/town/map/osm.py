@@ -36,7 +36,7 @@ class _Extract:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._ways: list[tuple[Tags, list[int], Line]] = []
+        self._ways: list[tuple[Tags, list[int], Line, tuple[bool, bool]]] = []
         self._sites: list[tuple[Tags, Line]] = []
         self._signals: Line = []
         self._cut = 0
@@ -58,10 +58,12 @@ class _Extract:
             self._sites += [(tags, ring) for ring in _rings([edges[ref] for ref in refs if edges.get(ref)])]
 
     def features(self) -> Features:
-        firsts = np.array([line[0] for _, _, line in self._ways] or [(0.0, 0.0)])
+        firsts = np.array([line[0] for _, _, line, _ in self._ways] or [(0.0, 0.0)])
         projection = Projection(*np.quantile(firsts, 0.5, axis=0, method="lower").tolist())
-        lines = _project(projection, [line for _, _, line in self._ways])
-        ways = [Way(tags, np.array(ids), line) for (tags, ids, _), line in zip(self._ways, lines, strict=True)]
+        lines = _project(projection, [line for _, _, line, _ in self._ways])
+        ways = [
+            Way(tags, np.array(ids), line, cut) for (tags, ids, _, cut), line in zip(self._ways, lines, strict=True)
+        ]
         outlines = _project(projection, [line for _, line in self._sites])
         sites = [_site(tags, outline) for (tags, _), outline in zip(self._sites, outlines, strict=True)]
         notes = [f"{self._cut:,} streets and paths are cut by the edge of the extract."] if self._cut else []
@@ -87,7 +89,8 @@ class _Extract:
             for present, group in groupby(nodes, key=lambda node: node[1] is not None):
                 stretch = list(group)
                 if present and len(stretch) > 1:
-                    self._ways.append((tags, [ref for ref, _ in stretch], [point for _, point in stretch if point]))
+                    cut = stretch[0] is not nodes[0], stretch[-1] is not nodes[-1]
+                    self._ways.append((tags, [ref for ref, _ in stretch], [at for _, at in stretch if at], cut))
         elif len(way.nodes) > 3 and way.is_closed() and (line := self._line(way)):
             self._sites.append((tags, line))
 

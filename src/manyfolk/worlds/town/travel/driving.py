@@ -1,20 +1,35 @@
-"""How drivers behave, and the records in which traffic is kept. Units are metres and seconds."""
+"""How drivers behave, and the records in which traffic is kept. Units are metres and seconds.
+
+The values were calibrated against SUMO, as docs/maps.md describes.
+"""
 
 import numpy as np
 
-# A lane passes 1,900 cars an hour, and holds one for every 7.5 m. A gap travels back through a queue at `WAVE_SPEED`.
-HEADWAY = 3600 / 1900
+# A driver follows the car in front by `REACTION` and the room of one car, so a gap travels back at `WAVE_SPEED`.
+REACTION = 1.45
 CAR_METRES = 7.5
-WAVE_SPEED = 6.0
+WAVE_SPEED = CAR_METRES / REACTION
+# No queue stands on this much of a link that ends at a junction.
+JUNCTION_METRES = 15.0
 ACCELERATION, BRAKING = 2.0, 3.5
 # Drivers cruise at this share of the limit, give or take `PACE_SPREAD`.
 PACE, PACE_SPREAD = 0.95, 0.1
-TURNING_SPEED, GIVE_WAY_SPEED = 6.0, 3.0
+# A change of heading of more than `TURN` radians is a turn.
+TURN = 0.8
+TURNING_SPEED = 5.0
+GIVE_WAY_SPEED = 3.5
 
-CYCLE, GREEN = 90.0, 42.0
-# A driver who must give way needs this long after a car on the main road, and pushes in after `PATIENCE`.
-GAP, PATIENCE = 3.0, 60.0
-GIVE_WAY_HEADWAY = 3.0
+# `GREEN` is the part of a cycle in which a queue moves: its 42 seconds of green, less the time to get going.
+CYCLE = 90.0
+GREEN = 39.0
+# A driver who must give way waits this long after a car with priority, and pushes in after `PATIENCE`. Cars from
+# side roads wait for each other to clear the junction.
+MAIN_ROAD_GAP = 5.5
+SIDE_ROAD_GAP = 8.0
+CLEARING = 3.0
+PATIENCE = 60.0
+# Nobody pulls out of a driveway into a street that is fuller than this.
+ROOM_TO_PULL_OUT = 0.7
 
 # A blocked driver looks for another way this often, and abandons a trip that has lasted `LONGEST_DRIVE`.
 RETHINK = 120.0
@@ -31,16 +46,17 @@ def _record(floats: str, integers: str) -> np.dtype:
     )
 
 
-# The road links, and after them a driveway for each node, where cars wait to pull out.
-LINK = _record("metres speed headway storage start_heading end_heading", "end control")
+# The road links, and after them a driveway for each node, where cars wait to pull out. Its start is -1.
+LINK = _record("metres speed storage start_heading end_heading", "start end control lanes first_lane first_move choice")
 # `cars` and `gaps` count real cars. `spent` and `passed` total the seconds and vehicles since times were last updated.
-QUEUE = _record("cars gaps gaps_at free_at spent passed", "head tail blocked_by closed")
-NODE = _record("x y busy_until", "")
+# `blocked_by` is the link that last had no room for one of its cars.
+LOAD = _record("cars gaps gaps_at spent passed", "vehicles blocked_by closed")
+LANE = _record("free_at", "tail vehicles")
 TAXI = _record("", "node hired")
 # `due` is the second of its next move, which is infinite behind another vehicle; `ready` is when it reaches the link's
 # end. It drives from `origin` to `goal`; `pickup` and `stand` are where a taxi fetches it and waits afterwards.
 VEHICLE = _record(
     "due ready entered since planned set_out pace metres empty_metres",
-    "id stage link behind step steps node origin pickup goal stand taxi failure",
+    "id stage link lane behind step steps node origin pickup goal stand taxi failure",
 )
 UNUSED, CALLING, FETCHING, DRIVING, ENDED = range(5)

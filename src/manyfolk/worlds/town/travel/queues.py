@@ -1,4 +1,4 @@
-"""Moves vehicles from link to link, one event at a time. Each link is a queue, and only its head can move."""
+"""Moves vehicles from link to link, one event at a time. Each lane is a queue, and only its head can move."""
 
 import heapq
 import math
@@ -7,25 +7,29 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from manyfolk.core.arrays import Ints
-from manyfolk.worlds.town.map.junctions import CLEAR, FIRST_GREEN, GIVE_WAY
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.worlds.town.map.junctions import FIRST_GREEN, GIVE_WAY
+from manyfolk.worlds.town.travel.conflicts import Conflicts
 from manyfolk.worlds.town.travel.driving import (
     ACCELERATION,
     BOARDING,
     BRAKING,
     CALLING,
+    CAR_METRES,
     CYCLE,
     DRIVING,
     ENDED,
     FETCHING,
-    GAP,
     GIVE_WAY_SPEED,
     GREEN,
     LONGEST_DRIVE,
     LONGEST_TAXI_WAIT,
     PATIENCE,
+    REACTION,
     RETHINK,
+    ROOM_TO_PULL_OUT,
     TAXI_RETRY,
+    TURN,
     TURNING_SPEED,
     WAVE_SPEED,
 )
@@ -36,103 +40,128 @@ Record = Any
 
 
 class Roads(NamedTuple):
-    """Arrays of the records in `driving`."""
+    """Arrays of the records in `driving`; the second until which each move is held up; and each vehicle's route."""
 
+    nodes: Floats
     links: np.ndarray
-    queues: np.ndarray
-    nodes: np.ndarray
+    loads: np.ndarray
+    lanes: np.ndarray
     taxis: np.ndarray
     vehicles: np.ndarray
+    held_until: Floats
     routes: Ints
 
 
 @njit(cache=True)
-def run(roads: Roads, router: Router, stack: Ints, scale: float, until: float) -> None:
+def run(roads: Roads, conflicts: Conflicts, router: Router, stack: Ints, scale: float, until: float) -> None:
     """Makes every move that is due before `until`. Ties go by trip id, so the vehicles' slots make no difference."""
-    links, queues, nodes, taxis, vehicles, routes = roads
-    driveways = len(links) - len(nodes)
+    nodes, links, loads, lanes, taxis, vehicles, held_until, routes = roads
     events = [(until, -1, -1)]
     for slot in range(len(vehicles)):
         if vehicles[slot].due < until:
             heapq.heappush(events, (vehicles[slot].due, vehicles[slot].id, slot))
     while len(events) > 1:
         now, _, slot = heapq.heappop(events)
-        car, follower = vehicles[slot], -1
+        car, follower, onward, ready = vehicles[slot], -1, -1, now
         if car.stage == CALLING:
             _dispatch(car, taxis, nodes, router, now)
         elif car.link < 0:
-            _join(queues, vehicles, slot, driveways + car.node, now, now)
+            onward = len(links) - len(nodes) + car.node
         else:
-            link, queue = links[car.link], queues[car.link]
+            link, load = links[car.link], loads[car.link]
             car.node = link.end
             target = car.pickup if car.stage == FETCHING else car.goal
-            onward, failure = -1, ARRIVED
-            if now - car.set_out > LONGEST_DRIVE and car.node != target:
-                failure = GRIDLOCK
-            elif car.node != target:
+            abandoned = now - car.set_out > LONGEST_DRIVE
+            if car.node != target and not abandoned:
                 stale = now - max(car.planned, car.since) > RETHINK
-                if car.step == car.steps or stale or queues[routes[slot, car.step]].closed:
+                if car.step == car.steps or stale or loads[routes[slot, car.step]].closed:
                     car.step, car.steps = 0, write_route(router, car.node, target, routes[slot], stack)
                     car.planned = now
-                if car.steps:
-                    onward = routes[slot, car.step]
+                onward = routes[slot, car.step] if car.steps else -1
+            if onward < 0:
+                follower = _leave(car, link, load, lanes[car.lane], vehicles, link.speed, now, scale)
+                stranded = GRIDLOCK if abandoned else CUT_OFF if car.metres else UNREACHABLE
+                _stop(car, taxis, ARRIVED if car.node == target else stranded, now)
+            else:
+                move = link.first_move + links[onward].choice
+                car.due = _right_of_way(car, link, held_until[move], now, scale)
+                if car.due == now and _is_full(links[onward], loads[onward], link.start < 0, now):
+                    load.blocked_by = onward
+                    if not _may_creep(links, loads, car.link, now):
+                        car.due = now + min(1 + (now - car.since) / 10, 5.0)
+                if car.due > now:
+                    onward = -1
                 else:
-                    failure = CUT_OFF if car.metres else UNREACHABLE
-
-            car.due = now if onward < 0 else _right_of_way(car, link, nodes[car.node], now, scale)
-            queue.blocked_by = -1
-            if car.due == now and onward >= 0 and _is_full(links[onward], queues[onward], now):
-                queue.blocked_by = onward
-                if not _is_locked_in_ring(queues, car.link):
-                    car.due = now + min(1 + (now - car.since) / 20, 5.0)
-            if car.due == now:
-                follower = _leave(car, link, queue, vehicles, now, scale)
-                if onward < 0:
-                    _stop(car, taxis, failure, now)
-                else:
-                    if link.control == CLEAR:
-                        nodes[car.node].busy_until = now + GAP * scale
-                    ready = now + _crossing_seconds(car, link, links[onward], now)
+                    for index in range(conflicts.first[move], conflicts.first[move + 1]):
+                        foe = conflicts.foes[index]
+                        held_until[foe] = max(held_until[foe], now + conflicts.seconds[index] * scale)
+                    speed = _speed_through(link, links[onward])
+                    follower = _leave(car, link, load, lanes[car.lane], vehicles, speed, now, scale)
+                    ready += _crossing_seconds(car, link, links[onward], speed, now)
                     car.step += 1
-                    queues[onward].cars += scale
-                    _join(queues, vehicles, slot, onward, now, ready)
+        if onward >= 0:
+            after = routes[slot, car.step] if car.step < car.steps else -1
+            car.link, car.lane, car.entered, car.ready = onward, _choose_lane(links, lanes, onward, after), now, ready
+            _join(vehicles, slot, loads[onward], lanes[car.lane], scale)
         for moved in (slot, follower):
             if moved >= 0 and vehicles[moved].due < until:
                 heapq.heappush(events, (vehicles[moved].due, vehicles[moved].id, moved))
 
 
 @njit(cache=True)
-def _join(queues: np.ndarray, vehicles: np.ndarray, slot: int, link: int, now: float, ready: float) -> None:
-    car, queue = vehicles[slot], queues[link]
-    car.link, car.entered, car.ready, car.behind = link, now, ready, -1
-    if queue.head < 0:
-        queue.head = slot
-        car.due = car.since = max(ready, queue.free_at)
-    else:
-        vehicles[queue.tail].behind = slot
-        car.due = np.inf
-    queue.tail = slot
+def _choose_lane(links: np.ndarray, lanes: np.ndarray, link: int, after: int) -> int:
+    """The emptiest lane on the side of the turn that comes next. Lanes count from the kerb."""
+    first, count = links[link].first_lane, links[link].lanes
+    if count > 1 and after >= 0:
+        turn = links[after].start_heading - links[link].end_heading
+        if math.cos(turn) < math.cos(TURN):
+            usable = min(count, links[after].lanes)
+            first, count = first + (count - usable) * (math.sin(turn) > -0.01), usable
+    chosen = first
+    for lane in range(first + 1, first + count):
+        if lanes[lane].vehicles < lanes[chosen].vehicles or (
+            lanes[lane].vehicles == lanes[chosen].vehicles and lanes[lane].free_at < lanes[chosen].free_at
+        ):
+            chosen = lane
+    return chosen
 
 
 @njit(cache=True)
-def _leave(car: Record, link: Record, queue: Record, vehicles: np.ndarray, now: float, scale: float) -> int:
-    """Takes the head off its link, and returns the slot of the new head, or -1."""
-    headway = link.headway * scale
+def _join(vehicles: np.ndarray, slot: int, load: Record, lane: Record, scale: float) -> None:
+    car = vehicles[slot]
+    if lane.vehicles:
+        vehicles[lane.tail].behind = slot
+        car.due = np.inf
+    else:
+        car.due = car.since = max(car.ready, lane.free_at)
+    car.behind, lane.tail = -1, slot
+    lane.vehicles += 1
+    load.vehicles += 1
+    load.cars = load.vehicles * scale
+
+
+@njit(cache=True)
+def _leave(
+    car: Record, link: Record, load: Record, lane: Record, vehicles: np.ndarray, speed: float, now: float, scale: float
+) -> int:
+    """Takes the head off its lane, and returns the slot of the new head, or -1."""
+    headway = (REACTION + CAR_METRES / speed) * scale
     if link.control >= FIRST_GREEN and _into_cycle(link, now) < GREEN:
         # A vehicle that stands for many takes its time out of green lights alone.
         headway += (_into_cycle(link, now) + headway) // GREEN * (CYCLE - GREEN)
-    queue.free_at, queue.blocked_by, queue.head = now + headway, -1, car.behind
-    queue.gaps, queue.gaps_at = _gaps(link, queue, now) + scale, now
-    queue.cars = queue.cars - scale if car.behind >= 0 else 0.0
-    queue.spent += now - car.entered
-    queue.passed += 1
+    lane.free_at = now + headway
+    lane.vehicles -= 1
+    load.vehicles -= 1
+    load.cars, load.gaps, load.gaps_at = load.vehicles * scale, _gaps(link, load, now) + scale, now
+    load.spent += now - car.entered
+    load.passed += 1
     if car.stage == FETCHING:
         car.empty_metres += link.metres
     else:
         car.metres += link.metres
     if car.behind >= 0:
         follower = vehicles[car.behind]
-        follower.due = follower.since = max(follower.ready, queue.free_at)
+        follower.due = follower.since = max(follower.ready, lane.free_at)
     return car.behind
 
 
@@ -151,12 +180,12 @@ def _stop(car: Record, taxis: np.ndarray, failure: int, now: float) -> None:
 
 
 @njit(cache=True)
-def _dispatch(car: Record, taxis: np.ndarray, nodes: np.ndarray, router: Router, now: float) -> None:
+def _dispatch(car: Record, taxis: np.ndarray, nodes: Floats, router: Router, now: float) -> None:
     """Sends the nearest free taxi that can get there."""
-    chosen, nearest, caller = -1, np.inf, nodes[car.pickup]
+    chosen, nearest = -1, np.inf
     for index in range(len(taxis)):
         taxi = taxis[index]
-        distance = (nodes[taxi.node].x - caller.x) ** 2 + (nodes[taxi.node].y - caller.y) ** 2
+        distance = (nodes[taxi.node, 0] - nodes[car.pickup, 0]) ** 2 + (nodes[taxi.node, 1] - nodes[car.pickup, 1]) ** 2
         if not taxi.hired and distance < nearest and search(router, taxi.node, car.pickup)[1] >= 0:
             chosen, nearest = index, distance
     if chosen >= 0:
@@ -175,48 +204,52 @@ def _into_cycle(link: Record, now: float) -> float:
 
 
 @njit(cache=True)
-def _right_of_way(car: Record, link: Record, node: Record, now: float, scale: float) -> float:
+def _right_of_way(car: Record, link: Record, held_until: float, now: float, scale: float) -> float:
     """The earliest second at which the junction may let the car through."""
     if link.control >= FIRST_GREEN and _into_cycle(link, now) >= GREEN:
         return now + CYCLE - _into_cycle(link, now) + 0.01
-    if link.control == GIVE_WAY:
-        return max(now, min(node.busy_until, car.since + PATIENCE * scale))
-    return now
+    return max(now, min(held_until, car.since + PATIENCE * scale))
 
 
 @njit(cache=True)
-def _gaps(link: Record, queue: Record, now: float) -> float:
+def _gaps(link: Record, load: Record, now: float) -> float:
     """Room that cars have left at the front of the link, and that has not yet reached the back."""
-    return queue.gaps * math.exp((queue.gaps_at - now) * WAVE_SPEED / max(link.metres, 1.0))
+    return load.gaps * math.exp((load.gaps_at - now) * WAVE_SPEED / max(link.metres, 1.0))
 
 
 @njit(cache=True)
-def _is_full(link: Record, queue: Record, now: float) -> bool:
-    if queue.head < 0 or queue.cars + queue.gaps < link.storage:
+def _is_full(link: Record, load: Record, pulling_out: bool, now: float) -> bool:
+    room = link.storage * (ROOM_TO_PULL_OUT if pulling_out else 1.0)
+    if load.vehicles < (1 if pulling_out else link.lanes) or load.cars + load.gaps < room:
         return False
-    return queue.cars + _gaps(link, queue, now) >= link.storage
+    return load.cars + _gaps(link, load, now) >= room
 
 
 @njit(cache=True)
-def _is_locked_in_ring(queues: np.ndarray, link: int) -> bool:
-    """Whether the link waits, through others, on itself. Such a ring can only move by all creeping on at once."""
-    ahead = queues[link].blocked_by
-    for _ in range(64):
-        if ahead < 0 or ahead == link:
+def _may_creep(links: np.ndarray, loads: np.ndarray, link: int, now: float) -> bool:
+    """A ring of full links that wait on each other can only move by creeping on, from the fuller to the less full."""
+    ahead = loads[link].blocked_by
+    if loads[ahead].cars - links[ahead].storage > loads[link].cars - links[link].storage:
+        return False
+    for _ in range(200):
+        if ahead < 0 or ahead == link or not _is_full(links[ahead], loads[ahead], False, now):
             break
-        ahead = queues[ahead].blocked_by
+        ahead = loads[ahead].blocked_by
     return ahead == link
 
 
 @njit(cache=True)
-def _crossing_seconds(car: Record, link: Record, onward: Record, now: float) -> float:
+def _speed_through(link: Record, onward: Record) -> float:
+    speed = min(link.speed, onward.speed)
+    if math.cos(onward.start_heading - link.end_heading) < math.cos(TURN):
+        speed = min(speed, TURNING_SPEED)
+    return min(speed, GIVE_WAY_SPEED) if link.control == GIVE_WAY else speed
+
+
+@njit(cache=True)
+def _crossing_seconds(car: Record, link: Record, onward: Record, speed: float, now: float) -> float:
     """The time to drive the next link, with what is lost by slowing for the junction."""
-    before, after = link.speed * car.pace, onward.speed * car.pace
-    through = min(before, after)
-    if math.cos(onward.start_heading - link.end_heading) < 0.7:
-        through = min(through, TURNING_SPEED)
-    if link.control == GIVE_WAY:
-        through = min(through, GIVE_WAY_SPEED)
+    before, through, after = link.speed * car.pace, speed * car.pace, onward.speed * car.pace
     braking = (before - through) ** 2 / (2 * BRAKING * before)
     waited = now - car.ready
     through *= max(1 - waited / 4, 0.0)

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 
 import numpy as np
+import polars as pl
 
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.randomness import uniform
-from manyfolk.worlds.town.map.junctions import FIRST_GREEN, GIVE_WAY
+from manyfolk.worlds.town.map.junctions import CLEAR, FIRST_GREEN, GIVE_WAY, keeps_left
 from manyfolk.worlds.town.map.network import Network
 from manyfolk.worlds.town.travel import driving
+from manyfolk.worlds.town.travel.conflicts import find_conflicts
 from manyfolk.worlds.town.travel.queues import Roads, run
 from manyfolk.worlds.town.travel.routing import Router, build_hierarchy, build_router
 
 # Travel times are brought up to date this often, on the town's clock.
-_UPDATE_SECONDS = 120
-_CHANGING = ("queues", "nodes", "taxis", "vehicles", "routes")
+_UPDATE_SECONDS = 300
+_CHANGING = ("loads", "lanes", "taxis", "vehicles", "held_until", "routes")
 
 
 class Traffic:
@@ -24,15 +26,19 @@ class Traffic:
         self._seed, self._scale = seed, float(scale)
         self._hierarchy = build_hierarchy(network)
         links = _links(network)
-        queues = np.zeros(len(links), dtype=driving.QUEUE)
-        queues["head"] = queues["blocked_by"] = -1
-        nodes = np.zeros(len(network.nodes), dtype=driving.NODE)
-        nodes["x"], nodes["y"] = network.nodes.T
-        taxis = np.zeros(len(stands), dtype=driving.TAXI)
-        taxis["node"] = stands
-        routes = np.zeros((0, driving.ROUTE_LINKS), dtype=np.int32)
-        self._roads = Roads(links, queues, nodes, taxis, np.zeros(0, dtype=driving.VEHICLE), routes)
-        self._stack = np.zeros(2 * len(nodes), dtype=np.int32)
+        self._conflicts = find_conflicts(links)
+        self._roads = Roads(
+            nodes=np.ascontiguousarray(network.nodes),
+            links=links,
+            loads=np.zeros(len(links), dtype=driving.LOAD),
+            lanes=np.zeros(links["lanes"].sum(), dtype=driving.LANE),
+            taxis=np.zeros(len(stands), dtype=driving.TAXI),
+            vehicles=np.zeros(0, dtype=driving.VEHICLE),
+            held_until=np.zeros(len(self._conflicts.first) - 1),
+            routes=np.zeros((0, driving.ROUTE_LINKS), dtype=np.int32),
+        )
+        self._roads.loads["blocked_by"], self._roads.taxis["node"] = -1, stands
+        self._stack = np.zeros(2 * len(network.nodes), dtype=np.int32)
         self._usual, self._unremarkable = _quiet_seconds(links[: len(network.links)])
         self._delays = np.zeros(len(network.links))
         self._router: Router | None = None
@@ -41,12 +47,12 @@ class Traffic:
     def router(self) -> Router:
         """Knows of closures, and of the queues at the last update."""
         if self._router is None:
-            closed = self._roads.queues["closed"][: len(self._delays)]
+            closed = self._roads.loads["closed"][: len(self._delays)]
             self._router = build_router(self._hierarchy, np.where(closed, np.inf, self._usual + self._delays))
         return self._router
 
     def set_closed(self, closed: Flags) -> None:
-        self._roads.queues["closed"][: len(closed)] = closed
+        self._roads.loads["closed"][: len(closed)] = closed
         self._router = None
 
     def add(self, ids: Ints, seconds: Floats, origins: Ints, goals: Ints, by_taxi: Flags) -> None:
@@ -72,7 +78,7 @@ class Traffic:
         while now < until:
             now = min(until, (now // _UPDATE_SECONDS + 1) * _UPDATE_SECONDS)
             if (vehicles["due"] < now).any():
-                run(self._roads, self.router, self._stack, self._scale, float(now))
+                run(self._roads, self._conflicts, self.router, self._stack, self._scale, float(now))
             if now % _UPDATE_SECONDS == 0:
                 self._update_delays(now)
         over = vehicles["stage"] == driving.ENDED
@@ -89,9 +95,9 @@ class Traffic:
 
     def _update_delays(self, now: int) -> None:
         """Averages the old delays with what drivers have just met, or are still sitting in."""
-        queues, vehicles = self._roads.queues[: len(self._delays)], self._roads.vehicles
-        met = queues["spent"] / np.maximum(queues["passed"], 1)
-        queues["spent"] = queues["passed"] = 0
+        loads, vehicles = self._roads.loads[: len(self._delays)], self._roads.vehicles
+        met = loads["spent"] / np.maximum(loads["passed"], 1)
+        loads["spent"] = loads["passed"] = 0
         on_road = np.flatnonzero((vehicles["link"] >= 0) & (vehicles["link"] < len(met)) & (vehicles["stage"] > 0))
         np.maximum.at(met, vehicles["link"][on_road], now - vehicles["entered"][on_road])
         delays = (self._delays + np.where(met > self._unremarkable, met - self._usual, 0)) / 2
@@ -103,17 +109,20 @@ class Traffic:
 def _links(network: Network) -> np.ndarray:
     links = np.zeros(len(network.links) + len(network.nodes), dtype=driving.LINK)
     roads, driveways = links[: len(network.links)], links[len(network.links) :]
-    for name in ("metres", "speed", "start_heading", "end_heading", "end", "control"):
+    for name in ("metres", "speed", "start_heading", "end_heading", "start", "end", "control", "lanes"):
         roads[name] = network.links[name]
-    lanes = network.links["lanes"].to_numpy()
-    roads["headway"] = np.where(roads["control"] == GIVE_WAY, driving.GIVE_WAY_HEADWAY, driving.HEADWAY) / lanes
+    if keeps_left(network):
+        roads["start_heading"], roads["end_heading"] = -roads["start_heading"], -roads["end_heading"]
+    standing = roads["metres"] - driving.JUNCTION_METRES * network.junctions()[roads["end"]]
     # A link shorter than two cars is part of a junction, and must not throttle it.
-    roads["storage"] = np.maximum(roads["metres"] / driving.CAR_METRES, 2) * lanes
-    driveways["end"], driveways["control"], driveways["speed"] = np.arange(len(driveways)), GIVE_WAY, 0.1
-    # An exit's driveway is the road from beyond the map, so each lets out as much as its widest road can take.
-    widest = np.ones(len(driveways))
-    np.maximum.at(widest, network.links["start"].to_numpy(), lanes)
-    driveways["headway"] = driving.HEADWAY / widest
+    roads["storage"] = np.maximum(standing / driving.CAR_METRES, 2) * roads["lanes"]
+    roads["choice"] = network.links.select(pl.int_range(pl.len()).over("start")).to_series()
+    driveways["start"], driveways["end"], driveways["control"] = -1, np.arange(len(driveways)), CLEAR
+    driveways["speed"], driveways["lanes"] = driving.TURNING_SPEED, 1
+    # An exit's driveway is the road from beyond the map, so each is as wide as the widest road that it joins.
+    np.maximum.at(driveways["lanes"], roads["start"], roads["lanes"])
+    choices = np.bincount(roads["start"], minlength=len(driveways))[links["end"]]
+    links["first_lane"], links["first_move"] = np.cumsum(links["lanes"]) - links["lanes"], np.cumsum(choices) - choices
     return links
 
 
