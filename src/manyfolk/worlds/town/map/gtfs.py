@@ -23,10 +23,15 @@ def read_gtfs(
     path: Path, key: Key, projection: Projection, street_nodes: Floats, start: date, days: int
 ) -> tuple[Timetable, list[str]]:
     feed = _Feed(path, key)
-    stops = _stops_on_map(feed, projection, street_nodes)
+    every_stop = feed.table("stops", stop_id="id", stop_lon="number?", stop_lat="number?").drop_nulls()
+    every_stop = every_stop.filter(pl.col("stop_lon").abs() <= 180, pl.col("stop_lat").abs() <= 90)
+    stops = _stops_on_map(feed, every_stop, projection, street_nodes)
     trips = feed.table("trips", trip_id="id", service_id="id").unique("trip_id", keep="first", maintain_order=True)
     services = trips.select("service_id").unique(maintain_order=True).with_row_index("service")
-    calls = _calls(feed).join(stops, on="stop_id", maintain_order="left")
+    calls = _calls(feed)
+    known = calls.join(every_stop, on="stop_id", how="semi").join(trips, on="trip_id", how="semi")
+    dangling = len(calls) - len(known)
+    calls = calls.join(stops, on="stop_id", maintain_order="left")
     calls = calls.join(trips.join(services, on="service_id"), on="trip_id", maintain_order="left")
     calls = _repeated(feed, calls)
     used, numbers = np.unique(calls["stop"], return_inverse=True)
@@ -39,6 +44,10 @@ def read_gtfs(
     if not any(runs):
         raise feed.error(_no_service(timetable, start, len(runs)))
     notes = [f"{path.name} gives {len(points):,} stops on the map, and up to {max(runs):,} bus runs a day."]
+    if dangling:
+        notes.append(
+            f"{dangling:,} rows of stop_times.txt name an unknown trip or an unplaced stop, and were left out."
+        )
     if idle := [start + timedelta(day) for day, count in enumerate(runs) if not count]:
         notes.append(f"No bus runs on {len(idle)} of the {len(runs)} days, the first of them {idle[0]}.")
     return timetable, notes
@@ -75,7 +84,7 @@ class _Feed:
             raise self.error(f"has no {name}.txt, or an empty one, so it is not a whole GTFS feed. {_AGAIN}")
         if cells is None:
             cells = pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
-        cells = cells.with_row_index("line", 2).filter(pl.any_horizontal(pl.exclude("line") != ""))
+        cells = cells.with_row_index("line", 2).filter(pl.any_horizontal(pl.exclude("line").str.strip_chars() != ""))
         table = {}
         for column, kind in columns.items():
             optional, (read, expected) = kind.endswith("?"), _TYPES[kind.rstrip("?")]
@@ -111,10 +120,8 @@ class _Feed:
             raise self.error(f"has a {file} that is not valid CSV: look for an unclosed quotation mark.") from error
 
 
-def _stops_on_map(feed: _Feed, projection: Projection, street_nodes: Floats) -> pl.DataFrame:
-    stops = feed.table("stops", stop_id="id", stop_lon="number?", stop_lat="number?").drop_nulls()
+def _stops_on_map(feed: _Feed, stops: pl.DataFrame, projection: Projection, street_nodes: Floats) -> pl.DataFrame:
     stops = stops.unique("stop_id", keep="first", maintain_order=True)
-    stops = stops.filter(pl.col("stop_lon").abs() <= 180, pl.col("stop_lat").abs() <= 90)
     if stops.is_empty():
         raise feed.error(f"has no stop with a stop_lat and a stop_lon, in degrees, in stops.txt. {_AGAIN}")
     points = projection.to_metres(stops.select("stop_lon", "stop_lat").to_numpy())

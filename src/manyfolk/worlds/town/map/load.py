@@ -11,7 +11,7 @@ from manyfolk.worlds.town.map.exits import find_exits
 from manyfolk.worlds.town.map.features import Features
 from manyfolk.worlds.town.map.generated import GeneratedTown
 from manyfolk.worlds.town.map.gtfs import read_gtfs
-from manyfolk.worlds.town.map.junctions import FIRST_GREEN, with_controls
+from manyfolk.worlds.town.map.junctions import FIRST_GREEN, keeps_left, with_controls
 from manyfolk.worlds.town.map.kinds import KINDS, scenery
 from manyfolk.worlds.town.map.network import Network, build_network, street_name
 from manyfolk.worlds.town.map.osm import read_osm
@@ -77,7 +77,7 @@ def _inventory(places: pl.DataFrame, roads: Network) -> str:
     counts = dict(places["kind"].value_counts().rows())
     kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS)
     metres = roads.links.group_by(pl.min_horizontal("first_point", "last_point").alias("piece")).first()["metres"].sum()
-    return f"It has {metres / 1000:,.0f} km of road and {len(places):,} places: {kinds}."
+    return f"The map has {metres / 1000:,.0f} km of road and {len(places):,} places: {kinds}."
 
 
 def _road_notes(features: Features, roads: Network) -> list[str]:
@@ -88,6 +88,7 @@ def _road_notes(features: Features, roads: Network) -> list[str]:
     notes = [
         f"{limits:.0%} of roads have a speed limit and {lanes:.0%} a count of lanes; the rest follow from their class.",
         f"{signals:,} junctions have signals, with assumed timings. At the others, the lesser road gives way.",
+        f"Traffic is taken to keep {'left, as the roundabouts turn clockwise' if keeps_left(roads) else 'right'}.",
     ]
     if roads.dropped_metres >= 50:
         notes.append(f"{roads.dropped_metres / 1000:,.1f} km of road does not join the rest, and was left out.")
