@@ -38,7 +38,7 @@ PARTIES = ("Democrat", "Republican")
 # One person's two accounts must not fall on both sides of a fold.
 SAME_PERSON = {"GrahamBlog": "LindseyGrahamSC", "KamalaHarris": "SenKamalaHarris", "SenBennetCO": "SenatorBennet"}
 REPEAL = {"text": "Do you support or oppose repealing Obamacare?", "options": ["Support", "Oppose"]}
-ASKED = 40
+ASKED = 24
 
 
 def read_senators(path, checked):
