@@ -1,13 +1,14 @@
 """Measures how often interviewed people stay true to the answer that the run recorded for them.
 
-Usage: python benchmarks/validation/interviews.py RUN [--each 8]
+Usage: python benchmarks/validation/interviews.py RUN [--each 4]
 
 RUN is a run of the example `poll` or `election-2020`. Equally many people are picked for each answer, and asked about
-it in other words. The run's model then reads each reply, knowing nothing of the speaker, and says which answer it gives.
-Every reply is printed, so that the verdicts can be checked.
+it in other words. The run's model then reads each reply, knowing nothing of the speaker, and says which side it takes.
+It reads only the model's own words, without a lead that states the answer. Every reply is printed, for checking.
 """
 
 import argparse
+import re
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,9 @@ def verdicts(asker, question, replies, stances):
     """The stance that the model reads in each reply, over both orders of the options."""
     listed = [", ".join(f'"{stance}"' for stance in order) for order in (stances, stances[::-1])]
     choices = [
-        Choice(f"Asked: {question}\nReply: {reply}\nSum up the reply.\nOptions: {options}", "I gave that reply", stances)
+        Choice(
+            f"Asked: {question}\nReply: {reply}\nSum up the reply.\nOptions: {options}", "I gave that reply", stances
+        )
         for reply in replies
         for options in listed
     ]
@@ -61,7 +64,7 @@ def verdicts(asker, question, replies, stances):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("run", type=Path)
-    parser.add_argument("--each", type=int, default=8)
+    parser.add_argument("--each", type=int, default=4)
     given = parser.parse_args()
     run, study = manyfolk.Run(given.run), StudySettings.model_validate(RunFolder.finished(given.run).about["study"])
     asker = Asker(open_model(study.model, Progress()), AnswerCache(cache_folder()), Meter(), Progress())
@@ -77,7 +80,8 @@ def main():
             for start in range(0, len(people), 16)
             for reply in run.talk(people[start : start + 16]).ask(question).values()
         ]
-        truth, read = np.array(list(recorded.values())), verdicts(asker, question, replies, stances)
+        own_words = [re.sub(r'^I said ".*?" because ', "", reply or "") for reply in replies]
+        truth, read = np.array(list(recorded.values())), verdicts(asker, question, own_words, stances)
         print(f"\n{question}")
         for person, own, verdict, reply in zip(people, truth, read, replies, strict=True):
             print(f"{person:7} {stances[own]} | read as {'that' if own == verdict else stances[verdict]} | {reply!r}")

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyfolk import InputError
-from manyfolk.methods.interview import Interviewee, whole_sentences
+from manyfolk.methods.interview import Interviewee, as_said
 from manyfolk.methods.questions import MOST_NUMBERS, QuestionSettings, items, round_numbers
+from manyfolk.models.protocol import Prompt
 from manyfolk.validity.coding import code_answers
 
 
@@ -44,8 +45,8 @@ def test_an_interview_holds_the_profile_and_puts_the_relevant_answer_last():
 
 
 def test_a_reply_cut_short_loses_only_its_broken_sentence():
-    assert whole_sentences('It costs $1.50. I said "no." And then I') == 'It costs $1.50. I said "no."'
-    assert whole_sentences("no full stop") == "no full stop"
+    assert as_said(Prompt(()), 'It costs $1.50. I said "no." And then I') == 'It costs $1.50. I said "no."'
+    assert as_said(Prompt(()), "no full stop") == "no full stop"
 
 
 @pytest.mark.parametrize(

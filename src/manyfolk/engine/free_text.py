@@ -7,7 +7,7 @@ import numpy as np
 from manyfolk.core.randomness import uniform
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Gateway
-from manyfolk.methods.interview import Interviewee, whole_sentences
+from manyfolk.methods.interview import Interviewee, as_said
 from manyfolk.methods.script import Asking, History
 from manyfolk.models.protocol import Missing, Prompt
 from manyfolk.people.persona import Persona
@@ -53,7 +53,7 @@ def record_texts(plan: Plan, gateway: Gateway, asking: Asking, history: History,
             "persona": writer.persona,
         }
         | {"prompt": "\n".join(f"{message.role}: {message.content}" for message in writer.prompt.messages)}
-        | ({"missing": reply.reason} if isinstance(reply, Missing) else {"text": whole_sentences(reply)})
+        | ({"missing": reply.reason} if isinstance(reply, Missing) else {"text": as_said(writer.prompt, reply)})
         for writer, reply in zip(asked, replies, strict=True)
     ]
     tables.add_rows("texts", rows)

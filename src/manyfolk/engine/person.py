@@ -11,7 +11,7 @@ from manyfolk.core.arrays import Flags
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.engine.answers import LIVED, answer_draws
 from manyfolk.engine.plan import script_of
-from manyfolk.methods.election.settings import VOTE
+from manyfolk.methods.election.settings import TURNOUT, VOTE
 from manyfolk.methods.interview import Interviewee
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History
@@ -78,6 +78,8 @@ class Person:
                         self._script.question(asking, item, heard).wordings if item.measure == VOTE else item.wordings
                     )
                     answers[item.measure] = (fill(wordings[0], person), answer)
+        if self.study.election and VOTE in answers:
+            answers.pop(TURNOUT, None)  # The vote already says whether they turned out.
         return Interviewee(self.persona, self._script.texts(heard), list(answers.values()))
 
     def trace(self) -> Iterator[Traced]:

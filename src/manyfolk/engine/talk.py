@@ -8,7 +8,7 @@ from manyfolk.core.progress import Progress
 from manyfolk.engine.person import Person
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
-from manyfolk.methods.interview import Exchange, whole_sentences
+from manyfolk.methods.interview import Exchange, as_said
 from manyfolk.models.meter import Meter
 from manyfolk.models.protocol import Missing
 from manyfolk.models.settings import open_model
@@ -47,7 +47,7 @@ class GroupConversation:
         replies: dict[int, str | None] = dict.fromkeys(prompts)
         for (number, prompt), reply in zip(prompts.items(), written, strict=True):
             if not isinstance(reply, Missing):
-                replies[number] = said = whole_sentences(f"{prompt.lead} {reply}".strip())
+                replies[number] = said = as_said(prompt, reply)
                 self._exchanges[number].append((question, said))
         return replies
 

@@ -33,16 +33,35 @@ class Interviewee:
             *earlier[-_MOST_TURNS:],
         ]
         turns = [turn for asked, said in exchanges for turn in (Message("user", asked), Message("assistant", said))]
-        return Prompt(
-            (Message("system", _WORDS["system"]), *turns, Message("user", question)), max_tokens=70, seed=seed
-        )
+        # Left to itself a small model drifts to the usual view, but it will give reasons for one that it has begun.
+        topic = self._view_sought(question)
+        fresh = topic not in [self._view_sought(asked) for asked, _ in earlier]
+        lead = fill(_WORDS["lead"], {"answer": topic[1]}) if topic and fresh else ""
+        messages = (Message("system", _WORDS["system"]), *turns, Message("user", question))
+        return Prompt(messages, lead, max_tokens=70, seed=seed)
+
+    def _view_sought(self, question: str) -> Exchange | None:
+        """The one recorded answer that this plainly asks about. A wrong match would put words in their mouth."""
+        if set(_WORDS["asking_for_a_view"].split()).isdisjoint(re.findall(r"\w+", question.casefold())):
+            return None
+        topic = _stems(question)
+        # The lines between a ballot's first and last touch on every issue that a candidate stands for.
+        shared = [
+            len(topic & _stems(" ".join([asked.partition("\n")[0], asked.rpartition("\n")[2], answer])))
+            for asked, answer in self.answers
+        ]
+        most = max(shared, default=0)
+        plain = most >= (1 if len(topic) == 1 else 2) and shared.count(most) == 1
+        return self.answers[shared.index(most)] if plain else None
 
 
-def whole_sentences(reply: str) -> str:
-    """Without the sentence that the token limit cut short."""
+def as_said(prompt: Prompt, written: str) -> str:
+    """With its lead, and without the sentence that the token limit cut short."""
+    reply = f"{prompt.lead} {written}".strip()
     found = re.match(r".*[.!?。！？]['\"”’)]*(?=\s|$)", reply, re.DOTALL)  # noqa: RUF001
     return found[0] if found else reply
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:5] for word in re.findall(r"\w{4,}", text.casefold())}
+    words = set(re.findall(r"\w{4,}", text.casefold())) - set(_WORDS["topicless"].split())
+    return {word[:5] for word in words}
