@@ -1,7 +1,6 @@
 """Journeys by bus, with the walks at each end and between buses, by a scan of the day's hops in order of time."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
@@ -10,6 +9,7 @@ from manyfolk.worlds.town.map.network import Network
 from manyfolk.worlds.town.map.timetable import HOP, Timetable
 from manyfolk.worlds.town.map.town_map import DAY
 from manyfolk.worlds.town.map.ways import WALKING
+from manyfolk.worlds.town.travel.compiled import compiled
 
 _STOPS_CONSIDERED = 16
 _LONGEST_WALK, _LONGEST_TRANSFER = 1200.0, 400.0
@@ -80,7 +80,7 @@ def _nearby_stops(paths: Network, metres: Floats, stop_nodes: Ints) -> np.ndarra
     return nearby
 
 
-@njit(cache=True)
+@compiled
 def _scan(
     hops: np.ndarray,
     nearby: np.ndarray,
@@ -127,7 +127,7 @@ def _scan(
                     _improve(stops[near.stop], ready, seat.walked + near.metres, seat.ridden)
 
 
-@njit(cache=True)
+@compiled
 def _improve(label: np.record, second: float, walked: float, ridden: float) -> None:
     if second < label.second:
         label.second, label.walked, label.ridden = second, walked, ridden

@@ -5,10 +5,10 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.worlds.town.map.junctions import FIRST_GREEN, GIVE_WAY
+from manyfolk.worlds.town.travel.compiled import compiled
 from manyfolk.worlds.town.travel.conflicts import Conflicts
 from manyfolk.worlds.town.travel.driving import (
     ACCELERATION,
@@ -52,7 +52,7 @@ class Roads(NamedTuple):
     routes: Ints
 
 
-@njit(cache=True)
+@compiled
 def run(roads: Roads, conflicts: Conflicts, router: Router, stack: Ints, scale: float, until: float) -> None:
     """Makes every move that is due before `until`. Ties go by trip id, so the vehicles' slots make no difference."""
     nodes, links, loads, lanes, taxis, vehicles, held_until, routes = roads
@@ -108,7 +108,7 @@ def run(roads: Roads, conflicts: Conflicts, router: Router, stack: Ints, scale: 
                 heapq.heappush(events, (vehicles[moved].due, vehicles[moved].id, moved))
 
 
-@njit(cache=True)
+@compiled
 def _choose_lane(links: np.ndarray, lanes: np.ndarray, link: int, after: int) -> int:
     """The emptiest lane on the side of the turn that comes next. Lanes count from the kerb."""
     first, count = links[link].first_lane, links[link].lanes
@@ -126,7 +126,7 @@ def _choose_lane(links: np.ndarray, lanes: np.ndarray, link: int, after: int) ->
     return chosen
 
 
-@njit(cache=True)
+@compiled
 def _join(vehicles: np.ndarray, slot: int, load: Record, lane: Record, scale: float) -> None:
     car = vehicles[slot]
     if lane.vehicles:
@@ -140,7 +140,7 @@ def _join(vehicles: np.ndarray, slot: int, load: Record, lane: Record, scale: fl
     load.cars = load.vehicles * scale
 
 
-@njit(cache=True)
+@compiled
 def _leave(
     car: Record, link: Record, load: Record, lane: Record, vehicles: np.ndarray, speed: float, now: float, scale: float
 ) -> int:
@@ -165,7 +165,7 @@ def _leave(
     return car.behind
 
 
-@njit(cache=True)
+@compiled
 def _stop(car: Record, taxis: np.ndarray, failure: int, now: float) -> None:
     car.link, car.step, car.steps = -1, 0, 0
     if car.stage == FETCHING and failure == ARRIVED:
@@ -179,7 +179,7 @@ def _stop(car: Record, taxis: np.ndarray, failure: int, now: float) -> None:
     car.stage, car.due, car.ready = ENDED, np.inf, now
 
 
-@njit(cache=True)
+@compiled
 def _dispatch(car: Record, taxis: np.ndarray, nodes: Floats, router: Router, now: float) -> None:
     """Sends the nearest free taxi that can get there."""
     chosen, nearest = -1, np.inf
@@ -197,13 +197,13 @@ def _dispatch(car: Record, taxis: np.ndarray, nodes: Floats, router: Router, now
         car.stage, car.failure, car.due, car.ready = ENDED, NO_TAXI, np.inf, now
 
 
-@njit(cache=True)
+@compiled
 def _into_cycle(link: Record, now: float) -> float:
     """Seconds since the link's light last turned green."""
     return (now - (link.control - FIRST_GREEN) * CYCLE / 2) % CYCLE
 
 
-@njit(cache=True)
+@compiled
 def _right_of_way(car: Record, link: Record, held_until: float, now: float, scale: float) -> float:
     """The earliest second at which the junction may let the car through."""
     if link.control >= FIRST_GREEN and _into_cycle(link, now) >= GREEN:
@@ -211,13 +211,13 @@ def _right_of_way(car: Record, link: Record, held_until: float, now: float, scal
     return max(now, min(held_until, car.since + PATIENCE * scale))
 
 
-@njit(cache=True)
+@compiled
 def _gaps(link: Record, load: Record, now: float) -> float:
     """Room that cars have left at the front of the link, and that has not yet reached the back."""
     return load.gaps * math.exp((load.gaps_at - now) * WAVE_SPEED / max(link.metres, 1.0))
 
 
-@njit(cache=True)
+@compiled
 def _is_full(link: Record, load: Record, pulling_out: bool, now: float) -> bool:
     room = link.storage * (ROOM_TO_PULL_OUT if pulling_out else 1.0)
     if load.vehicles < (1 if pulling_out else link.lanes) or load.cars + load.gaps < room:
@@ -225,7 +225,7 @@ def _is_full(link: Record, load: Record, pulling_out: bool, now: float) -> bool:
     return load.cars + _gaps(link, load, now) >= room
 
 
-@njit(cache=True)
+@compiled
 def _may_creep(links: np.ndarray, loads: np.ndarray, link: int, now: float) -> bool:
     """A ring of full links that wait on each other can only move by creeping on, from the fuller to the less full."""
     ahead = loads[link].blocked_by
@@ -238,7 +238,7 @@ def _may_creep(links: np.ndarray, loads: np.ndarray, link: int, now: float) -> b
     return ahead == link
 
 
-@njit(cache=True)
+@compiled
 def _speed_through(link: Record, onward: Record) -> float:
     speed = min(link.speed, onward.speed)
     if math.cos(onward.start_heading - link.end_heading) < math.cos(TURN):
@@ -246,7 +246,7 @@ def _speed_through(link: Record, onward: Record) -> float:
     return min(speed, GIVE_WAY_SPEED) if link.control == GIVE_WAY else speed
 
 
-@njit(cache=True)
+@compiled
 def _crossing_seconds(car: Record, link: Record, onward: Record, speed: float, now: float) -> float:
     """The time to drive the next link, with what is lost by slowing for the junction."""
     before, through, after = link.speed * car.pace, speed * car.pace, onward.speed * car.pace

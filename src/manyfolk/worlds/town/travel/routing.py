@@ -7,13 +7,13 @@ and a route climbs from both of its ends through a hundred or so nodes, with no 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csc_array, eye_array
 from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import splu
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.worlds.town.map.network import Network
+from manyfolk.worlds.town.travel.compiled import compiled
 
 
 class Hierarchy(NamedTuple):
@@ -88,7 +88,7 @@ def measure(router: Router, origins: Ints, destinations: Ints) -> tuple[Floats, 
     return seconds, metres
 
 
-@njit(cache=True)
+@compiled
 def _customise(router: Router, link_seconds: Floats) -> None:
     first, upper = router.hierarchy.first, router.hierarchy.upper
     seconds, metres, halves = router.seconds, router.metres, router.halves
@@ -111,7 +111,7 @@ def _customise(router: Router, link_seconds: Floats) -> None:
                         halves[arc, 0], halves[arc, 1] = down, up
 
 
-@njit(cache=True)
+@compiled
 def search(router: Router, origin: int, destination: int) -> tuple[float, int]:
     """The seconds from one node to another, and the highest rank on the way. Leaves the way in `via`."""
     first, upper, seconds, best, via = (
@@ -143,7 +143,7 @@ def search(router: Router, origin: int, destination: int) -> tuple[float, int]:
     return quickest, summit
 
 
-@njit(cache=True)
+@compiled
 def _measure(router: Router, origins: Ints, destinations: Ints, seconds: Floats, metres: Floats) -> None:
     for trip in range(len(origins)):
         seconds[trip], summit = search(router, origins[trip], destinations[trip])
@@ -154,7 +154,7 @@ def _measure(router: Router, origins: Ints, destinations: Ints, seconds: Floats,
                 node = router.hierarchy.lower[router.via[side, node] // 2]
 
 
-@njit(cache=True)
+@compiled
 def write_route(router: Router, origin: int, destination: int, route: Ints, stack: Ints) -> int:
     """Fills `route` with as many links as fit, and returns their number. `stack` needs room for twice the nodes."""
     summit = search(router, origin, destination)[1]
