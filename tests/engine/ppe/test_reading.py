@@ -96,6 +96,14 @@ def test_codes_labels_and_stata_files_are_read_alike(tmp_path):
         assert all((other.answers[code] == coded.answers[code]).all() for code in ("Q1", "Q2"))
 
 
+def test_a_stray_cell_among_the_codes_is_named(tmp_path):
+    table = respondents()
+    clean = Panel.read(*write(tmp_path, table=table))
+    dirty = Panel.read(*write(tmp_path, table=table.with_columns(table["V201231x"].cast(str).scatter(0, "2?"))))
+    assert dirty.profiles[1:].equals(clean.profiles[1:])
+    assert any("2?" in note for note in dirty.notes)
+
+
 def test_the_counts_catch_a_reversed_coding(tmp_path):
     table = respondents()
     assert counts(table, "Q2")[1] != counts(table, "Q2")[2]

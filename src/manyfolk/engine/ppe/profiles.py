@@ -47,8 +47,12 @@ def _from_anes_variables(file: pl.DataFrame) -> list[pl.Series]:
     for name, variable in _ANES["variables"].items():
         if find_attribute(file, name) is None and (found := same_name(variable, file.columns)):
             column = file[found].alias(name)
-            if column.dtype.is_numeric() and name in _ANES["codes"]:
-                column = column.replace_strict(dict(enumerate(_ANES["codes"][name], start=1)), default=None)
+            labels = dict(enumerate(_ANES["codes"].get(name, ()), start=1))
+            if labels and column.dtype.is_numeric():
+                column = column.replace_strict(labels, default=None)
+            elif labels:
+                # One stray cell makes text of a column of codes. It is kept, so that a note names it.
+                column = column.cast(pl.String).replace({str(code): label for code, label in labels.items()})
             columns.append(column)
     return columns
 
