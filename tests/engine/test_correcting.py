@@ -3,24 +3,29 @@
 import numpy as np
 import polars as pl
 import pytest
-from toy import BIAS, WAGE, one, toy_humans, true_share
+from toy import BIAS, WAGE, one, toy_humans, toy_model, true_share
 
+import manyfolk
+from manyfolk.models.local.backend import _WORDS
+from manyfolk.models.settings import DEFAULT_MODEL
 from manyfolk.validity import correction
 from manyfolk.validity.correction import Correction, Errors, Trial, corrected, terms
 
 WON, LOST = Errors(corrected=0.08, raw=0.25, uniform=0.2), Errors(corrected=0.22, raw=0.25, uniform=0.2)
 PEOPLE = {"from": "us-adults", "size": 3000, "describe": ["ideology", "party"]}
+REALLY_SHIPPED = correction.SHIPPED
+
+
+def trial(subgroups, saving=0.05):
+    return Trial(questions=20, overall=WON, subgroups=subgroups, least_saving=saving, worst=0.3, deviations=(0.1, 0.15))
 
 
 @pytest.fixture(autouse=True)
 def shipped(study, tmp_path, monkeypatch):
-    def trial(subgroups):
-        return Trial(questions=20, overall=WON, subgroups=subgroups, worst=0.3, deviations=(0.1, 0.15))
-
     made_up = Correction(
         model={"name": "toy"},
         source="40 toy questions",
-        coefficients={"level": 1, "politics": 1, "rest": 1, "assent": -BIAS},
+        coefficients={"level": 1, "politics": 1, "rest": 1, "assent": -BIAS, "popular": 0.5},
         trials={"yes or no": trial(WON), "2 options": trial(LOST)},
     )
     monkeypatch.setattr(correction, "SHIPPED", tmp_path)
@@ -46,6 +51,25 @@ def test_the_corrected_result_leads_and_raw_is_unchanged(run):
     for text in (repr(done), done.report.read_text()):
         assert "40 toy questions" in text
         assert "off by 8 points on average and 30 at worst" in text
+
+
+def test_it_leans_to_what_the_model_thinks_popular_and_counts_those_prompts(run, study, server):
+    def no_is_popular(prompt, options):
+        if any(words in prompt for words in ("most Americans", "the popular", "majority", "mainstream")):
+            return [0.1 if option == "Yes" else 0.9 for option in options]
+        return toy_model(prompt, options)
+
+    server.probabilities = no_is_popular
+    done = run()
+    expected = true_share(done.table("people"), 0.5 * (np.log(1 / 9) - BIAS)).mean()
+    assert one(done.estimates, method="corrected")["estimate"] == pytest.approx(expected, abs=0.01)
+    most, plain = (manyfolk.Study(study | {"correct": correct}).estimate().prompts[1] for correct in (True, False))
+    assert most - plain == done.table("prompts").height - run(correct=False).table("prompts").height == 16
+
+
+def test_a_win_that_could_be_chance_does_not_count():
+    assert trial(WON).won
+    assert not trial(WON, saving=-0.01).won
 
 
 def test_humans_score_it_unless_they_anchor(run, tmp_path):
@@ -90,6 +114,16 @@ def test_another_model_is_left_alone(run, study):
 def test_politics_can_be_stretched_alone_and_no_answer_stays_missing():
     people = pl.DataFrame({"party": ["Democrat"] * 2 + ["Republican"] * 3, "ideology": "Moderate", "weight": 1.0})
     yes = 1 / (1 + np.exp(-np.array([1.5, 0.5, -0.5, -1.5, np.nan])))
-    found = corrected(terms(np.column_stack([yes, 1 - yes]), ["Yes", "No"], people), {"politics": 2})
+    known = terms(np.column_stack([yes, 1 - yes]), np.full((16, 2), 0.5), ["Yes", "No"], people)
+    found = corrected(known, {"politics": 2})
     assert np.log(found[:4, 0] / found[:4, 1]) == pytest.approx([2, 2, -2, -2], abs=0.02)
     assert np.isnan(found[4]).all()
+
+
+def test_the_shipped_fit_suits_the_default_models_prompts(monkeypatch):
+    """A change of template would switch the correction off in silence."""
+    monkeypatch.setattr(correction, "SHIPPED", REALLY_SHIPPED)
+    (fit,) = [found for found in correction.shipped_corrections() if found.model["name"] == DEFAULT_MODEL]
+    assert fit.model["template"] == str(_WORDS)
+    people = pl.DataFrame({"party": ["Democrat", "Republican"], "ideology": "Moderate", "weight": 1.0})
+    assert set(fit.coefficients) <= set(terms(np.eye(2), np.full((16, 2), 0.5), ["Tea", "Coffee"], people))

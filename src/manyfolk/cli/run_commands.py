@@ -106,7 +106,7 @@ def trace(
             say(f"  prompt {number}: {outcome}\n{indent(prompt, '    | ')}")
         for method, probabilities in traced.probabilities.items():
             source = " (from the surrogate)" if method == "raw" and traced.by_surrogate else ""
-            say(f"  {method + ':':<10}{shares(probabilities)}{source}")
+            say(f"  {method + ':':<11}{shares(probabilities)}{source}")
         say(f"  drew {traced.draw:.3f} on {traced.lived} -> {traced.answer}" if traced.answer else "  no answer")
     for measure, text in someone.texts:
         say(f"\n{measure}\n{indent(text, '  ')}")

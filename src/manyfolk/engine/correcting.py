@@ -20,6 +20,6 @@ def obstacle(correction: Correction, study: StudySettings, described: Sequence[s
     # It rescales the model's answers, and so would rescale effects, which no test has covered.
     if any(step.tell for step in study.steps) or asking.factors or question.recall:
         return "it was not tested with messages, factors or recalled answers"
-    if question.type != "single" or trial is None:
+    if asking.on_ballot or question.type != "single" or trial is None:
         return "it was not tested on questions of this kind"
     return None if trial.won else "it did not win its test on questions of this kind"

@@ -6,14 +6,16 @@ import numpy as np
 
 from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import generator
+from manyfolk.engine.correcting import obstacle
 from manyfolk.engine.election.election import further_prompts
 from manyfolk.engine.free_text import writers
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Planner
 from manyfolk.methods.script import History
 from manyfolk.models.protocol import Choice, Prompt
-from manyfolk.models.settings import open_model
+from manyfolk.models.settings import model_name, open_model
 from manyfolk.study.schema import StudySettings
+from manyfolk.validity.correction import probes, shipped_corrections
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ def estimate_cost(study: StudySettings) -> Cost:
     if model is None:
         return Cost()
     planner = Planner(plan.population, study.seed, study.surrogate)
+    # The rest of a model's identity is not known until it connects.
+    corrections = [found for found in shipped_corrections() if found.model["name"] == model_name(study.model)]
     sure: dict[Choice, None] = {}
     possible: dict[Choice, None] = {}
     written: dict[Prompt, None] = {}
@@ -43,6 +47,8 @@ def estimate_cost(study: StudySettings) -> Cost:
                 first, *later = planner.foresee(rows, request.question)
                 sure |= dict.fromkeys(first)
                 possible |= dict.fromkeys(choice for choices in (first, *later) for choice in choices)
+            if any(not obstacle(found, study, plan.population.describe, asking) for found in corrections):
+                possible |= dict.fromkeys(probes(item.wordings[0], item.options))
             # Earlier answers are not known yet. Spread evenly, they need the most prompts.
             answers = generator("estimate", item.measure).integers(
                 len(item.options), size=(study.replicates, plan.people.height)

@@ -89,9 +89,9 @@ class Measurement:
         nobody = np.zeros(len(self.groups.labels), dtype=int)
         return Estimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
 
-    def corrected(self, correction: Correction, arm: str) -> Estimate:
+    def corrected(self, correction: Correction, probed: Floats, arm: str) -> Estimate:
         assert self.polled
-        known = terms(self.polled.arms[arm].probabilities, self.item.options, self._rows)
+        known = terms(self.polled.arms[arm].probabilities, probed, self.item.options, self._rows)
         probabilities = corrected(known, correction.coefficients)
         shares = corrected_estimate(probabilities, self.groups, correction.trials[kind_of(self.item.options)])
         return Estimate(shares, np.zeros(len(self.groups.labels), dtype=int), probabilities)

@@ -17,7 +17,7 @@ from manyfolk.gateway.gateway import Gateway
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History
 from manyfolk.store.tables import TableWriter
-from manyfolk.validity.correction import find_correction
+from manyfolk.validity.correction import find_correction, probes
 from manyfolk.validity.estimates import Sensitivity
 
 
@@ -41,8 +41,9 @@ class Survey:
                 self._estimates["raw"][arm], self._sensitivity[arm] = measurement.raw(arm)
             if len(self._fitting):
                 self._anchors = {"anchored": measurement.fit(self._fitting, model=True), **self._anchors}
-            elif correction and not obstacle(correction, study, plan.population.describe, asking):
-                self._estimates["corrected"] = {arm: measurement.corrected(correction, arm) for arm in arms}
+            elif gateway and correction and not obstacle(correction, study, plan.population.describe, asking):
+                probed = gateway.asker.choose(probes(item.wordings[0], item.options), item.measure)
+                self._estimates["corrected"] = {arm: measurement.corrected(correction, probed, arm) for arm in arms}
         for method, anchor in self._anchors.items():
             self._estimates[method] = {arm: measurement.fitted(anchor, self._fitting, arm) for arm in arms}
         scoring = np.concatenate([self._fitting[:0], *(scoring for _, scoring in self._splits)])

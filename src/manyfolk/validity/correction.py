@@ -18,6 +18,8 @@ from pydantic import BaseModel
 
 from manyfolk.core.arrays import Floats
 from manyfolk.gateway.logits import centred_logits, from_logits
+from manyfolk.gateway.question import ORDERS, Question
+from manyfolk.models.protocol import Choice
 from manyfolk.people.attributes import Attribute
 from manyfolk.validity.subgroups import Subgroups
 from manyfolk.validity.uncertain import Uncertain
@@ -41,6 +43,8 @@ class Trial(BaseModel):
     questions: int
     overall: Errors
     subgroups: Errors
+    least_saving: float
+    """The low end of a 95% interval, over topics, for how much smaller the overall error is than raw's."""
     worst: float
     """The largest overall error of a corrected question."""
     deviations: tuple[float, float]
@@ -48,7 +52,9 @@ class Trial(BaseModel):
 
     @property
     def won(self) -> bool:
-        return all(errors.corrected < min(errors.raw, errors.uniform) for errors in (self.overall, self.subgroups))
+        """It beat both on average, and raw, which it would replace, by more than chance."""
+        best = all(errors.corrected < min(errors.raw, errors.uniform) for errors in (self.overall, self.subgroups))
+        return best and self.least_saving > 0
 
 
 class Correction(BaseModel):
@@ -61,17 +67,31 @@ class Correction(BaseModel):
     """By kind of question."""
 
 
+def shipped_corrections() -> list[Correction]:
+    return [Correction.model_validate_json(file.read_bytes()) for file in sorted(SHIPPED.glob("*.json"))]
+
+
 def find_correction(identity: Mapping[str, str]) -> Correction | None:
-    shipped = (Correction.model_validate_json(file.read_bytes()) for file in sorted(SHIPPED.glob("*.json")))
-    return next((correction for correction in shipped if correction.model.items() <= identity.items()), None)
+    return next((found for found in shipped_corrections() if found.model.items() <= identity.items()), None)
 
 
 def kind_of(options: Sequence[str]) -> str:
     return "yes or no" if len(options) == 2 and _worded("assent", options).sum() == 1 else f"{len(options)} options"
 
 
-def terms(raw: Floats, options: Sequence[str], people: pl.DataFrame) -> dict[str, Floats]:
-    """What is known of a question before any human answers it. Each is [option] or, like `raw`, [person, option]."""
+def probes(text: str, options: Sequence[str]) -> list[Choice]:
+    """The prompts that show which option the model takes to be popular."""
+    question = Question((text,), tuple(options))
+    personas = [persona for pair in _WORDS["pairs"] for persona in pair]
+    return [question.choice({}, persona, order) for persona in personas for order in range(ORDERS)]
+
+
+def terms(raw: Floats, probed: Floats, options: Sequence[str], people: pl.DataFrame) -> dict[str, Floats]:
+    """What is known of a question before any human answers it. Each is [option] or, like `raw`, [person, option].
+
+    `probed` is the model's [prompt, option] for the question's `probes`.
+    """
+    common, rare = centred_logits(probed.reshape(-1, 2, ORDERS, len(options)).mean(axis=2)).mean(axis=0)
     logits = centred_logits(raw)
     party, ideology = (Attribute.of(people[name]) for name in POLITICS)
     cells = party.codes(people) * (ideology.missing + 1) + ideology.codes(people)
@@ -83,9 +103,10 @@ def terms(raw: Floats, options: Sequence[str], people: pl.DataFrame) -> dict[str
         "level": level,
         "politics": in_camp - level,
         "rest": logits - in_camp,
+        "popular": common - rare,
         "slant": np.nan_to_num(democrats - republicans),
         "first": np.eye(len(options))[0],
-        **{name: _worded(name, options) for name in _WORDS},
+        **{name: _worded(name, options) for name in _WORDS["options"]},
     }
 
 
@@ -105,4 +126,4 @@ def corrected_estimate(probabilities: Floats, groups: Subgroups, trial: Trial) -
 
 
 def _worded(kind: str, options: Sequence[str]) -> Floats:
-    return np.array([float(bool(re.search(_WORDS[kind], option, re.IGNORECASE))) for option in options])
+    return np.array([float(bool(re.search(_WORDS["options"][kind], option, re.IGNORECASE))) for option in options])
