@@ -80,7 +80,7 @@ def main():
             for start in range(0, len(people), 16)
             for reply in run.talk(people[start : start + 16]).ask(question).values()
         ]
-        own_words = [re.sub(r'^I said ".*?" because ', "", reply or "") for reply in replies]
+        own_words = [re.sub(r'^I said ".*?" because ?', "", reply or "") for reply in replies]
         truth, read = np.array(list(recorded.values())), verdicts(asker, question, own_words, stances)
         print(f"\n{question}")
         for person, own, verdict, reply in zip(people, truth, read, replies, strict=True):

@@ -36,5 +36,6 @@ def test_an_answer_is_restated_once_and_stays_in_the_reply():
     first = VOTER.prompt([], asked := "What do you think of buses?", seed=0)
     said = as_said(first, "I ride one. And I")
     assert said == 'I said "Yes" because I ride one.'
+    assert as_said(first, ", as a nurse, I must.") == 'I said "Yes" because, as a nurse, I must.'
     assert not VOTER.prompt([(asked, said)], "Tell me more about buses.", seed=0).lead
     assert VOTER.prompt([(asked, said)], "Tell me about parks.", seed=0).lead == 'I said "No" because'
