@@ -5,8 +5,10 @@ import pytest
 from hypothesis import settings
 from mock_server import MockServer
 from toy import WAGE, toy_model
+from toy_town import bag_of_words, townsfolk
 
 import manyfolk
+from manyfolk.models.embedding import Embedder
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -49,3 +51,17 @@ def run(study, tmp_path):
     """Runs `study`, with some top-level keys replaced, into a new folder."""
     numbers = count()
     return lambda **keys: manyfolk.Study(study | keys).run(tmp_path / f"run-{next(numbers)}", progress=False)
+
+
+@pytest.fixture
+def toy_embeddings(monkeypatch):
+    monkeypatch.setattr(Embedder, "embed", bag_of_words)
+
+
+@pytest.fixture
+def town(server, toy_embeddings, study, run):
+    """Runs a small town on the toy model."""
+    server.probabilities = townsfolk
+    del study["questions"]
+    people = {"from": "us-adults", "size": 1500, "describe": ["gender"]}
+    return lambda **keys: run(**{"people": people, "groups": [], "worlds": {"town": {}}} | keys)

@@ -11,14 +11,16 @@ from manyfolk.core.errors import InputError, RunStopped
 if TYPE_CHECKING:
     from manyfolk.api.run import Run
     from manyfolk.api.study import Study
+    from manyfolk.worlds.life import Life, World
 
-__all__ = ["InputError", "Run", "RunStopped", "Study"]
+__all__ = ["InputError", "Life", "Run", "RunStopped", "Study", "World"]
+_HOMES = {"Life": "worlds.life", "Run": "api.run", "Study": "api.study", "World": "worlds.life"}
 
 
 def __getattr__(name: str) -> Any:
     # Put off until first use, so that the command line starts at once.
-    if name in ("Run", "Study"):
-        return getattr(import_module(f"manyfolk.api.{name.lower()}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"manyfolk.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'manyfolk' has no attribute {name!r}")
 
 

@@ -82,12 +82,14 @@ def test_a_real_model_runs_a_poll_and_is_not_loaded_for_a_repeat(command, tmp_pa
 
 
 @pytest.mark.parametrize("name", example_files())
-def test_every_example_runs(command, server, name):
+def test_every_example_runs(command, server, toy_embeddings, name):
     model = f"model={{server: '{server.url}', name: toy}}"
     assert name in command("examples")
     assert "Claim: " in command("run", name, "--set", model, "--set", "people={size: 500, describe: [party]}")
     shares = command(
-        "query", f"runs/{name}", "select sum(estimate) as s from estimates group by measure, arm, subgroup, method"
+        "query",
+        f"runs/{name}",
+        "select sum(estimate) as s from estimates where option <> 'mean' group by measure, arm, subgroup, method",
     )
     assert pl.read_csv(io.StringIO(shares))["s"].to_numpy() == pytest.approx(1, abs=1e-4)
 
@@ -108,7 +110,7 @@ def test_exit_statuses(command, study, tmp_path):
 def test_people_shows_the_fit_and_saves_a_usable_file(command):
     shown = command("people", "--set", "people={state: Ohio, size: 2000}", "--out", "ohio.parquet")
     assert "2,000 adults in Ohio" in shown and "largest gap to a target is 0." in shown
-    assert "2,000 respondents" in command("people", "--set", "people={from: ohio.parquet, weight: weight}")
+    assert "2,000 adults in Ohio" in command("people", "--set", "people={from: ohio.parquet, weight: weight}")
 
 
 def test_trace_and_talk_agree_with_the_recorded_answer(command, run, server):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from manyfolk import InputError
 from manyfolk.engine.election.swing import trust
 from manyfolk.gateway.logits import from_logits
-from manyfolk.methods.election.calibration import offsets
+from manyfolk.gateway.offsets import offsets
 from manyfolk.methods.election.count import count
 from manyfolk.methods.election.returns import read_returns
 

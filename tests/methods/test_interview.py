@@ -1,6 +1,7 @@
 import pytest
 
-from manyfolk.methods.interview import Interviewee, as_said
+from manyfolk.gateway.replies import as_said
+from manyfolk.methods.interview import Interviewee
 
 BALLOT = "It is election day.\nAnn Lee: wants cheap public housing.\nBo Diaz: wants a new bridge.\nWho do you vote for?"
 VOTER = Interviewee(

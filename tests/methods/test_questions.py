@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyfolk import InputError
-from manyfolk.methods.interview import Interviewee, as_said
+from manyfolk.gateway.replies import as_said
+from manyfolk.methods.interview import Interviewee
 from manyfolk.methods.questions import MOST_NUMBERS, QuestionSettings, items, round_numbers
 from manyfolk.models.protocol import Prompt
 from manyfolk.validity.coding import code_answers

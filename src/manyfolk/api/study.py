@@ -1,36 +1,49 @@
 """A study that has been read and checked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from manyfolk.api.run import Run
+from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.engine.cost import Cost, estimate_cost
 from manyfolk.engine.run import run_study
 from manyfolk.report.page import write_report
 from manyfolk.study.study import CheckedStudy
+from manyfolk.worlds.life import World
 
 
 class Study:
     """A study, from a file, an example's name, or a dict with a study file's keys.
 
     `changes` replaces values by dotted key, as `--set` does: `Study("poll", {"people.size": 5000})`.
-    A mistake raises `InputError`.
+    `worlds` are your own, to be lived in beside the study's. A mistake raises `InputError`.
     """
 
-    def __init__(self, source: str | Path | Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        source: str | Path | Mapping[str, Any],
+        changes: Mapping[str, Any] | None = None,
+        *,
+        worlds: Sequence[World] = (),
+    ) -> None:
+        for world in [world for world in worlds if isinstance(world, type) or not isinstance(world, World)]:
+            raise InputError(f"{world!r} is not a world. Give an instance with the methods start, act and settle.")
+        self._worlds = tuple(worlds)
         self._checked = CheckedStudy.load(source, changes or {})
 
     def estimate(self) -> Cost:
         """The least and the most `prompts`, `tokens`, `model_seconds` and `dollars` that a run would take."""
         with self._checked.locating():
-            return estimate_cost(self._checked.settings)
+            return estimate_cost(self._checked.settings, self._worlds)
 
     def run(self, out: str | Path, *, progress: bool = True) -> Run:
         """Runs into the folder `out`, or resumes an unfinished run there. A spent budget raises `RunStopped`."""
         with self._checked.locating():
-            return Run(run_study(self._checked.settings, Path(out), Progress(progress), write_report).path)
+            return Run(
+                run_study(self._checked.settings, Path(out), Progress(progress), write_report, self._worlds).path
+            )
 
     def __repr__(self) -> str:
         return f"<Study {self._checked.settings.title!r}>"

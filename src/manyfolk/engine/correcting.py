@@ -18,8 +18,8 @@ def obstacle(correction: Correction, study: StudySettings, described: Sequence[s
     if not set(POLITICS) <= set(described):
         return "it was tested only with the model told each person's party and ideology"
     # It rescales the model's answers, and so would rescale effects, which no test has covered.
-    if any(step.tell for step in study.steps) or asking.factors or question.recall:
-        return "it was not tested with messages, factors or recalled answers"
+    if any(step.tell for step in study.steps) or asking.factors or question.recall or asking.lived:
+        return "it was not tested with messages, factors, recalled answers or worlds"
     if asking.on_ballot or question.type != "single" or trial is None:
         return "it was not tested on questions of this kind"
     return None if trial.won else "it did not win its test on questions of this kind"

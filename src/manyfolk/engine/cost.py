@@ -1,5 +1,6 @@
 """What a study would take, worked out before anything is spent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from manyfolk.core.randomness import generator
 from manyfolk.engine.correcting import obstacle
 from manyfolk.engine.election.election import further_prompts
 from manyfolk.engine.free_text import writers
+from manyfolk.engine.living.foresight import foresee
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Planner
 from manyfolk.methods.script import History
@@ -16,6 +18,7 @@ from manyfolk.models.protocol import Choice, Prompt
 from manyfolk.models.settings import model_name, open_model
 from manyfolk.study.schema import StudySettings
 from manyfolk.validity.correction import probes, shipped_corrections
+from manyfolk.worlds.life import World
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,9 @@ class Cost:
     dollars: tuple[float, float] = (0, 0)
 
 
-def estimate_cost(study: StudySettings) -> Cost:
+def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
     """The least has every surrogate pass its first audit, and the most has each use its whole budget."""
-    plan, model = Plan(study), open_model(study.model, Progress())
+    plan, model = Plan(study, worlds), open_model(study.model, Progress())
     if model is None:
         return Cost()
     planner = Planner(plan.population, study.seed, study.surrogate)
@@ -41,6 +44,9 @@ def estimate_cost(study: StudySettings) -> Cost:
     written: dict[Prompt, None] = {}
     history: History = {}
     for asking in plan.script.askings:
+        for name, levels in asking.states.items():
+            states = generator("estimate", name).integers(len(levels), size=(study.replicates, plan.people.height))
+            history |= {(arm, name, asking.time): states for arm in study.arms}
         for item in asking.items:
             for request in plan.requests(asking, item):
                 rows = plan.rows(asking, request.arm or study.arms[0], history)[request.rows]
@@ -59,6 +65,10 @@ def estimate_cost(study: StudySettings) -> Cost:
     if plan.election:
         further = dict.fromkeys(further_prompts(plan.election, study.seed))
         sure, possible = sure | further, possible | further
+    living = list(foresee(plan, planner)) if plan.stage else []
+    sure |= {asked: None for asked, surely in living if surely and isinstance(asked, Choice)}
+    possible |= {asked: None for asked, _ in living if isinstance(asked, Choice)}
+    written |= {asked: None for asked, _ in living if isinstance(asked, Prompt)}
     low, high = (model.quote(list(choices), list(written)) for choices in (sure, possible))
     return Cost(
         (low.least.prompts, high.most.prompts),

@@ -1,5 +1,6 @@
 """Has a sample of people answer an open question in their own words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,15 @@ import numpy as np
 from manyfolk.core.randomness import uniform
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Gateway
-from manyfolk.methods.interview import Interviewee, as_said
+from manyfolk.gateway.replies import as_said
+from manyfolk.methods.interview import Interviewee, Recall
 from manyfolk.methods.script import Asking, History
 from manyfolk.models.protocol import Missing, Prompt
 from manyfolk.people.persona import Persona
 from manyfolk.store.tables import TableWriter
+
+Recalls = Callable[[int, str, Asking], Recall] | None
+"""For a person, an arm and a point of the timeline, in a study with worlds."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Writer:
     prompt: Prompt
 
 
-def writers(plan: Plan, persona: Persona, asking: Asking, history: History) -> list[Writer]:
+def writers(plan: Plan, persona: Persona, asking: Asking, history: History, recalls: Recalls = None) -> list[Writer]:
     """The same people in every arm, drawn by weight, as they were in the first replicate."""
     seed, ids = plan.study.seed, plan.people["person"].to_numpy()
     waits = -np.log1p(-uniform(ids, seed, "writers")) / plan.people["weight"].to_numpy()
@@ -35,14 +40,17 @@ def writers(plan: Plan, persona: Persona, asking: Asking, history: History) -> l
             people.iter_rows(named=True), plan.heard(asking, arm)[chosen], luck, strict=True
         ):
             situation = plan.script.situation(asking, heard)
-            interviewee = Interviewee(persona.text(person), plan.script.texts(heard), situation.answers(person))
+            recall = recalls(person["person"], arm, asking) if recalls else None
+            interviewee = Interviewee(persona.text(person), plan.script.texts(heard), situation.answers(person), recall)
             prompt = interviewee.prompt([], situation.fill(asking.question.text, person), own_seed)
             found.append(Writer(person["person"], arm, interviewee.persona, prompt))
     return found
 
 
-def record_texts(plan: Plan, gateway: Gateway, asking: Asking, history: History, tables: TableWriter) -> None:
-    asked = writers(plan, gateway.planner.persona, asking, history)
+def record_texts(
+    plan: Plan, gateway: Gateway, asking: Asking, history: History, tables: TableWriter, recalls: Recalls
+) -> None:
+    asked = writers(plan, gateway.planner.persona, asking, history, recalls)
     replies = gateway.write([writer.prompt for writer in asked], asking.name)
     rows = [
         {

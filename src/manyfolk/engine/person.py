@@ -8,13 +8,18 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags
+from manyfolk.core.clock import moment
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.engine.answers import LIVED, answer_draws
+from manyfolk.engine.living.snapshots import state_codes
 from manyfolk.engine.plan import script_of
+from manyfolk.gateway.similarity import Similarity
 from manyfolk.methods.election.settings import TURNOUT, VOTE
 from manyfolk.methods.interview import Interviewee
 from manyfolk.methods.questions import Item
+from manyfolk.methods.recollection import Recollection
 from manyfolk.methods.script import Asking, History
+from manyfolk.methods.timeline import times_of
 from manyfolk.people.persona import Persona
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
@@ -56,7 +61,9 @@ class Person:
         self._row, self._audience = people[[number]], self._script.audiences(people)[number]
         self.profile: dict[str, Any] = self._row.row(0, named=True)
         persona = folder.about["population"]["persona"]
-        self.persona = Persona(tuple(persona["describe"]), tuple(persona["phrased"])).text(self.profile)
+        self._persona = Persona(tuple(persona["describe"]), tuple(persona["phrased"]))
+        self._states = self._own("states", pl.col("replicate") == replicate)
+        self.persona = self._persona.text(self.profile)
         answers = self._own("answers", pl.col("replicate") == replicate).select("measure", "time", "answer")
         self._answers = {(measure, time): answer for measure, time, answer in answers.iter_rows()}
 
@@ -66,9 +73,10 @@ class Person:
         written = self._own("texts", pl.col("text").is_not_null(), pl.lit(self._replicate == 0))
         return written.select("measure", "text").rows()
 
-    def interviewee(self) -> Interviewee:
-        """As they were at the end."""
+    def interviewee(self, similarity: Similarity | None = None) -> Interviewee:
+        """As they were at the end. With `similarity`, they can recall their life."""
         answers = {}
+        told = [step.happens_in(self.arm) for step in self._script.tells.values()]
         for asking, person, heard in self._askings():
             fill = self._script.situation(asking, heard).fill
             for item in asking.items:
@@ -80,21 +88,26 @@ class Person:
                     answers[item.measure] = (fill(wordings[0], person), answer)
         if self.study.election and VOTE in answers:
             answers.pop(TURNOUT, None)  # The vote already says whether they turned out.
-        return Interviewee(self.persona, self._script.texts(heard), list(answers.values()))
+        memories = self._own("memories", pl.col("replicate") == self._replicate)
+        end = moment(self.study.start, times_of(self.study.steps)[-1])
+        recall = Recollection(memories, end, similarity) if similarity else None
+        messages = self._script.texts(self._audience & np.array(told, bool))
+        return Interviewee(self.persona, messages, list(answers.values()), recall)
 
     def trace(self) -> Iterator[Traced]:
-        asked = self._folder.table("prompts", pl.col("persona") == self.persona)
-        recorded = {row["question"]: (row["prompt"], row["probabilities"]) for row in asked.iter_rows(named=True)}
         audits = self._folder.table("audits", pl.col("arm").fill_null(self.arm) == self.arm)
         own = self._own("probabilities", pl.col("replicate").fill_null(self._replicate) == self._replicate)
         for asking, person, heard in self._askings():
+            persona = self._persona.text(person)
+            asked = self._folder.table("prompts", pl.col("persona") == persona).iter_rows(named=True)
+            recorded = {row["question"]: (row["prompt"], row["probabilities"]) for row in asked}
             for item in asking.items:
                 rows = own.filter(measure=item.measure, time=asking.time)
                 methods = ("raw", "corrected", "anchored", "baseline")
                 found = {method: rows[method].to_list() for method in methods if rows[method].count()}
                 question = self._script.question(asking, item, heard)
                 choices = [
-                    question.choice(person, self.persona, v)
+                    question.choice(person, persona, v)
                     for v in range(question.variants if self._folder.about["model"] else 0)
                 ]
                 prompts = [recorded.get(c.question, (f"{c.question}\n{c.persona}", None)) for c in choices]
@@ -122,6 +135,8 @@ class Person:
         for (measure, time), answer in self._answers.items():
             code = -1 if answer is None else self.study.items[measure].options.index(answer)
             history[self.arm, measure, time] = np.full((self.study.replicates, 1), code)
+        for name, time, codes in state_codes(self._states, self._script.askings, 1):
+            history[self.arm, name, time] = np.tile(codes, (self.study.replicates, 1))
         for asking in self._script.askings:
             person = self._script.rows(self._row, asking, self.arm, self._replicate, history).row(0, named=True)
             yield asking, person, self._audience & self._script.told_in(self.arm, asking)

@@ -1,6 +1,6 @@
 """Everything about a run that can be worked out, and found wrong, before a model loads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import polars as pl
 from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.engine.election.groundwork import Groundwork
+from manyfolk.engine.living.stage import Stage
 from manyfolk.gateway.question import Question
 from manyfolk.methods.election.ballot import Ballot
 from manyfolk.methods.election.settings import ElectionSettings
@@ -22,13 +23,14 @@ from manyfolk.people.labels import same_name
 from manyfolk.study.schema import StudySettings
 from manyfolk.validity.humans import HumanData, Humans
 from manyfolk.validity.matching import read_humans
+from manyfolk.worlds.life import World
 
 MOST_LEVELS = 200
 
 
 def script_of(study: StudySettings) -> Script:
     ballot = Ballot.of(study.election) if study.election else None
-    return Script(study.steps, study.asked, study.factors, study.seed, ballot)
+    return Script(study.steps, study.asked, study.factors, study.seed, ballot, study.worlds, study.topics)
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ class Request:
 
 
 class Plan:
-    def __init__(self, study: StudySettings) -> None:
-        self.study = study
+    def __init__(self, study: StudySettings, worlds: Sequence[World] = ()) -> None:
+        """`worlds` are the user's own."""
+        self.study, self.own_worlds = study, worlds
         self.script = script_of(study)
         self.population = build_population(study.people, study.seed)
         table = self.population.table
@@ -65,6 +68,9 @@ class Plan:
             if step.turnout
         ]
         self.humans = self._read_humans()
+        self.stage = Stage(study, table, worlds) if any(step.live for step in study.steps) else None
+        if worlds and not self.stage:
+            raise InputError("No time passes in the worlds. Add a step such as `live: 2 days`.", ("timeline",))
 
     def humans_for(self, item: Item) -> Humans | None:
         return self.humans.by_measure.get(item.measure) if self.humans else None
@@ -98,7 +104,7 @@ class Plan:
             kinds = heard @ (2 ** np.arange(heard.shape[1], dtype=object if heard.shape[1] > 62 else int))
             for kind in np.unique(kinds):
                 rows = np.flatnonzero(kinds == kind)
-                if kind or (asking.recalled and arm != self.study.arms[0]):
+                if kind or ((asking.recalled or asking.lived) and arm != self.study.arms[0]):
                     own.append(Request(arm, rows, self.script.question(asking, item, heard[rows[0]])))
                 else:
                     needs_neutral = True

@@ -21,16 +21,7 @@ class Polled:
     audits: list[tuple[str | None, Audit]]
 
     def audit_rows(self) -> list[dict[str, object]]:
-        return [
-            {
-                "arm": arm,
-                "prompts": audit.prompts,
-                "unanswered": audit.unanswered,
-                "audited": len(audit.residuals),
-                "total_variation": audit.total_variation,
-            }
-            for arm, audit in self.audits
-        ]
+        return [{"arm": arm, **audit.row()} for arm, audit in self.audits]
 
 
 def poll(plan: Plan, gateway: Gateway, asking: Asking, item: Item, rows: dict[str, pl.DataFrame]) -> Polled:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import platform
-from dataclasses import asdict
+from dataclasses import asdict, is_dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -21,16 +21,18 @@ _FREE: dict[str, Any] = {"budget": True, "model": {"key", "concurrency", "timeou
 def input_hashes(study: StudySettings) -> dict[str, str]:
     paths = [*study.people.files(), *([study.humans.source] if study.humans else [])]
     paths += study.election.files() if study.election else []
+    paths += study.worlds.files() if study.worlds else []
     hashes = {}
     for path in dict.fromkeys(path for path in paths if isinstance(path, Path)):
-        with path.open("rb") as file:
-            hashes[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+        for each in sorted(path.glob("*.txt")) if path.is_dir() else [path]:
+            with each.open("rb") as file:
+                hashes[str(each)] = hashlib.file_digest(file, "sha256").hexdigest()
     return hashes
 
 
-def fingerprint(study: StudySettings, inputs: dict[str, str]) -> str:
+def fingerprint(plan: Plan, inputs: dict[str, str]) -> str:
     """Input files count by their contents, so a study's folder can move."""
-    text = study.model_dump_json(exclude=_FREE, exclude_defaults=True)
+    text = plan.study.model_dump_json(exclude=_FREE, exclude_defaults=True) + "".join(_own_worlds(plan))
     for path, digest in inputs.items():
         text = text.replace(json.dumps(path, ensure_ascii=False), digest)
     return hashlib.sha256(text.encode()).hexdigest()
@@ -40,7 +42,8 @@ def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
     population, humans = plan.population, plan.humans
     persona = Persona.of(population.reference, population.describe)
     return {
-        "fingerprint": fingerprint(plan.study, inputs),
+        "fingerprint": fingerprint(plan, inputs),
+        "own_worlds": _own_worlds(plan),
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "study": plan.study.model_dump(mode="json"),
         "inputs": inputs,
@@ -55,3 +58,8 @@ def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
             *(plan.election.notes if plan.election else ()),
         ],
     }
+
+
+def _own_worlds(plan: Plan) -> list[str]:
+    """A dataclass is known by its fields too, and anything else by its name alone."""
+    return [repr(world) if is_dataclass(world) else type(world).__qualname__ for world in plan.own_worlds]

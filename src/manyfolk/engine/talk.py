@@ -8,7 +8,9 @@ from manyfolk.core.progress import Progress
 from manyfolk.engine.person import Person
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
-from manyfolk.methods.interview import Exchange, as_said
+from manyfolk.gateway.replies import as_said
+from manyfolk.gateway.similarity import Similarity
+from manyfolk.methods.interview import Exchange
 from manyfolk.models.meter import Meter
 from manyfolk.models.protocol import Missing
 from manyfolk.models.settings import open_model
@@ -31,7 +33,9 @@ class GroupConversation:
         if model is None:
             raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
         self._asker = Asker(model, AnswerCache(cache_folder()), Meter(study.budget), Progress())
-        self._interviewees = {person.number: person.interviewee() for person in people}
+        self._interviewees = {
+            person.number: person.interviewee(Similarity(AnswerCache(cache_folder()))) for person in people
+        }
         self._exchanges: dict[int, list[Exchange]] = {number: [] for number in self._interviewees}
 
     def ask(self, question: str) -> dict[int, str | None]:

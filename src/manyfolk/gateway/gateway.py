@@ -67,6 +67,8 @@ class Gateway:
         self.planner = Planner(population, seed, surrogate)
         self._attributes = [Attribute.of(population.reference[name]) for name in population.describe]
         self._surrogates: dict[Question, Surrogate] = {}
+        self.audits: list[tuple[str, Audit]] = []
+        """Of each surrogate in turn, with its label."""
 
     def choose(self, people: pl.DataFrame, question: Question, label: str) -> Chosen:
         """`people` has the described attributes and the situation's columns."""
@@ -78,6 +80,7 @@ class Gateway:
 
         if planner.surrogate and question not in self._surrogates and planner.needs_surrogate(kinds, question):
             self._surrogates[question] = Surrogate(question, self._attributes, planner.design, ask, planner.surrogate)
+            self.audits.append((label, self._surrogates[question].audit))
         if surrogate := self._surrogates.get(question):
             return Chosen(surrogate.predict(kinds)[rows], surrogate.audit)
         answers = ask(kinds).reshape(kinds.height, question.variants, -1).astype(np.float32)

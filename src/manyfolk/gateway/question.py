@@ -12,6 +12,8 @@ from manyfolk.models.protocol import Choice
 _WORDS = tomllib.loads(files(__package__).joinpath("question.toml").read_text("utf-8"))
 ORDERS = 2
 """Options are shown as written and reversed, which gives each the same average place."""
+PLACEBO = "The library has put up a new sign."
+"""Any added sentence moves a model, so people who are told nothing read this in place of a message."""
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -29,6 +31,8 @@ class Situation:
     """Earlier questions: the column that holds each one's answer, and its text."""
     columns: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Possible values of earlier answers, and factors, whose columns are named {like_this}."""
+    lived: tuple[str, ...] = ()
+    """The columns that hold sentences on their life of late."""
 
     def answers(self, person: Mapping[str, Any]) -> list[tuple[str, str]]:
         return [(self.fill(text, person), person[name]) for name, text in self.recalled if person[name] is not None]
@@ -37,7 +41,8 @@ class Situation:
         recalled = [
             fill(_WORDS["recalled"], {"question": asked, "answer": said}) for asked, said in self.answers(person)
         ]
-        return recalled + [fill(_WORDS["heard"], {"text": text}) for text in self.heard]
+        lived = [person[name] for name in self.lived if person[name] is not None]
+        return recalled + lived + [fill(_WORDS["heard"], {"text": text}) for text in self.heard]
 
     def fill(self, text: str, person: Mapping[str, Any]) -> str:
         return fill(text, {name[1:-1]: person[name] for name, _ in self.columns if name.startswith("{")})

@@ -40,6 +40,11 @@ class Audit:
     def total_variation(self) -> float:
         return float(np.nanmean(np.abs(self.residuals).sum(axis=1)) / 2)
 
+    def row(self) -> dict[str, float]:
+        """For the table `audits`."""
+        counts = {"prompts": self.prompts, "unanswered": self.unanswered, "audited": len(self.residuals)}
+        return {**counts, "total_variation": self.total_variation}
+
 
 def rounds(design: Design, question: Question, budget: int) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
     """The new training people and the fresh auditors of each round that the budget allows."""

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -13,6 +13,8 @@ _WORDS = tomllib.loads(files(__package__).joinpath("interview.toml").read_text("
 _MOST_ANSWERS = 12
 _MOST_TURNS = 8
 Exchange = tuple[str, str]
+Recall = Callable[[str], Sequence[str]]
+"""Gives the memories that a question brings back."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,16 @@ class Interviewee:
     heard: Sequence[str]
     answers: Sequence[Exchange]
     """Closed questions, each with the option that this person drew."""
+    recall: Recall | None = None
 
     def prompt(self, earlier: Sequence[Exchange], question: str, seed: int) -> Prompt:
         """Profile and answers are the person's own earlier turns, which a model holds to better than to notes."""
         # The answers that bear most on the question come last, where a small model heeds them.
         answers = sorted(self.answers, key=lambda answer: len(_stems(" ".join(answer)) & _stems(question)))
+        memories = self.recall(question) if self.recall else ()
         exchanges = [
             (_WORDS["opening"], self.persona),
+            *([(_WORDS["lately"], "\n".join(memories))] if memories else []),
             *((fill(_WORDS["told"], {"text": text}), _WORDS["read"]) for text in self.heard),
             *((asked, fill(_WORDS["answered"], {"answer": answer})) for asked, answer in answers[-_MOST_ANSWERS:]),
             *earlier[-_MOST_TURNS:],
@@ -53,13 +58,6 @@ class Interviewee:
         most = max(shared, default=0)
         plain = most >= (1 if len(topic) == 1 else 2) and shared.count(most) == 1
         return self.answers[shared.index(most)] if plain else None
-
-
-def as_said(prompt: Prompt, written: str) -> str:
-    """With its lead, and without the sentence that the token limit cut short."""
-    reply = f"{prompt.lead}{'' if written.startswith(',') else ' '}{written}".strip()
-    found = re.match(r".*[.!?。！？]['\"”’)]*(?=\s|$)", reply, re.DOTALL)  # noqa: RUF001
-    return found[0] if found else reply
 
 
 def _stems(text: str) -> set[str]:

@@ -1,20 +1,32 @@
 """A timeline, worked out: who has heard what, and sees which earlier answers, each time that a question is asked."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Ints
-from manyfolk.gateway.question import Question, Situation
+from manyfolk.gateway.question import PLACEBO, Question, Situation
 from manyfolk.methods.election.ballot import ABSTAINED, Ballot
 from manyfolk.methods.election.settings import TURNOUT, VOTE
 from manyfolk.methods.factors import Factors, assign, placeholders
+from manyfolk.methods.lived import (
+    MOOD,
+    MOODS,
+    depends_on_life,
+    edit_column,
+    edited_values,
+    memorable,
+    memory_column,
+    with_edits,
+)
 from manyfolk.methods.questions import Item, QuestionSettings, items
-from manyfolk.methods.timeline import PLACEBO, Step
+from manyfolk.methods.timeline import Step
+from manyfolk.minds.minds import as_memory
 from manyfolk.people.conditions import select
+from manyfolk.worlds.settings import WorldsSettings
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,15 @@ class Asking:
     factors: Mapping[str, tuple[str, ...]]
     on_ballot: bool = False
     """Whether it is an election's turnout or vote."""
+    lived: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """In a study with worlds: the sentences that may tell a person's mood, and what they remember."""
+    edits: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The values that the timeline may have given each attribute."""
+
+    @property
+    def states(self) -> dict[str, tuple[str, ...]]:
+        """What a life hands to the survey, with its values."""
+        return {**self.lived, **{edit_column(name): values for name, values in self.edits.items()}}
 
     @property
     def items(self) -> list[Item]:
@@ -40,7 +61,11 @@ class Asking:
     @property
     def columns(self) -> dict[str, tuple[str, ...]]:
         """What differs between people besides their attributes, and so between replicates, with its values."""
-        return {**{answer_column(item, time): item.options for item, time in self.recalled}, **self.factors}
+        return {
+            **{answer_column(item, time): item.options for item, time in self.recalled},
+            **self.lived,
+            **self.factors,
+        }
 
 
 def answer_column(item: Item, time: int) -> str:
@@ -48,7 +73,7 @@ def answer_column(item: Item, time: int) -> str:
 
 
 History = dict[tuple[str, str, int], Ints]
-"""For each arm, measure and time: [replicate, person], the option drawn, or -1."""
+"""For each arm, measure and time: [replicate, person], the option drawn, or -1. States are kept likewise."""
 
 
 class Script:
@@ -59,9 +84,17 @@ class Script:
         factors: Factors,
         seed: int,
         ballot: Ballot | None = None,
+        worlds: WorldsSettings | None = None,
+        topics: Collection[str] = (),
     ) -> None:
         self.seed, self._ballot = seed, ballot
-        self.tells = {number: step for number, step in enumerate(steps) if step.tell or step.candidates}
+        living = any(step.live for step in steps)
+        self.memories = memorable(steps, worlds, topics)
+        self.tells = {
+            number: step
+            for number, step in enumerate(steps)
+            if step.candidates or (step.tell and not (living and depends_on_life(step, topics)))
+        }
         """The messages, by their place in the timeline. A change of ballot is one that only the election hears."""
         self.askings: list[Asking] = []
         latest: dict[str, Asking] = {}
@@ -74,6 +107,9 @@ class Script:
                 messages = sum(place < number for place in self.tells)
                 on_ballot = ballot is not None and name in (TURNOUT, VOTE)
                 latest[name] = Asking(name, question, time, messages, recalled, placeholders(texts, factors), on_ballot)
+                if living:
+                    lived = {MOOD: MOODS, memory_column(name): tuple(map(as_memory, self.memories))}
+                    latest[name] = replace(latest[name], lived=lived, edits=edited_values(steps))
                 self.askings.append(latest[name])
 
     def audiences(self, table: pl.DataFrame, called: str = "people") -> Flags:
@@ -109,7 +145,7 @@ class Script:
         others_heard = any(step.tell for step in list(self.tells.values())[: asking.messages])
         texts = self.texts(heard) or ((PLACEBO,) if others_heard else ())
         recalled = tuple((answer_column(item, time), item.wordings[0]) for item, time in asking.recalled)
-        return Situation(texts, recalled, tuple(asking.columns.items()))
+        return Situation(texts, recalled, tuple(asking.columns.items()), tuple(asking.lived))
 
     def question(self, asking: Asking, item: Item, heard: Flags) -> Question:
         if asking.on_ballot:
@@ -124,6 +160,12 @@ class Script:
             # Index -1, for no answer, lands on the last.
             options = pl.Series(answer_column(item, time), self.spoken(item, arm), pl.Categorical)
             columns.append(options.gather(history[arm, item.measure, time][replicate]))
+        for name, sentences in asking.lived.items():
+            columns.append(
+                pl.Series(name, sentences, pl.Categorical).gather(history[arm, name, asking.time][replicate])
+            )
+        for name, values in asking.edits.items():
+            people = with_edits(people, name, values, history[arm, edit_column(name), asking.time][replicate])
         return people.with_columns(columns)
 
     def _as_recalled(self, item: Item) -> Item:

@@ -43,13 +43,33 @@ def select_somebody(table: pl.DataFrame, who: str, key: Key, among: str) -> Flag
     chosen = select(table, who, key)
     check_spelling(table, who, key)
     if not chosen.any():
-        held = [
-            f" {column.name} holds {quoted(column.drop_nulls().unique().sort())}."
-            for column in table
-            if re.search(rf"\b{re.escape(column.name)}\b", who) and column.count() and not column.dtype.is_numeric()
-        ]
-        raise InputError(f"Nobody in {among} meets this condition. Widen it, or check its words.{''.join(held)}", key)
+        raise InputError(
+            f"Nobody in {among} meets this condition. Widen it, or check its words.{_held(table, who)}", key
+        )
     return chosen
+
+
+def select_places(table: pl.DataFrame, where: str, key: Key) -> Flags:
+    chosen = select(table, where, key, "places")
+    if not chosen.any():
+        compared = re.findall(r"\b(kind|name|street|tag) *= *'([^']*)'", where)
+        near = [
+            suggest(word, table[column].drop_nulls().unique().sort())
+            for column, word in compared
+            if word not in table[column]
+        ]
+        raise InputError(
+            f"No place meets this condition.{''.join(f' {mend}' for mend in near) or _held(table, where)}", key
+        )
+    return chosen
+
+
+def _held(table: pl.DataFrame, condition: str) -> str:
+    return "".join(
+        f" {column.name} holds {quoted(column.drop_nulls().unique().sort())}."
+        for column in table
+        if re.search(rf"\b{re.escape(column.name)}\b", condition) and column.count() and not column.dtype.is_numeric()
+    )
 
 
 def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:

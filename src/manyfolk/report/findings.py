@@ -211,7 +211,7 @@ def findings(folder: RunFolder) -> list[Finding]:
     study = StudySettings.model_validate(folder.about["study"])
     tables = {name: folder.table(name) for name in _TABLES}
     asked = tables["validity"].select("measure", "time").unique(maintain_order=True)
-    asked = asked.filter(~pl.col("measure").is_in(study.asked.keys() - study.questions))
+    asked = asked.filter(pl.col("measure").is_in(study.items.keys() - (study.asked.keys() - study.questions)))
     return [
         Finding(
             study,

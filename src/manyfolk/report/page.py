@@ -6,13 +6,19 @@ from pathlib import Path
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from manyfolk.methods.timeline import PLACEBO
+from manyfolk.gateway.question import PLACEBO
 from manyfolk.report import words
 from manyfolk.report.charts import charts
+from manyfolk.report.daily import daily
 from manyfolk.report.dots import STYLES
 from manyfolk.report.election_charts import Pictures
 from manyfolk.report.findings import findings
+from manyfolk.report.lines import over_days
 from manyfolk.report.outcome import outcome
+from manyfolk.report.town import charts as town_charts
+from manyfolk.report.town import map as town_map
+from manyfolk.report.town.day import ShownDay
+from manyfolk.report.town.diaries import diaries
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
 
@@ -28,6 +34,8 @@ def _templates() -> Environment:
     }
     environment.filters["count"] = "{:,.0f}".format
     environment.globals |= {"charts": charts, "pictures": Pictures, "styles": STYLES, "placebo": PLACEBO}
+    environment.globals |= {"over_days": over_days, "diaries": diaries, "town_map": town_map}
+    environment.globals |= {"town_charts": town_charts, "shown_day": ShownDay}
     return environment
 
 
@@ -46,6 +54,7 @@ def write_report(folder: RunFolder) -> Path:
             study=StudySettings.model_validate(folder.about["study"]),
             findings=findings(folder),
             outcome=outcome(folder),
+            daily=daily(folder),
             texts=_texts(folder),
             audits=folder.table("audits"),
             fit=gaps.row(0),
@@ -60,12 +69,12 @@ def write_report(folder: RunFolder) -> Path:
 
 def notebook_summary(folder: RunFolder) -> str:
     template = _templates().get_template("notebook.html")
-    return template.render(about=folder.about, findings=findings(folder), outcome=outcome(folder))
+    return template.render(about=folder.about, findings=findings(folder), outcome=outcome(folder), daily=daily(folder))
 
 
 def summaries(folder: RunFolder) -> list[str]:
     """What the run found, for a terminal."""
-    return [found.summary for found in (outcome(folder), *findings(folder)) if found]
+    return [found.summary for found in (outcome(folder), daily(folder), *findings(folder)) if found]
 
 
 def _texts(folder: RunFolder) -> dict[str, list[dict[str, object]]]:

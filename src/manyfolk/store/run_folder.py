@@ -1,6 +1,7 @@
 """A run on disk: `run.json`, Parquet tables and the report."""
 
 import json
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.report = path / "report.html"
+        self.checkpoints = path / ".checkpoints"
         self._file = path / "run.json"
         self._about: dict[str, Any] = {}
         self._saved_at = 0.0
@@ -108,6 +110,10 @@ class RunFolder:
     def abandon(self) -> None:
         """For a run that turned out to be wrong before it had spent anything: the mended study may use the folder."""
         self._file.unlink()
+        self.drop_checkpoints()
+
+    def drop_checkpoints(self) -> None:
+        shutil.rmtree(self.checkpoints, ignore_errors=True)
 
     def update(self, **changes: Any) -> None:
         self._about |= changes

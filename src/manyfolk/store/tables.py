@@ -19,6 +19,8 @@ _ESTIMATES = (
     | _columns(whole="n_human", flag="extrapolated")
 )
 _PERSON = _columns(whole="person") | _columns("measure arm", "time")
+_LIFE = _columns("arm", "replicate person")
+_MOMENT = pl.Datetime("us")
 SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "estimates": _ESTIMATES,
     "effects": _ESTIMATES,
@@ -50,6 +52,19 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "scores": _columns("method", "regions called", "share_error coverage")
     | _columns(whole="battlegrounds battlegrounds_called", real="battleground_error")
     | _columns(real="error_saved saved_low saved_high remembered"),
+    "days": _LIFE | _columns("method", "day", "hours"),
+    "trips": _LIFE
+    | {"depart": _MOMENT, "arrive": _MOMENT}
+    | _columns("mode purpose", real="metres")
+    | _columns(whole="origin destination cents", real="co2_grams")
+    | _columns("failure"),
+    "episodes": _LIFE | {"start": _MOMENT} | _columns("activity", "place"),
+    "memories": _LIFE | {"time": _MOMENT} | _columns("kind text", real="importance"),
+    "plans": _LIFE | {"time": _MOMENT} | _columns("start text activity place missing"),
+    "states": _LIFE | _columns(whole="time") | _columns("state value"),
+    "residents": _columns(whole="person household home job school", flag="has_car spotlight"),
+    "places": _columns(whole="place") | _columns("kind name street tag", real="size x y longitude latitude"),
+    "shapes": _columns("kind name", "rank") | dict.fromkeys(("x", "y"), pl.List(pl.Float32)),
     "margins": _columns("attribute level", real="target achieved"),
     "usage": _columns(whole="model_prompts tokens cache_hits", real="model_seconds dollars seconds"),
 }
@@ -63,8 +78,9 @@ class TableWriter:
         self._folder = folder
         self._writers: dict[str, pq.ParquetWriter] = {}
 
-    def add(self, name: str, frame: pl.DataFrame) -> None:
-        if schema := SCHEMAS.get(name):
+    def add(self, name: str, frame: pl.DataFrame, measures: Sequence[str] = ()) -> None:
+        """`measures` are further columns of numbers, which differ from study to study."""
+        if schema := SCHEMAS.get(name, {}) | dict.fromkeys(measures, pl.Float32()):
             absent = {column: None for column in schema if column not in frame.columns}
             frame = frame.with_columns(**absent).select(list(schema)).cast(pl.Schema(schema)).fill_nan(None)
         table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())

@@ -18,6 +18,7 @@ _SENTENCES = {
     "string_type": "Give text here. Put it in quotes if it has a colon or brackets.",
     "string_too_short": "This cannot be empty.",
     "int_parsing": "Give a whole number, in digits alone, such as 10000.",
+    "date_from_datetime_parsing": "Give a date as year, month and day, such as 2023-09-13.",
     "float_parsing": "Give a number, with a point for decimals, such as 0.05.",
 }
 

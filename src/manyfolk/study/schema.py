@@ -1,7 +1,8 @@
 """A study: each room's settings, joined and checked against each other."""
 
+from datetime import date
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
@@ -14,12 +15,13 @@ from manyfolk.methods.election.settings import ElectionSettings
 from manyfolk.methods.election.steps import check_election, with_turnout
 from manyfolk.methods.factors import factor_and_profile, placeholders
 from manyfolk.methods.questions import Item, QuestionSettings, items
-from manyfolk.methods.timeline import Step
+from manyfolk.methods.timeline import IN_A_WORLD, Step
 from manyfolk.models.meter import Budget
 from manyfolk.models.settings import DEFAULT_MODEL, ModelSettings
 from manyfolk.people.settings import PeopleSettings
 from manyfolk.validity.card import Match
 from manyfolk.validity.humans import HumansSettings
+from manyfolk.worlds.settings import Worlds
 
 FORMAT = 1
 
@@ -56,6 +58,12 @@ class StudySettings(Settings):
     groups: Names = ()
     arms: Annotated[Names, Field(min_length=1)] = ("control",)
     replicates: int = Field(default=1, ge=1, le=1000)
+    start: date = date(2023, 9, 13)
+    """An ordinary Wednesday."""
+    worlds: Worlds = None
+    topics: dict[Text, Text] = Field(default_factory=dict)
+    """What people in a world hold attitudes on. Each follows "for or against"."""
+    spotlight: Annotated[int, Field(ge=0)] | Literal["all"] = 0
     timeline: tuple[Step, ...] = ()
     surrogate: Annotated[SurrogateSettings | None, BeforeValidator(_switched_off)] = SurrogateSettings()
     correct: bool = True
@@ -64,9 +72,13 @@ class StudySettings(Settings):
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        """The timeline. If it asks nothing, every question is asked once at its end."""
-        asks = any(step.ask for step in self.timeline)
-        steps = self.timeline if asks else (*self.timeline, Step(ask=tuple(self.asked)))
+        """The timeline. If it asks nothing, it ends by asking everything. If no time passes in a world, a day does."""
+        steps = self.timeline
+        if self.asked and not any(step.ask for step in steps):
+            steps += (Step(ask=tuple(self.asked)),)
+        if self.worlds and not any(step.live for step in steps):
+            last = len(steps) - bool(steps and steps[-1].ask)
+            steps = (*steps[:last], Step(live="1 day"), *steps[last:])
         return tuple(map(with_turnout, steps)) if self.election else steps
 
     @cached_property
@@ -88,8 +100,12 @@ class StudySettings(Settings):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        if not self.asked:
-            raise Mistake("A study needs `questions`, or an `election`. `manyfolk new` writes one to start from.")
+        living = any(step.live for step in self.steps)
+        if not (self.asked or living):
+            raise Mistake(
+                "A study needs `questions`, an `election` or `worlds`. `manyfolk new` writes one to start from."
+            )
+        self._check_worlds(living)
         check_election(self.election, self.questions, self.steps, self.arms)
         self._check_timeline()
         self._check_factors()
@@ -105,7 +121,7 @@ class StudySettings(Settings):
         if self.humans and self.humans.arm and not any(step.tell and step.arms for step in self.steps):
             message = "Nothing sets the arms apart. Add a timeline step that tells one arm what its humans read."
             raise Mistake(message, "humans", "arm")
-        if self.model == "none" and not measured:
+        if self.model == "none" and not (measured or living):
             raise Mistake("Free text needs a model. Name one, or add a closed question.", "model")
         return self
 
@@ -125,8 +141,22 @@ class StudySettings(Settings):
                     raise Mistake(message, "timeline", number, "ask", place)
                 self._check_recall(name, asked)
                 asked.append(name)
-        if self.steps[-1].tell:
-            raise Mistake("Nothing is asked after this message. Add an `ask` step.", "timeline", len(self.steps) - 1)
+        if self.steps[-1].intervenes:
+            raise Mistake("Nothing follows this step. Add an `ask` or a `live` step.", "timeline", len(self.steps) - 1)
+
+    def _check_worlds(self, living: bool) -> None:
+        needing = [
+            ("timeline", number, key)
+            for number, step in enumerate(self.steps)
+            for key in IN_A_WORLD
+            if getattr(step, key)
+        ]
+        for key in [] if living else [*needing, *((key,) for key in ("topics", "spotlight") if getattr(self, key))]:
+            raise Mistake("This needs a world to live in. Add `worlds: {town: {}}`.", *key)
+        if living and self.election:
+            raise Mistake(
+                "An election cannot be held in a world. Ask for the vote as an ordinary question.", "election"
+            )
 
     def _check_recall(self, name: str, asked: list[str]) -> None:
         for place, earlier in enumerate(self.asked[name].recall):

@@ -23,6 +23,8 @@ class Match(Settings):
     """For each option's share, or for a scale's mean as a share of its range. Tails get half of it."""
     subgroups: float = Field(default=0.05, gt=0, lt=1)
     """For the root mean square error over subgroups."""
+    daily: float = Field(default=0.1, gt=0, lt=1)
+    """For time use and travel, as a share of the humans' mean."""
     variance: tuple[float, float] = (0.8, 1.25)
     """For the ratio of simulated to human variance."""
 

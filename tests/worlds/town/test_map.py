@@ -12,7 +12,8 @@ from manyfolk.worlds.town.map import KINDS
 from manyfolk.worlds.town.map.hours import read_hours
 from manyfolk.worlds.town.map.junctions import CLEAR, FIRST_GREEN, GIVE_WAY, SECOND_GREEN, keeps_left
 from manyfolk.worlds.town.map.ways import CYCLING, WALKING, for_cars, for_walkers_and_cyclists
-from manyfolk.worlds.town.travel import BIKE, BUS, CAR, WALK, Travel
+from manyfolk.worlds.town.travel.travel import Travel
+from manyfolk.worlds.town.travel.trips import BIKE, BUS, CAR, WALK
 
 
 def row(town, name):

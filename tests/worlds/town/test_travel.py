@@ -5,9 +5,22 @@ from toy_map import Sketch, calls, feed, high_street, load, place
 
 from manyfolk.core.errors import InputError
 from manyfolk.worlds.town.map.town_map import DAY
-from manyfolk.worlds.town.travel import BIKE, BUS, CAR, TAXI, WALK, Arrivals, Travel, Trips
 from manyfolk.worlds.town.travel.routing import build_hierarchy, build_router, measure, write_route
-from manyfolk.worlds.town.travel.trips import CUT_OFF, GRIDLOCK, NO_BUS, NO_TAXI, UNREACHABLE
+from manyfolk.worlds.town.travel.travel import Travel
+from manyfolk.worlds.town.travel.trips import (
+    BIKE,
+    BUS,
+    CAR,
+    CUT_OFF,
+    GRIDLOCK,
+    NO_BUS,
+    NO_TAXI,
+    TAXI,
+    UNREACHABLE,
+    WALK,
+    Arrivals,
+    Trips,
+)
 
 EIGHT = 8 * 3600
 

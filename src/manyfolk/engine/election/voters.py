@@ -13,7 +13,7 @@ from manyfolk.engine.plan import Plan
 from manyfolk.engine.polling import poll
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.logits import centred_logits, from_logits
-from manyfolk.methods.election.calibration import offsets
+from manyfolk.gateway.offsets import offsets
 from manyfolk.methods.election.errors import toward_democrats
 from manyfolk.methods.election.presidential import leanings
 from manyfolk.methods.election.settings import TURNOUT, VOTE

@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.one_hot import one_hot
+from manyfolk.core.arrays import Floats
 from manyfolk.gateway.logits import from_logits
+from manyfolk.gateway.offsets import LEAST_SHARE, offsets
 from manyfolk.methods.election.returns import Returns
-
-_LEAST_SHARE = 1e-4
 
 
 def polled_shares(poll: Mapping[str, float], options: Sequence[str], otherwise: Floats) -> Floats:
@@ -24,31 +22,7 @@ def polled_shares(poll: Mapping[str, float], options: Sequence[str], otherwise: 
 def swung(previous: Returns, overall: Floats, shifts: Floats | None = None) -> Returns:
     """Uniform swing in log odds, after any `shifts` [region, option]. A new candidate starts level everywhere."""
     stood = previous.votes.any(axis=0)
-    logits = np.log(np.where(stood, previous.shares.clip(_LEAST_SHARE), 1)) + (0 if shifts is None else shifts)
+    logits = np.log(np.where(stood, previous.shares.clip(LEAST_SHARE), 1)) + (0 if shifts is None else shifts)
     sizes = previous.votes.sum(axis=1)
     swing = offsets(logits, sizes, np.zeros(len(sizes), int), overall[None])
     return replace(previous, votes=from_logits(logits + swing) * sizes[:, None])
-
-
-def offsets(logits: Floats, weights: Floats, places: Ints, targets: Floats) -> Floats:
-    """[place, option]: what to add to the logits of each place's people, for their mean to meet its target.
-
-    People with NaN are left out, and a place with nobody gets nothing.
-    """
-    weights, logits = np.where(np.isnan(logits[:, 0]), 0, weights), np.nan_to_num(logits)
-    sizes = np.bincount(places, weights, len(targets))
-    averages = one_hot(places[:, None], [len(targets)]).T.multiply(weights / sizes.clip(1e-300)[places]).tocsr()
-    targets = targets.clip(_LEAST_SHARE)
-    targets = targets / targets.sum(axis=1, keepdims=True) * (sizes > 0)[:, None]
-    found = np.zeros(targets.shape)
-    for _ in range(100):
-        probabilities = from_logits(logits + found.astype(logits.dtype)[places])
-        shares = averages @ probabilities
-        if np.abs(targets - shares).max() < 1e-6:
-            break
-        products = np.stack([averages @ (probabilities * column[:, None]) for column in probabilities.T], axis=1)
-        slopes = shares[:, :, None] * np.eye(shares.shape[1]) - products
-        # Newton's step, shortened where it would overshoot. Adding to all options alike does nothing, hence the +1.
-        step = np.linalg.solve(slopes + 1 + 1e-9 * np.eye(shares.shape[1]), (targets - shares)[:, :, None])[:, :, 0]
-        found += step / np.maximum(1, np.ptp(step, axis=1, keepdims=True) / 1.5)
-    return found

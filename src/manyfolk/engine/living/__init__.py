@@ -1,0 +1,1 @@
+"""Lives a study's worlds through, for every arm and replicate."""

@@ -1,0 +1,127 @@
+"""Lives one history, from its last checkpoint."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.clock import DAWN, HOUR, TICK, day_of
+from manyfolk.core.errors import InputError
+from manyfolk.engine.living.snapshots import snapshot
+from manyfolk.engine.living.stage import Stage
+from manyfolk.methods.lived import edit_column, edited_values, with_edits
+from manyfolk.methods.script import Script
+from manyfolk.minds.minds import Thinking
+from manyfolk.store.parts import Parts
+from manyfolk.worlds.built_in import BuiltIn
+from manyfolk.worlds.life import Course
+
+Asked = Callable[[], Iterator[tuple[str, pl.DataFrame]]]
+"""Gives the tables of what the model has been asked since it was last called."""
+
+
+class History:
+    def __init__(
+        self, stage: Stage, script: Script, course: Course, thinking: Thinking | None, parts: Parts, asked: Asked
+    ) -> None:
+        self._stage, self._script, self._parts, self._asked = stage, script, parts, asked
+        self._life = stage.begin(course, None if course.method == "baseline" else thinking, parts.add)
+        self._built_in = [world for world in stage.worlds if isinstance(world, BuiltIn)]
+        if saved := parts.saved():
+            self._restore(saved)
+
+    def live(self, advance: Callable[[int], None]) -> None:
+        """`advance` takes the steps that have been lived."""
+        life, step = self._life, (self._follow_timeline, self._act, self._settle, self._pass_time, self._end_day)
+        advance((life.second - DAWN) // TICK)
+        while life.second < self._stage.end:
+            for phase in step:
+                phase()
+            advance(1)
+        self._follow_timeline()
+        for world in self._built_in:
+            world.finish(life)
+        life.record_memories()
+        self._keep_asked()
+        self._parts.finish(life.day)
+
+    def _follow_timeline(self) -> None:
+        life, stage, asks = self._life, self._stage, 0
+        stage.interventions.keep_telling(life)
+        for number, step in enumerate(stage.study.steps):
+            if stage.times[number] == life.second and step.ask:
+                life.record("states", snapshot(life, self._script, asks))
+            elif stage.times[number] == life.second and step.intervenes and step.happens_in(life.course.arm):
+                stage.interventions.carry_out(life, number)
+            asks += bool(step.ask)
+
+    def _act(self) -> None:
+        for world in self._stage.worlds:
+            world.act(self._life)
+
+    def _settle(self) -> None:
+        for world in self._stage.worlds:
+            world.settle(self._life)
+
+    def _pass_time(self) -> None:
+        self._life.second += TICK
+        self._life.minds.tick(self._life.second)
+
+    def _end_day(self) -> None:
+        life = self._life
+        if life.since_dawn and life.second < self._stage.end:
+            return
+        hours, day = life.since_dawn / HOUR or 24.0, day_of(life.second - 1)
+        minds = life.minds.end_day(life.second)
+        for world in self._built_in:
+            world.end_day(life)
+        for name in life.measured.keys() & {
+            *minds,
+            *self._stage.study.items,
+            "person",
+            "day",
+            "hours",
+            "arm",
+            "replicate",
+            "method",
+        }:
+            raise InputError(f"Two things are measured as {name!r}. Give the question, topic or activity another name.")
+        life.record("days", pl.DataFrame({"person": life.ids, "day": day, "hours": hours, **life.measured, **minds}))
+        life.measured.clear()
+        life.record_memories()
+        if not life.since_dawn:
+            self._keep_asked()
+            self._parts.checkpoint(day, self._state())
+
+    def _keep_asked(self) -> None:
+        for table, frame in self._asked():
+            self._parts.add(table, frame)
+
+    def _state(self) -> dict[str, Any]:
+        groups = {"columns": self._life.columns, "shared": self._life.shared}
+        groups |= {type(world).__name__: world.state() for world in self._built_in}
+        state = {
+            f"{group}:{name}": np.asarray(value) for group, values in groups.items() for name, value in values.items()
+        }
+        for name in [name for name, value in state.items() if value.dtype == object]:
+            raise InputError(
+                f"{name} cannot be saved in a checkpoint. Keep only NumPy arrays of numbers or text there."
+            )
+        return state | {"second": self._life.second}
+
+    def _restore(self, saved: dict[str, Any]) -> None:
+        def group(name: str) -> dict[str, Any]:
+            return {key.partition(":")[2]: value for key, value in saved.items() if key.startswith(f"{name}:")}
+
+        life = self._life
+        life.second = int(saved["second"])
+        for name, values in edited_values(self._stage.study.steps).items():
+            if (codes := group("columns").get(edit_column(name))) is not None:
+                life.people = with_edits(life.people, name, values, codes)
+        self._stage.interventions.know(life)
+        for kept, name in ((life.columns, "columns"), (life.shared, "shared")):
+            kept.clear()
+            kept.update(group(name))
+        for world in self._built_in:
+            world.restore(group(type(world).__name__))

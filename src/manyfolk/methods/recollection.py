@@ -1,0 +1,29 @@
+"""The memories that an interviewer's question brings back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import polars as pl
+
+from manyfolk.gateway.similarity import Similarity
+from manyfolk.minds.memory import relevance
+
+_CONSIDERED, _TOLD = 80, 6
+
+
+@dataclass(frozen=True)
+class Recollection:
+    memories: pl.DataFrame
+    """One person's rows of the table `memories`."""
+    now: datetime
+    similarity: Similarity
+
+    def __call__(self, question: str) -> list[str]:
+        """In the order in which they happened."""
+        held = self.memories.filter(pl.col("importance") > 0, pl.col("time") <= self.now)
+        held = held.unique("text", keep="last", maintain_order=True).tail(_CONSIDERED)
+        if held.height > _TOLD:
+            age = (self.now - held["time"]).dt.total_seconds().to_numpy()
+            scores = relevance(age, held["importance"].to_numpy(), self.similarity(question, held["text"].to_list()))
+            held = held[sorted(scores.argsort()[-_TOLD:])]
+        return [f"{time:%A %H:%M}: {text}" for time, text in held.select("time", "text").rows()]

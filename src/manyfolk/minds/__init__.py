@@ -1,0 +1,1 @@
+"""Needs, emotions, attitudes and memory, as columns, and what a model makes of them."""

@@ -1,0 +1,81 @@
+"""What each person has in mind: a few sentences, each with its time and its importance."""
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import DAY, HOUR
+from manyfolk.minds.columns import Columns
+
+SLOTS = 8
+NOTHING = -1
+LASTING = 30 * HOUR
+"""A memory of importance 1 has lost half its hold on behaviour by this age."""
+REHEARSED = 0.2
+"""The least hold that the day's thought has."""
+_FAINT = 0.02
+
+
+def relevance(age: Floats, importance: Floats, similarity: Floats | float) -> Floats:
+    """How readily a memory comes back. Cosines span about half the range of the other two, so they count double."""
+    return 0.5 ** (age / DAY) + importance + 2 * similarity
+
+
+class Memory:
+    """A view of the columns. Sentences are known by their numbers."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+
+    def start(self, size: int) -> None:
+        self._columns["remembered"] = np.full((size, SLOTS), NOTHING, np.int32)
+        self._columns["remembered_at"] = np.zeros((size, SLOTS), np.int32)
+        self._columns["importance"] = np.zeros((size, SLOTS), np.float32)
+        self._columns["thought"] = np.full(size, NOTHING, np.int32)
+
+    def add(self, rows: Ints, sentences: Ints | int, importance: Floats | float, now: int) -> None:
+        """It takes the place of its own earlier telling, or else of the least relevant memory."""
+        held, age, weight = self._of(rows, now)
+        scores = np.where(held == NOTHING, -1, relevance(age, weight, 0))
+        slots = np.where(held == np.reshape(sentences, (-1, 1)), -2, scores).argmin(axis=1)
+        for name, value in (("remembered", sentences), ("remembered_at", now), ("importance", importance)):
+            self._columns[name][rows, slots] = value
+
+    def hold(self, rows: Ints, sentence: int, now: int) -> Floats:
+        """How much a sentence weighs on these people, from 0 to 1."""
+        people, slots = np.nonzero(self._columns["remembered"][rows] == sentence)
+        age, weight = (
+            now - self._columns["remembered_at"][rows[people], slots],
+            self._columns["importance"][rows[people], slots],
+        )
+        hold = np.zeros(len(rows), np.float32)
+        hold[people] = 0.5 ** np.square((age + 1) / (LASTING * weight + 1e-6))
+        hold = np.maximum(hold, REHEARSED * (self._columns["thought"][rows] == sentence))
+        return hold * (hold > _FAINT)
+
+    def displace(self, rows: Ints, sentence: int, share: float) -> None:
+        """Newer word on the same subject takes this share of a memory's importance."""
+        self._columns["importance"][rows] *= np.where(self._columns["remembered"][rows] == sentence, 1 - share, 1)
+        if share > 0.5:
+            self._columns["thought"][rows[self._columns["thought"][rows] == sentence]] = NOTHING
+
+    def retrieve(self, similarity: Floats, now: int) -> Ints:
+        """Everyone's most relevant sentence, given each sentence's similarity to a question. NaN rules one out."""
+        held, age, weight = self._of(slice(None), now)
+        scores = np.nan_to_num(relevance(age, weight, np.append(similarity, np.nan)[held]), nan=-np.inf)
+        return np.where(np.isfinite(scores.max(axis=1)), held[np.arange(len(held)), scores.argmax(axis=1)], NOTHING)
+
+    def reflect(self, now: int) -> None:
+        """The thought of the coming day is what mattered most in the last."""
+        held, age, weight = self._of(slice(None), now)
+        weight = weight * (age <= DAY)
+        self._columns["thought"][:] = np.where(
+            weight.any(axis=1), held[np.arange(len(held)), weight.argmax(axis=1)], NOTHING
+        )
+
+    def _of(self, rows: Ints | slice, now: int) -> tuple[Ints, Floats, Floats]:
+        columns = self._columns
+        return (
+            columns["remembered"][rows],
+            (now - columns["remembered_at"][rows]).astype(np.float32),
+            columns["importance"][rows],
+        )

@@ -1,0 +1,201 @@
+"""Everyone's mind: it takes in events and texts, and sways decisions."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import polars as pl
+from scipy.special import expit, logit
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import HOUR, TICK
+from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.question import fill
+from manyfolk.gateway.similarity import Similarity
+from manyfolk.minds import emotions, needs
+from manyfolk.minds.appraisal import Appraisal, Appraiser
+from manyfolk.minds.columns import Columns
+from manyfolk.minds.memory import LASTING, NOTHING, Memory
+from manyfolk.minds.responses import Decision, Responses
+from manyfolk.minds.words import WORDS
+
+_UNRELATED, _SAME_SUBJECT = 0.2, 0.45
+"""Cosines of two texts: under the first, the later leaves the earlier in mind; over the second, it replaces it."""
+_ALARM = 0.8
+"""The unease that a text adds, if it is surely about danger."""
+Log = Callable[[Ints, str, str, float], None]
+"""Takes the people, whether it is an event, a perception or a thought, the sentence and its importance."""
+
+
+@dataclass(frozen=True)
+class Event:
+    sentence: str
+    importance: float
+    emotions: Mapping[str, float]
+    unease: float = 0.0
+
+
+@dataclass(frozen=True)
+class Thinking:
+    """The models behind the minds."""
+
+    gateway: Gateway
+    similarity: Similarity
+
+
+def stance(name: str, topic: str) -> Decision:
+    asked = WORDS["topic"]["stance"]
+    return Decision(name, fill(asked["text"], {"topic": topic}), tuple(asked["options"]))
+
+
+class Minds:
+    """All that changes is kept in `columns` and `shared`. With no model, texts are remembered and do nothing more."""
+
+    def __init__(
+        self, columns: Columns, shared: Columns, topics: Mapping[str, str], thinking: Thinking | None, log: Log
+    ) -> None:
+        self.columns, self.shared, self.topics, self.thinking, self._log = columns, shared, topics, thinking, log
+        self.memory = Memory(columns)
+        self.appraiser = Appraiser(thinking.gateway.asker) if thinking else None
+        self.responses: Responses | None = None
+        self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
+
+    def know(self, people: pl.DataFrame) -> None:
+        """Whenever profiles change."""
+        self.responses = Responses(self.thinking.gateway, people) if self.thinking else None
+
+    def start(self, size: int) -> None:
+        needs.start_needs(self.columns, size)
+        emotions.start_emotions(self.columns, size)
+        self.memory.start(size)
+        self.columns["stirred"] = np.zeros(size, bool)
+        self.columns["felt"], self.shared["hours_felt"] = (
+            np.zeros((size, len(emotions.EMOTIONS)), np.float32),
+            np.zeros(1),
+        )
+        for name, topic in self.topics.items():
+            held = self.responses.of_people(stance(name, topic).question(), name)[:, 0] if self.responses else 0.5
+            self.columns[name] = np.broadcast_to(held, size).astype(np.float32)
+        self.shared |= {name: np.zeros(0, str) for name in ("sentences", "news", "weather")}
+        self.shared["news_at"] = np.zeros(0, int)
+        self.shared["usual_attitudes"] = np.array([self.columns[name].mean() for name in self.topics])
+
+    def tick(self, now: int) -> None:
+        emotions.fade(self.columns, TICK / HOUR)
+        if now % HOUR == 0:
+            self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
+            self.shared["hours_felt"] += 1
+
+    def number_of(self, sentence: str) -> int:
+        if sentence not in self.shared["sentences"]:
+            self.shared["sentences"] = np.append(self.shared["sentences"], sentence)
+        return int(np.argmax(self.shared["sentences"] == sentence))
+
+    def experience(self, rows: Ints, event: Event, now: int) -> None:
+        """They remember what happened, and how it felt if that was strong enough to notice."""
+        if not len(rows):
+            return
+        emotions.stir(self.columns, rows, {**event.emotions, "unease": event.unease})
+        self._remember(rows, "event", event.sentence, event.importance, now)
+        for name, jump in event.emotions.items():
+            if jump >= emotions.NOTICED:
+                felt = fill(WORDS["feeling"]["memory"], {"felt": WORDS["felt"][name]})
+                self._remember(rows, "perception", felt, min(jump, event.importance) / 2, now)
+
+    def hear(self, rows: Ints, text: str, now: int) -> None:
+        appraisal = self.appraise(text)
+        earlier = [news for news in self._fresh_news(now) if news != text]
+        if self.thinking and earlier:
+            for news, alike in zip(earlier, self.thinking.similarity(text, earlier), strict=True):
+                share = np.clip((alike - _UNRELATED) / (_SAME_SUBJECT - _UNRELATED), 0, 1)
+                self.memory.displace(rows, self.number_of(as_news(news)), share)
+        keep = self.shared["news"] != text
+        self.shared["news"] = np.append(self.shared["news"][keep], text)
+        self.shared["news_at"] = np.append(self.shared["news_at"][keep], now)
+        self._take_in(rows, as_news(text), appraisal, now)
+        for name, topic in self.topics.items():
+            if self.appraiser and self.responses and (sure := self.appraiser.concerns(text, topic)):
+                towards, away = self.responses.to_text(stance(name, topic), rows, text).T
+                held = self.columns[name][rows].clip(1e-3, 1 - 1e-3)
+                self.columns[name][rows] = expit(logit(held) + sure * (towards - away))
+
+    def see_weather(self, text: str, now: int) -> None:
+        """It weighs on everyone in full, until it changes."""
+        self.shared["weather"] = np.array([text])
+        self._take_in(np.arange(len(self.columns["stirred"])), as_weather(text), self.appraise(text), now)
+        self.columns["stirred"][:] = True
+
+    def think(self, rows: Ints, thought: str, importance: float, now: int) -> None:
+        self._remember(rows, "thought", thought, importance, now)
+
+    def end_day(self, now: int) -> Columns:
+        """Everyone settles on a thought. Gives the day's measures: mean emotions, and attitudes as they now are."""
+        self.memory.reflect(now)
+        thoughts = self.columns["thought"]
+        for number in np.setdiff1d(thoughts, [NOTHING]):
+            self._log(np.flatnonzero(thoughts == number), "thought", str(self.shared["sentences"][number]), 0.0)
+        felt = (self.columns["felt"] / max(self.shared["hours_felt"][0], 1)).astype(np.float32)
+        self.columns["felt"][:], self.shared["hours_felt"][:] = 0, 0
+        return dict(zip(emotions.EMOTIONS, felt.T, strict=True)) | {
+            name: self.columns[name].copy() for name in self.topics
+        }
+
+    def sway(self, decision: Decision, rows: Ints, now: int) -> Floats:
+        """[row, option]: what their needs, mood, memories, attitudes, news and the weather add to the log odds."""
+        total, responses = np.zeros((len(rows), len(decision.options)), np.float32), self.responses
+        if responses is None:
+            return total
+
+        def add(weights: Floats, shift: Callable[..., Floats], *cue: str) -> None:
+            if len(some := np.flatnonzero(weights)):
+                total[some] += weights[some, None] * shift(decision, rows[some], *cue)
+
+        for name in decision.states:
+            level = self.columns[name][rows]
+            add(
+                needs.pressure(level) if name in needs.NEEDS else level,
+                responses.to_state,
+                WORDS["states"][name],
+                WORDS["usual"],
+            )
+        for sentence in np.intersect1d(decision.memories, self.shared["sentences"]):
+            prefaces = [as_memory(sentence), as_memory(WORDS["ordinary_memory"])]
+            add(self.memory.hold(rows, self.number_of(sentence), now), responses.to_state, *prefaces)
+        for (name, topic), usual in zip(self.topics.items(), self.shared["usual_attitudes"], strict=True):
+            prefaces = [fill(held, {"topic": topic}) for held in WORDS["topic"]["held"]]
+            add(self._bearing(topic, decision) * (self.columns[name][rows] - usual), responses.to_state, *prefaces)
+        for text in self._fresh_news(now):
+            if sure := self._bearing(text, decision):
+                add(sure * self.memory.hold(rows, self.number_of(as_news(text)), now), responses.to_text, text)
+        for text in self.shared["weather"].tolist():
+            add(np.full(len(rows), float("weather" in decision.subjects)), responses.to_text, text)
+        return total
+
+    def _take_in(self, rows: Ints, sentence: str, appraisal: Appraisal, now: int) -> None:
+        alarm = _ALARM * appraisal.subjects.get("danger", 0)
+        self.experience(rows, Event(sentence, appraisal.importance, appraisal.emotions, alarm), now)
+        self.columns["stirred"][rows] |= any(appraisal.subjects.values())
+
+    def _bearing(self, text: str, decision: Decision) -> float:
+        return max((self.appraise(text).subjects[subject] for subject in decision.subjects), default=0.0)
+
+    def _fresh_news(self, now: int) -> list[str]:
+        fresh: list[str] = self.shared["news"][self.shared["news_at"] > now - 3 * LASTING].tolist()
+        return fresh
+
+    def _remember(self, rows: Ints, kind: str, sentence: str, importance: float, now: int) -> None:
+        self.memory.add(rows, self.number_of(sentence), importance, now)
+        self._log(rows, kind, sentence, importance)
+
+
+def as_news(text: str) -> str:
+    return fill(WORDS["news"], {"text": text})
+
+
+def as_weather(text: str) -> str:
+    return fill(WORDS["weather"], {"text": text})
+
+
+def as_memory(sentence: str) -> str:
+    return fill(WORDS["remembering"], {"text": sentence})

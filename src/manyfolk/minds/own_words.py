@@ -1,0 +1,51 @@
+"""What a spotlight person has in mind, as words for their prompts, and their daily thought."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Ints
+from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.question import fill
+from manyfolk.gateway.replies import as_said
+from manyfolk.minds import emotions, needs
+from manyfolk.minds.memory import NOTHING, relevance
+from manyfolk.minds.minds import Minds, as_memory
+from manyfolk.minds.words import WORDS
+from manyfolk.models.protocol import Message, Missing, Prompt
+
+RECALLED = 3
+_THOUGHT_IMPORTANCE = 0.6
+THOUGHT_TOKENS = 45
+
+
+class OwnWords:
+    def __init__(self, minds: Minds, gateway: Gateway) -> None:
+        self._minds, self._gateway = minds, gateway
+
+    def persona(self, people: pl.DataFrame, row: int) -> str:
+        return self._gateway.planner.persona.text(people.row(int(row), named=True))
+
+    def in_mind(self, row: int, question: str, now: int) -> str:
+        """The weather, what they feel, and the memories that the question brings back."""
+        columns, shared = self._minds.columns, self._minds.shared
+        felt = [name for name in needs.NEEDS if columns[name][row] > needs.FELT]
+        felt += [name for name in emotions.EMOTIONS if columns[name][row] >= 2 * emotions.NOTICED]
+        held = columns["remembered"][row] != NOTHING
+        sentences = shared["sentences"][columns["remembered"][row, held]].tolist()
+        if len(sentences) > RECALLED and self._minds.thinking:
+            age, importance = now - columns["remembered_at"][row, held], columns["importance"][row, held]
+            scores = relevance(age, importance, self._minds.thinking.similarity(question, sentences))
+            sentences = [sentences[place] for place in scores.argsort()[-RECALLED:]]
+        return " ".join([*shared["weather"], *(WORDS["states"][name] for name in felt), *map(as_memory, sentences)])
+
+    def reflect(self, people: pl.DataFrame, rows: Ints, days: Sequence[str], seeds: Ints, now: int) -> None:
+        words, prompts = WORDS["reflection"], []
+        for row, day, seed in zip(rows, days, seeds.tolist(), strict=True):
+            told = {"persona": self.persona(people, row), "day": day, "mind": self.in_mind(row, words["cue"], now)}
+            messages = Message("system", words["system"]), Message("user", fill(words["request"], told))
+            prompts.append(Prompt(messages, words["lead"], THOUGHT_TOKENS, seed=seed))
+        for row, prompt, reply in zip(rows, prompts, self._gateway.write(prompts, "reflecting"), strict=True):
+            if not isinstance(reply, Missing):
+                self._minds.think(np.array([row]), as_said(prompt, reply), _THOUGHT_IMPORTANCE, now)

@@ -1,0 +1,105 @@
+"""How far a feeling, a memory or a text moves a decision: the model's log odds with it, less those without."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.errors import RunStopped
+from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.logits import centred_logits
+from manyfolk.gateway.question import PLACEBO, Question, Situation
+from manyfolk.people.align import align
+from manyfolk.people.population import Population
+from manyfolk.people.vocabulary import level_column
+
+STAGES = pl.DataFrame(
+    {
+        "age_group": ["18-29", "18-29", "40-49", "40-49", "60-69", "70+"],
+        "employment": ["Full-time", "Student", "Full-time", "Other", "Full-time", "Retired"],
+    }
+).with_columns(person=pl.int_range(pl.len()), weight=1.0)
+"""Feelings come and go all day, so the model is asked about them for six stages of life, and not for each person."""
+STAGE_POPULATION = Population(STAGES, ("age_group", "employment"), STAGES, "stages of life")
+
+
+@dataclass(frozen=True)
+class Decision:
+    name: str
+    text: str
+    options: tuple[str, ...]
+    states: tuple[str, ...] = ()
+    """The needs and emotions that bear on it."""
+    memories: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+    """What a text or a topic must be about, to bear on it."""
+
+    def question(self, preface: str = "", heard: Sequence[str] = ()) -> Question:
+        return Question((f"{preface} {self.text}".strip(),), self.options, Situation(tuple(heard)))
+
+
+def stages_of(people: pl.DataFrame) -> Ints:
+    """Someone of unknown age or employment counts as middle-aged, or as working."""
+    known = {
+        name: align(people, level_column(name).to_frame(), [name])[0]
+        .get_column(name, default=pl.repeat(None, people.height, eager=True))
+        .cast(pl.String)
+        for name in ("age_group", "employment")
+    }
+    age = known["age_group"].replace_strict({"18-29": 0, "60-69": 2, "70+": 2}, default=1).to_numpy()
+    idle = ~known["employment"].is_in(["Full-time", "Part-time"]).fill_null(True).to_numpy()
+    return (2 * age + idle).astype(np.int8)
+
+
+class Responses:
+    """For people with one set of profiles."""
+
+    def __init__(self, gateway: Gateway, people: pl.DataFrame) -> None:
+        self._gateway, self._people = gateway, people
+        self._by_stage = Gateway(gateway.asker, STAGE_POPULATION, seed=0, surrogate=None)
+        self._stages = stages_of(people)
+        self.of_stages = lru_cache(maxsize=None)(self._of_stages)
+        self.of_people = lru_cache(maxsize=16)(self._of_people)
+        self._to_text = lru_cache(maxsize=16)(self._text_shift)
+
+    def to_state(self, decision: Decision, rows: Ints, state: str, otherwise: str) -> Floats:
+        """[row, option]."""
+        with_it, without = (self.of_stages(decision.question(preface), decision.name) for preface in (state, otherwise))
+        return (centred_logits(with_it) - centred_logits(without))[self._stages[rows]]
+
+    def to_text(self, decision: Decision, rows: Ints, text: str) -> Floats:
+        """[row, option], from each person's whole profile."""
+        return self._to_text(decision, text)[rows]
+
+    def of_one(self, decision: Decision, prefaces: Mapping[int, str]) -> Floats:
+        """[person, option], for a few people who each have a preface of their own. No surrogate stands in."""
+        questions = {row: decision.question(preface) for row, preface in prefaces.items()}
+        choices = [
+            choice
+            for row, asked in questions.items()
+            for choice in self._gateway.planner.choices(self._people[[row]], asked)[:2]
+        ]
+        answers = self._gateway.asker.choose(choices, decision.name).reshape(len(prefaces), 2, -1).mean(axis=1)
+        return _answered(answers, decision.text)
+
+    def _text_shift(self, decision: Decision, text: str) -> Floats:
+        with_it, without = (self.of_people(decision.question(heard=[read]), decision.name) for read in (text, PLACEBO))
+        return centred_logits(with_it) - centred_logits(without)
+
+    def _of_stages(self, question: Question, label: str) -> Floats:
+        return _answered(self._by_stage.choose(STAGES, question, label).by_variant.mean(axis=1), question.wordings[0])
+
+    def _of_people(self, question: Question, label: str) -> Floats:
+        return _answered(
+            self._gateway.choose(self._people, question, label).by_variant.mean(axis=1), question.wordings[0]
+        )
+
+
+def _answered(probabilities: Floats, asked: str) -> Floats:
+    """A life cannot skip a decision as a survey skips an answer."""
+    if np.isnan(probabilities).any():
+        raise RunStopped(f"The model left {asked!r} unanswered for some people. Use another model.")
+    return probabilities

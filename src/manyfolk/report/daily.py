@@ -1,0 +1,217 @@
+"""What life in a study's worlds came to, in sentences and rows."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from manyfolk.core.clock import DAWN, DAY, day_of, moment
+from manyfolk.methods.timeline import Step, times_of
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.report.dots import STYLES
+from manyfolk.report.words import duration, listing, number, percent
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.schema import StudySettings
+from manyfolk.worlds.town.anchors.checks import CHECKED
+
+Row = dict[str, Any]
+_CLEARED = " Half of them were there {} after the message, nine in ten after {}, and the last after {}."
+NAMES = {
+    "asleep": "Minutes asleep",
+    "working": "Minutes working",
+    "leisure": "Minutes at leisure",
+    "trips": "Trips a day",
+    "trip_km": "Trip length, km",
+    "departure_hour": "Hour of departure",
+    "at_home": "Minutes at home",
+    "travelling": "Minutes travelling",
+    "failed_trips": "Failed trips a day",
+    "km": "Kilometres a day",
+    "gyration_km": "Radius of gyration, km",
+    "places": "Places visited",
+    "travel_cents": "Travel cost, cents",
+    "co2_kg": "CO₂, kg",
+}
+
+
+class Daily:
+    def __init__(self, folder: RunFolder, study: StudySettings) -> None:
+        self.folder, self.study, self.about = folder, study, folder.about["living"]
+        self.method, self.arm, self.town = self.about["method"], study.arms[0], self.about["town"]
+        self.calls = study.worlds.town.calls if study.worlds and study.worlds.town else {}
+        own = ~pl.col("measure").is_in(list(study.items))
+        self.tables = {name: folder.table(name, own) for name in ("estimates", "effects", "validity")}
+        *times, self.end = times_of(study.steps)
+        self.changes = [(step, time) for step, time in zip(study.steps, times, strict=True) if step.intervenes]
+        self.day = min(day_of(self.changes[0][1]) if self.changes else 0, self.about["days"] - 1)
+        """The day that the pictures show: the first on which anything is done to people."""
+
+    def one(self, table: str, measure: str, **keys: str | int) -> Row | None:
+        usual = {"subgroup": "all", "option": "mean", "arm": self.arm, "method": self.method, "time": self.day}
+        rows = self.tables[table]
+        rows = rows.filter(
+            measure=measure, **{name: value for name, value in (usual | keys).items() if name in rows.columns}
+        )
+        return rows.row(0, named=True) if rows.height else None
+
+    def name(self, measure: str, option: str = "mean") -> str:
+        if measure in self.calls:
+            return f"Share who {self.calls[measure].do}"
+        if measure in self.study.topics:
+            return f"For {self.study.topics[measure]}"
+        return (
+            f"Share of trips by {option}"
+            if measure == "mode"
+            else NAMES.get(measure, measure.replace("_", " ").capitalize())
+        )
+
+    def is_own(self, measure: str) -> bool:
+        """Whether it comes from the study's topics, activities or worlds."""
+        return measure not in (*NAMES, "mode", *EMOTIONS)
+
+    def when(self, second: int) -> datetime:
+        return moment(self.study.start, second)
+
+    def date(self, day: int) -> str:
+        holiday = self.town and self.town["holidays"][day]
+        date = self.when(DAWN + day * DAY)
+        hours = (self.end - DAWN - day * DAY) / 3600
+        return (
+            f"{date:%A} {date.day} {date:%B %Y}"
+            + f" ({holiday})" * bool(holiday)
+            + f", for {hours:.3g} hours" * (hours < 24)
+        )
+
+    def amount(self, row: Row | None, signed: bool = False) -> str:
+        if row is None:
+            return "–"
+        return f"{number(row['estimate'], signed)} ({number(row['low'], signed)} to {number(row['high'], signed)})"
+
+    @cached_property
+    def outcomes(self) -> list[tuple[str, str]]:
+        """Each measure and option that is ever more than nothing, the user's own first."""
+        rows = self.tables["estimates"].filter(pl.col("estimate").abs() >= 0.005, subgroup="all", method=self.method)
+        found = rows.select("measure", "option").unique(maintain_order=True).rows()
+        order = [*NAMES, "mode", *EMOTIONS]
+        return sorted(found, key=lambda outcome: order.index(outcome[0]) if outcome[0] in order else -1)
+
+    @cached_property
+    def checked(self) -> dict[int, list[tuple[str, Row, list[Row]]]]:
+        """For the first ordinary day of each type: each measure, the humans, and each method's card."""
+        cards, found = self.tables["validity"].filter(pl.col("mean_error").is_not_null()), {}
+        for day in cards["time"].unique().sort():
+            found[day] = [
+                (
+                    measure,
+                    human,
+                    [card for method in STYLES if (card := self.one("validity", measure, time=day, method=method))],
+                )
+                for measure in CHECKED
+                if (human := self.one("estimates", measure, time=day, method="human"))
+            ]
+        return found
+
+    @property
+    def compared_days(self) -> list[int]:
+        """The first on which the arms can differ, and the last."""
+        parting = [day_of(time) for step, time in self.changes if step.arms]
+        return sorted({min([*parting, self.about["days"] - 1]), self.about["days"] - 1})
+
+    @property
+    def headline(self) -> str:
+        if not self.town:
+            last = self.about["days"] - 1
+            found = [
+                f"{self.name(*outcome).lower()} averages {self.amount(self.one('estimates', outcome[0], time=last))}"
+                for outcome in self.outcomes[:3]
+            ]
+            return f"On {self.date(last)}, {listing(found) or 'nothing was measured'}."
+        asleep, working, trips = (
+            (self.one("estimates", name) or {}).get("estimate", 0) for name in ("asleep", "working", "trips")
+        )
+        hours = f"sleep {asleep / 60:.1f} hours, work {working / 60:.1f}"
+        return f"On {self.date(self.day)}, people {hours}, and make {trips:.2f} trips."
+
+    @property
+    def arm_sentences(self) -> list[str]:
+        if not self.outcomes:
+            return []
+        measure, day = ("trips", self.compared_days[0]) if self.town else (self.outcomes[0][0], self.compared_days[-1])
+        sentences = []
+        for arm in self.study.arms[1:]:
+            effect, usual = self.one("effects", measure, arm=arm, time=day), self.one("estimates", measure, time=day)
+            change = f"the change in {self.name(measure).lower()} is {self.amount(effect, True)}"
+            if effect and usual and usual["estimate"]:
+                change += f", or {effect['estimate'] / usual['estimate']:+z.0%}".replace("-", "−")
+            sentences.append(f"In the {arm} arm, on {self.date(day)}, {change}.")
+        return sentences
+
+    @cached_property
+    def clearances(self) -> list[str]:
+        """How long it took those who answered a call to get there, from the last message before the first left."""
+        sentences, size = [], self.folder.about["population"]["size"] * self.study.replicates
+        called = self.folder.table("trips", pl.col("purpose").is_in(list(self.calls)))
+        for (arm, name), trips in called.sort("depart").group_by("arm", "purpose", maintain_order=True):
+            told = max(
+                (
+                    self.when(t)
+                    for step, t in self.changes
+                    if step.tell and step.happens_in(str(arm)) and self.when(t) <= trips["depart"][0]
+                ),
+                default=trips["depart"][0],
+            )
+            there = trips.filter(pl.col("failure").is_null(), pl.col("arrive").is_not_null())
+            waits = (there["arrive"] - told).dt.total_seconds()
+            times = [duration(float(waits.quantile(share) or 0)) for share in (0.5, 0.9, 1.0)]
+            sentence = (
+                f"In the {arm} arm, {percent(trips.height / size)} of people set out to {self.calls[str(name)].do}."
+            )
+            if there.height:
+                sentence += _CLEARED.format(*times)
+            sentences.append(
+                sentence
+                + f" {percent(1 - there.height / trips.height)} of them did not get there."
+                * (there.height < trips.height)
+            )
+        return sentences
+
+    @property
+    def claims(self) -> str:
+        cards = self.tables["validity"].filter(method=self.method)
+        scored = cards.filter(pl.col("mean_error").is_not_null(), pl.col("time") == min(self.checked, default=0))
+        by_claim = (scored if scored.height else cards).group_by("claim", maintain_order=True).agg("measure").rows()
+        return "; ".join(f"{claim} for {listing(measures)}" if scored.height else claim for claim, measures in by_claim)
+
+    @property
+    def warnings(self) -> list[str]:
+        if not any(step.tell or step.weather for step, _ in self.changes):
+            return []
+        if self.method == "baseline":
+            return ["No model read the messages or the weather, so the baseline cannot say what they do."]
+        return [
+            "The size of the response to a message or to weather is unvalidated: it is the model's own, and its "
+            "interval covers simulation noise only."
+        ]
+
+    def describe(self, step: Step) -> str:
+        if closed := step.close or step.open:
+            what = closed if isinstance(closed, str) else f"places where {closed.places}"
+            return f"{'Closed' if step.close else 'Opened'}: {what}"
+        if step.set:
+            return f"Set: {listing([f'{name} to {value}' for name, value in step.set.items()])}"
+        return step.tell or f"Weather: {step.weather}"
+
+    @property
+    def summary(self) -> str:
+        parts = [
+            f"{'town' if self.town else 'life'} ({self.method}):",
+            self.headline,
+            *self.arm_sentences,
+            *self.clearances,
+        ]
+        return " ".join([*parts, f"Claim: {self.claims}.", *self.warnings])
+
+
+def daily(folder: RunFolder) -> Daily | None:
+    return Daily(folder, StudySettings.model_validate(folder.about["study"])) if "living" in folder.about else None

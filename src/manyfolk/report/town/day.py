@@ -1,0 +1,35 @@
+"""The rows of the day that a report shows, in the first replicate."""
+
+import math
+from functools import cached_property
+
+import polars as pl
+
+from manyfolk.core.clock import DAWN, DAY
+from manyfolk.report.daily import Daily
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES
+
+_COLOURS = ("#3B4A78", "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#009E73", "#7FC97F", "#B8BEC7", "#CC79A7")
+_TRAVELLING, _CALLED = "#111827", "#C1121F"
+_SAMPLED, _MOST_ARMS = 5000, 4
+
+
+class ShownDay:
+    def __init__(self, daily: Daily) -> None:
+        self.daily, self.size = daily, daily.folder.about["population"]["size"]
+        self.dawn, self.dusk = (daily.when(DAWN + day * DAY) for day in (daily.day, daily.day + 1))
+        self.arms, self.day_type = daily.study.arms[:_MOST_ARMS], daily.town["day_types"][daily.day]
+        self.colours = dict(zip(ACTIVITIES, _COLOURS, strict=True), travel=_TRAVELLING)
+        self.colours |= dict.fromkeys(daily.calls, _CALLED)
+        self.places = daily.folder.table("places")
+
+    def table(self, name: str, time: str, *conditions: pl.Expr) -> pl.DataFrame:
+        """With `minute`, since dawn, from the column `time`."""
+        today = pl.col(time).is_between(self.dawn, self.dusk, "right" if name == "memories" else "left")
+        rows = self.daily.folder.table(name, pl.col("replicate") == 0, today, *conditions)
+        return rows.with_columns(minute=(pl.col(time) - self.dawn).dt.total_seconds() / 60)
+
+    @cached_property
+    def episodes(self) -> pl.DataFrame:
+        """Of a sample of people."""
+        return self.table("episodes", "start", pl.col("person") % math.ceil(self.size / _SAMPLED) == 0)

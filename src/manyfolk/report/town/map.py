@@ -1,0 +1,38 @@
+"""What the page's script needs to draw the day on a map, in whole metres."""
+
+import math
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from manyfolk.report.town.day import ShownDay
+
+_DRAWN, _PATH_RANK = 2000, 7
+
+
+def ground(day: ShownDay) -> dict[str, Any]:
+    shapes = day.daily.folder.table("shapes", pl.col("rank").fill_null(0) < _PATH_RANK)
+    lines = [
+        [kind, rank or 0, np.column_stack([x, y]).round().astype(int).ravel().tolist()]
+        for kind, rank, x, y in shapes.select("kind", "rank", "x", "y").rows()
+    ]
+    box = [day.places[axis].quantile(end) for end in (0.002, 0.998) for axis in "xy"]
+    return {
+        "shapes": lines,
+        "box": box,
+        "colours": list(day.colours.values()),
+        "travel": [*day.colours].index("travel"),
+    }
+
+
+def tracks(day: ShownDay, arm: str) -> list[list[int]]:
+    """For each of a sample of people: the minute, activity, x and y of each episode, one after another."""
+    episodes = day.episodes.filter(arm=arm)
+    people = episodes["person"].unique().sort()
+    episodes = episodes.filter(pl.col("person").is_in(people.gather_every(math.ceil(len(people) / _DRAWN)).implode()))
+    episodes = episodes.join(day.places, on="place", how="left", maintain_order="left")
+    activity = pl.col("activity").cast(pl.Enum(list(day.colours))).to_physical()
+    where = pl.col("x", "y").forward_fill().backward_fill().over("person")
+    numbers = episodes.select("person", "minute", activity, where).fill_null(0).cast(pl.Int64)
+    return [own.to_numpy().ravel().tolist() for own in numbers.partition_by("person", include_key=False)]

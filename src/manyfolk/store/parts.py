@@ -1,0 +1,68 @@
+"""A history on its way: its rows a day at a time, and the state from which it can go on."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import polars as pl
+
+FORMAT = 1
+
+
+class Parts:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._checkpoint, self._done = folder / "checkpoint.npz", folder / "done.json"
+        self._waiting: dict[str, list[pl.DataFrame]] = defaultdict(list)
+
+    @property
+    def is_done(self) -> bool:
+        return self._done.exists() and self._done.read_text("utf-8") == json.dumps({"format": FORMAT})
+
+    def add(self, table: str, frame: pl.DataFrame) -> None:
+        if frame.height:
+            self._waiting[table].append(frame)
+
+    def checkpoint(self, day: int, state: Mapping[str, Any]) -> None:
+        """The rows go first, so a run killed in between only writes the same ones again."""
+        self._flush(day)
+        draft = self._folder / "draft.npz"
+        np.savez(draft, format=FORMAT, **state)
+        draft.replace(self._checkpoint)
+
+    def finish(self, day: int) -> None:
+        self._flush(day)
+        self._done.write_text(json.dumps({"format": FORMAT}), "utf-8")
+        self._checkpoint.unlink(missing_ok=True)
+
+    def saved(self) -> dict[str, Any] | None:
+        """With no checkpoint that this version can read, the history starts over."""
+        try:
+            with np.load(self._checkpoint) as file:
+                return dict(file) if file["format"] == FORMAT else None
+        except (OSError, BadZipFile, EOFError):
+            return None
+
+    def files(self, table: str) -> Iterator[Path]:
+        return iter(sorted(self._folder.glob(f"*-{table}.parquet")))
+
+    def read(self, table: str, day: int) -> pl.DataFrame | None:
+        file = self._file(table, day)
+        return pl.read_parquet(file, glob=False) if file.exists() else None
+
+    def frames(self, table: str, *conditions: pl.Expr) -> Iterator[pl.DataFrame]:
+        for file in self.files(table):
+            yield pl.scan_parquet(file, glob=False).filter(pl.lit(True), *conditions).collect()
+
+    def _file(self, table: str, day: int) -> Path:
+        return self._folder / f"{day:05}-{table}.parquet"
+
+    def _flush(self, day: int) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for table, frames in self._waiting.items():
+            pl.concat(frames, how="diagonal_relaxed").write_parquet(self._file(table, day), compression="lz4")
+        self._waiting.clear()

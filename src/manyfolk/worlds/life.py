@@ -1,0 +1,132 @@
+"""One history of the people, and the protocol of the worlds that they live in."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.clock import DAWN, DAY, HOUR, TICK, day_of, moment, moments
+from manyfolk.core.randomness import uniform
+from manyfolk.gateway.question import Question, Situation
+from manyfolk.minds.columns import Columns
+from manyfolk.minds.minds import Minds, Thinking
+
+Record = Callable[[str, pl.DataFrame], None]
+"""Takes a table's name, and rows for it."""
+
+
+@runtime_checkable
+class World(Protocol):
+    """What people live in, ten minutes at a time. It keeps all that changes in `life.columns` and `life.shared`."""
+
+    def start(self, life: "Life") -> None:
+        """Adds its columns. It is called afresh for every arm and replicate."""
+
+    def act(self, life: "Life") -> None:
+        """The part of a step in which each person's columns change by that person's own, and by `shared`."""
+
+    def settle(self, life: "Life") -> None:
+        """The part of a step in which people affect each other."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """Which history is lived."""
+
+    arm: str
+    replicate: int
+    method: str
+
+
+class Life:
+    """What a world sees and may change. Its public names are listed in docs/worlds.md; the rest are internal."""
+
+    hours = TICK / HOUR
+    """The length of a step."""
+
+    def __init__(
+        self,
+        people: pl.DataFrame,
+        course: Course,
+        seed: int,
+        start: date,
+        topics: Mapping[str, str],
+        thinking: Thinking | None,
+        record: Record,
+    ) -> None:
+        self.people, self.course, self.seed, self.start, self.record = people, course, seed, start, record
+        self.size, self.ids, self.second = people.height, people["person"].to_numpy(), DAWN
+        self.columns: Columns = {}
+        self.shared: Columns = {}
+        self.measured: Columns = {}
+        self.labels: dict[str, Sequence[str]] = {}
+        """For the columns that hold codes: the word for each."""
+        self.private = {"need", "thought", "stirred"}
+        """The columns that a study may not set."""
+        self._remembered: list[tuple[Ints, int, str, str, float]] = []
+        self.minds = Minds(self.columns, self.shared, topics, thinking, self._log)
+        self.minds.know(people)
+
+    @property
+    def now(self) -> datetime:
+        """When this step begins."""
+        return moment(self.start, self.second)
+
+    def random(self, purpose: str) -> Floats:
+        """A number from 0 to 1 for each person. It is new at each step, and the same in every arm."""
+        return self.luck(slice(None), "world", purpose, self.second)
+
+    def choose(self, question: str, options: Sequence[str], heard: Sequence[str] = ()) -> Floats:
+        """[person, option]: the model's probabilities, from each one's profile. With no model, they are even."""
+        if self.minds.responses is None:
+            return np.full((self.size, len(options)), 1 / len(options))
+        return self.minds.responses.of_people(
+            Question((question,), tuple(options), Situation(tuple(heard))), question
+        ).copy()
+
+    def tell(self, who: Flags, text: str) -> None:
+        """Has these people read a text, as the timeline's `tell` does."""
+        if len(rows := np.flatnonzero(who)):
+            self.minds.hear(rows, text, self.second)
+
+    def measure(self, name: str, values: ArrayLike) -> None:
+        """Gives a number for each person. The day's last goes into the table `days`, and into the estimates."""
+        self.measured[name] = np.broadcast_to(values, self.size).astype(np.float32)
+
+    @property
+    def day(self) -> int:
+        return day_of(self.second)
+
+    @property
+    def since_dawn(self) -> int:
+        return (self.second - DAWN) % DAY
+
+    def luck(self, rows: Ints | slice, *key: str | int) -> Floats:
+        return uniform(self.ids[rows], self.seed, self.course.replicate, *key)
+
+    def state_table(self) -> pl.DataFrame:
+        """The profiles beside every plain column, for SQL conditions."""
+        state = [
+            pl.Series(name, self.labels[name]).gather(values) if name in self.labels else pl.Series(name, values)
+            for name, values in self.columns.items()
+            if values.ndim == 1 and name not in self.people.columns
+        ]
+        return self.people.with_columns(state)
+
+    def record_memories(self) -> None:
+        """Those made since it was last called."""
+        if self._remembered:
+            rows, *labels = zip(*self._remembered, strict=True)
+            each = pl.DataFrame(labels, ["time", "kind", "text", "importance"], orient="col", strict=False)
+            each = each.with_columns(time=moments(self.start, each["time"].to_numpy()))
+            times = np.repeat(np.arange(len(rows)), [len(some) for some in rows])
+            self.record("memories", each[times].with_columns(person=self.ids[np.concatenate(rows)]))
+            self._remembered.clear()
+
+    def _log(self, rows: Ints, kind: str, text: str, importance: float) -> None:
+        self._remembered.append((rows, self.second, kind, text, float(importance)))

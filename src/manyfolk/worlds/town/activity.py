@@ -1,0 +1,78 @@
+"""What each person wants to do next: their routine, as their mind sways it, unless a need interrupts."""
+
+import numpy as np
+
+from manyfolk.core.clock import HOUR, TICK
+from manyfolk.core.randomness import pick
+from manyfolk.gateway.logits import from_logits
+from manyfolk.minds.needs import FATIGUE, HUNGER, LONELINESS, NO_NEED, change_needs, prioritise
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.town.anchors.anchors import Anchors
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES, CHORES, LEISURE, MEAL, SLEEP, SLOT_MINUTES, SLOTS
+from manyfolk.worlds.town.decisions import ACTIVITY
+from manyfolk.worlds.town.habits import habitual
+
+PHASES = SLOT_MINUTES * 60 // TICK
+"""A third of the people begin their half hour at each step, so that they do not all leave at once."""
+ALONE, WITH_HOUSEHOLD, OUT = range(3)
+
+
+def need_changes() -> np.ndarray:
+    """[need, activity x company] in an hour. Anything past the usual activities counts as chores. All are assumed."""
+    hunger, fatigue, unease, loneliness = changes = np.zeros((4, len(ACTIVITIES), 3), np.float32)
+    hunger[:], hunger[SLEEP], hunger[MEAL] = 1 / 10, 1 / 40, -2.5
+    fatigue[:], fatigue[SLEEP] = 1 / 22, -1 / 7
+    unease[:], unease[:, OUT] = -1 / 8, 1 / 36
+    loneliness[:], loneliness[SLEEP] = (1 / 40, -1 / 20, -1 / 3), 0
+    return changes.reshape(4, -1)
+
+
+def interruptions() -> np.ndarray:
+    """[pressing need, planned activity]: what is done instead. Only fatigue would wake nobody and stop anything."""
+    wanted = np.tile(np.arange(len(ACTIVITIES), dtype=np.int8), (NO_NEED + 1, 1))
+    wanted[HUNGER, SLEEP + 1 :], wanted[FATIGUE], wanted[LONELINESS, CHORES] = MEAL, SLEEP, LEISURE
+    return wanted
+
+
+_CHANGES, _WANTED = need_changes() * np.float32(TICK / HOUR), interruptions().ravel()
+
+
+def slot_at(life: Life) -> int:
+    return min((life.since_dawn + TICK) // (SLOT_MINUTES * 60), SLOTS - 1)
+
+
+def start_activities(life: Life) -> None:
+    life.columns |= {name: np.full(life.size, SLEEP, np.int8) for name in ("planned", "wanted", "activity", "routine")}
+    life.columns["company"] = np.full(life.size, ALONE, np.int8)
+    life.columns["phase"] = (life.luck(slice(None), "phase") * PHASES).astype(np.int8)
+    life.columns["had"] = np.zeros((life.size, len(ACTIVITIES)), np.float32)
+
+
+def begin_routine(life: Life, anchors: Anchors, day_type: int) -> None:
+    chances = anchors.routines.chances[day_type][life.columns["stratum"]]
+    life.columns["routine"][:] = pick(chances, habitual(life, slice(None), "routine", day_type))
+    life.columns["had"][:] = 0
+
+
+def follow_routine(life: Life, anchors: Anchors) -> None:
+    """Those whose half hour begins draw its activity."""
+    columns, (slot, phase) = life.columns, divmod(life.since_dawn // TICK + 1, PHASES)
+    if slot == SLOTS or (slot == 0 and life.since_dawn):
+        return
+    rows = np.flatnonzero(columns["phase"] == phase) if slot else np.arange(life.size)
+    logits = anchors.routines.next_logits(
+        slot, columns["routine"][rows].astype(int), columns["planned"][rows], columns["had"][rows]
+    )
+    logits += life.minds.sway(ACTIVITY, rows, life.second)
+    columns["planned"][rows] = planned = pick(
+        from_logits(logits), habitual(life, rows, "activity", slot // anchors.slots_per_draw)
+    )
+    columns["had"][rows, planned] += 1
+
+
+def heed_needs(life: Life) -> None:
+    columns = life.columns
+    doing = np.where(columns["activity"] < len(ACTIVITIES), columns["activity"], np.int8(CHORES))
+    change_needs(columns, _CHANGES, doing * 3 + columns["company"])
+    columns["stirred"][prioritise(columns)] = True
+    columns["wanted"][:] = _WANTED.take(columns["need"] * len(ACTIVITIES) + columns["planned"])

@@ -1,0 +1,55 @@
+"""The kinds of people whose days differ: by employment, age and gender."""
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.people.align import align
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.vocabulary import LEVELS, level_column
+
+FULL_TIME, PART_TIME, STUDENT, NOT_WORKING = range(4)
+SHAPE = (4, 3, 2)
+"""Employment; under 30, under 60 and older; women and men. One past the last level of each means unknown."""
+_WITH_UNKNOWN = tuple(size + 1 for size in SHAPE)
+STRATA = int(np.prod(_WITH_UNKNOWN))
+_CODES = {
+    "employment": (FULL_TIME, PART_TIME, *[NOT_WORKING] * 4, STUDENT, NOT_WORKING, 4),
+    "age_group": (0, 1, 1, 1, 2, 2, 3),
+    "gender": (0, 1, 2),
+}
+
+
+def strata_of(table: pl.DataFrame) -> Ints:
+    codes = [
+        np.array(coded)[Attribute(name, LEVELS[name]).codes(align(table, level_column(name).to_frame(), [name])[0])]
+        for name, coded in _CODES.items()
+    ]
+    # Surveys tell students apart only among the young.
+    codes[1] = np.where(codes[0] == STUDENT, SHAPE[1], codes[1])
+    return np.ravel_multi_index(codes, _WITH_UNKNOWN).astype(np.int16)
+
+
+def employment_of(strata: Ints) -> Ints:
+    return np.unravel_index(strata, _WITH_UNKNOWN)[0]
+
+
+def age_of(strata: Ints) -> Ints:
+    return np.unravel_index(strata, _WITH_UNKNOWN)[1]
+
+
+def cell_sums(strata: Ints, values: Floats) -> Floats:
+    """[*SHAPE, column] from [respondent, column]. Someone with an unknown attribute is shared among its levels."""
+    sums = np.array([np.bincount(strata, column, STRATA) for column in values.T], float).T.reshape(*_WITH_UNKNOWN, -1)
+    for axis, size in enumerate(SHAPE):
+        known, unknown = np.split(sums, [size], axis)
+        sums = known + unknown / size
+    return sums
+
+
+def by_stratum(cells: Floats, borrowed: float) -> Floats:
+    """[stratum, column] from `cell_sums`. Each adds this share of the sums of all who are employed alike."""
+    for axis in range(len(SHAPE)):
+        cells = np.concatenate([cells, cells.sum(axis, keepdims=True)], axis)
+    alike, everyone = cells[:, -1:, -1:], cells[-1:, -1:, -1:]
+    return (cells + borrowed * (alike + borrowed * everyone)).reshape(STRATA, -1)

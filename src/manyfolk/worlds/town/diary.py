@@ -1,0 +1,84 @@
+"""Keeps account of each person's day."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import moments
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.town.activity import OUT
+from manyfolk.worlds.town.anchors.checks import TIME_USE
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES, SLEEP
+
+TRAVEL = "travel"
+TALLIES = ("trips", "failed_trips", "km", "travel_cents", "co2_kg")
+
+
+class Diary:
+    def __init__(self, life: Life, points: Floats, calls: Sequence[str]) -> None:
+        self._life, self._points, self._calls = life, points, calls
+        self.doings = (*ACTIVITIES, *calls, TRAVEL)
+        self.travelling = len(self.doings) - 1
+        life.labels |= dict.fromkeys(("activity", "doing"), self.doings)
+        life.columns["doing"] = np.full(life.size, SLEEP, np.int8)
+        life.columns["since"] = np.full(life.size, life.second)
+        life.columns["minutes"] = np.zeros((life.size, len(self.doings) + 1), np.float32)
+        life.columns["tallies"] = np.zeros((life.size, len(TALLIES)), np.float32)
+        self._episodes: list[tuple[Ints, Ints, Ints, Ints]] = []
+
+    def begin_day(self) -> None:
+        everyone = np.arange(self._life.size)
+        self.switch(everyone, np.full(len(everyone), self._life.second), self._life.columns["doing"])
+
+    def switch(self, rows: Ints, seconds: Ints, doing: Ints | int, place: Ints | None = None) -> None:
+        """Ends their episodes, and begins new ones."""
+        columns = self._life.columns
+        self._account(rows, seconds)
+        columns["doing"][rows] = doing
+        if place is not None:
+            columns["place"][rows] = place
+        at_home = (columns["place"][rows] == columns["home"][rows]) & (columns["doing"][rows] != self.travelling)
+        columns["company"][rows] = np.where(at_home, columns["housemates"][rows] > 0, OUT)
+        self._episodes.append((rows, seconds, columns["doing"][rows], columns["place"][rows]))
+
+    def end_day(self) -> None:
+        life, columns = self._life, self._life.columns
+        self._account(np.arange(life.size), np.full(life.size, life.second))
+        rows, seconds, doing, place = map(np.concatenate, zip(*self._episodes, strict=True))
+        self._episodes.clear()
+        episodes = {
+            "person": life.ids[rows],
+            "start": moments(life.start, seconds),
+            "activity": pl.Series(self.doings).gather(doing),
+            "place": pl.Series(place).set(pl.Series(doing == self.travelling), None),
+        }
+        life.record("episodes", pl.DataFrame(episodes).unique(["person", "start"], keep="last").sort("person", "start"))
+
+        minutes = columns["minutes"]
+        for name, code in {**TIME_USE, "travelling": self.travelling, "at_home": -1}.items():
+            life.measure(name, minutes[:, code])
+        for name, tally in zip(TALLIES, columns["tallies"].T, strict=True):
+            life.measure(name, tally)
+        self._measure_range(rows, place)
+        for code, name in enumerate(self._calls, len(ACTIVITIES)):
+            life.measure(name, minutes[:, code] > 0)
+        minutes[:], columns["tallies"][:] = 0, 0
+
+    def _account(self, rows: Ints, seconds: Ints) -> None:
+        columns = self._life.columns
+        minutes = (seconds - columns["since"][rows]) / 60
+        columns["minutes"][rows, columns["doing"][rows]] += minutes
+        columns["minutes"][rows, -1] += minutes * (columns["company"][rows] != OUT)
+        columns["since"][rows] = seconds
+
+    def _measure_range(self, rows: Ints, places: Ints) -> None:
+        """The radius of gyration is the root mean square distance of the day's places from their middle."""
+        rows, places = np.divmod(np.unique(rows * len(self._points) + places), len(self._points))
+        visited, points = np.bincount(rows), self._points[places]
+        variance = sum(
+            np.bincount(rows, axis**2) / visited - (np.bincount(rows, axis) / visited) ** 2 for axis in points.T
+        )
+        self._life.measure("places", visited)
+        self._life.measure("gyration_km", np.sqrt(np.clip(variance, 0, None)).round() / 1000)

@@ -1,0 +1,137 @@
+"""Sends people off by a mode that they choose, and takes them in when their trips end."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import TICK, moments
+from manyfolk.core.randomness import pick
+from manyfolk.gateway.logits import from_logits
+from manyfolk.minds.responses import Decision
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.town.decisions import DELAYED, FAILED, MODE
+from manyfolk.worlds.town.destinations import band_of
+from manyfolk.worlds.town.diary import Diary
+from manyfolk.worlds.town.habits import habitual
+from manyfolk.worlds.town.intentions import be_seen, intention
+from manyfolk.worlds.town.travel.travel import Travel
+from manyfolk.worlds.town.travel.trips import BIKE, CAR, FAILURES, MODES, Trips
+
+NOBODY = NO_MODE = -1
+REASONS = (None, *FAILURES[1:], "there was no room")
+RULED_OUT = -40.0
+_SAME_WAY_BACK = 3.0
+"""In log odds. Those who left on foot, by bus or by taxi mostly go on that way."""
+_SOURED, _THWARTED = 0.3, 2.0
+"""What a delay takes from the attitude to a mode, and a failure from perceived control over it."""
+Sway = Callable[[Decision, Ints], Floats]
+
+
+def base_logits(shares: Floats, has_car: Ints, straight: Floats, expected: Floats) -> Floats:
+    """[trip, mode] from `Outings.modes`, without the modes that cannot serve."""
+    return np.log(shares[has_car.astype(int), band_of(straight)] + 1e-9) + np.where(np.isfinite(expected), 0, RULED_OUT)
+
+
+class Journeys:
+    def __init__(self, life: Life, travel: Travel, diary: Diary, points: Floats, shares: Floats, sway: Sway) -> None:
+        self._life, self._travel, self._diary, self._points = life, travel, diary, points
+        self._shares, self._sway = shares, sway
+        self._noted: list[Sequence[Floats]] = []
+        for name in ("leader", "heading", "left_at", "due_at"):
+            life.columns[name] = np.full(life.size, NOBODY)
+        life.columns["mode"] = np.full(life.size, NO_MODE, np.int8)
+
+    def set_out(self, rows: Ints, destinations: Ints, seconds: Ints, leaders: Ints | None = None) -> None:
+        """`leaders` gives, for each, the one among `rows` in whose vehicle they go."""
+        life, columns = self._life, self._life.columns
+        columns["leader"][rows] = rows if leaders is None else leaders
+        columns["heading"][rows], columns["left_at"][rows] = destinations, seconds
+        self._diary.switch(rows, seconds, self._diary.travelling)
+        first, party = np.unique(columns["leader"][rows], return_counts=True)
+        origins, ends, leaving = (columns[name][first] for name in ("place", "heading", "left_at"))
+        expected = self._travel.expected(origins, ends, leaving)
+        columns["mode"][first] = modes = self._choose_modes(first, origins, ends, expected)
+        columns["due_at"][first] = leaving + np.nan_to_num(expected[np.arange(len(first)), modes], posinf=0)
+        for name in ("mode", "due_at"):
+            columns[name][rows] = columns[name][columns["leader"][rows]]
+        self._travel.depart(Trips(life.ids[first], origins, ends, leaving, modes, party))
+
+    def arrive(self) -> tuple[Ints, Ints]:
+        """Runs the traffic through this step. Gives those who got there, and those who did not."""
+        life, columns = self._life, self._life.columns
+        ended = self._travel.advance(life.second + TICK)
+        trip_of = np.full(life.size + 1, NOBODY)
+        trip_of[ended.id] = np.arange(len(ended.id))
+        rows = np.flatnonzero(trip_of[columns["leader"]] != NOBODY)
+        if not len(rows):
+            return rows, rows
+        trip = trip_of[columns["leader"][rows]]
+        party, failure, seconds = np.bincount(trip)[trip], ended.failure[trip], ended.second[trip]
+        metres, cents, grams = ended.metres[trip], ended.cents[trip] / party, ended.grams[trip] / party
+        self.note(rows, seconds, failure, metres, cents, grams)
+        went = failure == 0
+        columns["tallies"][rows] += np.column_stack([went, ~went, metres / 1000, cents, grams / 1000])
+        self._learn(rows, went, seconds)
+        columns["leader"][rows], columns["mode"][rows[~went]] = NOBODY, NO_MODE
+        self._diary.switch(rows, seconds, columns["activity"][rows], ended.place[trip])
+        return rows[went], rows[~went]
+
+    def note(self, rows: Ints, seconds: Ints | int, failure: Ints | int, *costs: Floats | float) -> None:
+        """`failure` indexes `REASONS`; `costs` are metres, cents and grams. A trip under way ends at second -1."""
+        columns = self._life.columns
+        purposes = np.where(columns["heading"][rows] == columns["home"][rows], -1, columns["activity"][rows])
+        known = (columns[name][rows] for name in ("left_at", "mode", "place", "heading"))
+        self._noted.append(np.broadcast_arrays(rows, purposes, *known, seconds, failure, *costs))
+
+    def record(self) -> None:
+        """The trips noted since it was last called."""
+        if not self._noted:
+            return
+        life = self._life
+        rows, purposes, left, modes, origins, ends, came, failures, metres, cents, grams = map(
+            np.concatenate, zip(*self._noted, strict=True)
+        )
+        self._noted.clear()
+        trips = {
+            "person": life.ids[rows],
+            "depart": moments(life.start, left),
+            "arrive": moments(life.start, came).set(pl.Series(came < 0), None),
+            "mode": pl.Series([*MODES, None]).gather(modes),
+            "purpose": pl.Series([*self._diary.doings, "home"]).gather(purposes),
+            "origin": origins,
+            "destination": pl.Series(ends).replace(NOBODY, None),
+            "failure": pl.Series(REASONS).gather(failures),
+        }
+        life.record(
+            "trips",
+            pl.DataFrame(trips | {"metres": metres, "cents": cents.round(), "co2_grams": grams}, nan_to_null=True),
+        )
+
+    def _choose_modes(self, rows: Ints, origins: Ints, ends: Ints, expected: Floats) -> Ints:
+        life, columns = self._life, self._life.columns
+        straight = np.linalg.norm(self._points[origins] - self._points[ends], axis=1)
+        usual = base_logits(self._shares, columns["has_car"][rows], straight, expected)
+        # A car or a bicycle is wherever its rider left it.
+        away, last = origins != columns["home"][rows], columns["mode"][rows]
+        came_by, owned = np.arange(len(MODES)) == last[:, None], np.isin(np.arange(len(MODES)), (BIKE, CAR))
+        usual += away[:, None] * np.where(owned, np.where(came_by, -RULED_OUT, RULED_OUT) / 3, _SAME_WAY_BACK * came_by)
+        intended = np.column_stack([intention(life, rows, mode) for mode in MODES])
+        logits = usual + intended + self._sway(MODE, rows)
+        modes = pick(from_logits(logits - logits.max(axis=1, keepdims=True)), habitual(life, rows, "mode"))
+        usually = from_logits(usual[~away] - usual[~away].max(axis=1, keepdims=True))
+        for code, mode in enumerate(MODES):
+            be_seen(life, rows[~away], mode, modes[~away] == code, usually[:, code])
+        return modes
+
+    def _learn(self, rows: Ints, went: np.ndarray, seconds: Ints) -> None:
+        life, columns = self._life, self._life.columns
+        due = columns["due_at"][rows]
+        late = went & (seconds - due > 300 + (due - columns["left_at"][rows]) / 2)
+        life.minds.experience(rows[late], DELAYED, life.second)
+        for code in np.unique(columns["mode"][rows[late | ~went]]):
+            own = columns["mode"][rows] == code
+            columns[f"attitude_{MODES[code]}"][rows[own & late]] -= _SOURED
+            columns[f"control_{MODES[code]}"][rows[own & ~went]] -= _THWARTED
+            life.minds.experience(rows[own & ~went], FAILED[code], life.second)

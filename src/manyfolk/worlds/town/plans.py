@@ -1,0 +1,200 @@
+"""Spotlight people plan their day and reflect on it in their own words, and then do as they planned."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import DAWN, DAY
+from manyfolk.core.randomness import pick
+from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.logits import centred_logits, from_logits
+from manyfolk.gateway.question import ORDERS, Question, fill
+from manyfolk.minds.own_words import OwnWords
+from manyfolk.minds.responses import Decision
+from manyfolk.models.protocol import Message, Missing, Prompt
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.town.anchors.anchors import Anchors
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES, SLEEP, SLOT_MINUTES, SLOTS, STUDY, WORK
+from manyfolk.worlds.town.decisions import ACTIVITY, FAR, KIND, MODE, WORDS
+from manyfolk.worlds.town.habits import habitual
+from manyfolk.worlds.town.whereabouts import AT_HOME, NO_WISH
+
+_PLAN = WORDS["plan"]
+MOST_STEPS, PLAN_TOKENS = 14, 150
+_STEP = re.compile(
+    r"^\W*(\d\d?):([0-5]\d) ?(?:([ap])\.?m\b\.?)?(?: ?(?:-|–|to) ?\d\d?:\d\d ?(?:[ap]\.?m\b\.?)?)?\W*(\w.*)$",
+    re.I | re.M,
+)
+_OWN = (FAR, MODE)
+"""The decisions that a plan leaves open."""
+READINGS = (
+    Question((_PLAN["activity"],), ACTIVITY.options),
+    Question((_PLAN["place"],), (*_PLAN["places"], *KIND.options)),
+)
+
+
+def clock_time(since_dawn: int) -> str:
+    return "{:02}:{:02}".format(*divmod((since_dawn + DAWN) % DAY // 60, 60))
+
+
+def read_steps(plan: str, earliest: int) -> list[tuple[int, str]]:
+    """Seconds since dawn, and words. A time that goes backwards is read as after noon, or else ends the plan."""
+    steps: list[tuple[int, str]] = []
+    for hour, minute, half, words in _STEP.findall(plan)[:MOST_STEPS]:
+        hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+        readings = [
+            ((h * 60 + int(minute)) * 60 - DAWN) % DAY for h in (hours, hours + 12)[: 1 + (hours <= 12 and not half)]
+        ]
+        later = [second for second in readings if second >= (steps[-1][0] if steps else earliest)]
+        if not later or (steps and min(later) - steps[-1][0] > DAY // 2):
+            break
+        steps.append((min(later), words.strip(" *.")))
+    return steps
+
+
+class Plans:
+    def __init__(self, life: Life, rows: Ints, anchors: Anchors, gateway: Gateway) -> None:
+        self._life, self.rows, self._anchors, self._gateway = life, rows, anchors, gateway
+        self._own_words = OwnWords(life.minds, gateway)
+        self._spot = np.full(life.size, -1)
+        self._spot[rows] = np.arange(len(rows))
+        life.shared["plan_steps"] = np.full((len(rows), MOST_STEPS * 3, 3), DAY)
+        life.shared["plan_words"] = np.zeros((len(rows), MOST_STEPS * 3), "U120")
+        life.shared |= {f"own_{decision.name}": np.zeros((len(rows), len(decision.options))) for decision in _OWN}
+
+    def make(self, rows: Ints, day_type: int) -> None:
+        """For the rest of the day. Someone whose plan cannot be read follows their routine, and the table says so."""
+        life = self._life
+        if not len(rows := rows[self._spot[rows] >= 0]):
+            return
+        prompts = [self._prompt(row, usual, day_type) for row, usual in zip(rows, self._usual_days(rows), strict=True)]
+        written = self._gateway.write(prompts, "planning")
+        texts = [
+            None if isinstance(reply, Missing) else prompt.lead + reply
+            for prompt, reply in zip(prompts, written, strict=True)
+        ]
+        plans = [read_steps(text or "", life.since_dawn) for text in texts]
+        plans = [steps if len(steps) > 1 else [] for steps in plans]
+        readings = self._read([words for steps in plans for _, words in steps])
+        for row, text, steps in zip(rows, texts, plans, strict=True):
+            self._adopt(row, [(second, *readings[words], words) for second, words in steps], text)
+        minds = {row: self._own_words.in_mind(row, MODE.text, life.second) for row in rows.tolist()}
+        for decision in _OWN:
+            assert life.minds.responses
+            with_them, without = (
+                life.minds.responses.of_one(decision, told) for told in (minds, dict.fromkeys(minds, ""))
+            )
+            life.shared[f"own_{decision.name}"][self._spot[rows]] = centred_logits(with_them) - centred_logits(without)
+
+    def follow(self) -> None:
+        life, columns, steps = self._life, self._life.columns, self._life.shared["plan_steps"]
+        begun = (steps[:, :, 0] <= life.since_dawn).sum(axis=1)
+        planning = np.flatnonzero(begun)
+        rows, (_, activity, wish) = self.rows[planning], steps[planning, begun[planning] - 1].T
+        columns["stirred"][rows] |= columns["wish"][rows] != wish
+        columns["wish"][self.rows] = NO_WISH
+        columns["planned"][rows], columns["wish"][rows] = activity, wish
+
+    def sway(self, decision: Decision, rows: Ints) -> Floats:
+        """Their own memories stand in for the cues that everyone else shares."""
+        life, spots = self._life, self._spot[rows]
+        total = np.zeros((len(rows), len(decision.options)), np.float32)
+        total[spots < 0] = life.minds.sway(decision, rows[spots < 0], life.second)
+        if decision in _OWN:
+            total[spots >= 0] = life.shared[f"own_{decision.name}"][spots[spots >= 0]]
+        return total
+
+    def reflect(self) -> None:
+        life, days = self._life, []
+        for steps, words in zip(life.shared["plan_steps"], life.shared["plan_words"], strict=True):
+            done = zip(steps[:, 0].tolist(), words.tolist(), strict=True)
+            days.append(
+                "\n".join(
+                    f"{clock_time(second)} {said}"
+                    for second, said in done
+                    if said and second <= (life.since_dawn or DAY)
+                )
+            )
+        seeds = (life.luck(self.rows, "reflection", life.second) * 2**31).astype(int)
+        self._own_words.reflect(life.people, self.rows, days, seeds, life.second)
+        life.shared["plan_steps"][:], life.shared["plan_words"][:] = DAY, ""
+
+    def _usual_days(self, rows: Ints) -> Ints:
+        """[person, slot]: the day that their routine would give them."""
+        life, routines = self._life, self._anchors.routines
+        day, had = np.zeros((SLOTS + 1, len(rows)), int), np.zeros((len(rows), len(ACTIVITIES)))
+        for slot in range(SLOTS):
+            logits = routines.next_logits(slot, life.columns["routine"][rows].astype(int), day[slot], had)
+            day[slot + 1] = pick(from_logits(logits), habitual(life, rows, "activity", slot))
+            had[np.arange(len(rows)), day[slot + 1]] += 1
+        return day[1:].T
+
+    def _prompt(self, row: int, usual: Ints, day_type: int) -> Prompt:
+        life, seconds = self._life, SLOT_MINUTES * 60
+        awake = np.flatnonzero(usual != SLEEP)
+        wake, bed = (awake[0] * seconds, (awake[-1] + 1) * seconds) if len(awake) else (0, DAY)
+        habits = [fill(_PLAN["wake"], {"time": clock_time(wake)})]
+        for duty in (WORK, STUDY):
+            if len(slots := np.flatnonzero(usual == duty)) > 2:
+                hours = {"start": clock_time(slots[0] * seconds), "end": clock_time((slots[-1] + 1) * seconds)}
+                habits.append(fill(_PLAN["duty"], {"activity": ACTIVITIES[duty], **hours}))
+        habits += [_PLAN["idle"]] * (len(habits) == 1) + [fill(_PLAN["sleep"], {"time": clock_time(bed)})]
+        start = max(wake, life.since_dawn)
+        request = {
+            "persona": self._own_words.persona(life.people, row),
+            "mind": self._own_words.in_mind(row, ACTIVITY.text, life.second),
+            "day": life.now.strftime("%A") + _PLAN["holiday"] * (day_type and life.now.weekday() < 5),
+            "usual": fill(_PLAN["usual"], {"habits": ", ".join(habits)}),
+            "start": clock_time(start),
+        }
+        lead = fill(_PLAN["lead" if start == wake else "later"], {"time": clock_time(start)})
+        messages = (
+            Message("system", _PLAN["system"]),
+            Message("user", _PLAN["example"][0]),
+            Message("assistant", _PLAN["example"][1]),
+            Message("user", fill(_PLAN["request"], request)),
+        )
+        seed = int(life.luck(np.array([row]), "plan", life.second)[0] * 2**31)
+        return Prompt(messages, lead, PLAN_TOKENS, temperature=0.4, seed=seed)
+
+    def _read(self, steps: Sequence[str]) -> dict[str, tuple[int, int]]:
+        """The activity and the place that the model finds likeliest for each step."""
+        if not (steps := list(dict.fromkeys(steps))):
+            return {}
+        choices = [
+            question.choice({}, fill(_PLAN["step"], {"step": step}), order)
+            for step in steps
+            for question in READINGS
+            for order in range(ORDERS)
+        ]
+        answers = self._gateway.asker.choose(choices, "reading plans").reshape(len(steps), len(READINGS), ORDERS, -1)
+        return dict(zip(steps, map(tuple, np.nan_to_num(answers).sum(axis=2).argmax(axis=2).tolist()), strict=True))
+
+    def _adopt(self, row: int, steps: list[tuple[int, int, int, str]], text: str | None) -> None:
+        life, spot = self._life, self._spot[row]
+        kept = [
+            (second, activity, wish, words)
+            for (second, activity, wish), words in zip(
+                life.shared["plan_steps"][spot].tolist(), life.shared["plan_words"][spot].tolist(), strict=True
+            )
+            if second < life.since_dawn
+        ]
+        if steps:
+            whole = [*(kept or [(0, SLEEP, AT_HOME, "")]), *steps][-MOST_STEPS * 3 :]
+            life.shared["plan_steps"][spot], life.shared["plan_words"][spot] = DAY, ""
+            life.shared["plan_steps"][spot, : len(whole)] = [step[:3] for step in whole]
+            life.shared["plan_words"][spot, : len(whole)] = [step[3] for step in whole]
+        places = ("home", "work", *KIND.options)
+        rows = [
+            {
+                "start": clock_time(second),
+                "text": words,
+                "activity": ACTIVITIES[activity],
+                "place": places[wish].lower(),
+            }
+            for second, activity, wish, words in steps
+        ] or [{"text": text or "", "missing": "the plan could not be read, so they kept to their routine"}]
+        life.record("plans", pl.DataFrame(rows).with_columns(person=life.ids[row], time=life.now))

@@ -1,0 +1,64 @@
+"""Settles people into households, homes, jobs and schools. Every arm and replicate shares these."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.randomness import pick, uniform
+from manyfolk.people.align import align
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.labels import same_name
+from manyfolk.people.vocabulary import LEVELS, level_column
+from manyfolk.worlds.town.anchors.outings import Outings
+from manyfolk.worlds.town.anchors.routines import STUDY, WORK
+from manyfolk.worlds.town.destinations import Destinations
+
+_AGE_MIXING = 2.5
+"""Housemates are about this many age groups apart, at most."""
+
+
+@dataclass(frozen=True)
+class Residents:
+    household: Ints
+    home: Ints
+    job: Ints
+    """Where they would work. Those with no job hardly ever do."""
+    school: Ints
+    has_car: Flags
+
+
+def settle_in(people: pl.DataFrame, places: pl.DataFrame, outings: Outings, seed: int) -> Residents:
+    ids, points = people["person"].to_numpy(), places.select("x", "y").to_numpy()
+    household = _households(people, outings.households, seed)
+    numbers, sizes = np.arange(household.max() + 1), np.bincount(household)
+    # Even steps along the dwellings fill them alike, as independent draws would not.
+    turns = (uniform(numbers, seed, "homes").argsort() + 0.5) / len(numbers)
+    dwellings = np.cumsum(places["dwellings"].to_numpy())
+    home = np.searchsorted(dwellings, turns * dwellings[-1])[household]
+    has_car = uniform(numbers, seed, "cars") < outings.cars[sizes.clip(None, len(outings.cars)) - 1]
+
+    def reached(attractions: pl.Expr, activity: int) -> Ints:
+        bands = pick(np.tile(outings.far[activity], (len(ids), 1)), uniform(ids, seed, "how far", activity))
+        destinations = Destinations(points, places.select(attractions).to_series().to_numpy())
+        return destinations.choose(home, bands, uniform(ids, seed, "where", activity))
+
+    school = reached(pl.col("size") * (pl.col("kind") == "school"), STUDY)
+    return Residents(household, home, reached(pl.col("jobs"), WORK), school, has_car[household])
+
+
+def _households(people: pl.DataFrame, shares: Floats, seed: int) -> Ints:
+    ids = people["person"].to_numpy()
+    if column := same_name("household", people.columns):
+        named = people[column].rank("dense")
+        return np.unique(np.where(named.is_null(), -1 - ids, named.fill_null(0)), return_inverse=True)[1]
+    ages = Attribute("age_group", LEVELS["age_group"]).codes(
+        align(people, level_column("age_group").to_frame(), ["age_group"])[0]
+    )
+    sizes = 1 + pick(np.tile(shares, (len(ids), 1)), uniform(ids, seed, "household size"))
+    household = np.empty(len(ids), int)
+    household[np.argsort(ages + _AGE_MIXING * uniform(ids, seed, "housemates"))] = np.repeat(
+        np.arange(len(ids)), sizes
+    )[: len(ids)]
+    return household

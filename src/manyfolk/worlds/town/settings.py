@@ -1,0 +1,80 @@
+"""The `worlds.town` block of a study."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from manyfolk.core.clock import Duration
+from manyfolk.core.errors import suggest
+from manyfolk.core.settings import Mistake, Settings, StudyPath, Text, listed
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES
+from manyfolk.worlds.town.travel.trips import MODES
+
+LEAVE = "leave"
+
+
+class Call(Settings):
+    """An activity that households take up together, when a message urges it."""
+
+    do: Text
+    """What people do, as in `go to a shelter`."""
+    places: Text
+    """A SQL condition on the table `places`."""
+    capacity: int | None = Field(default=None, ge=1)
+    """People for each place."""
+    lasts: Duration = "1 day"
+
+
+def _known_calendar(code: str) -> str:
+    if code == "US":
+        return code
+    from holidays import list_supported_countries
+
+    known = list_supported_countries(include_aliases=False)
+    country, _, part = code.upper().partition("-")
+    if country not in known:
+        raise ValueError(f"Give a country's two-letter code, such as US, FI or GB-WLS. {suggest(country, known)}")
+    if part and part not in known[country]:
+        raise ValueError(f"{country} has no part {part!r}. {suggest(part, known[country])}")
+    return code.upper()
+
+
+Share = Annotated[float, BeforeValidator(lambda value: str(value).removesuffix("%")), Field(ge=0)]
+
+
+class TownSettings(Settings):
+    map: StudyPath | None = None
+    transit: StudyPath | None = None
+    country: Annotated[Text, AfterValidator(_known_calendar)] = "US"
+    """For its public holidays."""
+    residents: int | None = Field(default=None, ge=1)
+    """How many people the simulated ones stand for, on the roads."""
+    taxis: int | None = Field(default=None, ge=0, le=100_000)
+    diaries: StudyPath | None = None
+    modes: dict[Literal["walk", "bike", "car", "bus", "taxi"], Share] = Field(default_factory=dict)
+    activities: dict[Text, Call] = Field(default_factory=dict)
+    compare: Annotated[tuple[Literal["raw", "baseline"], ...], BeforeValidator(listed)] = ()
+    """Further methods, each of which lives the first arm once more."""
+
+    @property
+    def calls(self) -> dict[str, Call]:
+        return {LEAVE: Call(do="leave town", places="kind = 'exit'")} | self.activities
+
+    @property
+    def mode_shares(self) -> list[float] | None:
+        """In the order of `MODES`."""
+        given: dict[Any, float] = self.modes
+        return [given.get(mode, 0) / sum(given.values()) for mode in MODES] if given else None
+
+    def files(self) -> list[Path]:
+        return [path for path in (self.map, self.transit, self.diaries) if path]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        total = sum(self.modes.values())
+        if self.modes and min(abs(total - 1), abs(total / 100 - 1)) > 0.025:
+            raise Mistake(f"These shares sum to {total:g}. Make them sum to 100. A mode left out gets none.", "modes")
+        for name in [name for name in self.activities if name.casefold() in (*ACTIVITIES, "travel", "home")]:
+            raise Mistake(f"People already have the activity {name!r}. Give this one another name.", "activities", name)
+        return self

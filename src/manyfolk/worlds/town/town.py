@@ -1,0 +1,156 @@
+"""The town: people's days on a map."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import DAY, HOUR, TICK
+from manyfolk.minds.columns import Columns
+from manyfolk.minds.responses import Decision
+from manyfolk.worlds.built_in import BuiltIn
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.town import decisions
+from manyfolk.worlds.town.activity import PHASES, begin_routine, follow_routine, heed_needs, start_activities
+from manyfolk.worlds.town.anchors.raw import raw_anchors
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES
+from manyfolk.worlds.town.anchors.strata import strata_of
+from manyfolk.worlds.town.calls import Calls
+from manyfolk.worlds.town.diary import Diary
+from manyfolk.worlds.town.intentions import FACTORS, pass_an_hour, start_intentions
+from manyfolk.worlds.town.journeys import NOBODY, Journeys
+from manyfolk.worlds.town.plans import Plans
+from manyfolk.worlds.town.site import Site
+from manyfolk.worlds.town.whereabouts import Whereabouts
+
+
+class Town(BuiltIn):
+    """It holds one history at a time."""
+
+    def __init__(self, site: Site, spotlight: Ints) -> None:
+        self.site, self._spotlight = site, spotlight
+
+    def start(self, life: Life) -> None:
+        site, minds, self._life, before = self.site, life.minds, life, set(life.columns)
+        self._anchors = (
+            raw_anchors(minds.responses, site.anchors)
+            if life.course.method == "raw" and minds.responses
+            else site.anchors
+        )
+        shares = self._anchors.outings.modes if life.course.method == "raw" else site.mode_shares
+        life.columns |= {name: values.copy() for name, values in site.columns.items()}
+        life.columns["place"] = life.columns["home"].copy()
+        life.shared["closed"] = np.zeros(len(site.points), bool)
+        self.know(life)
+        start_activities(life)
+        start_intentions(life)
+        self._travel = site.fresh_travel()
+        spotlit = len(self._spotlight) and minds.thinking and life.course.method == "anchored"
+        self._plans = (
+            Plans(life, self._spotlight, self._anchors, minds.thinking.gateway) if spotlit and minds.thinking else None
+        )
+        self._diary = Diary(life, site.points, list(site.settings.calls))
+        self._journeys = Journeys(life, self._travel, self._diary, site.points, shares, self._sway)
+        self._whereabouts = Whereabouts(life, self._anchors, site.destinations, self._sway)
+        sizes = site.map.places["size"].to_numpy()
+        self._calls = Calls(life, site.settings.calls, site.call_places, site.points, sizes, self._journeys)
+        life.private |= life.columns.keys() - {*before, *FACTORS, "has_car"}
+
+    def act(self, life: Life) -> None:
+        if not life.since_dawn:
+            self._begin_day(life)
+        follow_routine(life, self._anchors)
+        if self._plans:
+            self._plans.follow()
+        heed_needs(life)
+        self._calls.act()
+
+    def settle(self, life: Life) -> None:
+        self._calls.settle()
+        self._move(life)
+        arrived, failed = self._journeys.arrive()
+        self._take_in(life, arrived, failed)
+        self._calls.take_in(arrived, failed)
+        if (life.second + TICK) % HOUR == 0:
+            pass_an_hour(life)
+
+    def know(self, life: Life) -> None:
+        """Whenever profiles change. The routines follow from the next day."""
+        life.columns["stratum"] = strata_of(life.people)
+
+    def hear(self, life: Life, rows: Ints, text: str | None) -> None:
+        """After people's minds have taken in a message or, with no text, the weather."""
+        if text:
+            self._calls.consider(rows, text)
+        if self._plans and life.since_dawn:
+            self._plans.make(rows[life.columns["stirred"][rows]], self.site.day_type(life.day))
+
+    def set_closed(self, life: Life, what: str | Ints, closed: bool) -> None:
+        """A street by its name, or places by their numbers."""
+        if isinstance(what, str):
+            (self._travel.close if closed else self._travel.reopen)(what)
+        else:
+            life.shared["closed"][what] = closed
+            life.columns["stirred"] |= np.isin(life.columns["place"], what)
+
+    def end_day(self, life: Life) -> None:
+        self._diary.end_day()
+        self._journeys.record()
+        if self._plans:
+            self._plans.reflect()
+
+    def finish(self, life: Life) -> None:
+        self._journeys.note(np.flatnonzero(life.columns["leader"] != NOBODY), -1, 0, np.nan, np.nan, np.nan)
+        self._journeys.record()
+
+    def state(self) -> Columns:
+        return self._travel.state()
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self._travel.restore(state)
+
+    def _sway(self, decision: Decision, rows: Ints) -> Floats:
+        return (
+            self._plans.sway(decision, rows)
+            if self._plans
+            else self._life.minds.sway(decision, rows, self._life.second)
+        )
+
+    def _begin_day(self, life: Life) -> None:
+        day_type = self.site.day_type(life.day)
+        self._diary.begin_day()
+        begin_routine(life, self._anchors, day_type)
+        self._whereabouts.begin_day(day_type)
+        if self._plans:
+            self._plans.make(self._plans.rows, day_type)
+
+    def _move(self, life: Life) -> None:
+        """Those who want something else, or have cause to think again, begin it here or set out for it."""
+        columns = life.columns
+        rethinking = columns["stirred"] | (columns["lingering"] & (columns["phase"] == life.second // TICK % PHASES))
+        free = (columns["leader"] == NOBODY) & ~columns["away"]
+        rows = np.flatnonzero(free & (rethinking | (columns["wanted"] != columns["activity"])))
+        if not len(rows):
+            return
+        places = self._whereabouts.choose(
+            rows, self.site.day_type(life.day), self.site.open_at(life.second) & ~life.shared["closed"]
+        )
+        seconds = life.second + (life.luck(rows, "door", life.second % DAY) * TICK).astype(int) * (life.since_dawn > 0)
+        going, changed = places != columns["place"][rows], columns["wanted"][rows] != columns["activity"][rows]
+        columns["activity"][rows], columns["stirred"][rows] = columns["wanted"][rows], False
+        self._diary.switch(
+            rows[changed & ~going], seconds[changed & ~going], columns["activity"][rows[changed & ~going]]
+        )
+        if going.any():
+            self._journeys.set_out(rows[going], places[going], seconds[going])
+
+    def _take_in(self, life: Life, arrived: Ints, failed: Ints) -> None:
+        columns = life.columns
+        out = arrived[
+            (columns["place"][arrived] != columns["home"][arrived]) & (columns["activity"][arrived] < len(ACTIVITIES))
+        ]
+        for activity in np.unique(columns["activity"][out]):
+            life.minds.experience(out[columns["activity"][out] == activity], decisions.OUTINGS[activity], life.second)
+        # They give the outing up, and make for home at their next half hour.
+        columns["out_luck"][failed], columns["lingering"][failed] = 1, True

@@ -1,0 +1,132 @@
+"""Every link of the mind is live: changing it changes what people do."""
+
+from datetime import date
+
+import numpy as np
+import pytest
+from toy_town import Living
+
+from manyfolk.core.clock import DAY, HOUR
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.minds import as_news
+from manyfolk.people.build import build_population
+from manyfolk.people.settings import PeopleSettings
+from manyfolk.worlds.town.anchors.routines import MEAL, SLEEP
+from manyfolk.worlds.town.decisions import CLOSED, DELAYED, FAILED, OUT
+from manyfolk.worlds.town.settings import TownSettings
+from manyfolk.worlds.town.site import Site
+
+TIGER = "A tiger is loose downtown."
+
+
+@pytest.fixture(scope="module")
+def setting():
+    population = build_population(PeopleSettings(size=2000, describe=("gender",)), seed=1)
+    return Site(TownSettings(), population.table, date(2023, 9, 13), 1, seed=1), population
+
+
+@pytest.fixture(scope="module")
+def begin(setting, tmp_path_factory):
+    return lambda **keys: Living(*setting, tmp_path_factory.mktemp("cache"), **keys)
+
+
+def summary(living):
+    trips = living.end()
+    out = trips.filter(trips["purpose"] != "home")
+    planned = living.columns["had"].sum(axis=0)
+    modes = {mode: (trips["mode"] == mode).sum() + 1 for mode in ("walk", "bike", "bus")}
+    return {"out": out.height, "meal": planned[MEAL], "sleep": planned[SLEEP], "metres": out["metres"].mean(), **modes}
+
+
+@pytest.fixture(scope="module")
+def usual(begin):
+    return summary(begin().live(6))
+
+
+def holding(name, value):
+    def hold(living):
+        living.columns[name][:] = value
+
+    return hold
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "outcome", "direction"),
+    [
+        ("hunger", 0.9, "meal", 1),
+        ("fatigue", 0.9, "sleep", 1),
+        ("unease", 0.9, "out", -1),
+        ("loneliness", 0.9, "out", 1),
+        *((emotion, 0.8, "out", 1 if emotion == "joy" else -1) for emotion in EMOTIONS),
+        ("fear", 0.8, "metres", -1),
+        *((f"{factor}_out", -2, "out", -1) for factor in ("attitude", "norm", "control")),
+        *((f"{factor}_bike", 3, "bike", 1) for factor in ("attitude", "norm", "control")),
+    ],
+)
+def test_a_state_changes_behaviour(begin, usual, column, value, outcome, direction):
+    changed = summary(begin().live(6, holding(column, value)))
+    assert direction * np.log(changed[outcome] / usual[outcome]) > 0.05
+
+
+def test_needs_grow_interrupt_in_order_and_let_go(begin):
+    living = begin().live(6)
+    columns = living.columns
+    assert (columns["hunger"] > 0.45).mean() > 0.3
+    columns["hunger"][:], columns["fatigue"][:], columns["loneliness"][:] = 1, 1, 1
+    awake = (columns["planned"] != SLEEP) & (columns["leader"] < 0)
+    living.live(1 / 6)
+    assert (columns["activity"][awake] == MEAL).mean() > 0.9
+    living.live(1)
+    assert (columns["activity"][awake] == SLEEP).mean() > 0.9
+    living.live(4)
+    assert (columns["activity"] == SLEEP).mean() < 0.2
+
+
+def test_an_emotion_answers_an_event_and_fades(begin):
+    living = begin()
+    living.life.minds.experience(np.arange(10), DELAYED, living.life.second)
+    first = living.columns["anger"][:11].copy()
+    assert first[0] > 0.2 and first[10] == 0
+    assert living.live(4).columns["anger"][0] == pytest.approx(first[0] / 2, rel=0.01)
+
+
+@pytest.mark.parametrize(("event", "outcome", "direction"), [(FAILED[2], "walk", 1), (CLOSED, "out", -1)])
+def test_a_memory_changes_behaviour_even_without_its_emotion(begin, usual, event, outcome, direction):
+    living = begin()
+    living.life.minds.memory.add(living.everyone, living.life.minds.number_of(event.sentence), 1.0, living.life.second)
+    assert direction * np.log(summary(living.live(6))[outcome] / usual[outcome]) > 0.2
+
+
+def test_an_attitude_follows_what_is_read_and_changes_behaviour(begin, usual):
+    living = begin(topics={"bikes": "cycling"})
+    before = living.columns["bikes"].copy()
+    living.life.minds.hear(living.everyone[:1500], "Bikes are great.", living.life.second)
+    assert (living.columns["bikes"][:1500] > before[:1500] + 0.3).all() and living.columns["bikes"][-1] == before[-1]
+    assert summary(living.live(6))["bike"] > 1.5 * usual["bike"]
+
+
+def test_neighbours_who_stay_in_keep_the_others_in(begin):
+    living = begin()
+    told = living.everyone % 5 > 0
+    living.life.minds.hear(living.everyone[told], TIGER, living.life.second)
+    assert living.live(10).columns["norm_out"][~told].mean() < -0.1
+
+
+def test_recency_importance_similarity_and_the_days_thought_set_a_memorys_hold(begin, toy_embeddings):
+    living = begin()
+    minds, now, rows = living.life.minds, living.life.second, np.arange(4)
+    minds.hear(rows, TIGER, now)
+    for name in ("fear", "unease"):
+        living.columns[name][:] = 0
+    living.columns["importance"][1] /= 4
+    minds.hear(rows[2:3], "What was loose downtown is caught.", now)
+    minds.hear(rows[3:], "Apples cost less.", now)
+
+    def staying(later):
+        return minds.sway(OUT, rows, now + later) @ [-1, 1]
+
+    warned, careless, relieved, distracted = staying(8 * HOUR)
+    assert warned == distracted > 2 * careless > 0 and relieved == 0
+    assert staying(0)[0] > warned > staying(DAY)[0] > staying(3 * DAY)[0] == 0
+    minds.end_day(now + DAY)
+    assert living.columns["thought"][0] == minds.number_of(as_news(TIGER)) and staying(3 * DAY)[0] > 0

@@ -1,0 +1,130 @@
+"""A toy model for townspeople, and a way to live a town by hand."""
+
+import zlib
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.clock import HOUR, TICK
+from manyfolk.core.progress import Progress
+from manyfolk.gateway.asker import Asker
+from manyfolk.gateway.cache import AnswerCache
+from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.similarity import Similarity
+from manyfolk.minds.minds import Thinking
+from manyfolk.models.meter import Meter
+from manyfolk.worlds.life import Course, Life
+from manyfolk.worlds.town.town import Town
+
+# What in a prompt makes an option twenty times as likely.
+PULLS = {
+    "Yes": [
+        *(
+            f'{text}"\n{asked}'
+            for text in ("loose downtown.", "Flee.")
+            for asked in ("Is this a warning", "Does this make you feel afraid")
+        ),
+        "Is this about cycling",
+    ],
+    "Transport": ["buses are free", "cycling"],
+    "Leave town": ["Flee"],
+    "Go to a shelter": ["Take cover"],
+    "For": ["Bikes are great"],
+    "Stay indoors": [
+        "tiger",
+        "pouring",
+        "afraid",
+        "very sad",
+        "very angry",
+        "disgusted",
+        "surprised",
+        "unsafe",
+        "was closed",
+    ],
+    "Go out as usual": ["very happy", "lonely"],
+    "Eat": ["very hungry"],
+    "Sleep": ["exhausted"],
+    "Park": ["lonely"],
+    "Keep close to home": ["afraid"],
+    "Bus": ["buses are free"],
+    "Cycle": ["in favor of cycling"],
+    "Walk": ["tried to drive"],
+    "Exercise": ["going to Go running"],
+    "Work": ["going to Start work"],
+    "Workplace": ["going to Start work"],
+    "Home": ["going to Wake", "going to Go to bed"],
+    "Relax": ["going to Wake"],
+}
+PULLS["Sleep"] += ["going to Go to bed"]
+PULLS["Park"] += ["going to Go running"]
+USUAL = ("Something else", "Carry on as usual", "No")
+PLAN = "09:00 Start work\n5:00 PM - Go running\n10:00 Go to bed\n"
+
+
+def townsfolk(prompt, options):
+    weights = np.array(
+        [
+            (3 if option in USUAL else 1) * (20 if any(cue in prompt for cue in PULLS.get(option, ())) else 1)
+            for option in options
+        ]
+    )
+    return (weights / weights.sum()).tolist()
+
+
+def bag_of_words(_, texts):
+    vectors = np.zeros((len(texts), 256))
+    for vector, text in zip(vectors, texts, strict=True):
+        vector[
+            [zlib.crc32(word.strip('".?:').lower().encode()) % 256 for word in text.split() if len(word) > 3] or [0]
+        ] = 1
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).tolist()
+
+
+class ToyModel:
+    """Stands in for a back end, without a server's overhead."""
+
+    def connect(self, meter): ...
+
+    def identity(self):
+        return {"name": "toy"}
+
+    def show(self, choice):
+        return f"{choice.question}\n{choice.persona}"
+
+    def choose(self, choices, meter):
+        yield {place: townsfolk(self.show(choice), choice.options) for place, choice in enumerate(choices)}
+
+
+class Living:
+    """One history, with its rows kept in memory."""
+
+    def __init__(self, site, population, cache, topics=None):
+        self.tables = {}
+        gateway = Gateway(Asker(ToyModel(), AnswerCache(cache), Meter(), Progress()), population, 1, None)
+        thinking, course = Thinking(gateway, Similarity(AnswerCache(cache))), Course("control", 0, "anchored")
+        self.life = Life(population.table, course, 1, date(2023, 9, 13), topics or {}, thinking, self._record)
+        self.life.minds.start(self.life.size)
+        self.town, self.columns, self.everyone = (
+            Town(site, np.zeros(0, int)),
+            self.life.columns,
+            np.arange(self.life.size),
+        )
+        self.town.start(self.life)
+
+    def live(self, hours, each_step=lambda living: None):
+        for _ in range(round(hours * HOUR / TICK)):
+            each_step(self)
+            self.town.act(self.life)
+            self.town.settle(self.life)
+            self.life.second += TICK
+            self.life.minds.tick(self.life.second)
+        return self
+
+    def end(self):
+        """The day's trips so far."""
+        self.town.end_day(self.life)
+        return pl.concat(self.tables["trips"])
+
+    def _record(self, table, rows):
+        self.tables.setdefault(table, []).append(rows)
