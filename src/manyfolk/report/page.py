@@ -1,10 +1,12 @@
 """The report: one HTML file that needs no network."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from manyfolk.gateway.question import PLACEBO
 from manyfolk.report import words
@@ -32,6 +34,7 @@ def _templates() -> Environment:
     environment.filters |= {
         name: getattr(words, name) for name in ("percent", "points", "chance", "number", "duration", "listing")
     }
+    environment.filters["coded"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
     environment.filters["count"] = "{:,.0f}".format
     environment.globals |= {"charts": charts, "pictures": Pictures, "styles": STYLES, "placebo": PLACEBO}
     environment.globals |= {"over_days": over_days, "diaries": diaries, "town_map": town_map}

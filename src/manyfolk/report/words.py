@@ -7,7 +7,7 @@ NOTHING = "–"
 
 
 def percent(share: float | None) -> str:
-    return NOTHING if share is None else f"{share:.0%}"
+    return NOTHING if share is None else f"{share:z.0%}"
 
 
 def chance(probability: float | None) -> str:

@@ -57,6 +57,17 @@ def test_the_poll_sets_the_level_and_the_model_who_leans_which_way(hold):
     assert chances[0] > chances[1] > chances[2] and chances.sum() == pytest.approx(1)
 
 
+@pytest.mark.parametrize(
+    ("democrats", "moved"), [({"Democrat": 70, "Republican": 30}, False), ({"Democrat": "+20"}, True)]
+)
+def test_a_poll_is_of_the_town_as_described_and_only_a_signed_share_moves_the_vote(hold, democrats, moved):
+    run = hold(
+        POLLED, people={"from": "us-adults", "size": 3000, "describe": ["party"], "margins": {"party": democrats}}
+    )
+    share = one(run.estimates, method="anchored", option="Ames")["estimate"]
+    assert share > 0.55 if moved else share == pytest.approx(0.5, abs=1e-4)
+
+
 def test_only_those_who_turn_out_cast_a_vote(hold):
     answers = hold(POLLED).table("answers").pivot("measure", index="person", values="answer")
     assert (answers["turnout"] == "Yes").mean() == pytest.approx(0.4, abs=0.03)

@@ -32,14 +32,17 @@ class Groundwork:
 
         self.usual = None
         """The people without the study's what-if changes, if it has any. Polls and past results speak of them."""
-        if as_usual(study.people) != study.people and (self._has_targets or settings.turnout):
+        # The nation's polls are of the nation. Any other race's are of the people described, signed changes aside.
+        plain = study.people.model_copy(update={"margins": study.people.plain_margins})
+        usual = as_usual(study.people) if settings.college else plain
+        if usual != study.people and (self._has_targets or settings.turnout):
             if TURNOUT in self.surveyed or VOTE in self.surveyed:
                 raise InputError(
                     "Polls and results describe the people as they are, and `humans` would be fitted to the changed "
-                    "ones. Remove the humans' turnout and vote, or the people's `where` and `margins`.",
+                    "ones. Remove the humans' turnout and vote, or the changes to the people.",
                     ("humans", "answers"),
                 )
-            self.usual = build_population(as_usual(study.people), study.seed).table
+            self.usual = build_population(usual, study.seed).table
 
         self.earlier = presidential.elections_before(settings.year or 0) if settings.college else []
         previous = self.earlier[-1].states if self.earlier else self._read(settings.previous, "previous")
