@@ -56,7 +56,8 @@ def _of_stages(raw: bool) -> Iterator[tuple[Question, bool]]:
 def _of_spotlight(days: int) -> Iterator[tuple[Choice | Prompt, bool]]:
     """Their words are not known yet, so these stand in for a plan, a thought and the reading of each step."""
     from manyfolk.minds.own_words import THOUGHT_TOKENS
-    from manyfolk.worlds.town.plans import PLAN_TOKENS, READINGS
+    from manyfolk.worlds.town.plan_reading import READINGS
+    from manyfolk.worlds.town.plans import PLAN_TOKENS
 
     for day in range(days):
         for tokens in (PLAN_TOKENS, THOUGHT_TOKENS):

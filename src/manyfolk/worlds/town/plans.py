@@ -1,7 +1,5 @@
 """Spotlight people plan their day and reflect on it in their own words, and then do as they planned."""
 
-import re
-from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -11,48 +9,29 @@ from manyfolk.core.clock import DAWN, DAY
 from manyfolk.core.randomness import pick
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.logits import centred_logits, from_logits
-from manyfolk.gateway.question import ORDERS, Question, fill
+from manyfolk.gateway.question import fill
 from manyfolk.minds.own_words import OwnWords
 from manyfolk.minds.responses import Decision
 from manyfolk.models.protocol import Message, Missing, Prompt
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.town.anchors.anchors import Anchors
-from manyfolk.worlds.town.anchors.routines import ACTIVITIES, SLEEP, SLOT_MINUTES, SLOTS, STUDY, WORK
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES, LEISURE, MEAL, SLEEP, SLOT_MINUTES, SLOTS, STUDY, WORK
 from manyfolk.worlds.town.decisions import ACTIVITY, FAR, KIND, MODE, WORDS
 from manyfolk.worlds.town.habits import habitual
+from manyfolk.worlds.town.plan_reading import MOST_STEPS, read_meanings, read_steps
 from manyfolk.worlds.town.whereabouts import AT_HOME, NO_WISH
 
 _PLAN = WORDS["plan"]
-MOST_STEPS, PLAN_TOKENS = 14, 150
-_STEP = re.compile(
-    r"^\W*(\d\d?):([0-5]\d) ?(?:([ap])\.?m\b\.?)?(?: ?(?:-|–|to) ?\d\d?:\d\d ?(?:[ap]\.?m\b\.?)?)?\W*(\w.*)$",
-    re.I | re.M,
-)
+PLAN_TOKENS = 160
 _OWN = (FAR, MODE)
 """The decisions that a plan leaves open."""
-READINGS = (
-    Question((_PLAN["activity"],), ACTIVITY.options),
-    Question((_PLAN["place"],), (*_PLAN["places"], *KIND.options)),
-)
+_MEALS = ((14, 21, 17), (25, 35, 29))
+"""In slots, for lunch and for dinner: the earliest, the latest, and the one taken if their routine shows none."""
+_LONGEST_MEAL = 3600
 
 
 def clock_time(since_dawn: int) -> str:
     return "{:02}:{:02}".format(*divmod((since_dawn + DAWN) % DAY // 60, 60))
-
-
-def read_steps(plan: str, earliest: int) -> list[tuple[int, str]]:
-    """Seconds since dawn, and words. A time that goes backwards is read as after noon, or else ends the plan."""
-    steps: list[tuple[int, str]] = []
-    for hour, minute, half, words in _STEP.findall(plan)[:MOST_STEPS]:
-        hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-        readings = [
-            ((h * 60 + int(minute)) * 60 - DAWN) % DAY for h in (hours, hours + 12)[: 1 + (hours <= 12 and not half)]
-        ]
-        later = [second for second in readings if second >= (steps[-1][0] if steps else earliest)]
-        if not later or (steps and min(later) - steps[-1][0] > DAY // 2):
-            break
-        steps.append((min(later), words.strip(" *.")))
-    return steps
 
 
 class Plans:
@@ -78,7 +57,9 @@ class Plans:
         ]
         plans = [read_steps(text or "", life.since_dawn) for text in texts]
         plans = [steps if len(steps) > 1 else [] for steps in plans]
-        readings = self._read([words for steps in plans for _, words in steps])
+        readings = read_meanings(
+            self._gateway.asker, [words for steps in plans for _, words in steps], self._anchors.outings.kinds
+        )
         for row, text, steps in zip(rows, texts, plans, strict=True):
             self._adopt(row, [(second, *readings[words], words) for second, words in steps], text)
         minds = {row: self._own_words.in_mind(row, MODE.text, life.second) for row in rows.tolist()}
@@ -93,7 +74,8 @@ class Plans:
         life, columns, steps = self._life, self._life.columns, self._life.shared["plan_steps"]
         begun = (steps[:, :, 0] <= life.since_dawn).sum(axis=1)
         planning = np.flatnonzero(begun)
-        rows, (_, activity, wish) = self.rows[planning], steps[planning, begun[planning] - 1].T
+        rows, (began, activity, wish) = self.rows[planning], steps[planning, begun[planning] - 1].T
+        activity[(activity == MEAL) & (life.since_dawn - began >= _LONGEST_MEAL)] = LEISURE
         columns["stirred"][rows] |= columns["wish"][rows] != wish
         columns["wish"][self.rows] = NO_WISH
         columns["planned"][rows], columns["wish"][rows] = activity, wish
@@ -141,7 +123,12 @@ class Plans:
             if len(slots := np.flatnonzero(usual == duty)) > 2:
                 hours = {"start": clock_time(slots[0] * seconds), "end": clock_time((slots[-1] + 1) * seconds)}
                 habits.append(fill(_PLAN["duty"], {"activity": ACTIVITIES[duty], **hours}))
-        habits += [_PLAN["idle"]] * (len(habits) == 1) + [fill(_PLAN["sleep"], {"time": clock_time(bed)})]
+        asked, answered = _PLAN["busy_example" if habits[1:] else "idle_example"]
+        habits += [] if habits[1:] else [_PLAN["idle"]]
+        for words, (first, last, otherwise) in zip(_PLAN["meals"], _MEALS, strict=True):
+            meal = next(iter(first + np.flatnonzero(usual[first:last] == MEAL)), otherwise) * seconds
+            habits += [fill(words, {"time": clock_time(meal)})] * bool(wake < meal < bed)
+        habits.append(fill(_PLAN["sleep"], {"time": clock_time(bed)}))
         start = max(wake, life.since_dawn)
         request = {
             "persona": self._own_words.persona(life.people, row),
@@ -153,25 +140,12 @@ class Plans:
         lead = fill(_PLAN["lead" if start == wake else "later"], {"time": clock_time(start)})
         messages = (
             Message("system", _PLAN["system"]),
-            Message("user", _PLAN["example"][0]),
-            Message("assistant", _PLAN["example"][1]),
+            Message("user", asked),
+            Message("assistant", answered),
             Message("user", fill(_PLAN["request"], request)),
         )
         seed = int(life.luck(np.array([row]), "plan", life.second)[0] * 2**31)
         return Prompt(messages, lead, PLAN_TOKENS, temperature=0.4, seed=seed)
-
-    def _read(self, steps: Sequence[str]) -> dict[str, tuple[int, int]]:
-        """The activity and the place that the model finds likeliest for each step."""
-        if not (steps := list(dict.fromkeys(steps))):
-            return {}
-        choices = [
-            question.choice({}, fill(_PLAN["step"], {"step": step}), order)
-            for step in steps
-            for question in READINGS
-            for order in range(ORDERS)
-        ]
-        answers = self._gateway.asker.choose(choices, "reading plans").reshape(len(steps), len(READINGS), ORDERS, -1)
-        return dict(zip(steps, map(tuple, np.nan_to_num(answers).sum(axis=2).argmax(axis=2).tolist()), strict=True))
 
     def _adopt(self, row: int, steps: list[tuple[int, int, int, str]], text: str | None) -> None:
         life, spot = self._life, self._spot[row]
