@@ -174,3 +174,21 @@ def test_a_checked_model_quotes_its_record_on_a_new_question(command, run, serve
     shown = command("check-model", model, "--set", "people.describe=[party]")
     assert next(line for line in shown.splitlines() if "rifles" in line).split()[-1] == "80.0"
     assert "Likely error: on 6 US opinion questions" in repr(run(model=study["model"] | {"name": "agreeable"}))
+
+
+def test_a_town_is_estimated_traced_and_exported_and_its_texts_stay_text(command, server, toy_embeddings, tmp_path):
+    study = {
+        "model": {"server": server.url, "name": "toy"},
+        "people": {"size": 60, "describe": ["gender"]},
+        "worlds": {"town": {"activities": {SLY: {"do": SLY, "places": "kind = 'park'"}}}},
+        "arms": ["control", SLY],
+        "timeline": [{"tell": SLY, "arms": [SLY]}, {"weather": SLY}, {"live": "26 hours"}],
+    }
+    (tmp_path / "town.yaml").write_text(json.dumps(study))
+    least, most = manyfolk.Study("town.yaml").estimate().prompts
+    command("run", "town.yaml")
+    assert least <= manyfolk.Run("runs/town").table("usage")["model_prompts"].item() <= most
+    assert "<img src=x" not in (tmp_path / "runs/town/report.html").read_text("utf-8")
+    assert "Wed 04:00   event: The weather changed" in command("trace", "runs/town")
+    for kind in ("csv", "xlsx", "dta"):
+        assert f"trips.{kind}" in command("export", "runs/town", "--format", kind)

@@ -95,6 +95,8 @@ def trace(
     (someone,) = _chosen(run, person, who, 1, arm, replicate)
     say(f"Person {someone.number}, arm {someone.arm}, replicate {replicate}")
     say(", ".join(f"{name}={value}" for name, value in someone.profile.items() if name != "person"))
+    for time, text in someone.life:
+        say(f"{time:%a %H:%M} {text}")
     for traced in someone.trace():
 
         def shares(probabilities: list[float], options: tuple[str, ...] = traced.item.options) -> str:

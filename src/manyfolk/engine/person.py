@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -72,6 +73,15 @@ class Person:
         """Their free-text answers, which only the first replicate has."""
         written = self._own("texts", pl.col("text").is_not_null(), pl.lit(self._replicate == 0))
         return written.select("measure", "text").rows()
+
+    @property
+    def life(self) -> list[tuple[datetime, str]]:
+        """What they did and came to remember, in order."""
+        own = pl.col("replicate") == self._replicate
+        where = (" at place " + pl.col("place").cast(pl.String)).fill_null("")
+        did = self._own("episodes", own).select(time="start", text=pl.col("activity") + where)
+        kept = self._own("memories", own).select("time", text="  " + pl.col("kind") + ": " + pl.col("text"))
+        return pl.concat([did, kept]).sort("time", maintain_order=True).rows()
 
     def interviewee(self, similarity: Similarity | None = None) -> Interviewee:
         """As they were at the end. With `similarity`, they can recall their life."""

@@ -42,6 +42,12 @@ def _switched_off(value: Any) -> Any:
     return None if str(value).casefold() in ("off", "false", "none") else value
 
 
+def _count_or_all(value: Any) -> Any:
+    if not (str(value).isdecimal() or str(value).casefold() == "all"):
+        raise ValueError("Give a number of people, or all.")
+    return str(value).casefold()
+
+
 Names = Annotated[Words, AfterValidator(_no_repeats)]
 
 
@@ -63,7 +69,7 @@ class StudySettings(Settings):
     worlds: Worlds = None
     topics: dict[Text, Text] = Field(default_factory=dict)
     """What people in a world hold attitudes on. Each follows "for or against"."""
-    spotlight: Annotated[int, Field(ge=0)] | Literal["all"] = 0
+    spotlight: Annotated[int | Literal["all"], BeforeValidator(_count_or_all)] = 0
     timeline: tuple[Step, ...] = ()
     surrogate: Annotated[SurrogateSettings | None, BeforeValidator(_switched_off)] = SurrogateSettings()
     correct: bool = True

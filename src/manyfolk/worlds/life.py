@@ -90,7 +90,7 @@ class Life:
         ).copy()
 
     def tell(self, who: Flags, text: str) -> None:
-        """Has these people read a text, as the timeline's `tell` does."""
+        """Has these people read a text, which the model appraises."""
         if len(rows := np.flatnonzero(who)):
             self.minds.hear(rows, text, self.second)
 

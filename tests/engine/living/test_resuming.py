@@ -105,6 +105,7 @@ def test_the_manuals_epidemic_runs(tmp_path, monkeypatch):
             "Did you mean 'age'?",
         ),
         ({"topics": {"home": "owning a home"}}, "topics.home", "another name"),
+        ({"spotlight": "some"}, "spotlight", "a number of people, or all"),
         ({"start": "13/09/2023"}, "start", "2023-09-13"),
         ({"worlds": {"twon": {}}}, "worlds.twon", "Did you mean 'town'?"),
         ({"worlds": {"town": {"map": "none.osm.pbf"}}}, "worlds.town.map", "no file"),

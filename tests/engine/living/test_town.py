@@ -181,3 +181,12 @@ def test_a_study_can_bring_its_own_diaries_and_mode_shares(town, tmp_path):
     assert [mean(run, name) for name in ("asleep", "working")] == pytest.approx([540, 240], rel=0.1)
     assert one(run.estimates, measure="asleep", method="human", option="mean")["estimate"] == pytest.approx(540)
     assert one(run.estimates, measure="mode", option="bike")["estimate"] == pytest.approx(0.45, abs=0.08)
+
+
+def test_newport_runs_with_its_buses_and_the_us_surveys_do_not_validate_it(town, survey_data):
+    files = {"map": survey_data / "maps" / "newport.osm.pbf", "transit": survey_data / "maps" / "newport_gtfs.zip"}
+    run = town(model="none", worlds={"town": files | {"country": "GB-WLS"}})
+    assert not run.table("trips").filter(pl.col("failure").is_null(), mode="bus").is_empty()
+    assert set(run.validity["claim"]) == {"unvalidated"} and "OpenStreetMap contributors" in run.report.read_text(
+        "utf-8"
+    )

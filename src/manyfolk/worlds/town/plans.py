@@ -1,6 +1,5 @@
 """Spotlight people plan their day and reflect on it in their own words, and then do as they planned."""
 
-
 import numpy as np
 import polars as pl
 
