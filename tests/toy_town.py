@@ -52,7 +52,7 @@ PULLS = {
     "Walk": ["tried to drive"],
     "Exercise": ["going to Go running"],
     "Work": ["going to Start work"],
-    "Workplace": ["going to Start work"],
+    "Office": ["going to Start work"],
     "Home": ["going to Wake", "going to Go to bed"],
     "Relax": ["going to Wake"],
 }

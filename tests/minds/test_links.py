@@ -71,7 +71,7 @@ def test_a_state_changes_behaviour(begin, usual, column, value, outcome, directi
 def test_needs_grow_interrupt_in_order_and_let_go(begin):
     living = begin().live(6)
     columns = living.columns
-    assert (columns["hunger"] > 0.45).mean() > 0.3
+    assert (columns["hunger"] > 0.35).mean() > 0.3
     columns["hunger"][:], columns["fatigue"][:], columns["loneliness"][:] = 1, 1, 1
     awake = (columns["planned"] != SLEEP) & (columns["leader"] < 0)
     living.live(1 / 6)

@@ -8,7 +8,7 @@ from manyfolk.minds.columns import Columns
 NEEDS = ("hunger", "fatigue", "unease", "loneliness")
 """In order of priority."""
 HUNGER, FATIGUE, UNEASE, LONELINESS, NO_NEED = range(5)
-AT_DAWN = (0.4, 0.3, 0.0, 0.3)
+AT_DAWN = (0.3, 0.15, 0.0, 0.3)
 FELT, MET = 0.7, 0.6
 """A need sways choices once it passes the first. Having interrupted, it lets go under the second."""
 

@@ -141,10 +141,10 @@ class Daily:
         sentences = []
         for arm in self.study.arms[1:]:
             effect, usual = self.one("effects", measure, arm=arm, time=day), self.one("estimates", measure, time=day)
-            change = f"the change in {self.name(measure).lower()} is {self.amount(effect, True)}"
+            change = f"{self.name(measure).lower()} moves by {self.amount(effect, True)}"
             if effect and usual and usual["estimate"]:
                 change += f", or {effect['estimate'] / usual['estimate']:+z.0%}".replace("-", "−")
-            sentences.append(f"In the {arm} arm, on {self.date(day)}, {change}.")
+            sentences.append(f"In the {arm} arm, {f'on {self.date(day)}, ' * (day != self.day)}{change}.")
         return sentences
 
     @cached_property

@@ -18,17 +18,20 @@ ALONE, WITH_HOUSEHOLD, OUT = range(3)
 
 
 def need_changes() -> np.ndarray:
-    """[need, activity x company] in an hour. Anything past the usual activities counts as chores. All are assumed."""
+    """[need, activity x company] in an hour. All are assumed.
+
+    Routines already hold the response to an ordinary day's hunger and fatigue, so those grow too slowly to be felt.
+    """
     hunger, fatigue, unease, loneliness = changes = np.zeros((4, len(ACTIVITIES), 3), np.float32)
-    hunger[:], hunger[SLEEP], hunger[MEAL] = 1 / 10, 1 / 40, -2.5
-    fatigue[:], fatigue[SLEEP] = 1 / 22, -1 / 7
+    hunger[:], hunger[SLEEP], hunger[MEAL] = 1 / 16, 1 / 50, -2.5
+    fatigue[:], fatigue[SLEEP] = 1 / 26, -1 / 7
     unease[:], unease[:, OUT] = -1 / 8, 1 / 36
     loneliness[:], loneliness[SLEEP] = (1 / 40, -1 / 20, -1 / 3), 0
     return changes.reshape(4, -1)
 
 
 def interruptions() -> np.ndarray:
-    """[pressing need, planned activity]: what is done instead. Only fatigue would wake nobody and stop anything."""
+    """[pressing need, planned activity]: what is done instead. Nothing wakes a sleeper."""
     wanted = np.tile(np.arange(len(ACTIVITIES), dtype=np.int8), (NO_NEED + 1, 1))
     wanted[HUNGER, SLEEP + 1 :], wanted[FATIGUE], wanted[LONELINESS, CHORES] = MEAL, SLEEP, LEISURE
     return wanted

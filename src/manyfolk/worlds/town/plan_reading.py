@@ -52,7 +52,9 @@ def read_meanings(asker: Asker, steps: Sequence[str], kinds: Floats) -> dict[str
     ]
     answers = np.nan_to_num(asker.choose(choices, "reading plans")).reshape(len(steps), len(READINGS), ORDERS, -1)
     doing, where = answers.sum(axis=2).swapaxes(0, 1)
-    doing[:, CHORES] += doing[:, len(ACTIVITIES) :].sum(axis=1)
+    awake = doing[:, len(ACTIVITIES) :].sum(axis=1) > doing[:, SLEEP]
+    doing[awake, CHORES] += doing[awake, SLEEP]
+    doing[awake, SLEEP] = 0
     fitting = np.column_stack([np.zeros((len(ACTIVITIES), AT_DESTINATION)), kinds > 0.01])
     fitting[[SLEEP, WORK]] = 0
     fitting[:, AT_HOME] = fitting[[WORK, MEAL], AT_WORK] = fitting[MEAL, AT_DESTINATION] = 1

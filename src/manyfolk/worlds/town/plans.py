@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.clock import DAWN, DAY
+from manyfolk.core.clock import DAWN, DAY, HOUR
 from manyfolk.core.randomness import pick
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.logits import centred_logits, from_logits
@@ -26,11 +26,17 @@ _OWN = (FAR, MODE)
 """The decisions that a plan leaves open."""
 _MEALS = ((14, 21, 17), (25, 35, 29))
 """In slots, for lunch and for dinner: the earliest, the latest, and the one taken if their routine shows none."""
-_LONGEST_MEAL = 3600
+_LONGEST_MEAL = HOUR
 
 
 def clock_time(since_dawn: int) -> str:
     return "{:02}:{:02}".format(*divmod((since_dawn + DAWN) % DAY // 60, 60))
+
+
+def _waking_hours(day: Ints) -> tuple[int, int]:
+    """In seconds since dawn."""
+    awake = np.flatnonzero(day != SLEEP) * SLOT_MINUTES * 60
+    return (awake[0], awake[-1] + SLOT_MINUTES * 60) if len(awake) else (0, DAY)
 
 
 class Plans:
@@ -48,7 +54,8 @@ class Plans:
         life = self._life
         if not len(rows := rows[self._spot[rows] >= 0]):
             return
-        prompts = [self._prompt(row, usual, day_type) for row, usual in zip(rows, self._usual_days(rows), strict=True)]
+        usual_days = self._usual_days(rows)
+        prompts = [self._prompt(row, usual, day_type) for row, usual in zip(rows, usual_days, strict=True)]
         written = self._gateway.write(prompts, "planning")
         texts = [
             None if isinstance(reply, Missing) else prompt.lead + reply
@@ -59,8 +66,12 @@ class Plans:
         readings = read_meanings(
             self._gateway.asker, [words for steps in plans for _, words in steps], self._anchors.outings.kinds
         )
-        for row, text, steps in zip(rows, texts, plans, strict=True):
-            self._adopt(row, [(second, *readings[words], words) for second, words in steps], text)
+        for row, text, steps, usual in zip(rows, texts, plans, usual_days, strict=True):
+            read = [(second, *readings[words], words) for second, words in steps]
+            # A plan that stops short ends at their usual bedtime.
+            if read and read[-1][1] != SLEEP:
+                read.append((max(_waking_hours(usual)[1], read[-1][0] + HOUR), SLEEP, AT_HOME, ""))
+            self._adopt(row, read, text)
         minds = {row: self._own_words.in_mind(row, MODE.text, life.second) for row in rows.tolist()}
         for decision in _OWN:
             assert life.minds.responses
@@ -115,8 +126,7 @@ class Plans:
 
     def _prompt(self, row: int, usual: Ints, day_type: int) -> Prompt:
         life, seconds = self._life, SLOT_MINUTES * 60
-        awake = np.flatnonzero(usual != SLEEP)
-        wake, bed = (awake[0] * seconds, (awake[-1] + 1) * seconds) if len(awake) else (0, DAY)
+        wake, bed = _waking_hours(usual)
         habits = [fill(_PLAN["wake"], {"time": clock_time(wake)})]
         for duty in (WORK, STUDY):
             if len(slots := np.flatnonzero(usual == duty)) > 2:
@@ -169,5 +179,6 @@ class Plans:
                 "place": places[wish].lower(),
             }
             for second, activity, wish, words in steps
+            if words
         ] or [{"text": text or "", "missing": "the plan could not be read, so they kept to their routine"}]
         life.record("plans", pl.DataFrame(rows).with_columns(person=life.ids[row], time=life.now))
