@@ -64,7 +64,8 @@ def test_votes_as_a_spreadsheet_saves_them_are_the_same_votes(read):
     [
         ("UT", "Utha", "'Utha', where nobody lives"),
         ("UT", "Ohio", "'OH' twice"),
-        ("Bell", "Belle", "at least two candidates"),
+        ("Bell", "Bo", "at least two candidates"),
+        ("turnout", "Colle", "'Colle', and none for 'Cole'"),
         ("1200,800,0.61\nUT,300,1500", "60,40,0.61\nUT,20,80", "seems to hold shares"),
         ("300,1500", "0,0", "no votes for 'UT'"),
         ("0.5", "", "in every row"),

@@ -13,6 +13,7 @@ from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.words import WORDS
 from manyfolk.worlds.settings import WorldsSettings
 from manyfolk.worlds.town.decisions import town_sentences
+from manyfolk.worlds.town.intentions import FACTORS
 
 MOOD = "(mood)"
 MOODS = (*(WORDS["states"][name] for name in (*EMOTIONS, *NEEDS)), WORDS["usual"])
@@ -27,15 +28,16 @@ def edit_column(attribute: str) -> str:
     return f"(set {attribute})"
 
 
-def depends_on_life(step: Step, topics: Collection[str]) -> bool:
-    """Whether who hears a message depends on how their life has gone, and not on their profile alone."""
+def depends_on_life(step: Step, steps: Sequence[Step], topics: Collection[str]) -> bool:
+    """Whether who hears a message depends on how their life has gone, and not on their first profile alone."""
     words = re.findall(r"\w+", re.sub(r"'[^']*'", "", step.who or "").casefold())
-    return bool(step.at or {*_PASSING, *map(str.casefold, topics)} & {*words})
+    changing = {name.casefold() for name in (*_PASSING, *FACTORS, *topics, *edited_values(steps))}
+    return bool(step.at or changing.intersection(words))
 
 
 def memorable(steps: Sequence[Step], worlds: WorldsSettings | None, topics: Collection[str]) -> tuple[str, ...]:
     """The memories that closed questions can bring back. Other messages are in every prompt anyway."""
-    texts = [as_news(step.tell) for step in steps if step.tell and depends_on_life(step, topics)]
+    texts = [as_news(step.tell) for step in steps if step.tell and depends_on_life(step, steps, topics)]
     texts += [as_weather(step.weather) for step in steps if step.weather]
     texts += town_sentences([call.do for call in worlds.town.calls.values()]) if worlds and worlds.town else []
     return tuple(dict.fromkeys([*texts, WORDS["ordinary_memory"]]))

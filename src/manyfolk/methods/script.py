@@ -93,7 +93,7 @@ class Script:
         self.tells = {
             number: step
             for number, step in enumerate(steps)
-            if step.candidates or (step.tell and not (living and depends_on_life(step, topics)))
+            if step.candidates or (step.tell and not (living and depends_on_life(step, steps, topics)))
         }
         """The messages, by their place in the timeline. A change of ballot is one that only the election hears."""
         self.askings: list[Asking] = []

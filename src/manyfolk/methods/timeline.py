@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Annotated, Any, Self
 
-from pydantic import Field, WrapValidator, model_validator
+from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
 from manyfolk.core.clock import DAWN, Duration, seconds_in
 from manyfolk.core.settings import Mistake, Settings, Text, Words
@@ -28,6 +28,10 @@ def _street_or_places(value: Any, _: Any) -> str | Places | None:
     raise ValueError("Name one street, or pick places: {places: \"kind = 'school'\"}.")
 
 
+def _as_typed(value: Any) -> Any:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
 Closable = Annotated[str | Places | None, WrapValidator(_street_or_places)]
 
 
@@ -41,7 +45,7 @@ class Step(Settings):
     live: Duration | None = None
     weather: LongText | None = None
     """It holds until the next."""
-    set: dict[Text, Text] = Field(default_factory=dict)
+    set: dict[Text, Annotated[Text, BeforeValidator(_as_typed)]] = Field(default_factory=dict)
     """New values for attributes or for state."""
     close: Closable = None
     open: Closable = None

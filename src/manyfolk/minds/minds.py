@@ -83,7 +83,7 @@ class Minds:
 
     def tick(self, now: int) -> None:
         emotions.fade(self.columns, TICK / HOUR)
-        if now % HOUR == 0:
+        if now % HOUR == TICK:
             self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
             self.shared["hours_felt"] += 1
 

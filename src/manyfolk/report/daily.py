@@ -100,13 +100,10 @@ class Daily:
     def checked(self) -> dict[int, list[tuple[str, Row, list[Row]]]]:
         """For the first ordinary day of each type: each measure, the humans, and each method's card."""
         cards, found = self.tables["validity"].filter(pl.col("mean_error").is_not_null()), {}
+        cards = cards.sort(pl.col("method").cast(pl.Enum(list(STYLES))))
         for day in cards["time"].unique().sort():
             found[day] = [
-                (
-                    measure,
-                    human,
-                    [card for method in STYLES if (card := self.one("validity", measure, time=day, method=method))],
-                )
+                (measure, human, cards.filter(measure=measure, time=day).to_dicts())
                 for measure in CHECKED
                 if (human := self.one("estimates", measure, time=day, method="human"))
             ]

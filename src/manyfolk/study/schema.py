@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from manyfolk.core.errors import suggest
+from manyfolk.core.errors import Key, suggest
 from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
 from manyfolk.gateway.question import PLACEHOLDER
 from manyfolk.gateway.surrogate import SurrogateSettings
@@ -16,12 +16,14 @@ from manyfolk.methods.election.steps import check_election, with_turnout
 from manyfolk.methods.factors import factor_and_profile, placeholders
 from manyfolk.methods.questions import Item, QuestionSettings, items
 from manyfolk.methods.timeline import IN_A_WORLD, Step
+from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.models.meter import Budget
 from manyfolk.models.settings import DEFAULT_MODEL, ModelSettings
 from manyfolk.people.settings import PeopleSettings
 from manyfolk.validity.card import Match
 from manyfolk.validity.humans import HumansSettings
 from manyfolk.worlds.settings import Worlds
+from manyfolk.worlds.town.settings import MEASURES
 
 FORMAT = 1
 
@@ -159,6 +161,16 @@ class StudySettings(Settings):
         ]
         for key in [] if living else [*needing, *((key,) for key in ("topics", "spotlight") if getattr(self, key))]:
             raise Mistake("This needs a world to live in. Add `worlds: {town: {}}`.", *key)
+        town = self.worlds and self.worlds.town
+        taken = {*EMOTIONS, *(MEASURES if town else ())}
+        named: list[tuple[str, Key]] = [
+            (name, ("worlds", "town", "activities", name)) for name in (town.calls if town else ())
+        ]
+        named += [(name, (block, name)) for block in ("topics", "questions") for name in getattr(self, block)]
+        for name, key in named if living else ():
+            if name in taken:
+                raise Mistake(f"Something else is already measured as {name!r}. Give this another name.", *key)
+            taken.add(name)
         if living and self.election:
             raise Mistake(
                 "An election cannot be held in a world. Ask for the vote as an ordinary question.", "election"

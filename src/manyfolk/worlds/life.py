@@ -64,8 +64,10 @@ class Life:
         self.columns: Columns = {}
         self.shared: Columns = {}
         self.measured: Columns = {}
-        self.labels: dict[str, Sequence[str]] = {}
-        """For the columns that hold codes: the word for each."""
+        self.worded: dict[str, tuple[str, Sequence[str]]] = {}
+        """For the states that conditions know by words: the column of codes, and the word for each."""
+        self.listeners: list[Callable[[Ints, str], None]] = []
+        """They are called once people's minds have taken in a text."""
         self.private = {"need", "thought", "stirred"}
         """The columns that a study may not set."""
         self._remembered: list[tuple[Ints, int, str, str, float]] = []
@@ -90,9 +92,11 @@ class Life:
         ).copy()
 
     def tell(self, who: Flags, text: str) -> None:
-        """Has these people read a text, which the model appraises."""
+        """Has these people read a text, as the timeline's `tell` does."""
         if len(rows := np.flatnonzero(who)):
             self.minds.hear(rows, text, self.second)
+            for listener in self.listeners:
+                listener(rows, text)
 
     def measure(self, name: str, values: ArrayLike) -> None:
         """Gives a number for each person. The day's last goes into the table `days`, and into the estimates."""
@@ -112,10 +116,12 @@ class Life:
     def state_table(self) -> pl.DataFrame:
         """The profiles beside every plain column, for SQL conditions."""
         state = [
-            pl.Series(name, self.labels[name]).gather(values) if name in self.labels else pl.Series(name, values)
+            pl.Series(name, values)
             for name, values in self.columns.items()
-            if values.ndim == 1 and name not in self.people.columns
+            if values.ndim == 1 and not (name in self.private and name in self.people.columns)
         ]
+        state = [column for column in state if column.name not in self.worded]
+        state += [pl.Series(name, words).gather(self.columns[codes]) for name, (codes, words) in self.worded.items()]
         return self.people.with_columns(state)
 
     def record_memories(self) -> None:

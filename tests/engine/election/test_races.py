@@ -126,6 +126,12 @@ def test_the_rule_decides_who_wins(hold, wards, tmp_path, rule, winner):
     assert dock["share"] == pytest.approx(0.53, abs=1e-3) and 0.6 < dock["win_probability"] < 0.99
 
 
+def test_regions_swing_to_the_poll_by_the_peoples_own_weight_in_each(hold, wards, tmp_path):
+    (tmp_path / "last.csv").write_text("ward,Ames,Bell,Cole\nHill,30,60,5\nDock,7000,2000,500\nMill,7000,2000,500\n")
+    run = hold(POLLED | {"regions": "ward", "previous": str(tmp_path / "last.csv")}, people=wards)
+    assert one(run.estimates, method="anchored", option="Ames")["estimate"] == pytest.approx(0.5, abs=1e-3)
+
+
 def test_the_studys_own_humans_can_set_the_vote(hold, tmp_path):
     votes = {"party": ["Democrat", "Republican"] * 200, "q": ["Cole", "Bell"] * 200}
     pl.DataFrame(votes).write_csv(tmp_path / "humans.csv")

@@ -60,6 +60,18 @@ def test_a_run_that_is_cut_off_goes_on_from_its_last_day_to_the_same_tables(stud
         assert whole.table(table).equals(resumed.table(table)), table
 
 
+class Siren(Counter):
+    def settle(self, life):
+        life.tell(np.full(life.size, self.steps == 1), "Flee.")
+
+
+def test_a_world_of_ones_own_can_send_the_town_away(study, server, toy_embeddings, tmp_path):
+    server.probabilities = townsfolk
+    study |= {"people": {"size": 200, "describe": ["gender"]}, "groups": [], "questions": {}, "worlds": ["town"]}
+    run = manyfolk.Study(study, worlds=[Siren()]).run(tmp_path / "run", progress=False)
+    assert one(run.estimates, measure="leave", option="mean")["estimate"] > 0.5
+
+
 def test_a_world_of_ones_own_needs_no_town(tmp_path):
     timeline = [{"set": {"coins": 10}, "arms": ["rich"]}, {"live": "2 days"}]
     study = {"model": "none", "people": {"size": 200}, "arms": ["control", "rich"], "timeline": timeline}
@@ -106,6 +118,14 @@ def test_the_manuals_epidemic_runs(tmp_path, monkeypatch):
         ),
         ({"topics": {"home": "owning a home"}}, "topics.home", "another name"),
         ({"spotlight": "some"}, "spotlight", "a number of people, or all"),
+        ({"timeline": [{"set": {"age": 80}}]}, "set.age", "age_group"),
+        ({"timeline": [{"tell": "Hi.", "who": "activity = 'working'"}]}, "timeline[0].who", "Did you mean 'work'?"),
+        ({"questions": {"fear": {"text": "?", "options": ["A", "B"]}}}, "questions.fear", "another name"),
+        (
+            {"worlds": {"town": {"activities": {"trips": {"do": "go", "places": "true"}}}}},
+            "activities.trips",
+            "another name",
+        ),
         ({"start": "13/09/2023"}, "start", "2023-09-13"),
         ({"worlds": {"twon": {}}}, "worlds.twon", "Did you mean 'town'?"),
         ({"worlds": {"town": {"map": "none.osm.pbf"}}}, "worlds.town.map", "no file"),

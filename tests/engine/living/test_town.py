@@ -6,6 +6,7 @@ import pytest
 from toy import one
 from toy_town import PLAN
 
+from manyfolk import InputError
 from manyfolk.engine.person import Person
 from manyfolk.store.run_folder import RunFolder
 
@@ -156,7 +157,7 @@ def test_a_spotlight_persons_plan_decides_their_day(town, server, plan):
         and set(running["kind"]) == {"park"}
         and running["start"].dt.hour().min() == 17
     )
-    assert mean(run, "working") == pytest.approx(8 * 60, abs=60)
+    assert run.table("days")["working"].median() == pytest.approx(8 * 60, abs=20)
 
 
 def test_other_methods_run_on_request(town):
@@ -190,3 +191,32 @@ def test_newport_runs_with_its_buses_and_the_us_surveys_do_not_validate_it(town,
     assert set(run.validity["claim"]) == {"unvalidated"} and "OpenStreetMap contributors" in run.report.read_text(
         "utf-8"
     )
+
+
+@pytest.mark.parametrize(("size", "live"), [(1, "1 day"), (3, "10 minutes")])
+def test_the_smallest_towns_and_shortest_times_still_report(town, size, live):
+    run = town(
+        model="none",
+        people={"size": size},
+        timeline=[{"set": {"fear": 0.8, "employment": "Student"}}, {"live": live}][size == 1 :],
+    )
+    assert "Every measure" in run.report.read_text("utf-8")
+    assert size == 1 or mean(run, "fear") == pytest.approx(0.8, abs=0.02)
+
+
+def test_a_message_goes_by_profiles_and_state_as_they_then_are_and_so_does_the_survey(town):
+    retire = {"set": {"employment": "Retired"}, "arms": ["retired"]}
+    tell = {"tell": "Bikes are great.", "who": "employment = 'Retired' and attitude_car >= 0"}
+    questions = {"bikes": {"text": "Are bikes great things?", "options": ["For", "Against"]}}
+    run = town(arms=["control", "retired"], timeline=[retire, tell, {"live": "10 minutes"}], questions=questions)
+    assert one(run.effects, measure="bikes", option="For", method="raw")["estimate"] > 0.3
+
+
+def test_a_file_can_say_who_lives_together_and_who_has_a_car(town, tmp_path):
+    people = pl.DataFrame({"household": np.arange(300) // 2, "has_car": "No", "gender": ["Female", "Male"] * 150})
+    people.write_csv(tmp_path / "people.csv")
+    run = town(model="none", people={"from": str(tmp_path / "people.csv")}, **arms(given={"set": {"has_car": True}}))
+    assert run.table("residents")["household"].to_list() == people["household"].to_list()
+    assert one(run.effects, measure="mode", option="car")["estimate"] > 0.25
+    with pytest.raises(InputError, match="breaks up households"):
+        town(model="none", people={"from": str(tmp_path / "people.csv"), "size": 900})

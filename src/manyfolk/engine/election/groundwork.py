@@ -44,6 +44,7 @@ class Groundwork:
                 )
             self.usual = build_population(usual, study.seed).table
 
+        self._electorate = population.table if self.usual is None else self.usual
         self.earlier = presidential.elections_before(settings.year or 0) if settings.college else []
         previous = self.earlier[-1].states if self.earlier else self._read(settings.previous, "previous")
         self.previous = previous and previous.among(self.options)
@@ -67,22 +68,31 @@ class Groundwork:
         by_region = self.settings.rule == "by-region"
         return dict.fromkeys(self.regions, int(by_region)) | {EVERYWHERE: int(not by_region)}
 
-    def vote_targets(self, otherwise: Floats, shifts: Floats | None = None) -> Floats | None:
+    def vote_targets(self, otherwise: Floats, voters: Floats, shifts: Floats | None = None) -> Floats | None:
         """[place, option], or one row for everyone. `otherwise` is the overall vote with no poll or previous result."""
         if self.previous is None:
             return polled_shares(self.settings.poll, self.options, otherwise)[None] if self.settings.poll else None
-        overall = polled_shares(self.settings.poll, self.options, self.previous.overall)
-        expected = swung(self.previous, overall, shifts)
+        previous = self._sized(self.previous, voters)
+        overall = polled_shares(self.settings.poll, self.options, previous.overall)
+        expected = swung(previous, overall, shifts)
         return np.vstack([expected.within(self.regions).shares, overall])
 
-    def turnout_targets(self) -> Floats | None:
+    def turnout_targets(self, people: Floats) -> Floats | None:
         """[place, votes or not], or one row for everyone."""
         rate, previous = self.settings.turnout, self.previous
         if previous is None or previous.turnout is None:
             return np.array([[rate, 1 - rate]]) if rate else None
-        before = previous.participation()
+        before = self._sized(previous.participation(), people)
         overall = np.array([rate, 1 - rate]) if rate else before.overall
         return np.vstack([swung(before, overall).within(self.regions).shares, overall])
+
+    def _sized(self, returns: Returns, weights: Floats) -> Returns:
+        """A poll is of these people, so each region counts by their weight in it. The College's is of the nation."""
+        if self.settings.college or self.attribute is None:
+            return returns
+        sizes = np.bincount(self.attribute.codes(self._electorate), weights, len(self.regions) + 1)[:-1]
+        own = returns.within(self.regions)
+        return replace(own, votes=own.shares * sizes.clip(1e-9)[:, None])
 
     def errors(self) -> Errors:
         settings = self.settings

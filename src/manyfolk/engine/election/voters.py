@@ -131,12 +131,13 @@ def calibrated_voters(plan: Plan, turnout: Decision, vote: Decision, model: bool
         arms = {arm: from_logits(logits + each) for arm, logits in own.arms.items()}
         return from_logits(own.usual + shifts[places(usual, targets)]), arms
 
-    weights, rates = usual["weight"].to_numpy(), groundwork.turnout_targets()
+    weights = usual["weight"].to_numpy()
+    rates = groundwork.turnout_targets(weights)
     usually_voting, voting = calibrated(found[TURNOUT], weights, rates)
     weights = weights * np.nan_to_num(usually_voting[:, 0])
     otherwise = weights @ np.nan_to_num(from_logits(found[VOTE].usual))
     moved = swing.weight * swing.states[:, None] * toward_democrats(groundwork.options) if swing else None
-    shares = groundwork.vote_targets(otherwise / otherwise.sum(), moved)
+    shares = groundwork.vote_targets(otherwise / otherwise.sum(), weights, moved)
     _, choosing = calibrated(found[VOTE], weights, shares)
     voting = {arm: shifted(plan, arm, probabilities) for arm, probabilities in voting.items()}
     pinned = {

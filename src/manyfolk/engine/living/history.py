@@ -86,7 +86,7 @@ class History:
             "replicate",
             "method",
         }:
-            raise InputError(f"Two things are measured as {name!r}. Give the question, topic or activity another name.")
+            raise InputError(f"Two things are measured as {name!r}. Give your world's measure another name.")
         life.record("days", pl.DataFrame({"person": life.ids, "day": day, "hours": hours, **life.measured, **minds}))
         life.measured.clear()
         life.record_memories()

@@ -8,7 +8,7 @@ import numpy as np
 
 from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.clock import seconds_in
-from manyfolk.core.errors import InputError, Key
+from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.engine.living.edits import check_edit, edit
 from manyfolk.methods.lived import edited_values
 from manyfolk.methods.timeline import Places, Step
@@ -34,6 +34,9 @@ class Interventions:
             key = ("timeline", number, "who")
             chosen = select(state, step.who, key)
             check_spelling(state, step.who or "", key)
+            for name, (_, words) in life.worded.items():
+                for word in set(re.findall(rf"\b{name} *[!<=>]+ *'([^']*)'", step.who or "")) - set(words):
+                    raise InputError(f"There is no {name} {word!r}. {suggest(word, words)}", key)
             # A condition on state may come true later.
             if not chosen.any() and not life.columns.keys() & {*re.findall(r"\w+", step.who or "")}:
                 raise InputError("Nobody meets this condition. Check its words' spelling.", key)
@@ -47,7 +50,7 @@ class Interventions:
             life.columns[_yet_to_hear(number)] = chosen.copy()
             self._tell_those_there(life, number)
         elif step.tell:
-            self._tell(life, np.flatnonzero(chosen), step.tell)
+            life.tell(chosen, step.tell)
         elif step.weather:
             life.minds.see_weather(step.weather, life.second)
             if town:
@@ -74,15 +77,8 @@ class Interventions:
     def _tell_those_there(self, life: Life, number: int) -> None:
         waiting: Flags = life.columns[_yet_to_hear(number)]
         there = np.isin(life.columns["place"], np.asarray(self._targets[number])) & (life.columns["leader"] < 0)
-        rows = np.flatnonzero(waiting & there)
-        waiting[rows] = False
-        self._tell(life, rows, str(self._study.steps[number].tell))
-
-    def _tell(self, life: Life, rows: Ints, text: str) -> None:
-        if len(rows):
-            life.minds.hear(rows, text, life.second)
-            if self._town:
-                self._town.hear(life, rows, text)
+        life.tell(waiting & there, str(self._study.steps[number].tell))
+        waiting &= ~there
 
     def _target(self, step: Step, key: Key) -> str | Ints | None:
         """The street, or the places."""

@@ -13,6 +13,7 @@ from manyfolk.core.randomness import uniform
 from manyfolk.engine.living.interventions import Interventions
 from manyfolk.methods.timeline import times_of
 from manyfolk.minds.minds import Thinking
+from manyfolk.people.labels import same_name
 from manyfolk.study.schema import StudySettings
 from manyfolk.worlds.life import Course, Life, Record, World
 
@@ -63,6 +64,9 @@ class Stage:
     def _town(self) -> "Town | None":
         if not (settings := self.study.worlds and self.study.worlds.town):
             return None
+        if self.study.people.size and same_name("household", self._people.columns):
+            message = "Drawing people one by one breaks up households. Remove `size`, or rename the column `household`."
+            raise InputError(message, ("people", "size"))
         from manyfolk.worlds.town.site import Site
         from manyfolk.worlds.town.town import Town
 

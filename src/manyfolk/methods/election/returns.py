@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -71,12 +72,16 @@ def read_returns(path: Path, key: Key, options: Sequence[str], column: str | Non
             f"{', '.join(options)}. It has {', '.join(file.columns)}.",
             key,
         )
+    spare = [name for name in file.columns if name not in (column, *stood.values())]
+    for option in [option for option in options if option not in stood]:
+        for near in get_close_matches(option, spare, n=1, cutoff=0.7):
+            raise InputError(f"{path.name} has a column {near!r}, and none for {option!r}. Rename or remove it.", key)
     # Votes are whole, so a comma before three digits marks thousands.
     counts = file.select(stood.values()).with_columns(pl.col(pl.String).str.replace_all(r",(\d{3})\b", "$1"))
     votes = np.nan_to_num(np.column_stack([amounts(count, path, key) for count in counts]))
     for name in [name for name, row in zip(names, votes, strict=True) if not row.any()]:
         raise InputError(f"{path.name} has no votes for {name!r}. Give some, or leave the row out.", key)
-    if len(names) > 1 and votes.sum(axis=1).max() < 101.5:
+    if len(names) > 1 and any(np.allclose(votes.sum(axis=1), whole, rtol=0.05) for whole in (1, 100)):
         raise InputError(f"{path.name} seems to hold shares. Give counts of votes, which also weigh the regions.", key)
     return Returns(tuple(names), tuple(stood), votes, _turnout(file, path, key))
 

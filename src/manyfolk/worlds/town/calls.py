@@ -11,9 +11,8 @@ from manyfolk.gateway.question import PLACEBO
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES, CHORES
 from manyfolk.worlds.town.decisions import NO_ROOM, call_decision, call_event
-from manyfolk.worlds.town.diary import TALLIES
 from manyfolk.worlds.town.journeys import NO_MODE, NOBODY, REASONS, Journeys
-from manyfolk.worlds.town.settings import Call
+from manyfolk.worlds.town.settings import TALLIES, Call
 
 NO_CALL = -1
 GETTING_READY = 45 * 60

@@ -11,9 +11,9 @@ from manyfolk.worlds.life import Life
 from manyfolk.worlds.town.activity import OUT
 from manyfolk.worlds.town.anchors.checks import TIME_USE
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES, SLEEP
+from manyfolk.worlds.town.settings import TALLIES
 
 TRAVEL = "travel"
-TALLIES = ("trips", "failed_trips", "km", "travel_cents", "co2_kg")
 
 
 class Diary:
@@ -21,7 +21,7 @@ class Diary:
         self._life, self._points, self._calls = life, points, calls
         self.doings = (*ACTIVITIES, *calls, TRAVEL)
         self.travelling = len(self.doings) - 1
-        life.labels |= dict.fromkeys(("activity", "doing"), self.doings)
+        life.worded["activity"] = ("doing", self.doings)
         life.columns["doing"] = np.full(life.size, SLEEP, np.int8)
         life.columns["since"] = np.full(life.size, life.second)
         life.columns["minutes"] = np.zeros((life.size, len(self.doings) + 1), np.float32)

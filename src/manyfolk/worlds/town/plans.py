@@ -136,7 +136,7 @@ class Plans:
         habits += [] if habits[1:] else [_PLAN["idle"]]
         for words, (first, last, otherwise) in zip(_PLAN["meals"], _MEALS, strict=True):
             meal = next(iter(first + np.flatnonzero(usual[first:last] == MEAL)), otherwise) * seconds
-            habits += [fill(words, {"time": clock_time(meal)})] * bool(wake < meal < bed)
+            habits += [fill(words, {"time": clock_time(int(meal))})] * bool(wake < meal < bed)
         habits.append(fill(_PLAN["sleep"], {"time": clock_time(bed)}))
         start = max(wake, life.since_dawn)
         request = {

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import pick, uniform
 from manyfolk.people.align import align
 from manyfolk.people.attributes import Attribute
@@ -15,6 +16,7 @@ from manyfolk.worlds.town.anchors.outings import Outings
 from manyfolk.worlds.town.anchors.routines import STUDY, WORK
 from manyfolk.worlds.town.destinations import Destinations
 
+_HAS = dict.fromkeys(("yes", "true", "1", "1.0"), True) | dict.fromkeys(("no", "false", "0", "0.0"), False)
 _AGE_MIXING = 2.5
 """Housemates are about this many age groups apart, at most."""
 
@@ -45,7 +47,17 @@ def settle_in(people: pl.DataFrame, places: pl.DataFrame, outings: Outings, seed
         return destinations.choose(home, bands, uniform(ids, seed, "where", activity))
 
     school = reached(pl.col("size") * (pl.col("kind") == "school"), STUDY)
-    return Residents(household, home, reached(pl.col("jobs"), WORK), school, has_car[household])
+    return Residents(household, home, reached(pl.col("jobs"), WORK), school, _own_cars(people, has_car[household]))
+
+
+def _own_cars(people: pl.DataFrame, otherwise: Flags) -> Flags:
+    if (column := same_name("has_car", people.columns)) is None:
+        return otherwise
+    words = people[column].cast(pl.String).str.to_lowercase()
+    given = words.replace_strict(_HAS, default=None, return_dtype=pl.Boolean)
+    for word in words.filter(given.is_null()).drop_nulls():
+        raise InputError(f"The people's {column} holds {word!r}. Write yes or no.", ("people", "from"))
+    return np.where(given.is_null(), otherwise, given.fill_null(False))
 
 
 def _households(people: pl.DataFrame, shares: Floats, seed: int) -> Ints:

@@ -8,10 +8,13 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from manyfolk.core.clock import Duration
 from manyfolk.core.errors import suggest
 from manyfolk.core.settings import Mistake, Settings, StudyPath, Text, listed
+from manyfolk.worlds.town.anchors.checks import CHECKED
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES
 from manyfolk.worlds.town.travel.trips import MODES
 
 LEAVE = "leave"
+TALLIES = ("trips", "failed_trips", "km", "travel_cents", "co2_kg")
+MEASURES = (*CHECKED, *TALLIES, "travelling", "at_home", "places", "gyration_km", "mode")
 
 
 class Call(Settings):

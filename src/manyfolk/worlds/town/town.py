@@ -1,6 +1,7 @@
 """The town: people's days on a map."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ class Town(BuiltIn):
         self._whereabouts = Whereabouts(life, self._anchors, site.destinations, self._sway)
         sizes = site.map.places["size"].to_numpy()
         self._calls = Calls(life, site.settings.calls, site.call_places, site.points, sizes, self._journeys)
+        life.listeners.append(partial(self.hear, life))
         life.private |= life.columns.keys() - {*before, *FACTORS, "has_car"}
 
     def act(self, life: Life) -> None:
