@@ -35,8 +35,10 @@ def clock_time(since_dawn: int) -> str:
 
 def _waking_hours(day: Ints) -> tuple[int, int]:
     """In seconds since dawn."""
-    awake = np.flatnonzero(day != SLEEP) * SLOT_MINUTES * 60
-    return (awake[0], awake[-1] + SLOT_MINUTES * 60) if len(awake) else (0, DAY)
+    asleep = day == SLEEP
+    bedtimes = np.flatnonzero(np.diff(asleep.astype(int)) > 0) + 1
+    evening = bedtimes[bedtimes >= SLOTS // 2]
+    return int(asleep.argmin()) * SLOT_MINUTES * 60, int(evening[-1]) * SLOT_MINUTES * 60 if len(evening) else DAY
 
 
 class Plans:
