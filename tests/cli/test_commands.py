@@ -62,7 +62,7 @@ def test_ppe_stops_at_its_budget_and_goes_on_from_the_cache(command, server, tmp
 
 def test_the_public_names():
     assert all(getattr(manyfolk, name) for name in manyfolk.__all__)
-    assert manyfolk.__all__ == ["InputError", "Run", "RunStopped", "Study"]
+    assert manyfolk.__all__ == ["InputError", "Life", "Run", "RunStopped", "Study", "World"]
 
 
 def test_a_real_model_runs_a_poll_and_is_not_loaded_for_a_repeat(command, tmp_path):

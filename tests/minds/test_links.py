@@ -35,7 +35,7 @@ def summary(living):
     out = trips.filter(trips["purpose"] != "home")
     planned = living.columns["had"].sum(axis=0)
     modes = {mode: (trips["mode"] == mode).sum() + 1 for mode in ("walk", "bike", "bus")}
-    return {"out": out.height, "meal": planned[MEAL], "sleep": planned[SLEEP], "metres": out["metres"].mean(), **modes}
+    return {"out": out.height, "meal": planned[MEAL], "sleep": planned[SLEEP], **modes}
 
 
 @pytest.fixture(scope="module")
@@ -58,14 +58,27 @@ def holding(name, value):
         ("unease", 0.9, "out", -1),
         ("loneliness", 0.9, "out", 1),
         *((emotion, 0.8, "out", 1 if emotion == "joy" else -1) for emotion in EMOTIONS),
-        ("fear", 0.8, "metres", -1),
         *((f"{factor}_out", -2, "out", -1) for factor in ("attitude", "norm", "control")),
         *((f"{factor}_bike", 3, "bike", 1) for factor in ("attitude", "norm", "control")),
     ],
 )
 def test_a_state_changes_behaviour(begin, usual, column, value, outcome, direction):
     changed = summary(begin().live(6, holding(column, value)))
-    assert direction * np.log(changed[outcome] / usual[outcome]) > 0.05
+    assert direction * np.log(changed[outcome] / usual[outcome]) > 0.1
+
+
+def test_fear_keeps_people_close_to_home_in_a_town_large_enough_to_show_it(setting, tmp_path):
+    population = setting[1]
+    site = Site(TownSettings(residents=40_000), population.table, date(2023, 9, 13), 1, seed=1)
+    errands = [
+        Living(site, population, tmp_path)
+        .live(9, holding("fear", fear))
+        .end()
+        .filter(purpose="errands")["metres"]
+        .mean()
+        for fear in (0, 0.8)
+    ]
+    assert errands[1] < 0.85 * errands[0]
 
 
 def test_needs_grow_interrupt_in_order_and_let_go(begin):
