@@ -26,4 +26,4 @@ class Recollection:
             age = (self.now - held["time"]).dt.total_seconds().to_numpy()
             scores = relevance(age, held["importance"].to_numpy(), self.similarity(question, held["text"].to_list()))
             held = held[sorted(scores.argsort()[-_TOLD:])]
-        return [f"{time:%A %H:%M}: {text}" for time, text in held.select("time", "text").rows()]
+        return [f"On {time:%A} at {time:%H:%M}, {text}" for time, text in held.select("time", "text").rows()]

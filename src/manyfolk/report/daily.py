@@ -168,7 +168,7 @@ class Daily:
                 sentence += _CLEARED.format(*times)
             sentences.append(
                 sentence
-                + f" {percent(1 - there.height / trips.height)} of them did not get there."
+                + f" {percent(1 - there.height / trips.height)} of them found no room, or did not get there."
                 * (there.height < trips.height)
             )
         return sentences

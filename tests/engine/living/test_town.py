@@ -134,7 +134,7 @@ def test_a_poster_reaches_those_who_come_and_a_survey_draws_on_it(town):
     assert read["person"].is_unique().all() and set(read["person"]) < set(visitors) and read.height > 100
     effect = one(run.effects, measure="bikes", option="For", method="raw")["estimate"]
     assert effect == pytest.approx(read.height / 1500 * (20 / 21 - 0.5), rel=0.15)
-    assert run.table("texts")["prompt"].str.contains(r"Wednesday \d\d:\d\d: I went").any()
+    assert run.table("texts")["prompt"].str.contains(r"On Wednesday at \d\d:\d\d, I went").any()
     folder = RunFolder.finished(run.report.parent)
     (traced,) = Person(folder, read["person"][-1], "poster").trace()
     assert "Bikes are great" in traced.prompts[0][0] and traced.prompts[0][1]
