@@ -100,7 +100,7 @@ class Person:
             answers.pop(TURNOUT, None)  # The vote already says whether they turned out.
         memories = self._own("memories", pl.col("replicate") == self._replicate)
         end = moment(self.study.start, times_of(self.study.steps)[-1])
-        recall = Recollection(memories, end, similarity) if similarity and "living" in self._folder.about else None
+        recall = Recollection(memories, end, similarity, self.study.worlds) if similarity else None
         messages = self._script.texts(self._audience & np.array(told, bool))
         return Interviewee(self.persona, messages, list(answers.values()), recall)
 

@@ -29,8 +29,7 @@ class Interviewee:
         """Profile and answers are the person's own earlier turns, which a model holds to better than to notes."""
         # The answers that bear most on the question come last, where a small model heeds them.
         answers = sorted(self.answers, key=lambda answer: len(_stems(" ".join(answer)) & _stems(question)))
-        # Without the last sentence, someone who stayed in makes up a day out.
-        memories = [*self.recall(question), _WORDS["nothing_else"]] if self.recall else ()
+        memories = self.recall(question) if self.recall else ()
         exchanges = [
             (_WORDS["opening"], self.persona),
             *([(_WORDS["lately"], " ".join(memories))] if memories else []),

@@ -135,6 +135,10 @@ def test_a_poster_reaches_those_who_come_and_a_survey_draws_on_it(town):
     effect = one(run.effects, measure="bikes", option="For", method="raw")["estimate"]
     assert effect == pytest.approx(read.height / 1500 * (20 / 21 - 0.5), rel=0.15)
     assert run.table("texts")["prompt"].str.contains(r"On Wednesday at \d\d:\d\d, I went").any()
+    went_out = run.table("trips").select("arm", "person", out=True).unique()
+    texts = run.table("texts").join(went_out, on=["arm", "person"], how="left")
+    assert texts.filter(pl.col("out").is_null())["prompt"].str.contains("stayed indoors").all()
+    assert not texts.filter("out")["prompt"].str.contains("stayed indoors").all()
     folder = RunFolder.finished(run.report.parent)
     (traced,) = Person(folder, read["person"][-1], "poster").trace()
     assert "Bikes are great" in traced.prompts[0][0] and traced.prompts[0][1]

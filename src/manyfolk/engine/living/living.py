@@ -77,7 +77,7 @@ class Living:
         now = moment(self._plan.study.start, asks[asking.time])
         frames = self._lived(arm, 0).frames("memories", pl.col("person") == person)
         memories = pl.concat([pl.DataFrame(schema=SCHEMAS["memories"]), *frames], how="diagonal_relaxed")
-        return Recollection(memories, now, self._thinking.similarity)
+        return Recollection(memories, now, self._thinking.similarity, self._plan.study.worlds)
 
     def _lived(self, arm: str, replicate: int) -> Parts:
         return self._parts[Course(arm, replicate, self._method)]
