@@ -32,10 +32,9 @@ class GroupConversation:
         model = open_model(study.model, progress)
         if model is None:
             raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
-        self._asker = Asker(model, AnswerCache(cache_folder()), Meter(study.budget), Progress())
-        self._interviewees = {
-            person.number: person.interviewee(Similarity(AnswerCache(cache_folder()))) for person in people
-        }
+        cache = AnswerCache(cache_folder())
+        self._asker, similarity = Asker(model, cache, Meter(study.budget), Progress()), Similarity(cache)
+        self._interviewees = {person.number: person.interviewee(similarity) for person in people}
         self._exchanges: dict[int, list[Exchange]] = {number: [] for number in self._interviewees}
 
     def ask(self, question: str) -> dict[int, str | None]:

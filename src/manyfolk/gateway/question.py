@@ -22,6 +22,11 @@ def fill(text: str, values: Mapping[str, Any]) -> str:
     return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
 
 
+def offered(options: tuple[str, ...], reverse: int) -> str:
+    *others, last = [f'"{option}"' for option in options[:: -1 if reverse else 1]]
+    return f"{', '.join(others)} or {last}"
+
+
 @dataclass(frozen=True)
 class Situation:
     """What a person knows when asked, besides who they are."""
@@ -63,10 +68,9 @@ class Question:
     def choice(self, person: Mapping[str, Any], persona: str, variant: int) -> Choice:
         wording, reverse = divmod(variant, ORDERS)
         text = self.situation.fill(self.wordings[wording % len(self.wordings)], person)
-        *others, last = [f'"{option}"' for option in self.options[:: -1 if reverse else 1]]
         lines = [
             *self.situation.lines(person),
             fill(_WORDS["frames"][wording % len(_WORDS["frames"])], {"question": text}),
-            fill(_WORDS["options"], {"options": f"{', '.join(others)} or {last}"}),
+            fill(_WORDS["options"], {"options": offered(self.options, reverse)}),
         ]
         return Choice("\n".join(lines), persona, self.options)

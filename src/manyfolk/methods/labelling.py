@@ -10,7 +10,7 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.logits import centred_logits, from_logits
-from manyfolk.gateway.question import ORDERS, fill
+from manyfolk.gateway.question import ORDERS, fill, offered
 from manyfolk.models.protocol import Choice
 from manyfolk.people.posts_authors import Author, leading
 
@@ -38,10 +38,9 @@ def ask_model(
 
 def _choice(author: Author, attribute: str, levels: tuple[str, ...], reverse: int) -> Choice:
     posts = [fill(_WORDS["post"], {"post": post}) for post in leading(author.posts, CHARACTERS_READ)]
-    *others, last = [f'"{level}"' for level in levels[:: -1 if reverse else 1]]
     parts = {
         "posts": "\n".join(posts),
         "attribute": _WORDS["attributes"].get(attribute, attribute.replace("_", " ")),
-        "options": f"{', '.join(others)} or {last}",
+        "options": offered(levels, reverse),
     }
     return Choice(fill(_WORDS["question"], parts), fill(_WORDS["persona"], parts), levels)

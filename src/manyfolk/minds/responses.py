@@ -12,9 +12,9 @@ from manyfolk.core.errors import RunStopped
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.logits import centred_logits
 from manyfolk.gateway.question import PLACEBO, Question, Situation
-from manyfolk.people.align import align
+from manyfolk.people.align import standard_codes
 from manyfolk.people.population import Population
-from manyfolk.people.vocabulary import level_column
+from manyfolk.people.vocabulary import LEVELS
 
 STAGES = pl.DataFrame(
     {
@@ -43,14 +43,11 @@ class Decision:
 
 def stages_of(people: pl.DataFrame) -> Ints:
     """Someone of unknown age or employment counts as middle-aged, or as working."""
-    known = {
-        name: align(people, level_column(name).to_frame(), [name])[0]
-        .get_column(name, default=pl.repeat(None, people.height, eager=True))
-        .cast(pl.String)
-        for name in ("age_group", "employment")
-    }
-    age = known["age_group"].replace_strict({"18-29": 0, "60-69": 2, "70+": 2}, default=1).to_numpy()
-    idle = ~known["employment"].is_in(["Full-time", "Part-time"]).fill_null(True).to_numpy()
+    age_group, employment = (
+        np.array([*LEVELS[name], "unknown"])[standard_codes(people, name)] for name in ("age_group", "employment")
+    )
+    age = np.select([age_group == "18-29", np.isin(age_group, ["60-69", "70+"])], [0, 2], 1)
+    idle = ~np.isin(employment, ["Full-time", "Part-time", "unknown"])
     return (2 * age + idle).astype(np.int8)
 
 

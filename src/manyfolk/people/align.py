@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from manyfolk.core.arrays import Ints
+from manyfolk.people.attributes import Attribute
 from manyfolk.people.labels import match_levels, plain, quoted, same_name
 from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.states import REGION_OF_STATE, state_code
-from manyfolk.people.vocabulary import COLUMN_NAMES, attribute_named, is_too_broad
+from manyfolk.people.vocabulary import COLUMN_NAMES, LEVELS, attribute_named, is_too_broad, level_column
 
 
 def align(humans: pl.DataFrame, people: pl.DataFrame, attributes: Sequence[str]) -> tuple[pl.DataFrame, list[str]]:
@@ -38,6 +40,11 @@ def align(humans: pl.DataFrame, people: pl.DataFrame, attributes: Sequence[str])
     if absent:
         notes.append(f"The respondents' file does not give {', '.join(absent)}.")
     return pl.DataFrame(height=humans.height).with_columns(columns), notes
+
+
+def standard_codes(table: pl.DataFrame, name: str) -> Ints:
+    """Each row's place among the levels of us-adults, or one past the last where it is unknown."""
+    return Attribute(name, LEVELS[name]).codes(align(table, level_column(name).to_frame(), [name])[0])
 
 
 def find_attribute(frame: pl.DataFrame, attribute: str) -> pl.Series | None:

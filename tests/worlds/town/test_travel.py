@@ -3,8 +3,8 @@ import pytest
 from scipy.sparse.csgraph import dijkstra
 from toy_map import Sketch, calls, feed, high_street, load, place
 
+from manyfolk.core.clock import DAY
 from manyfolk.core.errors import InputError
-from manyfolk.worlds.town.map.town_map import DAY
 from manyfolk.worlds.town.travel.routing import build_hierarchy, build_router, measure, write_route
 from manyfolk.worlds.town.travel.travel import Travel
 from manyfolk.worlds.town.travel.trips import (

@@ -44,7 +44,8 @@ class Groundwork:
                 )
             self.usual = build_population(usual, study.seed).table
 
-        self._electorate = population.table if self.usual is None else self.usual
+        self.electorate = population.table if self.usual is None else self.usual
+        """The people on whom the level is set."""
         self.earlier = presidential.elections_before(settings.year or 0) if settings.college else []
         previous = self.earlier[-1].states if self.earlier else self._read(settings.previous, "previous")
         self.previous = previous and previous.among(self.options)
@@ -90,7 +91,7 @@ class Groundwork:
         """A poll is of these people, so each region counts by their weight in it. The College's is of the nation."""
         if self.settings.college or self.attribute is None:
             return returns
-        sizes = np.bincount(self.attribute.codes(self._electorate), weights, len(self.regions) + 1)[:-1]
+        sizes = np.bincount(self.attribute.codes(self.electorate), weights, len(self.regions) + 1)[:-1]
         own = returns.within(self.regions)
         return replace(own, votes=own.shares * sizes.clip(1e-9)[:, None])
 

@@ -25,7 +25,6 @@ from manyfolk.validity.uncertain import Uncertain
 class Leanings:
     """Logits [person, option], before polls and past results set their level."""
 
-    neutral: Floats
     arms: dict[str, Floats]
     usual: Floats
     """Of the people without the study's what-if changes, in the neutral situation."""
@@ -50,7 +49,7 @@ class Decision:
             return self._from_humans(model)
         arms, people, usual = self._plan.study.arms, self._plan.population.table, self._groundwork.usual
         if not (model and self.polled and self.polled.neutral and self._gateway):
-            return Leanings(self._surveyed[0], dict.fromkeys(arms, self._surveyed[0]), self._surveyed[1])
+            return Leanings(dict.fromkeys(arms, self._surveyed[0]), self._surveyed[1])
         neutral = self.polled.neutral
         own = centred_logits(neutral.probabilities)
         if self._groundwork.settings.college:
@@ -66,7 +65,7 @@ class Decision:
             arm: logits if raw is neutral else logits + centred_logits(raw.probabilities) - own
             for arm, raw in self.polled.arms.items()
         }
-        return Leanings(logits, in_arms, of_usual)
+        return Leanings(in_arms, of_usual)
 
     @cached_property
     def _surveyed(self) -> tuple[Floats, Floats]:
@@ -92,7 +91,7 @@ class Decision:
         fitted = {arm: measurement.fitted(anchor, fitting, arm) for arm in study.arms}
         neutral = np.log(anchor.probabilities(measurement.evidence.neutral))
         arms = {arm: np.log(found.probabilities) for arm, found in fitted.items() if found.probabilities is not None}
-        return Leanings(neutral, arms, neutral, {arm: found.shares for arm, found in fitted.items()})
+        return Leanings(arms, neutral, {arm: found.shares for arm, found in fitted.items()})
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def calibrated_voters(plan: Plan, turnout: Decision, vote: Decision, model: bool
     """The level is set once, on the usual people in the neutral situation. What a study changes then moves it."""
     assert plan.election
     groundwork, people = plan.election, plan.population.table
-    usual = people if groundwork.usual is None else groundwork.usual
+    usual = groundwork.electorate
     found = {TURNOUT: turnout.leanings(model), VOTE: vote.leanings(model)}
 
     def places(table: pl.DataFrame, targets: Floats) -> Ints:

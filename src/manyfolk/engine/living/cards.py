@@ -117,6 +117,6 @@ def _elsewhere(plan: Plan) -> str | None:
     assert plan.stage and plan.stage.town
     site = plan.stage.town.site
     abroad = not site.settings.country.startswith("US") or (site.settings.map and site.map.projection.lon > -60)
-    if site.settings.diaries or not (abroad or not plan.study.people.is_us_adults):
+    if site.settings.diaries or (plan.study.people.is_us_adults and not abroad):
         return None
     return f"the surveys are of US adults, and {'this town is elsewhere' if abroad else 'these people may be others'}"

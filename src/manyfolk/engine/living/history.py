@@ -14,6 +14,7 @@ from manyfolk.methods.lived import edit_column, edited_values, with_edits
 from manyfolk.methods.script import Script
 from manyfolk.minds.minds import Thinking
 from manyfolk.store.parts import Parts
+from manyfolk.store.tables import SCHEMAS
 from manyfolk.worlds.built_in import BuiltIn
 from manyfolk.worlds.life import Course
 
@@ -76,16 +77,7 @@ class History:
         minds = life.minds.end_day(life.second)
         for world in self._built_in:
             world.end_day(life)
-        for name in life.measured.keys() & {
-            *minds,
-            *self._stage.study.items,
-            "person",
-            "day",
-            "hours",
-            "arm",
-            "replicate",
-            "method",
-        }:
+        for name in life.measured.keys() & {*minds, *self._stage.study.items, *SCHEMAS["days"]}:
             raise InputError(f"Two things are measured as {name!r}. Give your world's measure another name.")
         life.record("days", pl.DataFrame({"person": life.ids, "day": day, "hours": hours, **life.measured, **minds}))
         life.measured.clear()

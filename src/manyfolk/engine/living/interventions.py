@@ -82,13 +82,9 @@ class Interventions:
 
     def _target(self, step: Step, key: Key) -> str | Ints | None:
         """The street, or the places."""
-        name, named = (
-            ("at", step.at and Places(places=step.at))
-            if step.tell
-            else ("close", step.close)
-            if step.close
-            else ("open", step.open)
-        )
+        name, named = ("close", step.close) if step.close else ("open", step.open)
+        if step.at:
+            name, named = "at", Places(places=step.at)
         if not named:
             return None
         if self._town is None:

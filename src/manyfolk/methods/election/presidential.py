@@ -13,9 +13,8 @@ import polars as pl
 from manyfolk.core.arrays import Floats
 from manyfolk.methods.election.returns import Returns
 from manyfolk.methods.election.settings import OTHER, PARTIES, VOTE, Candidate
-from manyfolk.people.align import align
-from manyfolk.people.attributes import Attribute
-from manyfolk.people.vocabulary import LEVELS, level_column
+from manyfolk.people.align import standard_codes
+from manyfolk.people.vocabulary import LEVELS
 
 STATES = LEVELS["state"]
 DISTRICTS = {"ME-1": "ME", "ME-2": "ME", "NE-1": "NE", "NE-2": "NE", "NE-3": "NE"}
@@ -73,9 +72,7 @@ def survey_for(year: int, measure: str) -> dict[str, Any]:
 
 def leanings(people: pl.DataFrame, year: int, measure: str, options: tuple[str, ...]) -> Floats:
     """[person, option]: logits, up to a constant for each option. An unknown attribute counts as average."""
-    codes = {}
-    for name, levels in LEVELS.items():
-        codes[name] = Attribute(name, levels).codes(align(people, level_column(name).to_frame(), [name])[0])
+    codes = {name: standard_codes(people, name) for name in LEVELS}
     columns = (
         [PARTIES.index(option if option in PARTIES else OTHER) for option in options] if measure == VOTE else [0, 1]
     )

@@ -8,10 +8,8 @@ import polars as pl
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import pick, uniform
-from manyfolk.people.align import align
-from manyfolk.people.attributes import Attribute
+from manyfolk.people.align import standard_codes
 from manyfolk.people.labels import same_name
-from manyfolk.people.vocabulary import LEVELS, level_column
 from manyfolk.worlds.town.anchors.outings import Outings
 from manyfolk.worlds.town.anchors.routines import STUDY, WORK
 from manyfolk.worlds.town.destinations import Destinations
@@ -65,9 +63,7 @@ def _households(people: pl.DataFrame, shares: Floats, seed: int) -> Ints:
     if column := same_name("household", people.columns):
         named = people[column].rank("dense")
         return np.unique(np.where(named.is_null(), -1 - ids, named.fill_null(0)), return_inverse=True)[1]
-    ages = Attribute("age_group", LEVELS["age_group"]).codes(
-        align(people, level_column("age_group").to_frame(), ["age_group"])[0]
-    )
+    ages = standard_codes(people, "age_group")
     sizes = 1 + pick(np.tile(shares, (len(ids), 1)), uniform(ids, seed, "household size"))
     household = np.empty(len(ids), int)
     household[np.argsort(ages + _AGE_MIXING * uniform(ids, seed, "housemates"))] = np.repeat(

@@ -4,9 +4,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.people.align import align
-from manyfolk.people.attributes import Attribute
-from manyfolk.people.vocabulary import LEVELS, level_column
+from manyfolk.people.align import standard_codes
 
 FULL_TIME, PART_TIME, STUDENT, NOT_WORKING = range(4)
 SHAPE = (4, 3, 2)
@@ -21,10 +19,7 @@ _CODES = {
 
 
 def strata_of(table: pl.DataFrame) -> Ints:
-    codes = [
-        np.array(coded)[Attribute(name, LEVELS[name]).codes(align(table, level_column(name).to_frame(), [name])[0])]
-        for name, coded in _CODES.items()
-    ]
+    codes = [np.array(coded)[standard_codes(table, name)] for name, coded in _CODES.items()]
     # Surveys tell students apart only among the young.
     codes[1] = np.where(codes[0] == STUDENT, SHAPE[1], codes[1])
     return np.ravel_multi_index(codes, _WITH_UNKNOWN).astype(np.int16)

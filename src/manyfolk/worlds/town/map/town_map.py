@@ -6,11 +6,10 @@ from datetime import date
 import polars as pl
 
 from manyfolk.core.arrays import Flags
+from manyfolk.core.clock import DAY
 from manyfolk.worlds.town.map.geometry import Projection
 from manyfolk.worlds.town.map.network import Network
 from manyfolk.worlds.town.map.timetable import Timetable
-
-DAY = 86_400
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import DAY
 from manyfolk.worlds.town.map.network import Network
 from manyfolk.worlds.town.map.timetable import HOP, Timetable
-from manyfolk.worlds.town.map.town_map import DAY
 from manyfolk.worlds.town.map.ways import WALKING
 from manyfolk.worlds.town.travel.compiled import compiled
 
