@@ -13,6 +13,7 @@ from datetime import date
 import mesa
 import numpy as np
 
+from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.minds.emotions import HALF_LIVES
 from manyfolk.minds.needs import AT_DAWN, MET, NO_NEED
@@ -87,7 +88,7 @@ def main():
     parser.add_argument("--hours", type=int, default=6)
     arguments = parser.parse_args()
     steps, people = arguments.hours * HOUR // TICK, build_population(PeopleSettings(size=arguments.people), 1).table
-    life = Life(people, Course("", 0, "baseline"), 1, date(2023, 9, 13), {}, None, lambda *_: None)
+    life = Life(people, Course("", 0, "baseline"), 1, Calendar(date(2023, 9, 13), 0), {}, None, lambda *_: None)
     life.minds.start(life.size)
     life.columns["stratum"] = strata_of(people)
     activity.start_activities(life)

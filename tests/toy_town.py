@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.core.progress import Progress
 from manyfolk.gateway.asker import Asker
@@ -103,7 +104,9 @@ class Living:
         self.tables = {}
         gateway = Gateway(Asker(ToyModel(), AnswerCache(cache), Meter(), Progress()), population, 1, None)
         thinking, course = Thinking(gateway, Similarity(AnswerCache(cache))), Course("control", 0, "anchored")
-        self.life = Life(population.table, course, 1, date(2023, 9, 13), topics or {}, thinking, self._record)
+        self.life = Life(
+            population.table, course, 1, Calendar(date(2023, 9, 13), 0), topics or {}, thinking, self._record
+        )
         self.life.minds.start(self.life.size)
         self.town, self.columns, self.everyone = (
             Town(site, np.zeros(0, int)),
@@ -123,7 +126,7 @@ class Living:
 
     def end(self):
         """The day's trips so far."""
-        self.town.end_day(self.life)
+        self.town.end_period(self.life)
         return pl.concat(self.tables["trips"])
 
     def _record(self, table, rows):

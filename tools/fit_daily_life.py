@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 from surveys import save_summaries
 
+from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import DAWN, DAY, TICK
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
@@ -138,7 +139,7 @@ def lived_trips(site, people, start, replicate):
         people,
         Course("", replicate, "baseline"),
         0,
-        start,
+        Calendar(start, DAWN + DAY),
         {},
         None,
         lambda name, rows: name == "trips" and recorded.append(rows),

@@ -16,6 +16,7 @@ DAWN = 4 * HOUR
 """A day runs from four to four, as in time-use diaries, and a study begins at that hour."""
 _UNITS = {"minute": 60, "min": 60, "hour": HOUR, "h": HOUR, "day": DAY, "week": 7 * DAY}
 _PART = re.compile(rf"(\d+(?:\.\d+)?) ?({'|'.join(_UNITS)})s?\b")
+_MONTHS = re.compile(r"(\d+) ?(month|year)s?\b")
 _LONGEST = 3660 * DAY
 
 
@@ -28,10 +29,26 @@ def _duration(value: Any) -> str:
     return text
 
 
+def _span(value: Any) -> str:
+    text = " ".join(str(value).casefold().split())
+    if re.search(r"\.\d+ ?(month|year)", text):
+        raise ValueError("Give whole months or years, such as 18 months.")
+    if (rest := _MONTHS.sub("", text).replace("and", "").strip(" ,")) or not months_in(text):
+        _duration(rest)
+    return text
+
+
 Duration = Annotated[str, BeforeValidator(_duration)]
+Span = Annotated[str, BeforeValidator(_span)]
+"""A duration that may also have calendar months and years."""
+
+
+def months_in(span: str) -> int:
+    return sum(int(number) * (12 if unit == "year" else 1) for number, unit in _MONTHS.findall(span))
 
 
 def seconds_in(duration: str) -> int:
+    """Besides any months."""
     return round(sum(float(number) * _UNITS[unit] for number, unit in _PART.findall(duration)))
 
 

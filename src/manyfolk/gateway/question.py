@@ -38,16 +38,19 @@ class Situation:
     """Possible values of earlier answers, and factors, whose columns are named {like_this}."""
     lived: tuple[str, ...] = ()
     """The columns that hold sentences on their life of late."""
+    reworded: tuple[str, ...] = ()
+    """What takes the place of `heard` in every second wording, if anything does."""
 
     def answers(self, person: Mapping[str, Any]) -> list[tuple[str, str]]:
         return [(self.fill(text, person), person[name]) for name, text in self.recalled if person[name] is not None]
 
-    def lines(self, person: Mapping[str, Any]) -> list[str]:
+    def lines(self, person: Mapping[str, Any], wording: int) -> list[str]:
         recalled = [
             fill(_WORDS["recalled"], {"question": asked, "answer": said}) for asked, said in self.answers(person)
         ]
         lived = [person[name] for name in self.lived if person[name] is not None]
-        return recalled + lived + [fill(_WORDS["heard"], {"text": text}) for text in self.heard]
+        heard = self.reworded if self.reworded and wording % 2 else self.heard
+        return recalled + lived + [fill(_WORDS["heard"], {"text": text}) for text in heard]
 
     def fill(self, text: str, person: Mapping[str, Any]) -> str:
         return fill(text, {name[1:-1]: person[name] for name, _ in self.columns if name.startswith("{")})
@@ -69,7 +72,7 @@ class Question:
         wording, reverse = divmod(variant, ORDERS)
         text = self.situation.fill(self.wordings[wording % len(self.wordings)], person)
         lines = [
-            *self.situation.lines(person),
+            *self.situation.lines(person, wording),
             fill(_WORDS["frames"][wording % len(_WORDS["frames"])], {"question": text}),
             fill(_WORDS["options"], {"options": offered(self.options, reverse)}),
         ]

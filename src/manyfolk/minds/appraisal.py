@@ -11,6 +11,7 @@ from manyfolk.core.errors import RunStopped
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.question import ORDERS, PLACEBO, Question, Situation, fill
 from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.wording import Wording
 from manyfolk.minds.words import WORDS
 from manyfolk.models.protocol import Choice
 
@@ -50,8 +51,8 @@ def prompts_about(text: str, questions: Sequence[Question]) -> list[Choice]:
 
 
 class Appraiser:
-    def __init__(self, asker: Asker) -> None:
-        self._asker = asker
+    def __init__(self, asker: Asker, wording: Wording) -> None:
+        self._asker, self._wording = asker, wording
 
     def appraise(self, text: str) -> Appraisal:
         questions, subjects = appraisal_questions(), WORDS["subjects"]
@@ -72,7 +73,7 @@ class Appraiser:
 
     def _read(self, text: str, questions: Sequence[Question]) -> Floats:
         """The probability of each question's first option."""
-        answers = self._asker.choose(prompts_about(text, questions), "appraising")[:, 0]
+        answers = self._asker.choose(prompts_about(self._wording.of(text), questions), "appraising")[:, 0]
         if np.isnan(answers).any():
             raise RunStopped(f"The model would not appraise {text!r}. Reword it, or use another model.")
         return answers.reshape(len(questions), ORDERS).mean(axis=1)

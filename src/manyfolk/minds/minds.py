@@ -1,7 +1,7 @@
 """Everyone's mind: it takes in events and texts, and sways decisions."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -18,6 +18,7 @@ from manyfolk.minds.appraisal import Appraisal, Appraiser
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.memory import LASTING, NOTHING, Memory
 from manyfolk.minds.responses import Decision, Responses
+from manyfolk.minds.wording import Wording
 from manyfolk.minds.words import WORDS
 
 _UNRELATED, _SAME_SUBJECT = 0.2, 0.45
@@ -42,6 +43,7 @@ class Thinking:
 
     gateway: Gateway
     similarity: Similarity
+    wording: Wording = field(default_factory=Wording)
 
 
 def stance(name: str, topic: str) -> Decision:
@@ -57,13 +59,13 @@ class Minds:
     ) -> None:
         self.columns, self.shared, self.topics, self.thinking, self._log = columns, shared, topics, thinking, log
         self.memory = Memory(columns)
-        self.appraiser = Appraiser(thinking.gateway.asker) if thinking else None
+        self.appraiser = Appraiser(thinking.gateway.asker, thinking.wording) if thinking else None
         self.responses: Responses | None = None
         self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
 
     def know(self, people: pl.DataFrame) -> None:
         """Whenever profiles change."""
-        self.responses = Responses(self.thinking.gateway, people) if self.thinking else None
+        self.responses = Responses(self.thinking.gateway, people, self.thinking.wording) if self.thinking else None
 
     def start(self, size: int) -> None:
         needs.start_needs(self.columns, size)
@@ -81,8 +83,8 @@ class Minds:
         self.shared["news_at"] = np.zeros(0, int)
         self.shared["usual_attitudes"] = np.array([self.columns[name].mean() for name in self.topics])
 
-    def tick(self, now: int) -> None:
-        emotions.fade(self.columns, TICK / HOUR)
+    def tick(self, now: int, seconds: int = TICK) -> None:
+        emotions.fade(self.columns, seconds / HOUR)
         if now % HOUR == TICK:
             self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
             self.shared["hours_felt"] += 1
@@ -164,21 +166,21 @@ class Minds:
             add(self.memory.hold(rows, self.number_of(sentence), now), responses.to_state, *prefaces)
         for (name, topic), usual in zip(self.topics.items(), self.shared["usual_attitudes"], strict=True):
             prefaces = [fill(held, {"topic": topic}) for held in WORDS["topic"]["held"]]
-            add(self._bearing(topic, decision) * (self.columns[name][rows] - usual), responses.to_state, *prefaces)
+            add(self.bearing(topic, decision) * (self.columns[name][rows] - usual), responses.to_state, *prefaces)
         for text in self._fresh_news(now):
-            if sure := self._bearing(text, decision):
+            if sure := self.bearing(text, decision):
                 add(sure * self.memory.hold(rows, self.number_of(as_news(text)), now), responses.to_text, text)
         for text in self.shared["weather"].tolist():
             add(np.full(len(rows), float("weather" in decision.subjects)), responses.to_text, text)
         return total
 
+    def bearing(self, text: str, decision: Decision) -> float:
+        return max((self.appraise(text).subjects[subject] for subject in decision.subjects), default=0.0)
+
     def _take_in(self, rows: Ints, sentence: str, appraisal: Appraisal, now: int) -> None:
         alarm = _ALARM * appraisal.subjects.get("danger", 0)
         self.experience(rows, Event(sentence, appraisal.importance, appraisal.emotions, alarm), now)
         self.columns["stirred"][rows] |= any(appraisal.subjects.values())
-
-    def _bearing(self, text: str, decision: Decision) -> float:
-        return max((self.appraise(text).subjects[subject] for subject in decision.subjects), default=0.0)
 
     def _fresh_news(self, now: int) -> list[str]:
         fresh: list[str] = self.shared["news"][self.shared["news_at"] > now - 3 * LASTING].tolist()

@@ -1,6 +1,6 @@
 """How far a feeling, a memory or a text moves a decision: the model's log odds with it, less those without."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,6 +12,7 @@ from manyfolk.core.errors import RunStopped
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.logits import centred_logits
 from manyfolk.gateway.question import PLACEBO, Question, Situation
+from manyfolk.minds.wording import Wording
 from manyfolk.people.align import standard_codes
 from manyfolk.people.population import Population
 from manyfolk.people.vocabulary import LEVELS
@@ -36,9 +37,11 @@ class Decision:
     memories: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
     """What a text or a topic must be about, to bear on it."""
+    paraphrase: str = ""
 
-    def question(self, preface: str = "", heard: Sequence[str] = ()) -> Question:
-        return Question((f"{preface} {self.text}".strip(),), self.options, Situation(tuple(heard)))
+    def question(self, preface: str = "", situation: Situation | None = None) -> Question:
+        wordings = tuple(f"{preface} {text}".strip() for text in (self.text, self.paraphrase) if text)
+        return Question(wordings, self.options, situation or Situation())
 
 
 def stages_of(people: pl.DataFrame) -> Ints:
@@ -54,8 +57,8 @@ def stages_of(people: pl.DataFrame) -> Ints:
 class Responses:
     """For people with one set of profiles."""
 
-    def __init__(self, gateway: Gateway, people: pl.DataFrame) -> None:
-        self._gateway, self._people = gateway, people
+    def __init__(self, gateway: Gateway, people: pl.DataFrame, wording: Wording) -> None:
+        self._gateway, self._people, self._wording = gateway, people, wording
         self._by_stage = Gateway(gateway.asker, STAGE_POPULATION, seed=0, surrogate=None)
         self._stages = stages_of(people)
         self.of_stages = lru_cache(maxsize=None)(self._of_stages)
@@ -71,6 +74,10 @@ class Responses:
         """[row, option], from each person's whole profile."""
         return self._to_text(decision, text)[rows]
 
+    def after(self, decision: Decision, text: str) -> Floats:
+        """[person, option]: the probabilities of those who have just read this."""
+        return self.of_people(decision.question(situation=self._wording.reading([text])), decision.name)
+
     def of_one(self, decision: Decision, prefaces: Mapping[int, str]) -> Floats:
         """[person, option], for a few people who each have a preface of their own. No surrogate stands in."""
         questions = {row: decision.question(preface) for row, preface in prefaces.items()}
@@ -83,16 +90,22 @@ class Responses:
         return _answered(answers, decision.text)
 
     def _text_shift(self, decision: Decision, text: str) -> Floats:
-        with_it, without = (self.of_people(decision.question(heard=[read]), decision.name) for read in (text, PLACEBO))
-        return centred_logits(with_it) - centred_logits(without)
+        def pull(read: str) -> Floats:
+            return centred_logits(self.after(decision, read)) - centred_logits(self.after(decision, PLACEBO))
+
+        shift = pull(text)
+        if opposite := self._wording.opposites.get(text):
+            # A pull that the opposite has too comes from naming the subject, and not from what is said of it.
+            shift -= pull(opposite).clip(np.minimum(shift, 0), np.maximum(shift, 0))
+        return shift
 
     def _of_stages(self, question: Question, label: str) -> Floats:
-        return _answered(self._by_stage.choose(STAGES, question, label).by_variant.mean(axis=1), question.wordings[0])
+        chosen = self._by_stage.choose(STAGES, question, label)
+        return _answered(self._wording.average(chosen.by_variant), question.wordings[0])
 
     def _of_people(self, question: Question, label: str) -> Floats:
-        return _answered(
-            self._gateway.choose(self._people, question, label).by_variant.mean(axis=1), question.wordings[0]
-        )
+        chosen = self._gateway.choose(self._people, question, label)
+        return _answered(self._wording.average(chosen.by_variant), question.wordings[0])
 
 
 def _answered(probabilities: Floats, asked: str) -> Floats:

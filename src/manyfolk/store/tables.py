@@ -53,6 +53,9 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     | _columns(whole="battlegrounds battlegrounds_called", real="battleground_error")
     | _columns(real="error_saved saved_low saved_high remembered"),
     "days": _LIFE | _columns("method", "day", "hours"),
+    "months": _LIFE | _columns("method", "month", "hours"),
+    "series": _columns("measure option arm", "replicate time") | _columns("method", real="value"),
+    "ledger": _columns("arm", "replicate") | {"time": _MOMENT} | _columns("payer payee kind", "cents"),
     "trips": _LIFE
     | {"depart": _MOMENT, "arrive": _MOMENT}
     | _columns("mode purpose", real="metres")

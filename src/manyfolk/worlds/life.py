@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Protocol, runtime_checkable
+from datetime import datetime
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import DAWN, DAY, HOUR, TICK, day_of, moment, moments
 from manyfolk.core.randomness import uniform
 from manyfolk.gateway.question import Question, Situation
@@ -43,6 +44,11 @@ class Course:
     method: str
 
 
+def reached_by(cause: str | int) -> str:
+    """The column of who has been reached by a step of the timeline, or by a world's policy."""
+    return f"(reached by {cause})"
+
+
 class Life:
     """What a world sees and may change. Its public names are listed in docs/worlds.md; the rest are internal."""
 
@@ -54,16 +60,23 @@ class Life:
         people: pl.DataFrame,
         course: Course,
         seed: int,
-        start: date,
+        calendar: Calendar,
         topics: Mapping[str, str],
         thinking: Thinking | None,
         record: Record,
     ) -> None:
-        self.people, self.course, self.seed, self.start, self.record = people, course, seed, start, record
+        self.people, self.course, self.seed, self.record = people, course, seed, record
+        self.calendar, self.start = calendar, calendar.start
         self.size, self.ids, self.second = people.height, people["person"].to_numpy(), DAWN
         self.columns: Columns = {}
         self.shared: Columns = {}
         self.measured: Columns = {}
+        self.series: dict[str, float] = {}
+        """The period's measures of the whole society."""
+        self.policies: dict[str, Any] = {}
+        """By world: its settings, as the timeline has changed them."""
+        self.ranges: dict[str, tuple[float, float]] = {}
+        """The least and the most that a study may set a column to."""
         self.worded: dict[str, tuple[str, Sequence[str]]] = {}
         """For the states that conditions know by words: the column of codes, and the word for each."""
         self.listeners: list[Callable[[Ints, str], None]] = []
@@ -101,6 +114,11 @@ class Life:
     def measure(self, name: str, values: ArrayLike) -> None:
         """Gives a number for each person. The day's last goes into the table `days`, and into the estimates."""
         self.measured[name] = np.broadcast_to(values, self.size).astype(np.float32)
+
+    def touch(self, world: str, rows: Ints | slice) -> None:
+        """Notes that these people have met with a world's policy."""
+        if (reached := self.columns.get(reached_by(world))) is not None:
+            reached[rows] = True
 
     @property
     def day(self) -> int:

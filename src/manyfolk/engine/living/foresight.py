@@ -5,7 +5,7 @@ from itertools import product
 
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Planner
-from manyfolk.gateway.question import PLACEBO, Question
+from manyfolk.gateway.question import PLACEBO, Question, Situation
 from manyfolk.minds.appraisal import appraisal_questions, prompts_about
 from manyfolk.minds.minds import as_memory, stance
 from manyfolk.minds.responses import STAGE_POPULATION, STAGES
@@ -34,7 +34,7 @@ def foresee(plan: Plan, planner: Planner) -> Iterator[tuple[Choice | Prompt, boo
         yield from of_people(decision.question(), True)
     calls = [call_decision(name, call.do) for name, call in town.site.settings.calls.items()] if town else []
     for decision, text in product([*stances, *calls, *(DECISIONS if town else ())], [*texts, PLACEBO] if texts else ()):
-        yield from of_people(decision.question(heard=[text]), False)
+        yield from of_people(decision.question(situation=Situation((text,))), False)
     if town:
         by_stage = Planner(STAGE_POPULATION, 0, None)
         for question, surely in _of_stages("raw" in town.site.settings.compare):

@@ -76,7 +76,7 @@ class History:
         hours, day = life.since_dawn / HOUR or 24.0, day_of(life.second - 1)
         minds = life.minds.end_day(life.second)
         for world in self._built_in:
-            world.end_day(life)
+            world.end_period(life)
         for name in life.measured.keys() & {*minds, *self._stage.study.items, *SCHEMAS["days"]}:
             raise InputError(f"Two things are measured as {name!r}. Give your world's measure another name.")
         life.record("days", pl.DataFrame({"person": life.ids, "day": day, "hours": hours, **life.measured, **minds}))

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Ints
+from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import day_of
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import uniform
@@ -50,7 +51,9 @@ class Stage:
         return self._begin(course, self.study.topics, thinking, record)
 
     def _begin(self, course: Course, topics: Mapping[str, str], thinking: Thinking | None, record: Record) -> Life:
-        life = Life(self._people, course, self.study.seed, self.study.start, topics, thinking, record)
+        life = Life(
+            self._people, course, self.study.seed, Calendar(self.study.start, self.end), topics, thinking, record
+        )
         life.minds.start(life.size)
         for world in self.worlds:
             world.start(life)

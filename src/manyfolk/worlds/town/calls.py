@@ -48,8 +48,8 @@ class Calls:
         urged = minds.appraiser.urges(text, [call.do for call in self._calls.values()])
         for code, (name, call) in enumerate(self._calls.items()):
             if urged[code]:
-                asked = (call_decision(name, call.do).question(heard=[read]) for read in (text, PLACEBO))
-                with_it, without = (minds.responses.of_people(question, name)[rows[first], 0] for question in asked)
+                decision = call_decision(name, call.do)
+                with_it, without = (minds.responses.after(decision, read)[rows[first], 0] for read in (text, PLACEBO))
                 chances[:, code] = urged[code] * ((with_it - without) / (1 - without + 1e-6)).clip(0)
         going = chances.max(axis=1)
         chances *= (going / chances.sum(axis=1).clip(1e-12))[:, None]

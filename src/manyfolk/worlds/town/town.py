@@ -29,6 +29,8 @@ from manyfolk.worlds.town.whereabouts import Whereabouts
 class Town(BuiltIn):
     """It holds one history at a time."""
 
+    name, trait = "town", "working"
+
     def __init__(self, site: Site, spotlight: Ints) -> None:
         self.site, self._spotlight = site, spotlight
 
@@ -96,7 +98,7 @@ class Town(BuiltIn):
             life.shared["closed"][what] = closed
             life.columns["stirred"] |= np.isin(life.columns["place"], what)
 
-    def end_day(self, life: Life) -> None:
+    def end_period(self, life: Life) -> None:
         self._diary.end_day()
         self._journeys.record()
         if self._plans:

@@ -1,0 +1,54 @@
+"""How a study's time is cut up: into steps, and into the periods by which it is measured."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from dateutil.relativedelta import relativedelta
+
+from manyfolk.core.clock import DAWN, DAY, TICK, day_of, moment
+
+
+def after_months(start: date, months: int) -> int:
+    """In seconds from the start."""
+    return (start + relativedelta(months=months) - start).days * DAY
+
+
+def month_of(start: date, second: int) -> int:
+    """Months run from dawn on the start's day of the month, and count from 0."""
+    now = moment(start, second - DAWN)
+    month = 12 * (now.year - start.year) + now.month - start.month
+    return month - (after_months(start, month) > second - DAWN)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """A period is a day of ten-minute steps or, for an economy alone, a month of one step."""
+
+    start: date
+    end: int
+    monthly: bool = False
+
+    @property
+    def unit(self) -> str:
+        return "month" if self.monthly else "day"
+
+    @property
+    def table(self) -> str:
+        """The one that holds each person's measures."""
+        return f"{self.unit}s"
+
+    @property
+    def periods(self) -> int:
+        return self.period_of(self.end - 1) + 1
+
+    def period_of(self, second: int) -> int:
+        return month_of(self.start, second) if self.monthly else day_of(second)
+
+    def begins(self, period: int) -> int:
+        return DAWN + (after_months(self.start, period) if self.monthly else period * DAY)
+
+    def steps_until(self, second: int) -> int:
+        return self.period_of(second) if self.monthly else (second - DAWN) // TICK
+
+    def step_after(self, second: int) -> int:
+        return self.begins(self.period_of(second) + 1) if self.monthly else second + TICK
