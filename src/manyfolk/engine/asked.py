@@ -14,7 +14,8 @@ from manyfolk.store.tables import SCHEMAS, TableWriter
 
 class Asked:
     def __init__(self, gateway: Gateway | None) -> None:
-        self._gateway, self._answers, self._audits = gateway, 0, 0
+        self._gateway, self._answers = gateway, 0
+        self._audits = len(gateway.audits) if gateway else 0
         self._kept: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
     def lately(self) -> Iterator[tuple[str, pl.DataFrame]]:

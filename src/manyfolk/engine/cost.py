@@ -11,7 +11,7 @@ from manyfolk.engine.correcting import obstacle
 from manyfolk.engine.election.election import further_prompts
 from manyfolk.engine.free_text import writers
 from manyfolk.engine.living.foresight import foresee
-from manyfolk.engine.plan import Plan
+from manyfolk.engine.run import checked_plan
 from manyfolk.gateway.gateway import Planner
 from manyfolk.methods.script import History
 from manyfolk.models.protocol import Choice, Prompt
@@ -33,7 +33,7 @@ class Cost:
 
 def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
     """The least has every surrogate pass its first audit, and the most has each use its whole budget."""
-    plan, model = Plan(study, worlds), open_model(study.model, Progress())
+    plan, model = checked_plan(study, worlds), open_model(study.model, Progress())
     if model is None:
         return Cost()
     planner = Planner(plan.population, study.seed, study.surrogate)

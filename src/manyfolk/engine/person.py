@@ -20,7 +20,6 @@ from manyfolk.methods.interview import Interviewee
 from manyfolk.methods.questions import Item
 from manyfolk.methods.recollection import Recollection
 from manyfolk.methods.script import Asking, History
-from manyfolk.methods.timeline import times_of
 from manyfolk.people.persona import Persona
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
@@ -99,7 +98,7 @@ class Person:
         if self.study.election and VOTE in answers:
             answers.pop(TURNOUT, None)  # The vote already says whether they turned out.
         memories = self._own("memories", pl.col("replicate") == self._replicate)
-        end = moment(self.study.start, times_of(self.study.steps)[-1])
+        end = moment(self.study.start, self.study.times[-1])
         recall = Recollection(memories, end, similarity, self.study.worlds) if similarity else None
         messages = self._script.texts(self._audience & np.array(told, bool))
         return Interviewee(self.persona, messages, list(answers.values()), recall)

@@ -68,7 +68,7 @@ class Plan:
             if step.turnout
         ]
         self.humans = self._read_humans()
-        self.stage = Stage(study, table, worlds) if any(step.live for step in study.steps) else None
+        self.stage = Stage(study, self.population, worlds) if study.lives else None
         if worlds and not self.stage:
             raise InputError("No time passes in the worlds. Add a step such as `live: 2 days`.", ("timeline",))
 

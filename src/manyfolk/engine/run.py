@@ -13,9 +13,11 @@ from manyfolk.engine.asked import Asked
 from manyfolk.engine.election.election import Election
 from manyfolk.engine.free_text import record_texts
 from manyfolk.engine.living.living import Living
+from manyfolk.engine.measures.cards import check_measures
+from manyfolk.engine.measures.queries import check_queries
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.provenance import describe, fingerprint, input_hashes
-from manyfolk.engine.survey import Survey
+from manyfolk.engine.timeline import Timeline
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.gateway.gateway import Gateway
@@ -32,6 +34,13 @@ from manyfolk.validity.record import find_record
 from manyfolk.worlds.life import World
 
 
+def checked_plan(study: StudySettings, worlds: Sequence[World]) -> Plan:
+    plan = Plan(study, worlds)
+    check_measures(plan)
+    check_queries(plan)
+    return plan
+
+
 def run_study(
     study: StudySettings,
     out: Path,
@@ -41,7 +50,7 @@ def run_study(
 ) -> RunFolder:
     """An unfinished run of the same study goes on from its checkpoints, and finds its answers in the cache."""
     started = time.perf_counter()
-    plan = Plan(study, worlds)
+    plan = checked_plan(study, worlds)
     inputs = input_hashes(study)
     folder = RunFolder(out)
     earlier = folder.earlier_attempt(fingerprint(plan, inputs))
@@ -58,9 +67,8 @@ def run_study(
             if asker:
                 folder.update(model=asker.identity, record=find_record(asker.identity))
             gateway = Gateway(asker, plan.population, study.seed, study.surrogate) if asker else None
-            thinking = Thinking(gateway, Similarity(AnswerCache(cache_folder()))) if gateway else None
-            living = Living(plan, thinking, folder) if plan.stage else None
-            _follow_timeline(plan, gateway, living, folder, tables, progress)
+            thinking = gateway and Thinking(gateway, Similarity(AnswerCache(cache_folder())), plan.script.wording)
+            Timeline(plan, thinking, folder, tables).follow(progress)
         except InputError:
             if not earlier and not meter.spent.tokens:
                 folder.abandon()
@@ -70,35 +78,6 @@ def run_study(
         report(folder)
         folder.drop_checkpoints()
     return folder
-
-
-def _follow_timeline(
-    plan: Plan,
-    gateway: Gateway | None,
-    living: Living | None,
-    folder: RunFolder,
-    tables: TableWriter,
-    progress: Progress,
-) -> None:
-    """Answers change nothing in a world, so all its time passes first, and people are then asked as they were."""
-    tables.add("people", plan.population.table)
-    if plan.population.fit is not None:
-        tables.add("margins", plan.population.fit)
-    history: History = {}
-    asked = Asked(gateway)
-    if living:
-        living.live(asked, progress)
-        living.record(history, tables)
-    for asking in plan.script.askings:
-        if asking.on_ballot and asking.name == VOTE:
-            election = Election(plan, gateway)
-            election.record(history, tables)
-            folder.update(election=election.about())
-        for item in () if asking.on_ballot else asking.items:
-            Survey(plan, gateway, asking, item, history).record(tables)
-        if gateway and asking.question.type == "text":
-            record_texts(plan, gateway, asking, history, tables, living.recollection if living else None)
-    asked.record(tables)
 
 
 def _usage(spent: Spend, asker: Asker | None, seconds: float) -> dict[str, Any]:

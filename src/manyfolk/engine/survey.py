@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from manyfolk.core.arrays import Floats
 from manyfolk.engine.answers import LIVED, record_answers
 from manyfolk.engine.assessment import Assessment, score_columns, trust_columns
 from manyfolk.engine.correcting import obstacle
@@ -16,6 +17,7 @@ from manyfolk.gateway.anchoring import Anchor
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History
+from manyfolk.minds.wording import WORDINGS, Wording
 from manyfolk.store.tables import TableWriter
 from manyfolk.validity.correction import find_correction, probes
 from manyfolk.validity.estimates import Sensitivity
@@ -49,6 +51,26 @@ class Survey:
         scoring = np.concatenate([self._fitting[:0], *(scoring for _, scoring in self._splits)])
         in_arms = {arm: measurement.in_arm(scoring, arm) for arm in arms}
         self._humans = {arm: measurement.human(humans, arm) for arm, humans in in_arms.items() if len(humans)}
+
+    @property
+    def methods(self) -> list[str]:
+        return list(self._estimates)
+
+    def probabilities(self, arm: str, method: str | None = None) -> Floats:
+        """[row, option], by default of the method from which people draw their answers."""
+        found = self._estimates[method or next(name for name in LIVED if name in self._estimates)][arm].probabilities
+        assert found is not None
+        return found
+
+    def by_replicate(self, method: str, arm: str) -> list[Floats]:
+        """[person, option] for each. The raw model's take turns with the wordings, so there are at least two."""
+        copies, found = self._plan.copies(self._asking), []
+        for replicate in range(max(self._plan.study.replicates, WORDINGS)):
+            own = self.probabilities(arm, method)
+            if method == "raw" and self._polled:
+                own = Wording(Wording.number_in(replicate)).average(self._polled.arms[arm].by_variant)
+            found.append(np.split(own, copies)[replicate % copies])
+        return found
 
     def record(self, tables: TableWriter) -> None:
         measurement = self._measurement

@@ -1,4 +1,4 @@
-"""What a survey knows of a life: a mood, the memory that the question brings back, and any changes of profile."""
+"""What a survey knows of a life: a mood, a memory, how money stands, and any changes of profile."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,16 +8,15 @@ import polars as pl
 from manyfolk.core.arrays import Ints
 from manyfolk.methods.timeline import Step
 from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.minds.minds import as_news, as_weather
+from manyfolk.minds.minds import as_memory, as_news, as_weather, at_first
 from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.words import WORDS
+from manyfolk.worlds.economy.standing import STANDINGS
 from manyfolk.worlds.settings import WorldsSettings
 from manyfolk.worlds.town.decisions import town_sentences
-from manyfolk.worlds.town.intentions import FACTORS
 
-MOOD = "(mood)"
+MOOD, STANDING = "(mood)", "(standing)"
 MOODS = (*(WORDS["states"][name] for name in (*EMOTIONS, *NEEDS)), WORDS["usual"])
-_PASSING = (*NEEDS, *EMOTIONS, "activity", "place", "home", "job", "school", "household", "has_car", "neighbourhood")
 
 
 def memory_column(question: str) -> str:
@@ -28,19 +27,29 @@ def edit_column(attribute: str) -> str:
     return f"(set {attribute})"
 
 
-def depends_on_life(step: Step, steps: Sequence[Step], topics: Collection[str]) -> bool:
+def depends_on_life(step: Step, steps: Sequence[Step], worlds: WorldsSettings | None, topics: Collection[str]) -> bool:
     """Whether who hears a message depends on how their life has gone, and not on their first profile alone."""
     words = re.findall(r"\w+", re.sub(r"'[^']*'", "", step.who or "").casefold())
-    changing = {name.casefold() for name in (*_PASSING, *FACTORS, *topics, *edited_values(steps))}
+    states = (*NEEDS, *EMOTIONS, *(worlds.states if worlds else ()), *topics, *map(at_first, topics))
+    changing = {name.casefold() for name in (*states, *edited_values(steps))}
     return bool(step.at or changing.intersection(words))
 
 
 def memorable(steps: Sequence[Step], worlds: WorldsSettings | None, topics: Collection[str]) -> tuple[str, ...]:
     """The memories that closed questions can bring back. Other messages are in every prompt anyway."""
-    texts = [as_news(step.tell) for step in steps if step.tell and depends_on_life(step, steps, topics)]
+    texts = [as_news(step.tell) for step in steps if step.tell and depends_on_life(step, steps, worlds, topics)]
+    texts += [as_news(step.post) for step in steps if step.post]
     texts += [as_weather(step.weather) for step in steps if step.weather]
     texts += town_sentences([call.do for call in worlds.town.calls.values()]) if worlds and worlds.town else []
     return tuple(dict.fromkeys([*texts, WORDS["ordinary_memory"]]))
+
+
+def lived_states(question: str, memories: Sequence[str], worlds: WorldsSettings | None) -> dict[str, tuple[str, ...]]:
+    """The sentences that may fill each of a question's lines on a person's life. An economy alone has no moods."""
+    states = {} if worlds and worlds.economy_alone else {MOOD: MOODS}
+    if states or len(memories) > 1:
+        states[memory_column(question)] = tuple(map(as_memory, memories))
+    return states | ({STANDING: tuple(STANDINGS)} if worlds and worlds.economy else {})
 
 
 def edited_values(steps: Sequence[Step]) -> dict[str, tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """A timeline, worked out: who has heard what, and sees which earlier answers, each time that a question is asked."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
@@ -13,18 +13,17 @@ from manyfolk.methods.election.ballot import ABSTAINED, Ballot
 from manyfolk.methods.election.settings import TURNOUT, VOTE
 from manyfolk.methods.factors import Factors, assign, placeholders
 from manyfolk.methods.lived import (
-    MOOD,
-    MOODS,
     depends_on_life,
     edit_column,
     edited_values,
+    lived_states,
     memorable,
-    memory_column,
     with_edits,
 )
 from manyfolk.methods.questions import Item, QuestionSettings, items
-from manyfolk.methods.timeline import Step
-from manyfolk.minds.minds import as_memory
+from manyfolk.methods.timeline import Step, rewordings
+from manyfolk.minds.topics import TopicSettings
+from manyfolk.minds.wording import Wording
 from manyfolk.people.conditions import select
 from manyfolk.worlds.settings import WorldsSettings
 
@@ -44,6 +43,8 @@ class Asking:
     factors: Mapping[str, tuple[str, ...]]
     on_ballot: bool = False
     """Whether it is an election's turnout or vote."""
+    opening: bool = False
+    """Whether it gives a topic its first attitudes, and so is asked before life begins."""
     lived: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """In a study with worlds: the sentences that may tell a person's mood, and what they remember."""
     edits: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -85,15 +86,16 @@ class Script:
         seed: int,
         ballot: Ballot | None = None,
         worlds: WorldsSettings | None = None,
-        topics: Collection[str] = (),
+        topics: Mapping[str, TopicSettings] = {},
     ) -> None:
         self.seed, self._ballot = seed, ballot
+        self.wording = Wording(None, rewordings(steps, "paraphrase"), rewordings(steps, "opposite"))
         living = any(step.live for step in steps)
         self.memories = memorable(steps, worlds, topics)
         self.tells = {
             number: step
             for number, step in enumerate(steps)
-            if step.candidates or (step.tell and not (living and depends_on_life(step, steps, topics)))
+            if step.candidates or (step.tell and not (living and depends_on_life(step, steps, worlds, topics)))
         }
         """The messages, by their place in the timeline. A change of ballot is one that only the election hears."""
         self.askings: list[Asking] = []
@@ -107,8 +109,10 @@ class Script:
                 messages = sum(place < number for place in self.tells)
                 on_ballot = ballot is not None and name in (TURNOUT, VOTE)
                 latest[name] = Asking(name, question, time, messages, recalled, placeholders(texts, factors), on_ballot)
-                if living:
-                    lived = {MOOD: MOODS, memory_column(name): tuple(map(as_memory, self.memories))}
+                if time == 0 and any(topic.question == name for topic in topics.values()):
+                    latest[name] = replace(latest[name], opening=True)
+                elif living:
+                    lived = lived_states(name, self.memories, worlds)
                     latest[name] = replace(latest[name], lived=lived, edits=edited_values(steps))
                 self.askings.append(latest[name])
 
@@ -145,7 +149,8 @@ class Script:
         others_heard = any(step.tell for step in list(self.tells.values())[: asking.messages])
         texts = self.texts(heard) or ((PLACEBO,) if others_heard else ())
         recalled = tuple((answer_column(item, time), item.wordings[0]) for item, time in asking.recalled)
-        return Situation(texts, recalled, tuple(asking.columns.items()), tuple(asking.lived))
+        columns = tuple(asking.columns.items())
+        return replace(self.wording.reading(texts), recalled=recalled, columns=columns, lived=tuple(asking.lived))
 
     def question(self, asking: Asking, item: Item, heard: Flags) -> Question:
         if asking.on_ballot:

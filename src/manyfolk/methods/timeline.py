@@ -1,18 +1,21 @@
 """The steps of a study: telling people something, changing their world or an election, living, and asking."""
 
 from collections.abc import Sequence
+from datetime import date
 from itertools import accumulate
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
-from manyfolk.core.clock import DAWN, Duration, seconds_in
+from manyfolk.core.calendar import after_months
+from manyfolk.core.clock import DAWN, Duration, Span, months_in, seconds_in
 from manyfolk.core.settings import Mistake, Settings, Text, Words
 from manyfolk.methods.election.settings import Candidates, Points
 from manyfolk.methods.questions import LongText
+from manyfolk.worlds.settings import Policy
 
-_ACTIONS = ("tell", "ask", "live", "weather", "set", "close", "open", "candidates", "turnout")
-IN_A_WORLD = ("weather", "set", "close", "open", "at")
+_ACTIONS = ("tell", "post", "ask", "live", "weather", "set", "policy", "close", "open", "candidates", "turnout")
+IN_A_WORLD = ("post", "weather", "set", "policy", "close", "open", "at", "opposite", "cost")
 
 
 class Places(Settings):
@@ -35,6 +38,16 @@ def _as_typed(value: Any) -> Any:
 Closable = Annotated[str | Places | None, WrapValidator(_street_or_places)]
 
 
+def _plainly(value: Any) -> str:
+    return "none" if value is None else str(value).replace("'", "")
+
+
+class Cost(Settings):
+    flat: float = Field(default=0, ge=0)
+    per_person: float = Field(default=0, ge=0)
+    per_place: float = Field(default=0, ge=0)
+
+
 class Step(Settings):
     tell: LongText | None = None
     """A message that people read, and keep in mind for all later questions."""
@@ -42,9 +55,19 @@ class Step(Settings):
     """A SQL condition on places. Only those who are at one get the message."""
     lasts: Duration | None = None
     """For how long those who come there get it too."""
-    live: Duration | None = None
+    post: LongText | None = None
+    """Those picked by `who` post it, and others may pass it on."""
+    live: Span | None = None
     weather: LongText | None = None
     """It holds until the next."""
+    paraphrase: LongText | None = None
+    """The text in other words. Every second replicate reads this."""
+    opposite: LongText | None = None
+    """A text on the same subject that says the reverse. It is only a check on the model, and nobody is told it."""
+    cost: Annotated[Cost, BeforeValidator(lambda given: given if isinstance(given, dict) else {"flat": given})] | None = None
+    """It counts against `campaign_budget`."""
+    policy: Policy | None = None
+    """New settings for a world."""
     set: dict[Text, Annotated[Text, BeforeValidator(_as_typed)]] = Field(default_factory=dict)
     """New values for attributes or for state."""
     close: Closable = None
@@ -64,9 +87,24 @@ class Step(Settings):
         return not self.arms or arm in self.arms
 
     @property
+    def text(self) -> str | None:
+        return self.tell or self.post or self.weather
+
+    @property
+    def summary(self) -> str:
+        """What it does to people, for a reader."""
+        if closed := self.close or self.open:
+            what = closed if isinstance(closed, str) else f"places where {closed.places}"
+            return f"{'Closed' if self.close else 'Opened'}: {what}"
+        if self.set or self.policy:
+            blocks = self.policy.model_dump().values() if self.policy else [self.set]
+            return "Set: " + ", ".join(f"{name} to {_plainly(value)}" for block in blocks for name, value in block.items())
+        return self.tell or (f"Posted: {self.post}" if self.post else f"Weather: {self.weather}")
+
+    @property
     def intervenes(self) -> bool:
         """Whether it changes anything in a world."""
-        return bool(self.tell or self.weather or self.set or self.close or self.open)
+        return bool(self.text or self.set or self.policy or self.close or self.open)
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -81,6 +119,17 @@ class Step(Settings):
             raise Mistake("Time passes for everyone, in every arm.", "who" if self.who else "arms")
         if self.who and (self.weather or self.close or self.open):
             raise Mistake("This reaches the whole town. Remove `who`.", "who")
+        if self.who and self.policy:
+            raise Mistake("A policy holds for everyone. Remove `who`, or use `set`.", "who")
+        if self.post and not self.who:
+            raise Mistake("Say who posts it, such as `who: person < 3`.", "post")
+        for key in [key for key in ("paraphrase", "opposite") if getattr(self, key)]:
+            if getattr(self, key) == (self.text or getattr(self, key)):
+                raise Mistake("This goes beside a `tell`, `post` or `weather`, and must differ from its text.", key)
+        if self.cost and not self.intervenes:
+            raise Mistake("Only a step that does something to people has a cost.", "cost")
+        if self.cost and self.cost.per_place and not self.at:
+            raise Mistake("This step is at no place. Add `at`, or give a flat cost.", "cost", "per_place")
         if self.at and not self.tell:
             raise Mistake("`at` says where a message is heard. Add `tell`, or remove it.", "at")
         if self.lasts and not self.at:
@@ -88,6 +137,13 @@ class Step(Settings):
         return self
 
 
-def times_of(steps: Sequence[Step]) -> list[int]:
+def times_of(steps: Sequence[Step], start: date) -> list[int]:
     """The second at which each step begins, and last the one at which the study ends."""
-    return list(accumulate((seconds_in(step.live or "") for step in steps), initial=DAWN))
+    months = accumulate((months_in(step.live or "") for step in steps), initial=0)
+    seconds = accumulate((seconds_in(step.live or "") for step in steps), initial=DAWN)
+    return [after_months(start, whole) + rest for whole, rest in zip(months, seconds, strict=True)]
+
+
+def rewordings(steps: Sequence[Step], key: str) -> dict[str, str]:
+    """Each text's `paraphrase` or `opposite`."""
+    return {step.text: getattr(step, key) for step in steps if step.text and getattr(step, key)}

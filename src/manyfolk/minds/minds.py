@@ -1,6 +1,6 @@
 """Everyone's mind: it takes in events and texts, and sways decisions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.question import fill
+from manyfolk.gateway.question import Question, fill
 from manyfolk.gateway.similarity import Similarity
 from manyfolk.minds import emotions, needs
 from manyfolk.minds.appraisal import Appraisal, Appraiser
@@ -25,6 +25,7 @@ _UNRELATED, _SAME_SUBJECT = 0.2, 0.45
 """Cosines of two texts: under the first, the later leaves the earlier in mind; over the second, it replaces it."""
 _ALARM = 0.8
 """The unease that a text adds, if it is surely about danger."""
+_EVERYDAY = ("hunger", "fatigue", "joy")
 Log = Callable[[Ints, str, str, float], None]
 """Takes the people, whether it is an event, a perception or a thought, the sentence and its importance."""
 
@@ -51,6 +52,19 @@ def stance(name: str, topic: str) -> Decision:
     return Decision(name, fill(asked["text"], {"topic": topic}), tuple(asked["options"]))
 
 
+def at_first(topic: str) -> str:
+    """The column of the attitudes that people began with."""
+    return f"{topic}_at_first"
+
+
+def mood_questions(decision: Decision) -> Iterator[tuple[Question, bool]]:
+    """What `sway` may ask of the stages of life, and whether it surely does."""
+    yield decision.question(WORDS["usual"]), True
+    yield from ((decision.question(WORDS["states"][name]), name in _EVERYDAY) for name in decision.states)
+    memories = (*decision.memories, WORDS["ordinary_memory"]) if decision.memories else ()
+    yield from ((decision.question(as_memory(sentence)), False) for sentence in memories)
+
+
 class Minds:
     """All that changes is kept in `columns` and `shared`. With no model, texts are remembered and do nothing more."""
 
@@ -67,7 +81,8 @@ class Minds:
         """Whenever profiles change."""
         self.responses = Responses(self.thinking.gateway, people, self.thinking.wording) if self.thinking else None
 
-    def start(self, size: int) -> None:
+    def start(self, size: int, attitudes: Mapping[str, Floats] = {}) -> None:
+        """On a topic with no `attitudes`, people begin with the raw model's answer."""
         needs.start_needs(self.columns, size)
         emotions.start_emotions(self.columns, size)
         self.memory.start(size)
@@ -77,8 +92,10 @@ class Minds:
             np.zeros(1),
         )
         for name, topic in self.topics.items():
-            held = self.responses.of_people(stance(name, topic).question(), name)[:, 0] if self.responses else 0.5
-            self.columns[name] = np.broadcast_to(held, size).astype(np.float32)
+            held = attitudes.get(name, np.full(size, 0.5))
+            if self.responses and name not in attitudes:
+                held = self.responses.of_people(stance(name, topic).question(), name)[:, 0]
+            self.columns |= {column: held.astype(np.float32) for column in (name, at_first(name))}
         self.shared |= {name: np.zeros(0, str) for name in ("sentences", "news", "weather")}
         self.shared["news_at"] = np.zeros(0, int)
         self.shared["usual_attitudes"] = np.array([self.columns[name].mean() for name in self.topics])
@@ -130,6 +147,13 @@ class Minds:
 
     def think(self, rows: Ints, thought: str, importance: float, now: int) -> None:
         self._remember(rows, "thought", thought, importance, now)
+
+    def keep_in_mind(self, rows: Ints, sentences: Ints, importance: float, now: int) -> None:
+        """Each has a sentence of their own, by its number. Only one that they did not already hold is logged."""
+        new = (self.columns["remembered"][rows] != sentences[:, None]).all(axis=1)
+        self.memory.add(rows, sentences, importance, now)
+        for number in np.unique(sentences[new]):
+            self._log(rows[new & (sentences == number)], "event", str(self.shared["sentences"][number]), importance)
 
     def end_day(self, now: int) -> Columns:
         """Everyone settles on a thought. Gives the day's measures: mean emotions, and attitudes as they now are."""

@@ -17,6 +17,10 @@ class Wording:
     """Of the study's texts. A text is always known by its first wording."""
     opposites: Mapping[str, str] = field(default_factory=dict)
 
+    @staticmethod
+    def number_in(replicate: int) -> int:
+        return replicate % WORDINGS
+
     def of(self, text: str) -> str:
         return self.paraphrases.get(text, text) if self.number else text
 

@@ -11,30 +11,36 @@ from manyfolk.core.sql import closed_database, sql_problem
 from manyfolk.people.labels import quoted
 
 
-def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people") -> Flags:
-    """Who meets a SQL condition. An unknown value does not."""
-    if who is None:
-        return pl.repeat(True, table.height, eager=True).to_numpy()
+def evaluate(table: pl.DataFrame, expression: str, key: Key, called: str = "people") -> pl.Series:
+    """A SQL expression's value for each row."""
     import duckdb
 
     with closed_database() as database:
         try:
-            condition = database.from_arrow(table.to_arrow()).select(duckdb.SQLExpression(who))
-            chosen, again = (condition.pl().to_series() for _ in range(2))
+            column = database.from_arrow(table.to_arrow()).select(duckdb.SQLExpression(expression))
+            values, again = (column.pl().to_series() for _ in range(2))
         except duckdb.Error as error:
             problem = sql_problem(error)
             if problem.startswith('Binder Error: Referenced column "'):
-                column = problem.split('"')[1]
-                problem = f"The {called} have no column {column!r}. {suggest(column, table.columns)} "
+                name = problem.split('"')[1]
+                problem = f"The {called} have no column {name!r}. {suggest(name, table.columns)} "
                 problem += "(Words go in single quotes: party = 'Democrat'.)"
             elif problem.startswith("Parser Error"):
                 problem += ". Write a SQL condition, such as age >= 30 and party = 'Democrat'."
             raise InputError(problem, key) from None
-    if chosen.dtype != pl.Boolean or len(chosen) != table.height:
-        raise InputError(f"{who!r} is not a condition on each person. Write one such as age >= 30.", key)
-    if not chosen.equals(again):
+    if not values.equals(again):
         mend = "For a fixed half, write person % 2 = 0" if "person" in table.columns else "For fewer, set `size`"
         raise InputError(f"This picks other people each time. {mend}.", key)
+    return values
+
+
+def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people") -> Flags:
+    """Who meets a SQL condition. An unknown value does not."""
+    if who is None:
+        return pl.repeat(True, table.height, eager=True).to_numpy()
+    chosen = evaluate(table, who, key, called)
+    if chosen.dtype != pl.Boolean or len(chosen) != table.height:
+        raise InputError(f"{who!r} is not a condition on each person. Write one such as age >= 30.", key)
     return chosen.fill_null(False).to_numpy()
 
 

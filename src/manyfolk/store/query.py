@@ -1,8 +1,11 @@
 """SQL over a run's tables."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 import polars as pl
 
-from manyfolk.core.errors import InputError
+from manyfolk.core.errors import InputError, Key
 from manyfolk.core.sql import closed_database, sql_problem
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TABLES
@@ -12,16 +15,21 @@ _NESTED = {"list", "array", "struct", "map", "union", "blob"}
 
 def query(folder: RunFolder, sql: str, flat: bool = False) -> pl.DataFrame:
     """With `flat`, values that CSV cannot hold come as text."""
+    return query_tables({name: folder.table_file(name) for name in TABLES}, sql, flat)
+
+
+def query_tables(tables: Mapping[str, Path | pl.DataFrame], sql: str, flat: bool = False, key: Key = ()) -> pl.DataFrame:
     import duckdb
 
-    files = {name: folder.table_file(name).resolve() for name in TABLES}
+    files = {name: table.resolve() for name, table in tables.items() if isinstance(table, Path)}
     with closed_database(files.values()) as database:
         try:
             statements = database.extract_statements(sql)
             if not statements or any(found.type != duckdb.StatementType.SELECT for found in statements):
-                raise InputError("Give a SELECT statement. A run's tables cannot be changed.")
-            for name, file in files.items():
-                database.read_parquet(str(file)).create_view(name)
+                raise InputError("Give a SELECT statement. A run's tables cannot be changed.", key)
+            for name, table in tables.items():
+                rows = database.read_parquet(str(files[name])) if isinstance(table, Path) else database.from_arrow(table.to_arrow())
+                rows.create_view(name)
             result = database.sql(sql)
             as_text = {"interval", *(_NESTED if flat else ())}
             columns = [
@@ -30,5 +38,5 @@ def query(folder: RunFolder, sql: str, flat: bool = False) -> pl.DataFrame:
             ]
             return result.select(*columns).pl()
         except duckdb.Error as error:
-            listed = f" The tables are {', '.join(TABLES)}." if isinstance(error, duckdb.CatalogException) else ""
-            raise InputError(sql_problem(error) + listed) from None
+            listed = f" The tables are {', '.join(tables)}." if isinstance(error, duckdb.CatalogException) else ""
+            raise InputError(sql_problem(error) + listed, key) from None

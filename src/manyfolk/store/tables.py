@@ -1,4 +1,4 @@
-"""The tables of a run, and a writer that keeps none of them in memory."""
+"""The tables of a run, and a writer that keeps only the results in memory."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -54,6 +54,14 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     | _columns(real="error_saved saved_low saved_high remembered"),
     "days": _LIFE | _columns("method", "day", "hours"),
     "months": _LIFE | _columns("method", "month", "hours"),
+    "treatments": _columns("arm", "replicate step people", "share"),
+    "checks": _columns("arm test subject", real="value against", flag="passed") | _columns("detail"),
+    "ties": _columns(whole="source target") | _columns("kind", real="strength"),
+    "messages": _columns("arm", "replicate")
+    | {"time": _MOMENT}
+    | _columns("kind", "sender recipient words", flag="delivered"),
+    "words": _columns("arm", "replicate words") | _columns("text topic", real="stance arousal", flag="flagged"),
+    "moderation": _LIFE | {"time": _MOMENT} | _columns("action", "other"),
     "series": _columns("measure option arm", "replicate time") | _columns("method", real="value"),
     "ledger": _columns("arm", "replicate") | {"time": _MOMENT} | _columns("payer payee kind", "cents"),
     "trips": _LIFE
@@ -72,6 +80,8 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "usage": _columns(whole="model_prompts tokens cache_hits", real="model_seconds dollars seconds"),
 }
 TABLES = ("people", *SCHEMAS)
+RESULTS = ("estimates", "effects", "validity", "series", "checks")
+"""These are small, and later results build on them."""
 
 
 class TableWriter:
@@ -80,31 +90,48 @@ class TableWriter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._writers: dict[str, pq.ParquetWriter] = {}
+        self._results = {name: [pl.DataFrame(schema=SCHEMAS[name])] for name in RESULTS}
 
     def add(self, name: str, frame: pl.DataFrame, measures: Sequence[str] = ()) -> None:
         """`measures` are further columns of numbers, which differ from study to study."""
         if schema := SCHEMAS.get(name, {}) | dict.fromkeys(measures, pl.Float32()):
             absent = {column: None for column in schema if column not in frame.columns}
             frame = frame.with_columns(**absent).select(list(schema)).cast(pl.Schema(schema)).fill_nan(None)
-        table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
-        if name not in self._writers:
-            self._writers[name] = pq.ParquetWriter(self._growing(name), table.schema, compression="zstd")
-        self._writers[name].write_table(table)
+        if name in RESULTS:
+            self._results[name].append(frame)
+        else:
+            self._write(name, frame)
 
     def add_rows(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
         self.add(name, pl.DataFrame(rows, SCHEMAS[name]))
 
+    def so_far(self, result: str) -> pl.DataFrame:
+        self._results[result] = [pl.concat(self._results[result], rechunk=True)]
+        return self._results[result][0]
+
+    def seal(self, name: str) -> Path:
+        """A file that can be read before the run ends. The table takes no more rows."""
+        if name not in self._writers:
+            self._write(name, pl.DataFrame(schema=SCHEMAS[name]))
+        self._writers[name].close()
+        return self._growing(name)
+
     def finish(self) -> None:
-        for name in SCHEMAS.keys() - self._writers.keys():
-            self.add_rows(name, [])
-        for name, writer in self._writers.items():
-            writer.close()
-            self._growing(name).replace(self._folder / f"{name}.parquet")
+        for name in RESULTS:
+            self._write(name, self.so_far(name))
+        for name in TABLES:
+            self.seal(name).replace(self._folder / f"{name}.parquet")
 
     def discard(self) -> None:
         for name, writer in self._writers.items():
             writer.close()
             self._growing(name).unlink(missing_ok=True)
+
+    def _write(self, name: str, frame: pl.DataFrame) -> None:
+        table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
+        if name not in self._writers:
+            self._writers[name] = pq.ParquetWriter(self._growing(name), table.schema, compression="zstd")
+        self._writers[name].write_table(table)
 
     def _growing(self, name: str) -> Path:
         return self._folder / f".{name}.partial"

@@ -23,6 +23,8 @@ class Document:
     data: Any = None
     places: dict[Key, str] = field(default_factory=dict)
     """Where each key came from: "study.yaml, line 4", or "--set seed"."""
+    step_numbers: list[int] = field(default_factory=list)
+    """Once a sweep has copied steps: the number that each had in the file."""
 
     @classmethod
     def parse(cls, text: str, name: str) -> "Document":
@@ -46,6 +48,9 @@ class Document:
         parent[key[-1]], self.places[key] = value, f"{self.name}, as changed"
 
     def error(self, message: str, key: Key) -> InputError:
+        match key:
+            case ("timeline", int(step), *rest) if step < len(self.step_numbers):
+                key = ("timeline", self.step_numbers[step], *rest)
         known = next((key[:length] for length in range(len(key), 0, -1) if key[:length] in self.places), None)
         place = self.places[known] if known else self.name
         return InputError(

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from manyfolk.core.errors import Key, suggest
+from manyfolk.core.clock import seconds_in
+from manyfolk.core.errors import suggest
 from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
 from manyfolk.gateway.question import PLACEHOLDER
 from manyfolk.gateway.surrogate import SurrogateSettings
@@ -14,16 +15,17 @@ from manyfolk.methods.election.ballot import election_questions
 from manyfolk.methods.election.settings import ElectionSettings
 from manyfolk.methods.election.steps import check_election, with_turnout
 from manyfolk.methods.factors import factor_and_profile, placeholders
+from manyfolk.methods.measures import Measure
 from manyfolk.methods.questions import Item, QuestionSettings, items
-from manyfolk.methods.timeline import IN_A_WORLD, Step
-from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.methods.timeline import Step, times_of
+from manyfolk.minds.topics import Topic
 from manyfolk.models.meter import Budget
 from manyfolk.models.settings import DEFAULT_MODEL, ModelSettings
 from manyfolk.people.settings import PeopleSettings
+from manyfolk.study.living_rules import check_measure, check_names, check_worlds
 from manyfolk.validity.card import Match
 from manyfolk.validity.humans import HumansSettings
 from manyfolk.worlds.settings import Worlds
-from manyfolk.worlds.town.settings import MEASURES
 
 FORMAT = 1
 
@@ -69,10 +71,14 @@ class StudySettings(Settings):
     start: date = date(2023, 9, 13)
     """An ordinary Wednesday."""
     worlds: Worlds = None
-    topics: dict[Text, Text] = Field(default_factory=dict)
-    """What people in a world hold attitudes on. Each follows "for or against"."""
+    topics: dict[Text, Topic] = Field(default_factory=dict)
     spotlight: Annotated[int | Literal["all"], BeforeValidator(_count_or_all)] = 0
     timeline: tuple[Step, ...] = ()
+    sweep: dict[Text, Words] = Field(default_factory=dict, exclude=True)
+    """Values for each `{name}` in the timeline. Loading a study turns them into arms and steps."""
+    measures: dict[Text, Measure] = Field(default_factory=dict)
+    campaign_budget: float | None = Field(default=None, ge=0)
+    """The most that the steps of any one arm may cost."""
     surrogate: Annotated[SurrogateSettings | None, BeforeValidator(_switched_off)] = SurrogateSettings()
     correct: bool = True
     budget: Budget = Budget()
@@ -80,14 +86,33 @@ class StudySettings(Settings):
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        """The timeline. If it asks nothing, it ends by asking everything. If no time passes in a world, a day does."""
+        """The timeline. If it asks nothing, it ends by asking everything. A world lives a day at least, or a year."""
         steps = self.timeline
         if self.asked and not any(step.ask for step in steps):
             steps += (Step(ask=tuple(self.asked)),)
         if self.worlds and not any(step.live for step in steps):
             last = len(steps) - bool(steps and steps[-1].ask)
-            steps = (*steps[:last], Step(live="1 day"), *steps[last:])
+            steps = (*steps[:last], Step(live="1 year" if self.worlds.economy_alone else "1 day"), *steps[last:])
         return tuple(map(with_turnout, steps)) if self.election else steps
+
+    @cached_property
+    def times(self) -> list[int]:
+        """The second at which each step begins, and last the one at which the study ends."""
+        return times_of(self.steps, self.start)
+
+    @property
+    def lives(self) -> bool:
+        return any(step.live for step in self.steps)
+
+    @property
+    def by_the_month(self) -> bool:
+        whole_months = not any(seconds_in(step.live or "") for step in self.steps)
+        return bool(self.worlds and self.worlds.economy_alone and whole_months)
+
+    @property
+    def subjects(self) -> dict[str, str]:
+        """What each topic is about."""
+        return {name: topic.about for name, topic in self.topics.items()}
 
     @cached_property
     def asked(self) -> dict[str, QuestionSettings]:
@@ -108,15 +133,17 @@ class StudySettings(Settings):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        living = any(step.live for step in self.steps)
-        if not (self.asked or living):
+        if not (self.asked or self.lives):
             raise Mistake(
                 "A study needs `questions`, an `election` or `worlds`. `manyfolk new` writes one to start from."
             )
-        self._check_worlds(living)
+        check_worlds(self)
+        check_names(self)
         check_election(self.election, self.questions, self.steps, self.arms)
         self._check_timeline()
         self._check_factors()
+        for name, defined in self.measures.items():
+            check_measure(self, name, defined)
         measures = [item.measure for name, question in self.asked.items() for item in items(name, question)]
         if (place := first_repeat(measures)) is not None:
             raise Mistake(f"Two questions give the measure {measures[place]!r}. Rename one.", "questions")
@@ -129,7 +156,7 @@ class StudySettings(Settings):
         if self.humans and self.humans.arm and not any(step.tell and step.arms for step in self.steps):
             message = "Nothing sets the arms apart. Add a timeline step that tells one arm what its humans read."
             raise Mistake(message, "humans", "arm")
-        if self.model == "none" and not (measured or living):
+        if self.model == "none" and not (measured or self.lives):
             raise Mistake("Free text needs a model. Name one, or add a closed question.", "model")
         return self
 
@@ -151,30 +178,6 @@ class StudySettings(Settings):
                 asked.append(name)
         if self.steps[-1].intervenes:
             raise Mistake("Nothing follows this step. Add an `ask` or a `live` step.", "timeline", len(self.steps) - 1)
-
-    def _check_worlds(self, living: bool) -> None:
-        needing = [
-            ("timeline", number, key)
-            for number, step in enumerate(self.steps)
-            for key in IN_A_WORLD
-            if getattr(step, key)
-        ]
-        for key in [] if living else [*needing, *((key,) for key in ("topics", "spotlight") if getattr(self, key))]:
-            raise Mistake("This needs a world to live in. Add `worlds: {town: {}}`.", *key)
-        town = self.worlds and self.worlds.town
-        taken = {*EMOTIONS, *(MEASURES if town else ())}
-        named: list[tuple[str, Key]] = [
-            (name, ("worlds", "town", "activities", name)) for name in (town.calls if town else ())
-        ]
-        named += [(name, (block, name)) for block in ("topics", "questions") for name in getattr(self, block)]
-        for name, key in named if living else ():
-            if name in taken:
-                raise Mistake(f"Something else is already measured as {name!r}. Give this another name.", *key)
-            taken.add(name)
-        if living and self.election:
-            raise Mistake(
-                "An election cannot be held in a world. Ask for the vote as an ordinary question.", "election"
-            )
 
     def _check_recall(self, name: str, asked: list[str]) -> None:
         for place, earlier in enumerate(self.asked[name].recall):

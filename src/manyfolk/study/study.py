@@ -14,6 +14,7 @@ from manyfolk.core.errors import InputError, suggest
 from manyfolk.study.document import Document
 from manyfolk.study.explain import explain
 from manyfolk.study.schema import StudySettings
+from manyfolk.study.sweeps import expand_sweep
 
 _LARGEST_FILE = 2_000_000
 _NOTHING_TO_ASK = {"unused": {"text": "unused", "options": ["Yes", "No"]}}
@@ -49,6 +50,7 @@ class CheckedStudy:
             document.assign(name, value)
         for assignment in assignments:
             document.override(assignment)
+        expand_sweep(document)
         if people_only:
             document.data.setdefault("questions", _NOTHING_TO_ASK)
         try:

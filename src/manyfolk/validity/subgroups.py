@@ -15,7 +15,7 @@ from manyfolk.people.attributes import Attribute
 
 SAMPLED = 6000
 SAMPLED_IN_A_SUBGROUP = 150
-_BLOCKS = 64
+BLOCKS = 64
 
 
 class Subgroups:
@@ -65,8 +65,8 @@ class Subgroups:
     def sampling_errors(self, values: Floats) -> Floats:
         """[part, subgroup, option]: what it matters that these people were drawn, and not others like them."""
         weights = np.where(np.isnan(values[:, 0]), 0, self.weights)
-        blocks = self._table["person"].to_numpy() % _BLOCKS
-        by_block = one_hot(blocks[:, None], [_BLOCKS])
+        blocks = self._table["person"].to_numpy() % BLOCKS
+        by_block = one_hot(blocks[:, None], [BLOCKS])
         sums = [(self.members @ by_block.multiply((weights * v)[:, None])).toarray() for v in np.nan_to_num(values).T]
         totals, sizes = np.stack(sums, axis=-1), np.sum(sums, axis=0)[:, :, None]
         with np.errstate(invalid="ignore"):

@@ -15,7 +15,9 @@ from manyfolk.core.clock import DAWN, DAY, HOUR, TICK, day_of, moment, moments
 from manyfolk.core.randomness import uniform
 from manyfolk.gateway.question import Question, Situation
 from manyfolk.minds.columns import Columns
-from manyfolk.minds.minds import Minds, Thinking
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.minds import Minds, Thinking, at_first
+from manyfolk.minds.needs import NEEDS
 
 Record = Callable[[str, pl.DataFrame], None]
 """Takes a table's name, and rows for it."""
@@ -75,13 +77,13 @@ class Life:
         """The period's measures of the whole society."""
         self.policies: dict[str, Any] = {}
         """By world: its settings, as the timeline has changed them."""
-        self.ranges: dict[str, tuple[float, float]] = {}
+        self.ranges: dict[str, tuple[float, float]] = dict.fromkeys((*NEEDS, *EMOTIONS, *topics), (0, 1))
         """The least and the most that a study may set a column to."""
         self.worded: dict[str, tuple[str, Sequence[str]]] = {}
         """For the states that conditions know by words: the column of codes, and the word for each."""
         self.listeners: list[Callable[[Ints, str], None]] = []
         """They are called once people's minds have taken in a text."""
-        self.private = {"need", "thought", "stirred"}
+        self.private = {"need", "thought", "stirred", *map(at_first, topics)}
         """The columns that a study may not set."""
         self._remembered: list[tuple[Ints, int, str, str, float]] = []
         self.minds = Minds(self.columns, self.shared, topics, thinking, self._log)
@@ -107,13 +109,16 @@ class Life:
     def tell(self, who: Flags, text: str) -> None:
         """Has these people read a text, as the timeline's `tell` does."""
         if len(rows := np.flatnonzero(who)):
-            self.minds.hear(rows, text, self.second)
-            for listener in self.listeners:
-                listener(rows, text)
+            self.tell_rows(rows, text)
 
     def measure(self, name: str, values: ArrayLike) -> None:
         """Gives a number for each person. The day's last goes into the table `days`, and into the estimates."""
         self.measured[name] = np.broadcast_to(values, self.size).astype(np.float32)
+
+    def tell_rows(self, rows: Ints, text: str) -> None:
+        self.minds.hear(rows, text, self.second)
+        for listener in self.listeners:
+            listener(rows, text)
 
     def touch(self, world: str, rows: Ints | slice) -> None:
         """Notes that these people have met with a world's policy."""

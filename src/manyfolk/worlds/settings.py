@@ -1,12 +1,16 @@
-"""The `worlds` block of a study."""
+"""The `worlds` block of a study, and the timeline's changes to it."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, model_serializer, model_validator
 
-from manyfolk.core.settings import Settings
-from manyfolk.worlds.town.settings import TownSettings
+from manyfolk.core.settings import Mistake, Settings
+from manyfolk.worlds.economy import settings as _economy
+from manyfolk.worlds.social import settings as _social
+from manyfolk.worlds.town import settings as _town
+
+_BLOCKS = {"town": _town, "social": _social, "economy": _economy}
 
 
 def _named_alone(value: Any) -> Any:
@@ -17,10 +21,61 @@ def _named_alone(value: Any) -> Any:
 
 
 class WorldsSettings(Settings):
-    town: TownSettings | None = None
+    town: _town.TownSettings | None = None
+    social: _social.SocialSettings | None = None
+    economy: _economy.EconomySettings | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in _BLOCKS if getattr(self, name)]
+
+    @property
+    def economy_alone(self) -> bool:
+        return self.names == ["economy"]
+
+    @property
+    def measures(self) -> dict[str, str]:
+        """Those of each person, with their labels."""
+        calls = {name: f"Share who {call.do}" for name, call in self.town.calls.items()} if self.town else {}
+        return {name: label for world in self.names for name, label in _BLOCKS[world].MEASURES.items()} | calls
+
+    @property
+    def series(self) -> dict[str, str]:
+        """Those of the whole society."""
+        return dict(_economy.SERIES) if self.economy else {}
+
+    @property
+    def states(self) -> list[str]:
+        """The columns of theirs that a condition may use."""
+        return [name for world in self.names for name in _BLOCKS[world].STATES]
 
     def files(self) -> list[Path]:
-        return self.town.files() if self.town else []
+        return [file for world in (self.town, self.social) if world for file in world.files()]
+
+
+class Policy(Settings):
+    """Only the keys that are given change."""
+
+    social: _social.SocialPolicy | None = None
+    economy: _economy.EconomyPolicy | None = None
+
+    @property
+    def changes(self) -> dict[str, dict[str, Any]]:
+        return {
+            world: {key: value for key, value in block if key in block.model_fields_set}
+            for world, block in self
+            if block
+        }
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not any(self.changes.values()):
+            raise Mistake("Say what changes, such as {social: {ranking: likeness}}.")
+        return self
+
+    @model_serializer
+    def _as_given(self) -> dict[str, Any]:
+        return {world: block.model_dump(mode="json", exclude_unset=True) for world, block in self if block}
 
 
 Worlds = Annotated[WorldsSettings | None, BeforeValidator(_named_alone)]

@@ -33,9 +33,9 @@ def cards(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]
         if course.arm == arm:
             by_method.setdefault(course.method, []).append(parts)
     changes = [
-        time for step, time in zip(study.steps, stage.times, strict=True) if step.intervenes and step.happens_in(arm)
+        time for step, time in zip(study.steps, study.times, strict=False) if step.intervenes and step.happens_in(arm)
     ]
-    ordinary = range(day_of(min([stage.end, *changes])))
+    ordinary = range(day_of(min([stage.calendar.end, *changes])))
     rows: list[Row] = []
     if town := stage.town:
         weights = plan.people["weight"].to_numpy()
@@ -63,7 +63,8 @@ def cards(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]
                         }
                     )
                     yield "estimates", pl.DataFrame([real])
-    scored = {row["measure"] for row in rows}
+    # The study's own measures get their cards later.
+    scored = {row["measure"] for row in rows} | study.measures.keys()
     for measure in [
         name for name in dict.fromkeys([*measures, *([*CHECKED, "mode"] if town else [])]) if name not in scored
     ]:

@@ -8,8 +8,6 @@ import polars as pl
 from manyfolk.core.arrays import Flags
 from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.methods.lived import edit_column, with_edits
-from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.minds.needs import NEEDS
 from manyfolk.people.vocabulary import LEVELS
 from manyfolk.worlds.life import Life
 
@@ -31,8 +29,8 @@ def check_edit(life: Life, name: str, value: str, key: Key) -> None:
             raise InputError(f"{name} cannot be {value!r}. {suggest(value, known)}", key)
     elif not math.isfinite(number := _number(value)):
         raise InputError(f"{name} takes a number, or yes or no, and not {value!r}.", key)
-    elif name in (*NEEDS, *EMOTIONS, *life.minds.topics) and not 0 <= number <= 1:
-        raise InputError(f"{name} runs from 0 to 1.", key)
+    elif not _is_attribute(life, name) and (ends := life.ranges.get(name)) and not ends[0] <= number <= ends[1]:
+        raise InputError(f"{name} runs from {ends[0]:,g} to {ends[1]:,g}.", key)
 
 
 def edit(life: Life, chosen: Flags, name: str, value: str, code: int) -> None:

@@ -5,55 +5,66 @@ from itertools import product
 
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Planner
-from manyfolk.gateway.question import PLACEBO, Question, Situation
+from manyfolk.gateway.question import PLACEBO, Question
 from manyfolk.minds.appraisal import appraisal_questions, prompts_about
-from manyfolk.minds.minds import as_memory, stance
+from manyfolk.minds.minds import stance
 from manyfolk.minds.responses import STAGE_POPULATION, STAGES
-from manyfolk.minds.words import WORDS
 from manyfolk.models.protocol import Choice, Message, Prompt
-from manyfolk.worlds.town.decisions import DECISIONS, call_decision
+from manyfolk.worlds.town.decisions import call_decision
 
-_EVERYDAY = ("hunger", "fatigue", "joy")
-_PLAN_WORDS, _STEPS_IN_A_PLAN = 250, 10
+_PLAN_WORDS, _STEPS_IN_A_PLAN, _MESSAGE_WORDS = 250, 10, 25
+Foreseen = Iterator[tuple[Choice | Prompt, bool]]
 
 
-def foresee(plan: Plan, planner: Planner) -> Iterator[tuple[Choice | Prompt, bool]]:
+def foresee(plan: Plan, planner: Planner) -> Foreseen:
     """Each request, and whether it is sure to be made. What a text bears on is unknown until it is appraised."""
     assert plan.stage
-    study, town, people = plan.study, plan.stage.town, plan.population.table
-    texts = dict.fromkeys(text for step in study.steps if (text := step.tell or step.weather))
-    stances = [stance(name, topic) for name, topic in study.topics.items()]
+    study, stage, wording, people = plan.study, plan.stage, plan.script.wording, plan.population.table
+    texts = dict.fromkeys(step.text for step in study.steps if step.text)
+    stances = {name: stance(name, topic) for name, topic in study.subjects.items()}
 
-    def of_people(question: Question, surely: bool) -> Iterator[tuple[Choice, bool]]:
+    def of_people(question: Question, surely: bool) -> Foreseen:
         for number, choices in enumerate(planner.foresee(people, question)):
             yield from product(choices, [surely and not number])
 
-    for text in (*texts, *study.topics.values()):
-        yield from product(prompts_about(text, appraisal_questions()), [True])
-    for decision in stances:
-        yield from of_people(decision.question(), True)
-    calls = [call_decision(name, call.do) for name, call in town.site.settings.calls.items()] if town else []
-    for decision, text in product([*stances, *calls, *(DECISIONS if town else ())], [*texts, PLACEBO] if texts else ()):
-        yield from of_people(decision.question(situation=Situation((text,))), False)
-    if town:
-        by_stage = Planner(STAGE_POPULATION, 0, None)
-        for question, surely in _of_stages("raw" in town.site.settings.compare):
-            yield from product(by_stage.choices(STAGES, question), [surely])
-        yield from _of_spotlight(len(plan.stage.spotlight) * plan.stage.days * len(study.arms) * study.replicates)
+    others = (*wording.paraphrases.values(), *wording.opposites.values(), *study.subjects.values())
+    for text in (*texts, *others):
+        yield from product(prompts_about(text, appraisal_questions()), [text in texts])
+    for name in [name for name, topic in study.topics.items() if not topic.question]:
+        yield from of_people(stances[name].question(), True)
+    decisions = [*stances.values(), *(decision for world in stage.built_in for decision in world.decisions())]
+    if stage.town:
+        decisions += [call_decision(name, call.do) for name, call in stage.town.site.settings.calls.items()]
+    for decision, text in product(decisions, [*texts, *wording.opposites.values(), PLACEBO] if texts else ()):
+        yield from of_people(decision.question(situation=wording.reading([text])), False)
+    by_stage = Planner(STAGE_POPULATION, 0, None)
+    for question, surely in (found for world in stage.built_in for found in world.stage_questions()):
+        yield from product(by_stage.choices(STAGES, question), [surely])
+    spotlit_days = len(stage.spotlight) * stage.calendar.periods * len(study.arms) * study.replicates
+    yield from _of_spotlight(spotlit_days) if stage.town else ()
+    yield from _of_messages(plan, spotlit_days) if stage.social else ()
 
 
-def _of_stages(raw: bool) -> Iterator[tuple[Question, bool]]:
-    from manyfolk.worlds.town.anchors.raw import raw_questions
+def _of_messages(plan: Plan, spotlit_days: int) -> Foreseen:
+    """Stand-ins take the place of words that are not written yet."""
+    from manyfolk.worlds.social import readings, writing
 
-    for decision in DECISIONS:
-        yield decision.question(WORDS["usual"]), True
-        yield from ((decision.question(WORDS["states"][name]), name in _EVERYDAY) for name in decision.states)
-        memories = (*decision.memories, WORDS["ordinary_memory"]) if decision.memories else ()
-        yield from ((decision.question(as_memory(sentence)), False) for sentence in memories)
-    yield from ((question, True) for questions in (raw_questions() if raw else ()) for question in questions)
+    subjects, wording = plan.study.subjects, plan.script.wording
+    yield from product(writing.stock_requests(subjects, plan.study.seed), [True])
+    for number, topic in enumerate([None, *subjects.values()]):
+        for day in range(spotlit_days):
+            yield writing.request("day " * _MESSAGE_WORDS * 3, "", topic, 0, day), True
+        count = writing.VOICES * (2 if topic else 1) + spotlit_days
+        texts = [f"{number} {place} {'day ' * _MESSAGE_WORDS}" for place in range(count)]
+        asked = [prompt for text in texts for prompt in prompts_about(text, appraisal_questions())]
+        for name in ("stance", "agreement", "anger") if topic else ():
+            readers = readings.readers(None if name == "stance" else topic)
+            asked += readings.choices(wording, texts, readings.question(name, topic or ""), readers)
+        yield from product(asked, [True])
+        yield from product(readings.choices(wording, texts, readings.flag_question(None), readings.readers()), [False])
 
 
-def _of_spotlight(days: int) -> Iterator[tuple[Choice | Prompt, bool]]:
+def _of_spotlight(days: int) -> Foreseen:
     """Their words are not known yet, so these stand in for a plan, a thought and the reading of each step."""
     from manyfolk.minds.own_words import THOUGHT_TOKENS
     from manyfolk.worlds.town.plan_reading import READINGS

@@ -1,12 +1,13 @@
 """Lives one history, from its last checkpoint."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from manyfolk.core.clock import DAWN, HOUR, TICK, day_of
+from manyfolk.core.arrays import Floats
+from manyfolk.core.clock import HOUR
 from manyfolk.core.errors import InputError
 from manyfolk.engine.living.snapshots import snapshot
 from manyfolk.engine.living.stage import Stage
@@ -15,7 +16,6 @@ from manyfolk.methods.script import Script
 from manyfolk.minds.minds import Thinking
 from manyfolk.store.parts import Parts
 from manyfolk.store.tables import SCHEMAS
-from manyfolk.worlds.built_in import BuiltIn
 from manyfolk.worlds.life import Course
 
 Asked = Callable[[], Iterator[tuple[str, pl.DataFrame]]]
@@ -24,36 +24,45 @@ Asked = Callable[[], Iterator[tuple[str, pl.DataFrame]]]
 
 class History:
     def __init__(
-        self, stage: Stage, script: Script, course: Course, thinking: Thinking | None, parts: Parts, asked: Asked
+        self,
+        stage: Stage,
+        script: Script,
+        course: Course,
+        thinking: Thinking | None,
+        attitudes: Mapping[str, Floats],
+        parts: Parts,
+        asked: Asked,
     ) -> None:
         self._stage, self._script, self._parts, self._asked = stage, script, parts, asked
-        self._life = stage.begin(course, None if course.method == "baseline" else thinking, parts.add)
-        self._built_in = [world for world in stage.worlds if isinstance(world, BuiltIn)]
+        self._life = stage.begin(course, stage.thinking_in(course, thinking), parts.add, attitudes)
+        self._built_in, self._calendar = stage.built_in, stage.calendar
         if saved := parts.saved():
             self._restore(saved)
 
     def live(self, advance: Callable[[int], None]) -> None:
         """`advance` takes the steps that have been lived."""
-        life, step = self._life, (self._follow_timeline, self._act, self._settle, self._pass_time, self._end_day)
-        advance((life.second - DAWN) // TICK)
-        while life.second < self._stage.end:
+        life, step = self._life, (self._follow_timeline, self._act, self._settle, self._pass_time, self._end_period)
+        advance(self._calendar.steps_until(life.second))
+        while life.second < self._calendar.end:
             for phase in step:
                 phase()
             advance(1)
         self._follow_timeline()
         for world in self._built_in:
             world.finish(life)
+        life.record("treatments", self._stage.interventions.reach(life))
         life.record_memories()
         self._keep_asked()
-        self._parts.finish(life.day)
+        self._parts.finish(self._calendar.period_of(life.second))
 
     def _follow_timeline(self) -> None:
         life, stage, asks = self._life, self._stage, 0
         stage.interventions.keep_telling(life)
         for number, step in enumerate(stage.study.steps):
-            if stage.times[number] == life.second and step.ask:
-                life.record("states", snapshot(life, self._script, asks))
-            elif stage.times[number] == life.second and step.intervenes and step.happens_in(life.course.arm):
+            due = stage.study.times[number] == life.second and step.happens_in(life.course.arm)
+            for states in snapshot(life, self._script, asks) if due and step.ask else ():
+                life.record("states", states)
+            if due and step.intervenes:
                 stage.interventions.carry_out(life, number)
             asks += bool(step.ask)
 
@@ -66,25 +75,34 @@ class History:
             world.settle(self._life)
 
     def _pass_time(self) -> None:
-        self._life.second += TICK
-        self._life.minds.tick(self._life.second)
+        life, before = self._life, self._life.second
+        life.second = self._calendar.step_after(before)
+        life.minds.tick(life.second, life.second - before)
 
-    def _end_day(self) -> None:
-        life = self._life
-        if life.since_dawn and life.second < self._stage.end:
+    def _end_period(self) -> None:
+        life, calendar = self._life, self._calendar
+        if life.since_dawn and life.second < calendar.end:
             return
-        hours, day = life.since_dawn / HOUR or 24.0, day_of(life.second - 1)
+        period = calendar.period_of(life.second - 1)
         minds = life.minds.end_day(life.second)
+        if calendar.monthly:
+            minds = {topic: minds[topic] for topic in life.minds.topics}
         for world in self._built_in:
             world.end_period(life)
-        for name in life.measured.keys() & {*minds, *self._stage.study.items, *SCHEMAS["days"]}:
+        own = self._stage.state_measures.take(life, life.measured | minds)
+        for name in life.measured.keys() & {*minds, *own, *self._stage.study.items, *SCHEMAS[calendar.table]}:
             raise InputError(f"Two things are measured as {name!r}. Give your world's measure another name.")
-        life.record("days", pl.DataFrame({"person": life.ids, "day": day, "hours": hours, **life.measured, **minds}))
+        keys = {"person": life.ids, calendar.unit: period, "hours": (life.second - calendar.begins(period)) / HOUR}
+        life.record(calendar.table, pl.DataFrame(keys | life.measured | minds | own))
+        if life.series:
+            series = {"measure": list(life.series), "time": period, "value": list(map(float, life.series.values()))}
+            life.record("series", pl.DataFrame(series))
         life.measured.clear()
+        life.series.clear()
         life.record_memories()
         if not life.since_dawn:
             self._keep_asked()
-            self._parts.checkpoint(day, self._state())
+            self._parts.checkpoint(period, self._state())
 
     def _keep_asked(self) -> None:
         for table, frame in self._asked():
@@ -111,7 +129,7 @@ class History:
         for name, values in edited_values(self._stage.study.steps).items():
             if (codes := group("columns").get(edit_column(name))) is not None:
                 life.people = with_edits(life.people, name, values, codes)
-        self._stage.interventions.know(life)
+        self._stage.interventions.resume(life)
         for kept, name in ((life.columns, "columns"), (life.shared, "shared")):
             kept.clear()
             kept.update(group(name))

@@ -1,10 +1,10 @@
 """Carries out the timeline's steps in a life."""
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.clock import seconds_in
@@ -14,16 +14,23 @@ from manyfolk.methods.lived import edited_values
 from manyfolk.methods.timeline import Places, Step
 from manyfolk.people.conditions import check_spelling, select
 from manyfolk.study.schema import StudySettings
-from manyfolk.worlds.life import Life
+from manyfolk.worlds.life import Life, reached_by
 
 if TYPE_CHECKING:
+    from manyfolk.worlds.social.social import Social
     from manyfolk.worlds.town.town import Town
 
 
+_LASTING = {"home", "job", "school", "household", "neighbourhood"}
+"""States that nothing changes."""
+
+
 class Interventions:
-    def __init__(self, study: StudySettings, times: Sequence[int], town: "Town | None") -> None:
-        self._study, self._town = study, town
-        self._steps = [(number, step, times[number]) for number, step in enumerate(study.steps) if step.intervenes]
+    def __init__(self, study: StudySettings, town: "Town | None", social: "Social | None") -> None:
+        self._study, self._town, self._social = study, town, social
+        self._steps = [(n, step, study.times[n]) for n, step in enumerate(study.steps) if step.intervenes]
+        self.costs = dict.fromkeys(study.arms, 0.0)
+        """The most that each arm's steps can cost."""
         self._targets = {number: self._target(step, ("timeline", number)) for number, step, _ in self._steps}
         self._values = edited_values(study.steps)
 
@@ -38,15 +45,22 @@ class Interventions:
                 for word in set(re.findall(rf"\b{name} *[!<=>]+ *'([^']*)'", step.who or "")) - set(words):
                     raise InputError(f"There is no {name} {word!r}. {suggest(word, words)}", key)
             # A condition on state may come true later.
-            if not chosen.any() and not life.columns.keys() & {*re.findall(r"\w+", step.who or "")}:
+            if not chosen.any() and not life.columns.keys() & {*re.findall(r"\w+", step.who or "")} - _LASTING:
                 raise InputError("Nobody meets this condition. Check its words' spelling.", key)
             for name, value in step.set.items():
                 check_edit(life, name, value, ("timeline", number, "set", name))
+            self._count_cost(life, number, chosen)
 
     def carry_out(self, life: Life, number: int) -> None:
         step, target, town = self._study.steps[number], self._targets[number], self._town
         chosen = select(life.state_table(), step.who, ()) if step.who else np.ones(life.size, bool)
-        if step.at:
+        life.columns[reached_by(number)] = chosen & (not step.at)
+        if step.policy:
+            life.columns |= {reached_by(world): np.zeros(life.size, bool) for world in step.policy.changes}
+            _enact(life, step)
+        elif step.post and self._social:
+            self._social.post(life, np.flatnonzero(chosen), step.post)
+        elif step.at:
             life.columns[_yet_to_hear(number)] = chosen.copy()
             self._tell_those_there(life, number)
         elif step.tell:
@@ -61,7 +75,7 @@ class Interventions:
         for name, value in step.set.items():
             edit(life, chosen, name, value, self._values[name].index(value))
         if life.people is not profile:
-            self.know(life)
+            self._know(life)
 
     def keep_telling(self, life: Life) -> None:
         """Messages that stay up somewhere reach whoever has come since."""
@@ -69,7 +83,47 @@ class Interventions:
             if step.lasts and step.happens_in(life.course.arm) and began < life.second < began + seconds_in(step.lasts):
                 self._tell_those_there(life, number)
 
-    def know(self, life: Life) -> None:
+    def resume(self, life: Life) -> None:
+        """Brings a life that has only begun up to the profiles and the policies of its time."""
+        self._know(life)
+        self.enact_until(life, life.second)
+
+    def enact_until(self, life: Life, second: int) -> None:
+        for _, step, time in self._steps:
+            if time < second and step.happens_in(life.course.arm):
+                _enact(life, step)
+
+    def reach(self, life: Life) -> pl.DataFrame:
+        """Rows of `treatments`, once a life has ended."""
+        rows, weights = [], life.people["weight"].to_numpy()
+        for number, step, _ in self._steps:
+            if step.happens_in(life.course.arm):
+                reached = life.columns[reached_by(number)]
+                if step.policy:
+                    reached = np.any([life.columns[reached_by(world)] for world in step.policy.changes], axis=0)
+                elif step.post and self._social:
+                    reached = self._social.know_of(life, step.post)
+                rows.append((number, int(reached.sum()), weights @ reached / weights.sum()))
+        return pl.DataFrame(rows, ["step", "people", "share"], orient="row")
+
+    def _count_cost(self, life: Life, number: int, chosen: Flags) -> None:
+        step, budget = self._study.steps[number], self._study.campaign_budget
+        if not step.cost:
+            return
+        settable = {name for name in life.columns if name not in life.private} - {"has_car"} | self._values.keys()
+        may_change = settable | life.worded.keys() | {"place"}
+        people = life.size if may_change & {*re.findall(r"\w+", step.who or "")} else int(chosen.sum())
+        places = len(np.atleast_1d(np.asarray(self._targets[number])))
+        for arm in filter(step.happens_in, self.costs):
+            self.costs[arm] += step.cost.flat + step.cost.per_person * people + step.cost.per_place * places
+            if budget is not None and self.costs[arm] > budget:
+                raise InputError(
+                    f"This brings the {arm} arm's cost to {self.costs[arm]:,.0f}, over the campaign_budget of "
+                    f"{budget:,.0f}. Reach fewer people or places, or raise it.",
+                    ("timeline", number, "cost"),
+                )
+
+    def _know(self, life: Life) -> None:
         life.minds.know(life.people)
         if self._town:
             self._town.know(life)
@@ -78,6 +132,7 @@ class Interventions:
         waiting: Flags = life.columns[_yet_to_hear(number)]
         there = np.isin(life.columns["place"], np.asarray(self._targets[number])) & (life.columns["leader"] < 0)
         life.tell(waiting & there, str(self._study.steps[number].tell))
+        life.columns[reached_by(number)] |= waiting & there
         waiting &= ~there
 
     def _target(self, step: Step, key: Key) -> str | Ints | None:
@@ -93,6 +148,11 @@ class Interventions:
             return self._town.site.find_places(named.places, (*key, name))
         self._town.site.check_street(named, (*key, name))
         return named
+
+
+def _enact(life: Life, step: Step) -> None:
+    for world, changes in step.policy.changes.items() if step.policy else ():
+        life.policies[world] = life.policies[world].model_copy(update=changes)
 
 
 def _yet_to_hear(number: int) -> str:

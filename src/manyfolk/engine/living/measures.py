@@ -1,22 +1,21 @@
-"""Each day's measures by subgroup, and the arms' effects on them."""
+"""The worlds' measures in each period, by subgroup, and the arms' effects on them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.clock import DAWN, HOUR
+from manyfolk.engine.measures.averages import Average, Averages, Rows, over_replicates
 from manyfolk.engine.plan import Plan
 from manyfolk.store.parts import Parts
-from manyfolk.validity.subgroups import Subgroups
 from manyfolk.validity.uncertain import Uncertain
 from manyfolk.worlds.life import Course
+from manyfolk.worlds.town.settings import MEASURES
 from manyfolk.worlds.town.travel.trips import MODES
 
-_BLOCKS = 64
 _since_dawn = pl.col("depart") - pl.duration(seconds=DAWN)
 OF_TRIPS = {
     ("trip_km", "mean"): pl.col("metres") / 1000,
@@ -36,49 +35,42 @@ def completed_trips(parts: Parts, day: int) -> pl.DataFrame:
     return done.select("person", **dict(zip(names, OF_TRIPS.values(), strict=True)))
 
 
-def daily_estimates(
-    plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]
-) -> Iterator[tuple[str, pl.DataFrame]]:
+def period_estimates(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]) -> Rows:
     assert plan.stage
-    groups, town = Subgroups(plan.groups, plan.people), plan.stage.town
+    averages, town, calendar, first = Averages(plan), plan.stage.town, plan.stage.calendar, plan.study.arms[0]
     outcomes = [*((name, "mean") for name in measures), *(OF_TRIPS if town else ())]
-    blocks = plan.people["person"].to_numpy() % _BLOCKS
-    by_block = sparse.vstack(
-        [groups.members.multiply(groups.weights * (blocks == block)) for block in range(_BLOCKS)], "csr"
-    )
-    by_block.eliminate_zeros()
-    labels = pl.DataFrame(
-        [(subgroup, *outcome) for subgroup in groups.labels for outcome in outcomes],
-        ["subgroup", "measure", "option"],
-        orient="row",
-    )
-    for day in range(plan.stage.days):
-        first: dict[str, Uncertain] = {}
-        for (method, arm), courses in groupby(histories, lambda course: (course.method, course.arm)):
-            sums = [
-                [by_block @ values for values in _ratios(histories[course], day, measures, bool(town))]
-                for course in courses
-            ]
-            found = _mean(np.array(sums).reshape(len(sums), 2, _BLOCKS, len(groups.labels), -1))
+    grouped: dict[str, dict[str, list[Parts]]] = {}
+    for course, parts in histories.items():
+        grouped.setdefault(course.method, {}).setdefault(course.arm, []).append(parts)
+    for method, arms in grouped.items():
+        for period in range(calendar.periods):
+            by_arm = {
+                arm: averages.over_people(_ratios(parts, calendar.table, period, measures, bool(town)) for parts in lived)
+                for arm, lived in arms.items()
+            }
             if town and method != "raw":
-                # However many people live them, the routines rest on so many diaries. Every arm shares that error.
-                shared = first.get(method, found).errors
-                few = np.sqrt(
-                    np.square(shared["people"]).sum(axis=0, keepdims=True) * len(blocks) / town.site.anchors.diaries
-                )
-                found = Uncertain(found.value, {**found.errors, "diaries": few})
-            keys = labels.with_columns(method=pl.lit(method), arm=pl.lit(arm), time=day, n_human=0, extrapolated=False)
-            yield "estimates", _rows(keys, found, floor=bool(town))
-            if first.setdefault(method, found) is not found:
-                yield "effects", _rows(keys, found - first[method], floor=False)
+                share = plan.people.height / town.site.anchors.diaries * np.array([name in MEASURES for name, _ in outcomes])
+                by_arm = {arm: _with_diaries(found, by_arm[first], share) for arm, found in by_arm.items()}
+            yield from averages.rows(outcomes, method, period, by_arm, first)
+            series = {arm: [parts.read("series", period) for parts in lived] for arm, lived in arms.items()}
+            if (some := series[first][0]) is not None:
+                values = {arm: [own["value"] for own in tables if own is not None] for arm, tables in series.items()}
+                by_arm = {arm: over_replicates(np.array(own)) for arm, own in values.items()}
+                yield from averages.rows([(name, "mean") for name in some["measure"]], method, period, by_arm, first)
 
 
-def _ratios(parts: Parts, day: int, measures: Sequence[str], trips: bool) -> tuple[Floats, Floats]:
+def _with_diaries(found: Average, first: Average, people_per_diary: Floats) -> Average:
+    """However many people live them, the routines rest on so many diaries. Every arm shares that error."""
+    few = np.sqrt(np.square(first.mean.errors["people"]).sum(axis=0, keepdims=True) * people_per_diary)
+    return replace(found, mean=Uncertain(found.mean.value, {**found.mean.errors, "diaries": few}))
+
+
+def _ratios(parts: Parts, name: str, day: int, measures: Sequence[str], trips: bool) -> tuple[Floats, Floats]:
     """[person, outcome]: what each adds to the numerator and to the denominator."""
-    table = parts.read("days", day)
+    table = parts.read(name, day)
     assert table is not None
     values = np.column_stack(
-        [table[name].to_numpy() if name in table.columns else np.full(table.height, np.nan) for name in measures]
+        [table[own].to_numpy() if own in table.columns else np.full(table.height, np.nan) for own in measures]
     )
     above, below = [np.nan_to_num(values)], [~np.isnan(values)]
     if trips:
@@ -86,28 +78,3 @@ def _ratios(parts: Parts, day: int, measures: Sequence[str], trips: bool) -> tup
         above += [np.bincount(people, column, table.height) for column in columns]
         below += [np.bincount(people, minlength=table.height)] * len(columns)
     return np.column_stack(above), np.column_stack(below).astype(float)
-
-
-def _mean(sums: Floats) -> Uncertain:
-    """From [replicate, numerator or denominator, block of people, subgroup, outcome]."""
-    above, below = sums.swapaxes(0, 1)
-    with np.errstate(invalid="ignore"):
-        value = above.sum(axis=(0, 1)) / below.sum(axis=(0, 1))
-        residuals = (above - value * below) / below.sum(axis=(0, 1))
-    replicates = len(sums)
-    return Uncertain(
-        value,
-        {
-            "people": residuals.sum(axis=0),
-            "replicates": residuals.sum(axis=1) * np.sqrt(replicates / max(replicates - 1, 1)),
-        },
-    )
-
-
-def _rows(keys: pl.DataFrame, found: Uncertain, floor: bool) -> pl.DataFrame:
-    low, high = found.interval()
-    low = np.where(floor & (found.value >= 0), low.clip(0), low)
-    ends = {
-        name: pl.Series(values.ravel()) for name, values in (("estimate", found.value), ("low", low), ("high", high))
-    }
-    return keys.with_columns(**ends).filter(pl.col("estimate").is_not_nan())

@@ -6,31 +6,22 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Ints
-from manyfolk.methods.lived import MOOD, edit_column, memory_column
+from manyfolk.methods.lived import MOOD, STANDING, memory_column
 from manyfolk.methods.script import Asking, History, Script
 from manyfolk.minds import emotions
 from manyfolk.minds.needs import FELT, NEEDS
 from manyfolk.worlds.life import Life
 
 
-def snapshot(life: Life, script: Script, time: int) -> pl.DataFrame:
+def snapshot(life: Life, script: Script, time: int) -> Iterator[pl.DataFrame]:
     """Rows of `states`."""
     askings = [asking for asking in script.askings if asking.time == time]
-    codes = {MOOD: _moods(life)} | {
-        memory_column(asking.name): _memories(life, script.memories, asking) for asking in askings
-    }
-    codes |= {
-        edit_column(name): life.columns[edit_column(name)]
-        for name in askings[0].edits
-        if edit_column(name) in life.columns
-    }
-    levels = {name: values for asking in askings for name, values in asking.states.items()}
-    return pl.concat(
-        pl.DataFrame(
-            {"person": life.ids, "time": time, "state": name, "value": pl.Series([*levels[name], None]).gather(own)}
-        )
-        for name, own in codes.items()
-    )
+    codes = life.columns | {MOOD: _moods(life), STANDING: life.columns.get("standing")}
+    codes |= {memory_column(a.name): _memories(life, script.memories, a) for a in askings if a.lived}
+    for name, levels in {name: levels for asking in askings for name, levels in asking.states.items()}.items():
+        if (own := codes.get(name)) is not None:
+            values = pl.Series([*levels, None]).gather(own)
+            yield pl.DataFrame({"person": life.ids, "time": time, "state": name, "value": values})
 
 
 def state_codes(states: pl.DataFrame, askings: Sequence[Asking], size: int) -> Iterator[tuple[str, int, Ints]]:

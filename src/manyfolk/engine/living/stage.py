@@ -1,44 +1,57 @@
 """The worlds of a study and its timeline in them, checked before any model loads."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from manyfolk.core.arrays import Ints
+from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.calendar import Calendar
-from manyfolk.core.clock import day_of
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import uniform
 from manyfolk.engine.living.interventions import Interventions
-from manyfolk.methods.timeline import times_of
-from manyfolk.minds.minds import Thinking
+from manyfolk.engine.living.state_measures import StateMeasures
+from manyfolk.minds.minds import Thinking, at_first
+from manyfolk.minds.wording import Wording
 from manyfolk.people.labels import same_name
+from manyfolk.people.population import Population
 from manyfolk.study.schema import StudySettings
+from manyfolk.worlds.built_in import BuiltIn
 from manyfolk.worlds.life import Course, Life, Record, World
 
 if TYPE_CHECKING:
+    from manyfolk.worlds.economy.economy import Economy
+    from manyfolk.worlds.social.social import Social
     from manyfolk.worlds.town.town import Town
 
 
+def _unrecorded(table: str, rows: pl.DataFrame) -> None:
+    """For a life that is only tried out."""
+
+
 class Stage:
-    def __init__(self, study: StudySettings, people: pl.DataFrame, own_worlds: Sequence[World]) -> None:
-        self.study, self._people = study, people
-        *self.times, self.end = times_of(study.steps)
-        self.days = day_of(self.end - 1) + 1
+    def __init__(self, study: StudySettings, population: Population, own_worlds: Sequence[World]) -> None:
+        self.study, self._people, self._describe = study, population.table, population.describe
+        self.calendar = Calendar(study.start, study.times[-1], study.by_the_month and not own_worlds)
         self.spotlight = self._spotlight()
-        self.town = self._town()
-        self.worlds: list[World] = [*([self.town] if self.town else []), *own_worlds]
+        self.town, self.social = self._town(), self._social()
+        built_in = [world for world in (self.town, self.social, self._economy()) if world]
+        self.built_in: Sequence[BuiltIn] = built_in
+        self.worlds: list[World] = [*built_in, *own_worlds]
+        """In the order in which they take their turns."""
         if not self.worlds:
             number = next(number for number, step in enumerate(study.steps) if step.live)
             raise InputError("There is no world to live in. Add `worlds: {town: {}}`.", ("timeline", number, "live"))
         trial = Course(study.arms[0], 0, "baseline")
-        taken = self._begin(trial, {}, None, lambda *_: None).state_table().columns if study.topics else ()
-        for name in [name for name in study.topics if name in taken]:
+        taken = self._begin(trial, {}, None, _unrecorded, {}).state_table().columns if study.topics else ()
+        for name in [name for name in study.topics if name in taken or at_first(name) in taken]:
             raise InputError(f"People already have a column {name!r}. Give the topic another name.", ("topics", name))
-        self.interventions = Interventions(study, self.times, self.town)
-        self.interventions.check(self.begin(trial, None, lambda *_: None))
+        life = self.begin(trial, None)
+        self.interventions = Interventions(study, self.town, self.social)
+        self.interventions.check(life)
+        self.state_measures = StateMeasures(study, life)
 
     def courses(self, has_model: bool) -> list[Course]:
         """The histories that are lived, and then those that are only compared with them."""
@@ -47,14 +60,31 @@ class Stage:
         compared = self.town.site.settings.compare if self.town and has_model else ()
         return courses + [Course(study.arms[0], 0, method) for method in dict.fromkeys(compared)]
 
-    def begin(self, course: Course, thinking: Thinking | None, record: Record) -> Life:
-        return self._begin(course, self.study.topics, thinking, record)
+    def begin(
+        self,
+        course: Course,
+        thinking: Thinking | None,
+        record: Record = _unrecorded,
+        attitudes: Mapping[str, Floats] = {},
+    ) -> Life:
+        return self._begin(course, self.study.subjects, thinking, record, attitudes)
 
-    def _begin(self, course: Course, topics: Mapping[str, str], thinking: Thinking | None, record: Record) -> Life:
-        life = Life(
-            self._people, course, self.study.seed, Calendar(self.study.start, self.end), topics, thinking, record
-        )
-        life.minds.start(life.size)
+    def thinking_in(self, course: Course, thinking: Thinking | None) -> Thinking | None:
+        if thinking is None or course.method == "baseline":
+            return None
+        number = Wording.number_in(course.replicate) if self.study.replicates > 1 else None
+        return replace(thinking, wording=replace(thinking.wording, number=number))
+
+    def _begin(
+        self,
+        course: Course,
+        topics: Mapping[str, str],
+        thinking: Thinking | None,
+        record: Record,
+        attitudes: Mapping[str, Floats],
+    ) -> Life:
+        life = Life(self._people, course, self.study.seed, self.calendar, topics, thinking, record)
+        life.minds.start(life.size, attitudes)
         for world in self.worlds:
             world.start(life)
         return life
@@ -73,4 +103,20 @@ class Stage:
         from manyfolk.worlds.town.site import Site
         from manyfolk.worlds.town.town import Town
 
-        return Town(Site(settings, self._people, self.study.start, self.days, self.study.seed), self.spotlight)
+        site = Site(settings, self._people, self.study.start, self.calendar.periods, self.study.seed)
+        return Town(site, self.spotlight)
+
+    def _social(self) -> "Social | None":
+        if not (settings := self.study.worlds and self.study.worlds.social):
+            return None
+        from manyfolk.worlds.social.social import Social
+
+        stories = list(dict.fromkeys(step.post for step in self.study.steps if step.post))
+        return Social(settings, self._describe, stories, self.spotlight)
+
+    def _economy(self) -> "Economy | None":
+        if not (settings := self.study.worlds and self.study.worlds.economy):
+            return None
+        from manyfolk.worlds.economy.economy import Economy
+
+        return Economy(settings, self._people, self.study.seed)

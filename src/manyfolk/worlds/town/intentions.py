@@ -8,12 +8,10 @@ import numpy as np
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAY, HOUR
 from manyfolk.worlds.life import Life
-from manyfolk.worlds.town.travel.trips import MODES
+from manyfolk.worlds.town.settings import BEHAVIOURS, FACTORS
 
-BEHAVIOURS = ("out", *MODES)
 HALF_LIVES = {"attitude": 14 * DAY, "norm": 6 * HOUR, "control": 2 * DAY}
 """Of the return to 0 or, for a norm, to what the neighbours do. These and the weights below are assumed."""
-FACTORS = tuple(f"{factor}_{behaviour}" for factor in HALF_LIVES for behaviour in BEHAVIOURS)
 _CONFORMITY = 0.5
 _UNREMARKABLE = 10
 """Choices added to both what the neighbours did and what they usually would, so that a few change nothing."""

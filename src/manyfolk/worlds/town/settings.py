@@ -8,13 +8,33 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from manyfolk.core.clock import Duration
 from manyfolk.core.errors import suggest
 from manyfolk.core.settings import Mistake, Settings, StudyPath, Text, listed
-from manyfolk.worlds.town.anchors.checks import CHECKED
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES
 from manyfolk.worlds.town.travel.trips import MODES
 
 LEAVE = "leave"
 TALLIES = ("trips", "failed_trips", "km", "travel_cents", "co2_kg")
-MEASURES = (*CHECKED, *TALLIES, "travelling", "at_home", "places", "gyration_km", "mode")
+MEASURES = {
+    "asleep": "Minutes asleep",
+    "working": "Minutes working",
+    "leisure": "Minutes at leisure",
+    "trips": "Trips a day",
+    "trip_km": "Trip length, km",
+    "departure_hour": "Hour of departure",
+    "at_home": "Minutes at home",
+    "travelling": "Minutes travelling",
+    "failed_trips": "Failed trips a day",
+    "km": "Kilometres a day",
+    "gyration_km": "Radius of gyration, km",
+    "places": "Places visited",
+    "travel_cents": "Travel cost, cents",
+    "co2_kg": "CO₂, kg",
+    "mode": "Share of trips",
+}
+OVER_TRIPS = ("trip_km", "departure_hour", "mode")
+"""These average over trips, and the rest over people."""
+BEHAVIOURS = ("out", *MODES)
+FACTORS = tuple(f"{factor}_{behaviour}" for factor in ("attitude", "norm", "control") for behaviour in BEHAVIOURS)
+STATES = ("activity", "place", "home", "job", "school", "household", "has_car", "neighbourhood", *FACTORS)
 
 
 class Call(Settings):

@@ -40,7 +40,7 @@ class Site:
         seed: int,
         anchors: Anchors | None = None,
     ) -> None:
-        self.settings, self._start, self._seed, self._size = settings, start, seed, people.height
+        self.settings, self.days, self._start, self._seed, self._size = settings, days, start, seed, people.height
         own = settings.diaries and diary_anchors(settings.diaries, (*KEY, "diaries"), seed)
         self.anchors = anchors or own or us_anchors()
         self.map = load_map(
@@ -52,6 +52,7 @@ class Site:
             seed=seed,
         )
         self.points = self.map.places.select("x", "y").to_numpy()
+        self.sells = self.map.places["kind"].is_in(["shop", "food", "leisure", "service"]).to_numpy()
         residents = settle_in(people, self.map.places, self.anchors.outings, seed)
         self.columns = vars(residents) | {
             "housemates": (np.bincount(residents.household) - 1)[residents.household],

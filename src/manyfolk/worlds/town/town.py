@@ -1,27 +1,31 @@
 """The town: people's days on a map."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAY, HOUR, TICK
+from manyfolk.gateway.question import Question
 from manyfolk.minds.columns import Columns
+from manyfolk.minds.minds import mood_questions
 from manyfolk.minds.responses import Decision
 from manyfolk.worlds.built_in import BuiltIn
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.town import decisions
 from manyfolk.worlds.town.activity import PHASES, begin_routine, follow_routine, heed_needs, start_activities
-from manyfolk.worlds.town.anchors.raw import raw_anchors
-from manyfolk.worlds.town.anchors.routines import ACTIVITIES
+from manyfolk.worlds.town.anchors.raw import raw_anchors, raw_questions
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES, WORK
 from manyfolk.worlds.town.anchors.strata import strata_of
 from manyfolk.worlds.town.calls import Calls
 from manyfolk.worlds.town.diary import Diary
-from manyfolk.worlds.town.intentions import FACTORS, pass_an_hour, start_intentions
+from manyfolk.worlds.town.intentions import pass_an_hour, start_intentions
 from manyfolk.worlds.town.journeys import NOBODY, Journeys
 from manyfolk.worlds.town.plans import Plans
+from manyfolk.worlds.town.settings import FACTORS
 from manyfolk.worlds.town.site import Site
 from manyfolk.worlds.town.whereabouts import Whereabouts
 
@@ -48,6 +52,7 @@ class Town(BuiltIn):
         self.know(life)
         start_activities(life)
         start_intentions(life)
+        life.columns["purchases"] = np.zeros(life.size, np.int16)
         self._travel = site.fresh_travel()
         spotlit = len(self._spotlight) and minds.thinking and life.course.method == "anchored"
         self._plans = (
@@ -114,6 +119,32 @@ class Town(BuiltIn):
     def restore(self, state: Mapping[str, Any]) -> None:
         self._travel.restore(state)
 
+    def tables(self) -> Iterator[tuple[str, pl.DataFrame]]:
+        site, people = self.site, np.arange(len(self.site.columns["home"]))
+        yield "places", site.places
+        yield "residents", pl.DataFrame({"person": people, **site.columns, "spotlight": np.isin(people, self._spotlight)})
+        yield "shapes", site.map.areas
+        yield "shapes", site.map.streets.with_columns(kind=pl.lit("street"))
+
+    def about(self) -> dict[str, Any]:
+        site, days = self.site, range(self.site.days)
+        checks = {name: value for name, value in vars(site.anchors.checks).items() if name != "sums"}
+        return {
+            "notes": site.map.notes,
+            "day_types": [site.day_type(day) for day in days],
+            "holidays": [site.holiday(day) for day in days],
+            "held_out": {name: value if value is None else value.tolist() for name, value in checks.items()},
+        }
+
+    def decisions(self) -> Sequence[Decision]:
+        return decisions.DECISIONS
+
+    def stage_questions(self) -> Iterator[tuple[Question, bool]]:
+        for decision in decisions.DECISIONS:
+            yield from mood_questions(decision)
+        for questions in raw_questions() if "raw" in self.site.settings.compare else ():
+            yield from ((question, True) for question in questions)
+
     def _sway(self, decision: Decision, rows: Ints) -> Floats:
         return (
             self._plans.sway(decision, rows)
@@ -124,6 +155,7 @@ class Town(BuiltIn):
     def _begin_day(self, life: Life) -> None:
         day_type = self.site.day_type(life.day)
         self._diary.begin_day()
+        life.columns["purchases"][:] = 0
         begin_routine(life, self._anchors, day_type)
         self._whereabouts.begin_day(day_type)
         if self._plans:
@@ -156,5 +188,6 @@ class Town(BuiltIn):
         ]
         for activity in np.unique(columns["activity"][out]):
             life.minds.experience(out[columns["activity"][out] == activity], decisions.OUTINGS[activity], life.second)
+        columns["purchases"][out] += self.site.sells[columns["place"][out]] & (columns["activity"][out] != WORK)
         # They give the outing up, and make for home at their next half hour.
         columns["out_luck"][failed], columns["lingering"][failed] = 1, True

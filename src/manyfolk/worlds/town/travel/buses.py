@@ -9,7 +9,7 @@ from manyfolk.core.clock import DAY
 from manyfolk.worlds.town.map.network import Network
 from manyfolk.worlds.town.map.timetable import HOP, Timetable
 from manyfolk.worlds.town.map.ways import WALKING
-from manyfolk.worlds.town.travel.compiled import compiled
+from manyfolk.core.compiled import compiled
 
 _STOPS_CONSIDERED = 16
 _LONGEST_WALK, _LONGEST_TRANSFER = 1200.0, 400.0

@@ -13,7 +13,7 @@ from scipy.sparse.linalg import splu
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.worlds.town.map.network import Network
-from manyfolk.worlds.town.travel.compiled import compiled
+from manyfolk.core.compiled import compiled
 
 
 class Hierarchy(NamedTuple):

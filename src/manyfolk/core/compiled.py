@@ -1,4 +1,4 @@
-"""How the travel model's loops are compiled.
+"""How hot loops are compiled.
 
 Numba's cache notices a change only in a function's own file, so delete `__pycache__` after editing a constant or a
 function that is compiled into another file.

@@ -1,0 +1,62 @@
+"""Whether the model registers a treatment: against a bland cue of the same form, and against its opposite."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from manyfolk.engine.checks.results import Check
+from manyfolk.gateway.question import PLACEBO
+from manyfolk.methods.timeline import Step
+from manyfolk.minds.minds import stance
+from manyfolk.minds.responses import Decision
+from manyfolk.minds.words import WORDS
+from manyfolk.worlds.built_in import BuiltIn, Probe
+from manyfolk.worlds.life import Life
+
+_LEAST_SHIFT = 0.05
+
+
+def registering(life: Life, worlds: Sequence[BuiltIn], steps: Sequence[Step]) -> Iterator[Check]:
+    """`steps` set an arm apart. If some of their texts have an opposite, those are the treatment."""
+    texts = [step for step in steps if step.text]
+    probes = [
+        max(_of_text(life, worlds, step), key=lambda probe: probe.cued - probe.placebo)
+        for step in [step for step in texts if step.opposite] or texts
+    ]
+    for world in worlds:
+        changed = [key for step in steps for key in (step.policy.changes.get(world.name, ()) if step.policy else step.set)]
+        probes += world.probes(life, changed) if changed else []
+    for probe in probes:
+        shift, said = probe.cued - probe.placebo, f"{probe.response}: {probe.cued:.2f}"
+        detail = f"{said}, against {probe.placebo:.2f} after a bland cue."
+        yield Check("placebo", probe.cue, probe.cued, probe.placebo, bool(abs(shift) >= _LEAST_SHIFT), detail)
+        if probe.opposite is None:
+            yield Check("opposite", probe.cue, probe.cued, None, None, "Give the step an `opposite`.")
+        else:
+            passed = bool((probe.cued - probe.opposite) * np.sign(shift) >= _LEAST_SHIFT)
+            detail = f"{said}, against {probe.opposite:.2f} after its opposite."
+            yield Check("opposite", probe.cue, probe.cued, probe.opposite, passed, detail)
+
+
+def _of_text(life: Life, worlds: Sequence[BuiltIn], step: Step) -> Iterator[Probe]:
+    """Each way in which the text acts on people in this study."""
+    minds, text = life.minds, str(step.text)
+    assert minds.appraiser and minds.responses
+    bearings: dict[Decision, float] = {
+        decision: float("weather" in decision.subjects) if step.weather else world.bearing(life, text, decision)
+        for world in worlds
+        for decision in world.decisions()
+    }
+    if not step.weather:
+        bearings |= {stance(name, topic): minds.appraiser.concerns(text, topic) for name, topic in minds.topics.items()}
+    weights = life.people["weight"].to_numpy()
+    for decision in [decision for decision, bearing in bearings.items() if bearing]:
+        after = [minds.responses.after(decision, read) for read in (text, PLACEBO, step.opposite) if read]
+        cued, placebo, *opposite = (np.average(chances, axis=0, weights=weights) for chances in after)
+        for place, option in enumerate(decision.options):
+            pulled, *other = (placebo[place] + bearings[decision] * (own - placebo)[place] for own in (cued, *opposite))
+            yield Probe(text, f"{decision.text} {option}", pulled, placebo[place], other[0] if other else None)
+    if not any(bearings.values()):
+        for name, felt in minds.appraise(text).emotions.items():
+            reverse = minds.appraise(step.opposite).emotions[name] if step.opposite else None
+            yield Probe(text, f"Feeling {WORDS['felt'][name]}", felt, 0.0, reverse)

@@ -1,0 +1,39 @@
+"""The study's `column` measures: SQL expressions on each person, taken as a period ends."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.errors import InputError, Key
+from manyfolk.minds.columns import Columns
+from manyfolk.people.conditions import evaluate
+from manyfolk.study.schema import StudySettings
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.town.settings import OVER_TRIPS
+
+
+class StateMeasures:
+    def __init__(self, study: StudySettings, begun: Life) -> None:
+        self._expressions = {name: measure.column for name, measure in study.measures.items() if measure.column}
+        unmeasured = dict.fromkeys(study.worlds.measures if study.worlds else (), np.zeros(begun.size, np.float32))
+        self.take(begun, {name: values for name, values in unmeasured.items() if name not in OVER_TRIPS})
+
+    def take(self, life: Life, measured: Columns) -> Columns:
+        """Where a state and one of the period's measures share a name, the measure is meant."""
+        if not self._expressions:
+            return {}
+        table = life.state_table().with_columns(pl.Series(name, values) for name, values in measured.items())
+        return {name: _numbers(table, sql, ("measures", name, "column")) for name, sql in self._expressions.items()}
+
+
+def _numbers(table: pl.DataFrame, expression: str, key: Key) -> np.ndarray:
+    words = re.findall(r"\w+", expression.casefold())
+    named = [name for name in table.columns if name.casefold() in words or not name.isidentifier()]
+    try:
+        values = evaluate(table.select(named or "person"), expression, key)
+    except InputError:
+        values = evaluate(table, expression, key)  # The whole table lets the message offer a column.
+    if not (values.dtype.is_numeric() or values.dtype == pl.Boolean) or len(values) != table.height:
+        raise InputError("This must give a number, or true or false, for each person, such as fear > 0.5.", key)
+    return values.cast(pl.Float32).to_numpy()

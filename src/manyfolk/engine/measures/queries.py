@@ -1,0 +1,84 @@
+"""The study's `sql` measures: queries on the run's own tables."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.engine.measures.averages import Average, Averages, Rows, over_replicates
+from manyfolk.engine.plan import Plan
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.store.query import query_tables
+from manyfolk.store.tables import RESULTS, SCHEMAS, TABLES, TableWriter
+from manyfolk.worlds.town.settings import OVER_TRIPS
+
+_READABLE = [name for name in TABLES if name not in (*RESULTS, "usage", "prompts", "audits")]
+_KEYS = ("arm", "replicate", "time", "person")
+
+
+def check_queries(plan: Plan) -> None:
+    """On empty tables, so that a mistake shows before the run. What a user's own world will measure is unknown."""
+    study, calendar = plan.study, plan.stage and plan.stage.calendar
+    empty = {name: pl.DataFrame(schema=SCHEMAS[name]) for name in (*_READABLE[1:], "series")}
+    if calendar:
+        measured = [*study.topics, *(name for name, measure in study.measures.items() if measure.column)]
+        measured += [*(study.worlds.measures if study.worlds else ()), *(() if calendar.monthly else EMOTIONS)]
+        columns = dict.fromkeys((name for name in measured if name not in OVER_TRIPS), pl.lit(None, pl.Float32))
+        empty[calendar.table] = empty[calendar.table].with_columns(**columns)
+    for name, measure in study.measures.items():
+        if measure.sql and not plan.own_worlds:
+            _result({"people": plan.population.table.clear(), **empty}, measure.sql, ("measures", name, "sql"))
+
+
+def query_estimates(plan: Plan, tables: TableWriter, method: str) -> Rows:
+    """Every other table must be whole by now."""
+    study = plan.study
+    for name, sql in [(name, measure.sql) for name, measure in study.measures.items() if measure.sql]:
+        key, averages = ("measures", name, "sql"), Averages(plan)
+        readable = {table: tables.seal(table) for table in _READABLE}
+        rows = _result({**readable, "series": tables.so_far("series")}, sql, key)
+        _check_rows(plan, rows, key)
+        for (time,), then in rows.sort("time").group_by("time", maintain_order=True):
+            by_arm = {arm: _average(plan, averages, then.filter(arm=arm)) for arm in study.arms if arm in then["arm"]}
+            yield from averages.rows([(name, "mean")], method, int(time), by_arm, study.arms[0])
+
+
+def _result(tables: Mapping[str, Path | pl.DataFrame], sql: str, key: Key) -> pl.DataFrame:
+    rows = query_tables(tables, sql, key=key)
+    for column in [column for column in rows.columns if column not in (*_KEYS, "value")]:
+        raise InputError(f"The query gives a column {column!r}. Rename it with `as`. {suggest('', [*_KEYS, 'value'])}", key)
+    for column in [column for column in ("arm", "replicate", "value") if column not in rows.columns]:
+        raise InputError(f"The query must give a column {column!r}.", key)
+    for column in rows.drop("arm"):
+        whole = column.name != "value"
+        if not (column.dtype.is_integer() if whole else column.dtype.is_numeric() or column.dtype == pl.Boolean):
+            raise InputError(f"The query's {column.name} must be a {'whole ' * whole}number. Cast it.", key)
+    rows = rows if "time" in rows.columns else rows.with_columns(time=0)
+    return rows.cast({"value": pl.Float64, "arm": pl.String}).drop_nulls()
+
+
+def _check_rows(plan: Plan, rows: pl.DataFrame, key: Key) -> None:
+    keys = rows.drop("value")
+    if keys.is_duplicated().any():
+        raise InputError(f"The query gives several rows for one {', '.join(keys.columns)}. Group by these.", key)
+    known = pl.col("arm").is_in(plan.study.arms) & pl.col("replicate").is_between(0, plan.study.replicates - 1)
+    if "person" in rows.columns:
+        known &= pl.col("person").is_between(0, plan.people.height - 1)
+    for row in keys.filter(~known).head(1).to_dicts():
+        raise InputError(f"The query gives a row for {row}, which the run does not have.", key)
+
+
+def _average(plan: Plan, averages: Averages, rows: pl.DataFrame) -> Average:
+    """A person with no row is left out, and a replicate with none leaves its arm unmeasured."""
+
+    def spread(some: pl.DataFrame, by: str, size: int) -> np.ndarray:
+        values = np.full((size, 1), np.nan)
+        values[some[by].to_numpy(), 0] = some["value"]
+        return values
+
+    if "person" not in rows.columns:
+        return over_replicates(spread(rows, "replicate", plan.study.replicates))
+    copies = range(plan.study.replicates)
+    return averages.over_people(spread(rows.filter(replicate=copy), "person", plan.people.height) for copy in copies)

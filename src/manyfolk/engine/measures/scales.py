@@ -1,0 +1,82 @@
+"""The study's `scale` measures: each person's expected total over the rows of a matrix."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy.optimize import brentq
+
+from manyfolk.core.arrays import Floats
+from manyfolk.engine.measures.averages import Averages, Rows
+from manyfolk.engine.plan import Plan
+from manyfolk.engine.survey import Survey
+from manyfolk.gateway.logits import centred_logits, from_logits
+from manyfolk.methods.measures import MeasureSettings
+from manyfolk.methods.questions import Item
+from manyfolk.methods.script import Asking
+
+_STEEPEST = 40.0
+Answers = dict[str, dict[str, list[Floats]]]
+"""By row and arm: each replicate's [person, option]."""
+
+
+class Scale:
+    """It takes in each row's survey, and gives its estimates once all have been asked."""
+
+    def __init__(self, plan: Plan, name: str, settings: MeasureSettings) -> None:
+        self._plan, self._name, self._settings = plan, name, settings
+        self._weights = plan.people["weight"].to_numpy()
+        self._scores: dict[str, Floats] = {}
+        self._answers: dict[tuple[str, int], Answers] = defaultdict(dict)
+        """By method and time."""
+        self.variance_ratios: dict[str, float] = {}
+        """Against the norm, by method."""
+
+    def take(self, asking: Asking, item: Item, survey: Survey) -> None:
+        if asking.name != self._settings.scale:
+            return
+        row, values = item.measure.removeprefix(f"{asking.name}."), np.array(item.values)
+        values += 0 if self._settings.lowest is None else self._settings.lowest - values[0]
+        self._scores[row] = values[0] + values[-1] - values if row in self._settings.reversed else values
+        for method in survey.methods:
+            self._answers[method, asking.time][row] = {
+                arm: survey.by_replicate(method, arm) for arm in self._plan.study.arms
+            }
+
+    def estimates(self) -> Rows:
+        averages, arms, norm = Averages(self._plan), self._plan.study.arms, self._settings.norm
+        whole = {key: rows for key, rows in self._answers.items() if len(rows) == len(self._scores)}
+        lines = [(method, time, rows, 0.0) for (method, time), rows in whole.items()]
+        if norm:
+            lines, first = [line for line in lines if line[0] == "raw"], min(time for _, time in whole)
+            for method, source in (("anchored", "raw"), ("baseline", "baseline")):
+                if rows := whole.get((source, first)):
+                    tilt = brentq(self._off_the_norm, -_STEEPEST, _STEEPEST, (rows,), xtol=1e-6)
+                    lines += [(method, time, own, tilt) for (of, time), own in whole.items() if of == source]
+                    if norm.sd:
+                        self.variance_ratios[method] = self._variance(rows, tilt) / norm.sd**2
+        for method, time, rows, tilt in lines:
+            by_arm = {arm: averages.over_people(self._totals(rows, arm, tilt)[0][:, :, None]) for arm in arms}
+            yield from averages.rows([(self._name, "mean")], method, time, by_arm, arms[0])
+
+    def _totals(self, rows: Answers, arm: str, tilt: float) -> Floats:
+        """[mean or variance, replicate, person]. The tilt leans every row alike towards its high scores."""
+        totals: Floats = np.zeros((2, 1, 1))
+        for row, scores in self._scores.items():
+            chances = np.array(rows[row][arm])
+            if tilt:
+                chances = from_logits(centred_logits(chances) + tilt * (scores - scores.mean()) / np.ptp(scores))
+            totals = totals + np.array([mean := chances @ scores, chances @ scores**2 - mean**2])
+        return totals
+
+    def _mean(self, values: Floats) -> float:
+        known = ~np.isnan(values)
+        return float((np.nan_to_num(values) @ self._weights).sum() / (known @ self._weights).sum())
+
+    def _off_the_norm(self, tilt: float, rows: Answers) -> float:
+        assert self._settings.norm
+        return self._mean(self._totals(rows, self._plan.study.arms[0], tilt)[0]) - self._settings.norm.mean
+
+    def _variance(self, rows: Answers, tilt: float) -> float:
+        """Of the totals that people would draw, each row on its own."""
+        means, variances = self._totals(rows, self._plan.study.arms[0], tilt)
+        return self._mean(variances + np.square(means - self._mean(means)))

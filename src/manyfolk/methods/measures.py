@@ -1,0 +1,72 @@
+"""The `measures` block of a study: what an experiment is judged on, and what was seen in real people."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from manyfolk.core.settings import Mistake, Settings, Text, Words, listed
+from manyfolk.methods.questions import LongText, Needs
+
+
+class Observed(Settings):
+    source: Text
+    values: Annotated[tuple[float, ...], BeforeValidator(listed), Field(min_length=1)]
+    """One for the measure's own time, or one for each time from the first."""
+    error: float = Field(default=0, ge=0)
+    """The standard error of each."""
+    arm: Text | None = None
+    """By default, the first."""
+    subgroup: Text = "all"
+    effect: bool = False
+    """Whether they are differences from the first arm."""
+    same_population: bool = True
+
+
+class Norm(Settings):
+    """A published mean, which sets a scale's level in the first arm."""
+
+    source: Text
+    mean: float
+    sd: float | None = Field(default=None, gt=0)
+
+
+def _several(value: Any) -> Any:
+    return [value] if isinstance(value, dict) else value
+
+
+class MeasureSettings(Settings):
+    """With no `column`, `scale` or `sql`, it names a measure that the worlds already take."""
+
+    label: Text | None = None
+    column: LongText | None = None
+    """A SQL expression on each person's attributes, state and measures, taken at the end of every day or month."""
+    scale: Text | None = None
+    """A matrix question, whose rows are added up."""
+    reversed: Words = ()
+    lowest: float | None = None
+    """What a row's first option scores."""
+    norm: Norm | None = None
+    sql: LongText | None = None
+    """A query on the run's tables. It gives `arm`, `replicate` and `value`, and may give `time` and `person`."""
+    at: int | None = Field(default=None, ge=0)
+    """The time that the card shows. By default, the last."""
+    needs: Needs = "mean"
+    rests_on: Text | None = None
+    """A question whose card must meet `needs`, for this measure to answer anything."""
+    observed: Annotated[tuple[Observed, ...], BeforeValidator(_several)] = ()
+
+    @property
+    def is_new(self) -> bool:
+        return bool(self.column or self.scale or self.sql)
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if sum(map(bool, (self.column, self.scale, self.sql))) > 1:
+            raise Mistake("A measure has one of column, scale and sql. Make a measure for each.")
+        for key in [key for key in ("reversed", "lowest", "norm") if key in self.model_fields_set and not self.scale]:
+            if getattr(self, key) not in (None, ()):
+                raise Mistake("This is for a scale. Add `scale: QUESTION`, or remove it.", key)
+        return self
+
+
+Measure = Annotated[MeasureSettings, BeforeValidator(lambda value: value or {})]

@@ -1,0 +1,60 @@
+"""Turns a study's `sweep` into arms, and into a copy of each swept step for every value."""
+
+from itertools import product
+from math import prod
+from typing import Any
+
+from manyfolk.core.settings import first_repeat, listed
+from manyfolk.gateway.question import PLACEHOLDER, fill
+from manyfolk.study.document import Document
+
+_MOST_ARMS = 100
+
+
+def expand_sweep(document: Document) -> None:
+    """The study's own arms stay, and get none of the swept steps. Steps keep their places in the file."""
+    data = document.data
+    sweep, steps, arms = data.get("sweep"), data.get("timeline") or [], listed(data.get("arms") or "control")
+    if not (sweep and isinstance(sweep, dict) and isinstance(steps, list) and isinstance(arms, list)):
+        return
+    used = [_placeholders(step) & sweep.keys() for step in steps]
+    sweep = {name: _checked(document, name, values, any(name in names for names in used)) for name, values in sweep.items()}
+    if prod(map(len, sweep.values())) > _MOST_ARMS:
+        raise document.error(f"These values make over {_MOST_ARMS} arms. Sweep fewer.", ("sweep",))
+    settings = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
+    swept = {", ".join(f"{name}={value}" for name, value in setting.items()): setting for setting in settings}
+    expanded = []
+    for number, (step, names) in enumerate(zip(steps, used, strict=True)):
+        if names and not (isinstance(step, dict) and step.keys().isdisjoint(("arms", "live", "ask"))):
+            raise document.error("A swept step makes its own arms, so it has no `arms`, `live` or `ask`.", ("timeline", number))
+        alike: dict[str, list[str]] = {}
+        for arm, setting in swept.items() if names else ():
+            alike.setdefault(repr([setting[name] for name in sorted(names)]), []).append(arm)
+        expanded += [(number, _filled(step, swept[own[0]]) | {"arms": own}) for own in alike.values()] or [(number, step)]
+    document.step_numbers = [number for number, _ in expanded]
+    data |= {"sweep": {}, "arms": [*arms, *swept], "timeline": [step for _, step in expanded]}
+
+
+def _checked(document: Document, name: str, given: Any, used: bool) -> list[str]:
+    values = listed(given)
+    if not (values and isinstance(values, list | tuple) and all(isinstance(v, str | int | float) for v in values)):
+        raise document.error("Give a list of numbers or words, such as [500, 1000].", ("sweep", name))
+    if (place := first_repeat(values := [str(value) for value in values])) is not None:
+        raise document.error(f"{values[place]!r} is listed twice.", ("sweep", name))
+    if not used:
+        raise document.error(f'No step uses this. Write "{{{name}}}", with its quotes, in one.', ("sweep", name))
+    return values
+
+
+def _placeholders(value: Any) -> set[str]:
+    if isinstance(value, dict | list):
+        return set().union(*map(_placeholders, value.values() if isinstance(value, dict) else value))
+    return set(PLACEHOLDER.findall(value)) if isinstance(value, str) else set()
+
+
+def _filled(value: Any, setting: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(inner, setting) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_filled(inner, setting) for inner in value]
+    return fill(value, setting) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""The social world: ties, messages, a feed and its supervisor."""

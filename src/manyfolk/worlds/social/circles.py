@@ -1,0 +1,102 @@
+"""Generates ties. People fall into circles, which gives the clustering and the skewed degrees of real networks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtri
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.randomness import uniform
+from manyfolk.minds.columns import Columns
+from manyfolk.people.align import standard_codes
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.labels import same_name
+from manyfolk.people.vocabulary import LEVELS
+from manyfolk.worlds.social.ties import COLLEAGUE, FAMILY, FRIEND, Ties
+
+
+@dataclass(frozen=True)
+class Layer:
+    size: float
+    """The median circle, as a multiple of the mean number of friends."""
+    spread: float
+    """Of the logarithm of that."""
+    density: float
+    """The chance that two members of middling sociability are friends."""
+
+
+# These three were set so that degree and clustering come near those of the ego-Facebook graph.
+_LAYERS = (Layer(0.62, 0.85, 0.62), Layer(0.07, 0.5, 0.45))
+_SOCIABILITY = 0.65
+_LARGEST_CIRCLE = 6
+_OWN_KIND = 0.7
+"""For each attribute, the chance that a person joins a circle of their own kind. It is assumed."""
+_TELLING_ATTRIBUTES = 3
+_TEAM, _LARGEST_FAMILY = 6, 12
+_STRENGTHS = {FAMILY: (0.6, 0.9), FRIEND: (0.1, 0.6), COLLEAGUE: (0.2, 0.5)}
+
+
+def generate_ties(people: pl.DataFrame, describe: Sequence[str], town: Columns, friends: float, seed: int) -> Ties:
+    """`town` has `household` and `job`, if there is a town."""
+    ids, size = np.arange(people.height), people.height
+    codes = [Attribute.banded(people[name]).codes(people) for name in describe[-_TELLING_ATTRIBUTES:]]
+    sociability = np.exp(_SOCIABILITY * _normal(ids, seed, "sociability"))
+    pairs = [(FAMILY, _cliques(ids, _households(people, town, seed), _LARGEST_FAMILY, seed))]
+    working = np.isin(standard_codes(people, "employment"), (0, 1, len(LEVELS["employment"])))
+    pairs += [(COLLEAGUE, _cliques(ids[working], town.get("job", ids * 0)[working], _TEAM, seed))]
+    for number, layer in enumerate(_LAYERS if friends else ()):
+        key = (seed, "circles", number)
+        sizes = friends * (layer.size * np.exp(layer.spread * _normal(ids, *key))).clip(0, _LARGEST_CIRCLE)
+        circle = np.searchsorted(np.cumsum(sizes.clip(1)), ids, "right")
+        ends = _within(_by_likeness(codes, size, *key), circle)
+        chances = layer.density * sociability[ends].prod(axis=1)
+        pairs += [(FRIEND, ends[uniform(ends[:, 0] * size + ends[:, 1], *key) < chances])]
+    ends = np.concatenate([ends for _, ends in pairs])
+    kinds = np.repeat([kind for kind, _ in pairs], [len(ends) for _, ends in pairs])
+    return Ties.of(size, ends, kinds, usual_strengths(kinds, seed))
+
+
+def usual_strengths(kinds: Ints, seed: int) -> Floats:
+    low, high = np.array([_STRENGTHS[kind] for kind in sorted(_STRENGTHS)], np.float32)[kinds].T
+    return low + (high - low) * uniform(np.arange(len(kinds)), seed, "strength")
+
+
+def _normal(ids: Ints, *key: str | int) -> Floats:
+    return ndtri(uniform(ids, *key).clip(1e-6, 1 - 1e-6))
+
+
+def _by_likeness(codes: Sequence[Ints], size: int, *key: str | int) -> Ints:
+    """Everyone in a line, with like people mostly together."""
+    ids, passing = np.arange(size), []
+    for number, own in enumerate(codes):
+        someone = (uniform(ids, *key, "someone", number) * size).astype(int)
+        passing.append(np.where(uniform(ids, *key, "own kind", number) < _OWN_KIND, own, own[someone]))
+    return np.lexsort([uniform(ids, *key, "order"), *passing])
+
+
+def _households(people: pl.DataFrame, town: Columns, seed: int) -> Ints:
+    ids = np.arange(people.height)
+    if "household" in town:
+        return town["household"]
+    if column := same_name("household", people.columns):
+        named = people[column].rank("dense")
+        return np.where(named.is_null(), -1 - ids, named.fill_null(0))
+    line = _by_likeness([standard_codes(people, "age_group")], len(ids), seed, "families")
+    return np.cumsum(uniform(ids, seed, "new family") < 0.5)[line.argsort()]
+
+
+def _cliques(members: Ints, group: Ints, largest: int, seed: int) -> Ints:
+    """Everyone in a group knows everyone, and a larger group is split."""
+    order = np.lexsort([uniform(members, seed, "cliques"), group])
+    place = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+    return _within(members[order], np.cumsum(place % largest == 0))
+
+
+def _within(line: Ints, circle: Ints) -> Ints:
+    """[pair, 2] for all who share a circle. `circle` follows the line, and never falls."""
+    later = np.searchsorted(circle, circle, "right") - np.arange(len(line)) - 1
+    first = np.repeat(np.arange(len(line)), later)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+    return np.column_stack([line[first], line[second]])

@@ -1,0 +1,99 @@
+"""What messages do to those who get them. The model says how each is received; the rates here are assumed."""
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import DAY, HOUR
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.minds import at_first
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.social.catalogue import Catalogue
+from manyfolk.worlds.social.settings import SocialSettings
+
+_IMPACT = 0.03
+"""One message among the day's dozens stirs this share of what a piece of news would."""
+_PASSING_ODDS = 0.02
+"""Of passing on a text that stirs nobody. At these, each person who hears it tells about half of another."""
+_AUTHORS_ODDS = 1.0
+_INTEREST_HALF_LIFE, _PERSUASION_HALF_LIFE = 12 * HOUR, 7 * DAY
+_MEMORABLE = 0.15
+
+
+class Influence:
+    def __init__(self, life: Life, catalogue: Catalogue, settings: SocialSettings) -> None:
+        self._life, self._words, self._settings = life, catalogue, settings
+        stories = len(catalogue.stories)
+        life.columns["knows_story"] = np.zeros(life.size, bool)
+        life.columns |= {"knows": np.zeros((life.size, stories), bool), "keen": np.zeros((life.size, stories), np.float32)}
+        life.columns["remarks_heard"] = np.zeros((life.size, 2), np.int32)
+
+    def attitudes(self) -> Floats:
+        """[topic, person], and last a row of the undecided, which is where NO_TOPIC points."""
+        life = self._life
+        return np.array([*(life.columns[name] for name in life.minds.topics), np.full(life.size, 0.5, np.float32)])
+
+    def passing_odds(self, readers: Ints, words: Ints) -> Floats:
+        """Arousal spreads a text (Berger and Milkman, 2012), and a remark spreads among those who agree."""
+        odds = _PASSING_ODDS * np.exp(self._settings.arousal * self._words["arousal"][words])
+        agreeing = 2 * _between(self._words["agreement"][words], self._held(readers, words))
+        return odds * np.where((self._words["topic"][words] < 0) | (self._life.minds.thinking is None), 1, agreeing)
+
+    def author(self, rows: Ints, story: int) -> None:
+        self._learn(rows, story)
+        self._life.columns["keen"][rows, story] = _AUTHORS_ODDS
+
+    def take_in(self, readers: Ints, words: Ints, closeness: Floats) -> None:
+        """All of a step's messages act at once, on people as they were before any."""
+        life, catalogue = self._life, self._words
+        stories = words < len(catalogue.stories)
+        for story in np.unique(words[stories]):
+            self._learn(readers[words == story], story)
+        topics, held = catalogue["topic"][words], self._held(readers, words)
+        anger = _between(catalogue["anger"][words], held)
+        for name, jumps in zip(EMOTIONS, catalogue["emotions"].T, strict=True):
+            jumps = np.maximum(jumps[words], anger) if name == "anger" else jumps[words]
+            if len(stirring := np.flatnonzero(jumps)):
+                some, own = np.unique(readers[stirring], return_inverse=True)
+                life.columns[name][some] += -np.expm1(-_IMPACT * np.bincount(own, jumps[stirring])) * (1 - life.columns[name][some])
+        for number, name in enumerate(life.minds.topics):
+            if len(own := np.flatnonzero((topics == number) & ~stories)):
+                self._weigh(name, readers[own], words[own], anger[own], closeness[own])
+
+    def pass_an_hour(self) -> None:
+        """Attitudes drift back to where they began, as in Friedkin and Johnsen (1990)."""
+        life = self._life
+        life.columns["keen"] *= np.float32(0.5 ** (HOUR / _INTEREST_HALF_LIFE))
+        for name in life.minds.topics:
+            life.columns[name] += (1 - 0.5 ** (HOUR / _PERSUASION_HALF_LIFE)) * (life.columns[at_first(name)] - life.columns[name])
+
+    def _held(self, readers: Ints, words: Ints) -> Floats:
+        held, topics = np.full(len(readers), 0.5), self._words["topic"][words]
+        for number, name in enumerate(self._life.minds.topics):
+            held[topics == number] = self._life.columns[name][readers[topics == number]]
+        return held
+
+    def _learn(self, readers: Ints, story: int) -> None:
+        """The first time, a story is news, as from the timeline's `tell`."""
+        life = self._life
+        if len(new := np.unique(readers[~life.columns["knows"][readers, story]])):
+            life.columns["knows"][new, story] = life.columns["knows_story"][new] = True
+            life.columns["keen"][new, story] = self.passing_odds(new, np.full(len(new), story))
+            life.tell_rows(new, self._words.stories[story])
+
+    def _weigh(self, topic: str, readers: Ints, words: Ints, anger: Floats, closeness: Floats) -> None:
+        """Agreement draws people to a remark's stance, and angry disagreement repels them (Sherif and Hovland, 1961)."""
+        life, catalogue = self._life, self._words
+        held, stance = life.columns[topic][readers], catalogue["stance"][words]
+        agreement = _between(catalogue["agreement"][words], held)
+        pulls = agreement * (stance - held) + (1 - agreement) * anger * (1 - stance - held)
+        np.add.at(life.columns["remarks_heard"], (readers, ((stance > 0.5) == (held > 0.5)).astype(int)), 1)
+        some, first, own = np.unique(readers, return_index=True, return_inverse=True)
+        moved = life.columns[topic][some] + self._settings.persuasion * np.bincount(own, closeness * pulls)
+        life.columns[topic][some] = moved.clip(0, 1)
+        if life.minds.thinking:
+            life.minds.keep_in_mind(some, catalogue["sentence"][words[first]], _MEMORABLE, life.second)
+
+
+def _between(ends: Floats, attitude: Floats) -> Floats:
+    """From what an opponent and a supporter would make of each."""
+    return ends[:, 0] + attitude * (ends[:, 1] - ends[:, 0])

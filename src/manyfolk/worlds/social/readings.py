@@ -1,0 +1,50 @@
+"""What the model makes of a message: its side, who agrees with it, whom it angers, and whether it is flagged."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.errors import RunStopped
+from manyfolk.gateway.question import PLACEBO, Question, fill
+from manyfolk.minds.minds import Thinking
+from manyfolk.minds.wording import Wording
+from manyfolk.minds.words import WORDS as MIND_WORDS
+from manyfolk.models.protocol import Choice
+from manyfolk.worlds.social.decisions import WORDS
+from manyfolk.worlds.social.writing import side_of
+
+
+def question(name: str, topic: str = "") -> Question:
+    asked = WORDS["reading"][name]
+    return Question(tuple(fill(text, {"topic": topic}) for text in asked["wordings"]), tuple(asked["options"]))
+
+
+def flag_question(own: str | None) -> Question:
+    return Question((own,), ("Yes", "No")) if own else question("flag")
+
+
+def readers(topic: str | None = None) -> list[str]:
+    """An opponent and a supporter, or with no topic, anyone."""
+    return [side_of(topic, side) for side in (0, 1)] if topic else [MIND_WORDS["reader"]]
+
+
+def choices(wording: Wording, texts: Sequence[str], asked: Question, personas: Sequence[str]) -> list[Choice]:
+    read = [Question(asked.wordings, asked.options, wording.reading([text])) for text in texts]
+    return [own.choice({}, persona, way) for own in read for persona in personas for way in range(asked.variants)]
+
+
+def read(thinking: Thinking, texts: Sequence[str], asked: Question, topic: str | None = None) -> Floats:
+    """[text, reader]: the probability of the first option."""
+    answers = thinking.gateway.asker.choose(choices(thinking.wording, texts, asked, readers(topic)), "reading messages")
+    if np.isnan(answers).any():
+        raise RunStopped(f"The model left {asked.wordings[0]!r} unanswered for a message. Use another model.")
+    return thinking.wording.average(answers[:, 0].reshape(-1, asked.variants)).reshape(len(texts), -1)
+
+
+def reception(thinking: Thinking, texts: Sequence[str], topic: str) -> tuple[Floats, Floats, Floats]:
+    """Each text's stance. Then, for an opponent and a supporter, their agreement, and their anger beyond a bland text's."""
+    stance = read(thinking, texts, question("stance", topic))[:, 0]
+    anger = read(thinking, [*texts, PLACEBO], question("anger"), topic)
+    beyond = ((anger[:-1] - anger[-1]) / (1 - anger[-1] + 1e-6)).clip(0)
+    return stance, read(thinking, texts, question("agreement"), topic), beyond

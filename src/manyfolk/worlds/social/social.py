@@ -1,0 +1,113 @@
+"""The social world: people write to each other, talk when they meet, and read a feed."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.core.clock import DAY, HOUR, TICK
+from manyfolk.gateway.question import Question
+from manyfolk.minds.minds import mood_questions
+from manyfolk.worlds.built_in import BuiltIn, Probe
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.social import probes
+from manyfolk.worlds.social.catalogue import Catalogue
+from manyfolk.worlds.social.circles import generate_ties
+from manyfolk.worlds.social.decisions import DECISIONS
+from manyfolk.worlds.social.edge_list import read_ties
+from manyfolk.worlds.social.feed import Feed
+from manyfolk.worlds.social.influence import Influence
+from manyfolk.worlds.social.post_office import MESSAGE, POST, READ, REPOST, TALK, PostOffice
+from manyfolk.worlds.social.settings import NAME, SocialSettings
+from manyfolk.worlds.social.speaking import Speaking
+from manyfolk.worlds.social.supervisor import Supervision
+from manyfolk.worlds.social.ties import Ties
+
+
+class Social(BuiltIn):
+    """It holds one history at a time."""
+
+    name, trait = NAME, "messages_sent"
+    ties: Ties
+
+    def __init__(self, settings: SocialSettings, describe: Sequence[str], stories: Sequence[str], spotlight: Ints) -> None:
+        self.settings, self.stories, self._describe, self._spotlight = settings, stories, describe, spotlight
+
+    def start(self, life: Life) -> None:
+        settings, before = self.settings, set(life.columns)
+        if not hasattr(self, "ties"):
+            # They follow the town's households and workplaces, which only a life has.
+            self.ties = (
+                read_ties(settings.edges, settings.id, life.people, life.seed)
+                if settings.edges
+                else generate_ties(life.people, self._describe, life.columns, settings.friends, life.seed)
+            )
+        life.policies[NAME] = settings
+        self._words = Catalogue(life, self.stories)
+        self._influence = Influence(life, self._words, settings)
+        self._supervision = Supervision(life, self.ties, self._words)
+        self.office = PostOffice(life, self.ties, self._influence, self._supervision)
+        self._feed = Feed(life, self.ties, self._words, self._influence, self._supervision, self.office)
+        self._speaking = Speaking(life, self.ties, self._words, settings.daily)
+        life.private |= life.columns.keys() - {*before, "suspended"}
+
+    def act(self, life: Life) -> None:
+        if not life.since_dawn:
+            self._words.write_own(self._spotlight)
+        self._speaking.stir()
+
+    def settle(self, life: Life) -> None:
+        speaking, policy = self._speaking, life.policies[NAME]
+        if life.columns["urges"].any():
+            for urge, kind in (("messages", MESSAGE), ("talks", TALK)):
+                rows, links = speaking.partners(urge, self._influence.attitudes()[0])
+                self.office.send(kind, rows, links, speaking.words(urge, rows))
+            visitors, posters = speaking.wanting("visits"), speaking.wanting("posts")
+            self._feed.visit(visitors, life.luck(visitors, "repost", life.second))
+            self._feed.publish(POST, posters, speaking.words("posts", posters))
+            if (policy.ranking, policy.page) != (self.settings.ranking, self.settings.page):
+                life.touch(NAME, visitors)
+        if (life.second + TICK) % HOUR == 0:
+            self._influence.pass_an_hour()
+
+    def post(self, life: Life, rows: Ints, story: str) -> None:
+        self._influence.author(rows, self.stories.index(story))
+        self._feed.publish(POST, rows, np.full(len(rows), self.stories.index(story)))
+
+    def know_of(self, life: Life, story: str) -> Flags:
+        return life.columns["knows"][:, self.stories.index(story)]
+
+    def end_period(self, life: Life) -> None:
+        columns, ties = life.columns, self.ties
+        self.office.end_day(life.since_dawn / DAY or 1)
+        for name, kinds in (("messages_sent", [MESSAGE]), ("talks", [TALK]), ("posts_made", [POST, REPOST]), ("posts_read", [READ])):
+            life.measure(name, columns["exchanges"][:, kinds].sum(axis=1))
+        life.measure("reach", columns["knows_story"])
+        with np.errstate(invalid="ignore"):
+            life.measure("own_side", columns["remarks_heard"][:, 1] / columns["remarks_heard"].sum(axis=1))
+            strengths = np.bincount(ties.ends.ravel(), life.shared["strength"].repeat(2), life.size)
+            life.measure("tie_strength", strengths / ties.degrees)
+        columns["exchanges"][:], columns["remarks_heard"][:] = 0, 0
+
+    def finish(self, life: Life) -> None:
+        self.office.record()
+        life.record("words", self._words.table().with_columns(flagged=self._supervision.flagged(slice(None))))
+
+    def tables(self) -> Iterator[tuple[str, pl.DataFrame]]:
+        yield "ties", self.ties.table()
+
+    def about(self) -> dict[str, Any]:
+        return self.ties.shape()
+
+    def stage_questions(self) -> Iterator[tuple[Question, bool]]:
+        return (found for decision in DECISIONS for found in mood_questions(decision))
+
+    def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
+        thinking, supervisor, found = life.minds.thinking, life.policies[NAME].supervisor, list[Probe]()
+        if thinking and {"ranking", "page"}.intersection(changed):
+            found += probes.of_remarks(thinking, self._words, list(life.minds.topics.values()))
+        if thinking and supervisor and "supervisor" in changed:
+            found += probes.of_flags(thinking, self._words, supervisor.flags)
+        return found

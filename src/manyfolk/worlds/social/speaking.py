@@ -1,0 +1,87 @@
+"""Who feels like speaking, to whom, and of what."""
+
+import numpy as np
+from scipy.special import expit
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.clock import DAY, HOUR, TICK
+from manyfolk.core.randomness import pick
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.social.catalogue import NO_TOPIC, Catalogue
+from manyfolk.worlds.social.decisions import SPEAK, WHOM
+from manyfolk.worlds.social.scans import NOBODY, pick_links
+from manyfolk.worlds.social.settings import Daily
+from manyfolk.worlds.social.ties import Ties
+
+URGES = ("messages", "talks", "posts", "visits")
+_WAKING_HOURS = (7, 23)
+"""Without a town."""
+_STEPS_AWAKE = (_WAKING_HOURS[1] - _WAKING_HOURS[0]) * HOUR / TICK
+_ON_TOPIC = 0.3
+"""The share of what people say that is on the study's topics. It is assumed."""
+
+
+class Speaking:
+    def __init__(self, life: Life, ties: Ties, catalogue: Catalogue, daily: Daily) -> None:
+        self._life, self._ties, self._words = life, ties, catalogue
+        self._rates = [getattr(daily, urge) / _STEPS_AWAKE for urge in URGES]
+        life.columns["ties"] = ties.degrees.astype(np.int32)
+        life.columns["sociable"] = (np.sqrt(ties.degrees) / max(np.sqrt(ties.degrees).mean(), 1e-9)).astype(np.float32)
+        life.columns["urges"] = np.zeros((life.size, len(URGES)), bool)
+        self._nothing_barred = np.zeros(len(ties.kind), bool)
+
+    def stir(self) -> None:
+        """Twice the usual number have an impulse, and their mood decides which half act on it."""
+        life, awake = self._life, ~self._doing("sleep")
+        life.columns["urges"][:] = False
+        if not awake.any():
+            return
+        for place, (urge, rate) in enumerate(zip(URGES, self._rates, strict=True)):
+            chances = 2 * rate * (1 if urge == "visits" else life.columns["sociable"])
+            draws = life.luck(slice(None), "urge", urge, life.second) / np.maximum(chances, 1e-12)
+            rows = np.flatnonzero(awake & (draws < 1))
+            swayed = 0 if urge == "visits" else life.minds.sway(SPEAK, rows, life.second) @ np.array([1, -1])
+            life.columns["urges"][rows, place] = draws[rows] < expit(swayed)
+
+    def wanting(self, urge: str) -> Ints:
+        """Those who are suspended can still read, and talk."""
+        columns = self._life.columns
+        rows = np.flatnonzero(columns["urges"][:, URGES.index(urge)])
+        return rows[~columns["suspended"][rows]] if urge in ("messages", "posts") else rows
+
+    def partners(self, urge: str, attitudes: Floats) -> tuple[Ints, Ints]:
+        """The speakers who find someone awake, and for talk in the same place, with their links to them."""
+        life, rows, in_person = self._life, self.wanting(urge), urge == "talks"
+        if not len(rows) or (in_person and "activity" not in life.worded):
+            return rows[:0], rows[:0]
+        away = self._doing("sleep") | (in_person & self._doing("travel"))
+        links = pick_links(
+            rows,
+            life.luck(rows, "whom", urge, life.second),
+            np.exp(life.minds.sway(WHOM, rows, life.second)),
+            self._ties.links,
+            life.shared["strength"],
+            self._nothing_barred if in_person else life.shared["cut"],
+            np.where(away, -1 - life.ids, life.columns["place"] if in_person else 0),
+            attitudes,
+        )
+        return rows[links != NOBODY], links[links != NOBODY]
+
+    def words(self, urge: str, rows: Ints) -> Ints:
+        """A story that they are keen to pass on, or else a remark or small talk. The undecided take either side."""
+        life, topics = self._life, list(self._life.minds.topics)
+        subject, side, news = (life.luck(rows, purpose, urge, life.second) for purpose in ("subject", "side", "news"))
+        on = np.where(subject < _ON_TOPIC * bool(topics), subject / _ON_TOPIC * len(topics), NO_TOPIC).astype(int)
+        held = np.select([on == number for number in range(len(topics))] or [on < 0], [life.columns[name][rows] for name in topics] or [side])
+        words = self._words.words_of(rows, on, (held > 0.4 + 0.2 * side).astype(int))
+        odds = np.column_stack([life.columns["keen"][rows], np.ones(len(rows))])
+        story = pick(odds / odds.sum(axis=1, keepdims=True), news)
+        return np.where(story < len(self._words.stories), story, words)
+
+    def _doing(self, activity: str) -> Flags:
+        life = self._life
+        if "activity" in life.worded:
+            codes, words = life.worded["activity"]
+            return life.columns[codes] == words.index(activity)
+        awake = _WAKING_HOURS[0] <= life.second % DAY / HOUR < _WAKING_HOURS[1]
+        return np.full(life.size, activity == "sleep" and not awake)
