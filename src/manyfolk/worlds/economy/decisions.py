@@ -1,0 +1,119 @@
+"""How far the model moves people from their usual hours and spending, given how things stand and what they have read."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.gateway.logits import from_logits
+from manyfolk.gateway.question import Question
+from manyfolk.minds.responses import Decision, Responses, stages_of
+from manyfolk.worlds.built_in import Probe
+from manyfolk.worlds.economy import bank
+from manyfolk.worlds.economy.labour import USUAL_UNEMPLOYMENT
+from manyfolk.worlds.economy.standing import bills
+from manyfolk.worlds.economy.state import State
+from manyfolk.worlds.economy.words import WORDS
+from manyfolk.worlds.life import Life
+
+DECISIONS = WORK, SPEND = tuple(
+    Decision(name, asked["text"], tuple(asked["options"]), paraphrase=asked["paraphrase"])
+    for name, asked in WORDS["decisions"].items()
+)
+_USUALLY = np.log([0.15, 0.7, 0.15])
+"""The odds of less, the same and more, in ordinary times."""
+_STEP = 0.1
+"""What less or more means, as a share of the usual."""
+_ORDINARY_INFLATION = 0.02
+_POINTS = 0.1
+"""A cue about a rate holds in full when that is ten points from the ordinary."""
+_HALF_LIFE, _FAINT = 3.0, 0.02
+"""Of a text's weight, in months."""
+_CARRIED_BY = {
+    **dict.fromkeys(("basic_income", "funding", "brackets", "unemployment_benefit"), ("income", "savings")),
+    **dict.fromkeys(("inflation_target", "inflation_weight"), ("prices", "interest")),
+    "unemployment_weight": ("jobs", "interest"),
+}
+
+
+def decide(state: State, time: float) -> tuple[Floats, Floats]:
+    """Everyone's hours and spending, over what the rule gives."""
+    life, responses = state.life, state.life.minds.responses
+    if responses is None:
+        return np.ones(life.size), np.ones(life.size)
+    strengths = _strengths(state)
+    work, spend = (_response(state, responses, decision, strengths) for decision in DECISIONS)
+    heeded = state.heeded * np.float32(0.5 ** (time / _HALF_LIFE))
+    fresh = heeded.max(axis=0) > _FAINT
+    state.news, state.heeded = state.news[fresh], heeded[:, fresh]
+    return work, spend
+
+
+def bearing(life: Life, text: str) -> float:
+    appraiser = life.minds.appraiser
+    return max(appraiser.concerns(text, subject) for subject in WORDS["subjects"]) if appraiser else 0.0
+
+
+def hear(state: State, rows: Ints, text: str) -> None:
+    """Reading a text again renews its weight, and does not add to it."""
+    if sure := bearing(state.life, text):
+        if text not in state.news:
+            state.news, state.heeded = np.append(state.news, text), np.pad(state.heeded, [(0, 0), (0, 1)])
+        state.heeded[rows, state.news.tolist().index(text)] = sure
+
+
+def stage_questions() -> Iterator[tuple[Question, bool]]:
+    for decision in DECISIONS:
+        yield decision.question(WORDS["usual"]), False
+        yield from ((decision.question(cue), True) for pair in _cues(decision).values() for cue in pair)
+
+
+def probes(life: Life, changed: Collection[str]) -> list[Probe]:
+    """A response is more against less: the chance of more, among those who change at all."""
+    if (responses := life.minds.responses) is None:
+        return []
+    carrying, stages = {cue for key in changed for cue in _CARRIED_BY.get(key, ())}, stages_of(life.people)
+
+    def more(decision: Decision, preface: str) -> float:
+        less, _, more = responses.of_stages(decision.question(preface), decision.name)[stages].mean(axis=0)
+        return float(more / (less + more))
+
+    return [
+        Probe(
+            cue,
+            f"{decision.options[-1]} rather than less",
+            *(more(decision, x) for x in (cue, WORDS["usual"], opposite)),
+        )
+        for decision in DECISIONS
+        for name, (cue, opposite) in _cues(decision).items()
+        if name in carrying
+    ]
+
+
+def _cues(decision: Decision) -> dict[str, list[str]]:
+    return {name: cue["pair"] for name, cue in WORDS["cues"].items() if decision.name in cue["decisions"]}
+
+
+def _strengths(state: State) -> dict[str, Floats]:
+    """How far each cue holds: 1 in full, -1 where its opposite does, and 0 in ordinary times."""
+    due = bills(state.accustomed)
+    strengths = {
+        "income": (state.income - state.accustomed) / due,
+        "savings": (100 * state.savings - state.buffer_months * state.accustomed) / (12 * due),
+        "jobs": (USUAL_UNEMPLOYMENT - state.unemployment) / _POINTS,
+        "prices": (state.inflation - _ORDINARY_INFLATION) / _POINTS,
+        "interest": bank.tightness(state) / _POINTS,
+    }
+    return {name: np.reshape(strength, (-1, 1)).clip(-1, 1) for name, strength in strengths.items()}
+
+
+def _response(state: State, responses: Responses, decision: Decision, strengths: dict[str, Floats]) -> Floats:
+    everyone = np.arange(state.life.size)
+    logits = np.tile(_USUALLY, (len(everyone), 1))
+    # Half the gap to the opposite, so that the pull of naming a subject cancels.
+    for name, pair in _cues(decision).items():
+        logits += strengths[name] / 2 * responses.to_state(decision, everyone, *pair)
+    for text, weight in zip(state.news.tolist(), state.heeded.T, strict=True):
+        logits += weight[:, None] * responses.to_text(decision, everyone, text)
+    less, _, more = from_logits(logits).T
+    return 1 + _STEP * (more - less)

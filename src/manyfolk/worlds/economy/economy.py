@@ -1,0 +1,94 @@
+"""The economy: money changes hands every period, and firms, the bank and the bureau act as each month closes."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.calendar import month_of
+from manyfolk.gateway.question import Question
+from manyfolk.minds.responses import Decision
+from manyfolk.worlds.built_in import BuiltIn, Probe
+from manyfolk.worlds.economy import bank, bureau, decisions, firms, government, households, market
+from manyfolk.worlds.economy.ledger import Accounts, Ledger
+from manyfolk.worlds.economy.livelihoods import livelihoods_of
+from manyfolk.worlds.economy.opening import open_economy
+from manyfolk.worlds.economy.period import period_just_ended
+from manyfolk.worlds.economy.settings import EconomySettings
+from manyfolk.worlds.economy.shocks import shake
+from manyfolk.worlds.economy.standing import STANDING_WORDS
+from manyfolk.worlds.economy.state import NAME, State
+from manyfolk.worlds.economy.us import us_economy
+from manyfolk.worlds.life import Life
+
+_LARGEST_BASIC_INCOME = 10_000
+
+
+class Economy(BuiltIn):
+    name, trait = NAME, "net_income"
+
+    def __init__(self, settings: EconomySettings, people: pl.DataFrame, seed: int) -> None:
+        self.settings, self._livelihoods = settings, livelihoods_of(people, settings.firms, seed)
+        self.accounts = Accounts.of(people["person"].to_numpy(), self._livelihoods.firms)
+
+    def start(self, life: Life) -> None:
+        state, before = State(life), set(life.columns)
+        life.policies[NAME] = self.settings
+        state.balances = np.zeros(len(self.accounts.names), np.int64)
+        ledger = Ledger(state, self.accounts)
+        open_economy(state, ledger, self._livelihoods)
+        ledger.record(life.second)
+        life.private |= life.columns.keys() - {*before, "basic_income"}
+        life.ranges["basic_income"] = (0, _LARGEST_BASIC_INCOME)
+        life.worded["standing"] = ("standing", STANDING_WORDS)
+        life.listeners.append(partial(decisions.hear, state))
+
+    def act(self, life: Life) -> None:
+        """All happens as a period ends."""
+
+    def settle(self, life: Life) -> None:
+        """All happens as a period ends."""
+
+    def end_period(self, life: Life) -> None:
+        state = State(life)
+        ledger, period = Ledger(state, self.accounts), period_just_ended(state)
+        state.effort, urge = decisions.decide(state, period.time)
+        bank.pay_interest(state, ledger, period.time)
+        households.earn(state, ledger, period)
+        market.trade(state, ledger, period, households.budgets(state, urge))
+        government.review_budget(state, ledger, period.time)
+        ledger.record(life.second - 1)
+        state.paid_until = life.second
+        if month_of(life.start, life.second) > state.month:
+            self._close_month(state)
+        households.take_stock(state, state.balances[ledger.people])
+        life.measure("savings", state.savings)
+        life.touch(NAME, slice(None))
+
+    def about(self) -> dict[str, Any]:
+        us = us_economy()
+        return {
+            "firms": self._livelihoods.firms,
+            "us": {key: us[key] for key in ("years", "relations", "per_cent", "credits")},
+        }
+
+    def decisions(self) -> Sequence[Decision]:
+        return decisions.DECISIONS
+
+    def bearing(self, life: Life, text: str, decision: Decision) -> float:
+        return decisions.bearing(life, text)
+
+    def stage_questions(self) -> Iterator[tuple[Question, bool]]:
+        return decisions.stage_questions()
+
+    def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
+        return decisions.probes(life, changed)
+
+    def _close_month(self, state: State) -> None:
+        bureau.publish(state)
+        firms.plan_month(state)
+        bank.set_rate(state)
+        shake(state, self.settings.shocks)
+        state.month += 1

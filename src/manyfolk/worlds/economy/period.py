@@ -1,0 +1,41 @@
+"""How much of a month's work and shopping a day or a month holds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.calendar import after_months
+from manyfolk.core.clock import DAY
+from manyfolk.worlds.economy.state import State
+
+FULL_TIME_MINUTES, PART_TIME_MINUTES, ANYONES_MINUTES = 355.0, 185.0, 200.0
+_VISITS = 0.6
+"""Like the minutes of work, what a town of US adults gives on an average day of the week."""
+_SHOPPING = 0.4
+"""The share of spending that takes a visit. Rent and bills are paid regardless."""
+
+
+@dataclass(frozen=True)
+class Period:
+    """Each is a share of an ordinary month's."""
+
+    time: float
+    work: Floats | float
+    shopping: Floats | float
+    travel_cents: Floats | float = 0.0
+    """Real."""
+
+
+def period_just_ended(state: State) -> Period:
+    life = state.life
+    days = (after_months(life.start, state.month + 1) - after_months(life.start, state.month)) / DAY
+    time = (life.second - state.paid_until) / DAY / days
+    work: Floats | float = time
+    shopping: Floats | float = time
+    if (minutes := life.measured.get("working")) is not None:
+        usual = state.shift_minutes
+        work = np.divide(minutes, usual * days, out=np.full(life.size, time), where=usual > 0)
+    if (visits := life.columns.get("purchases")) is not None:
+        shopping = (1 - _SHOPPING) * time + _SHOPPING * visits / (_VISITS * days)
+    return Period(time, work, shopping, life.measured.get("travel_cents", 0.0))
