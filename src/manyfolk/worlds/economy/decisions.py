@@ -1,4 +1,4 @@
-"""How far the model moves people from their usual hours and spending, given how things stand and what they have read."""
+"""How far the model moves people from their usual hours and spending, by how things stand and what they read."""
 
 from collections.abc import Collection, Iterator
 

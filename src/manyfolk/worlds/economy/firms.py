@@ -14,7 +14,7 @@ _STRETCH = 1.15
 """The most that staff can make, over their usual output."""
 _ELASTICITY = 3.0
 """Of a firm's orders to its price, against the others'."""
-_MONTHS_TO_BELIEVE, _MONTHS_TO_STAFF, _MONTHS_TO_PRICE, _MONTHS_TO_MATCH_WAGES = 3, 6, 6, 24
+_MONTHS_TO_BELIEVE, _MONTHS_TO_STAFF, _MONTHS_TO_PRICE, _MONTHS_TO_MATCH_WAGES = 2, 3, 6, 24
 _RAISE_TO_HIRE, _RAISE_WHEN_BUSY = 0.05, 0.2
 """Yearly wage growth for each further share of vacancies left unfilled, and of orders over usual output."""
 _MARKUP_WHEN_BUSY = 0.2

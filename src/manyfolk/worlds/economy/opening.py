@@ -17,7 +17,8 @@ def open_economy(state: State, ledger: Ledger, start: Livelihoods) -> None:
     state.month, state.paid_until = 0, state.life.second
     state.expected_inflation, state.interest_rate = target, bank.NEUTRAL_RATE + target
     state.price_levels = (1 + target) ** (np.arange(-12, 1) / 12)
-    state.confidence = state.productivity = state.levy_rate = state.levy_felt = state.output = state.purchased = 0.0
+    state.outlook = state.confidence = state.productivity = 0.0
+    state.levy_rate = state.levy_felt = state.output = state.purchased = 0.0
     _open_households(state, start)
 
     cash = firms.MONTHS_OF_CASH * start.dividends.sum()

@@ -82,8 +82,9 @@ class State:
     yield_of_pay = Kept[float]("shared")
     """The output of a cent's worth of labour, at the start."""
     productivity = Kept[float]("shared")
+    outlook = Kept[float]("shared")
     confidence = Kept[float]("shared")
-    """Like `appeal` and `productivity`, a shock in logs."""
+    """It follows `outlook`. Like `appeal` and `productivity`, both are shocks, in logs."""
     price_levels = Kept[Floats]("shared")
     """Of the last twelve months, and then this one."""
     expected_inflation = Kept[float]("shared")
