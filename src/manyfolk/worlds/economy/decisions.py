@@ -9,7 +9,7 @@ from manyfolk.gateway.logits import from_logits
 from manyfolk.gateway.question import Question
 from manyfolk.minds.responses import Decision, Responses, stages_of
 from manyfolk.worlds.built_in import Probe
-from manyfolk.worlds.economy import bank
+from manyfolk.worlds.economy import bank, government
 from manyfolk.worlds.economy.labour import USUAL_UNEMPLOYMENT
 from manyfolk.worlds.economy.standing import bills
 from manyfolk.worlds.economy.state import State
@@ -30,7 +30,8 @@ _POINTS = 0.1
 _HALF_LIFE, _FAINT = 3.0, 0.02
 """Of a text's weight, in months."""
 _CARRIED_BY = {
-    **dict.fromkeys(("basic_income", "funding", "brackets", "unemployment_benefit"), ("income", "savings")),
+    **dict.fromkeys(("basic_income", "unemployment_benefit"), ("income", "savings")),
+    **dict.fromkeys(("funding", "brackets"), ("income", "reward")),
     **dict.fromkeys(("inflation_target", "inflation_weight"), ("prices", "interest")),
     "unemployment_weight": ("jobs", "interest"),
 }
@@ -51,7 +52,7 @@ def decide(state: State, time: float) -> tuple[Floats, Floats]:
 
 def bearing(life: Life, text: str) -> float:
     appraiser = life.minds.appraiser
-    return max(appraiser.concerns(text, subject) for subject in WORDS["subjects"]) if appraiser else 0.0
+    return appraiser.concerns(text, WORDS["subject"]) if appraiser else 0.0
 
 
 def hear(state: State, rows: Ints, text: str) -> None:
@@ -69,29 +70,20 @@ def stage_questions() -> Iterator[tuple[Question, bool]]:
 
 
 def probes(life: Life, changed: Collection[str]) -> list[Probe]:
-    """A response is more against less: the chance of more, among those who change at all."""
     if (responses := life.minds.responses) is None:
         return []
     carrying, stages = {cue for key in changed for cue in _CARRIED_BY.get(key, ())}, stages_of(life.people)
 
-    def more(decision: Decision, preface: str) -> float:
-        less, _, more = responses.of_stages(decision.question(preface), decision.name)[stages].mean(axis=0)
-        return float(more / (less + more))
+    def probe(decision: Decision, name: str) -> Probe:
+        (cue, opposite), watched = WORDS["cues"][name]["pair"], WORDS["cues"][name]["bears_on"][decision.name]
+        asked = (responses.of_stages(decision.question(x), decision.name) for x in (cue, WORDS["usual"], opposite))
+        return Probe(cue, watched, *(float(each[stages, decision.options.index(watched)].mean()) for each in asked))
 
-    return [
-        Probe(
-            cue,
-            f"{decision.options[-1]} rather than less",
-            *(more(decision, x) for x in (cue, WORDS["usual"], opposite)),
-        )
-        for decision in DECISIONS
-        for name, (cue, opposite) in _cues(decision).items()
-        if name in carrying
-    ]
+    return [probe(decision, name) for decision in DECISIONS for name in _cues(decision) if name in carrying]
 
 
 def _cues(decision: Decision) -> dict[str, list[str]]:
-    return {name: cue["pair"] for name, cue in WORDS["cues"].items() if decision.name in cue["decisions"]}
+    return {name: cue["pair"] for name, cue in WORDS["cues"].items() if decision.name in cue["bears_on"]}
 
 
 def _strengths(state: State) -> dict[str, Floats]:
@@ -99,8 +91,9 @@ def _strengths(state: State) -> dict[str, Floats]:
     due = bills(state.accustomed)
     strengths = {
         "income": (state.income - state.accustomed) / due,
+        "reward": government.kept_share(state) - state.first_kept_share,
         "savings": (100 * state.savings - state.buffer_months * state.accustomed) / (12 * due),
-        "jobs": (USUAL_UNEMPLOYMENT - state.unemployment) / _POINTS,
+        "jobs": (state.unemployment - USUAL_UNEMPLOYMENT) / _POINTS,
         "prices": (state.inflation - _ORDINARY_INFLATION) / _POINTS,
         "interest": bank.tightness(state) / _POINTS,
     }

@@ -29,6 +29,13 @@ def tax_share(state: State, income: Floats) -> Floats:
     return income_tax(state.policy.brackets, yearly_dollars) / yearly_dollars
 
 
+def kept_share(state: State) -> Floats:
+    """What each would keep of one more dollar of pay, at the income that they began with."""
+    brackets, dollars = state.policy.brackets, 12 * (state.pay + state.shares) / 100
+    marginal = np.array([0, *brackets.values()])[np.digitize(dollars, list(brackets))]
+    return (1 - marginal) * (1 - state.levy_rate)
+
+
 def benefits(state: State) -> Floats:
     """Real."""
     return state.policy.unemployment_benefit * state.pay * state.unemployed

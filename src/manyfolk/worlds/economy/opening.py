@@ -51,6 +51,7 @@ def _open_households(state: State, start: Livelihoods) -> None:
     gross = (unearned + start.pay * state.employed + government.benefits(state), unearned + start.pay)
     with_interest = 1 / (1 - bank.real_return(state) * start.buffer_months)
     state.income, state.accustomed = (each * (1 - government.tax_share(state, each)) * with_interest for each in gross)
+    state.first_kept_share = government.kept_share(state)
     state.usual_income = state.income / 100
     state.savings = start.buffer_months * state.usual_income
     state.standing = standing_of(state.income, state.accustomed, state.unemployed)

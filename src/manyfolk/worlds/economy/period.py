@@ -9,7 +9,7 @@ from manyfolk.core.calendar import after_months
 from manyfolk.core.clock import DAY
 from manyfolk.worlds.economy.state import State
 
-FULL_TIME_MINUTES, PART_TIME_MINUTES, ANYONES_MINUTES = 355.0, 185.0, 200.0
+FULL_TIME_MINUTES, PART_TIME_MINUTES, ANYONES_MINUTES = 357.0, 189.0, 200.0
 _VISITS = 0.6
 """Like the minutes of work, what a town of US adults gives on an average day of the week."""
 _SHOPPING = 0.4

@@ -54,7 +54,8 @@ class State:
     """What a town has people like them work on an average day, or 0."""
     pension = Kept[Floats]("columns")
     shares = Kept[Floats]("columns")
-    """Their part of all dividends."""
+    """Their dividends at the start, by which all later ones are shared out."""
+    first_kept_share = Kept[Floats]("columns")
     buffer_months = Kept[Floats]("columns")
     accustomed = Kept[Floats]("columns")
     """The net income that their bills are fitted to."""
