@@ -9,10 +9,6 @@ from typing import Any
 from manyfolk.core.errors import InputError
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
-from manyfolk.engine.asked import Asked
-from manyfolk.engine.election.election import Election
-from manyfolk.engine.free_text import record_texts
-from manyfolk.engine.living.living import Living
 from manyfolk.engine.measures.cards import check_measures
 from manyfolk.engine.measures.queries import check_queries
 from manyfolk.engine.plan import Plan
@@ -22,13 +18,10 @@ from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.similarity import Similarity
-from manyfolk.methods.election.settings import VOTE
-from manyfolk.methods.script import History
 from manyfolk.minds.minds import Thinking
 from manyfolk.models.meter import Meter, Spend
 from manyfolk.models.settings import open_model
 from manyfolk.store.run_folder import RunFolder
-from manyfolk.store.tables import TableWriter
 from manyfolk.study.schema import StudySettings
 from manyfolk.validity.record import find_record
 from manyfolk.worlds.life import World
@@ -67,7 +60,9 @@ def run_study(
             if asker:
                 folder.update(model=asker.identity, record=find_record(asker.identity))
             gateway = Gateway(asker, plan.population, study.seed, study.surrogate) if asker else None
-            thinking = gateway and Thinking(gateway, Similarity(AnswerCache(cache_folder())), plan.script.wording)
+            thinking = (
+                Thinking(gateway, Similarity(AnswerCache(cache_folder())), plan.script.wording) if gateway else None
+            )
             Timeline(plan, thinking, folder, tables).follow(progress)
         except InputError:
             if not earlier and not meter.spent.tokens:

@@ -73,7 +73,9 @@ class Timeline:
             chances = survey.probabilities(course.arm, "baseline" if course.method == "baseline" else None)
             chances = chances.reshape(-1, len(people), chances.shape[1])
             draws = answer_draws(people, study.seed, question, 0, course.replicate)
-            found[name] = attitudes_behind(chances[course.replicate % len(chances)], draws, bool(study.items[question].values))
+            found[name] = attitudes_behind(
+                chances[course.replicate % len(chances)], draws, bool(study.items[question].values)
+            )
         return found
 
     def _measure(self) -> None:

@@ -29,7 +29,8 @@ class Recollection:
             age = (self.now - held["time"]).dt.total_seconds().to_numpy()
             scores = relevance(age, held["importance"].to_numpy(), self.similarity(question, held["text"].to_list()))
             held = held[sorted(scores.argsort()[-_TOLD:])]
-        told = [f"On {time:%A} at {time:%H:%M}, {text}" for time, text in held.select("time", "text").rows()]
+        when = "In {:%B %Y}" if self.worlds and self.worlds.economy_alone else "On {0:%A} at {0:%H:%M}"
+        told = [f"{when.format(time)}, {text}" for time, text in held.select("time", "text").rows()]
         return told + [WORDS["events"]["stayed_in"]] * self._stayed_in()
 
     def _stayed_in(self) -> bool:

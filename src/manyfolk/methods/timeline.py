@@ -64,7 +64,9 @@ class Step(Settings):
     """The text in other words. Every second replicate reads this."""
     opposite: LongText | None = None
     """A text on the same subject that says the reverse. It is only a check on the model, and nobody is told it."""
-    cost: Annotated[Cost, BeforeValidator(lambda given: given if isinstance(given, dict) else {"flat": given})] | None = None
+    cost: (
+        Annotated[Cost, BeforeValidator(lambda given: given if isinstance(given, dict) else {"flat": given})] | None
+    ) = None
     """It counts against `campaign_budget`."""
     policy: Policy | None = None
     """New settings for a world."""
@@ -98,7 +100,9 @@ class Step(Settings):
             return f"{'Closed' if self.close else 'Opened'}: {what}"
         if self.set or self.policy:
             blocks = self.policy.model_dump().values() if self.policy else [self.set]
-            return "Set: " + ", ".join(f"{name} to {_plainly(value)}" for block in blocks for name, value in block.items())
+            return "Set: " + ", ".join(
+                f"{name} to {_plainly(value)}" for block in blocks for name, value in block.items()
+            )
         return self.tell or (f"Posted: {self.post}" if self.post else f"Weather: {self.weather}")
 
     @property

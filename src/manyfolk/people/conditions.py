@@ -17,14 +17,18 @@ def evaluate(table: pl.DataFrame, expression: str, key: Key, called: str = "peop
 
     with closed_database() as database:
         try:
-            column = database.from_arrow(table.to_arrow()).select(duckdb.SQLExpression(expression))
-            values, again = (column.pl().to_series() for _ in range(2))
+            # A window function returns its rows in another order.
+            rows = database.from_arrow(table.with_row_index("(row)").to_arrow())
+            column = rows.select(duckdb.SQLExpression(expression), duckdb.ColumnExpression("(row)"))
+            values, again = (column.pl().sort("(row)").to_series() for _ in range(2))
         except duckdb.Error as error:
             problem = sql_problem(error)
             if problem.startswith('Binder Error: Referenced column "'):
                 name = problem.split('"')[1]
                 problem = f"The {called} have no column {name!r}. {suggest(name, table.columns)} "
                 problem += "(Words go in single quotes: party = 'Democrat'.)"
+            elif "(row)" in problem:
+                problem = f"{expression!r} is not a condition on each person. Write one such as age >= 30."
             elif problem.startswith("Parser Error"):
                 problem += ". Write a SQL condition, such as age >= 30 and party = 'Democrat'."
             raise InputError(problem, key) from None

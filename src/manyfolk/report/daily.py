@@ -6,33 +6,18 @@ from typing import Any
 
 import polars as pl
 
-from manyfolk.core.clock import DAWN, DAY, day_of, moment
-from manyfolk.methods.timeline import Step, times_of
+from manyfolk.core.calendar import Calendar
+from manyfolk.core.clock import HOUR, moment
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.report.dots import STYLES
-from manyfolk.report.words import duration, listing, number, percent
+from manyfolk.report.labels import label
+from manyfolk.report.words import amount, duration, listing, percent
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
 from manyfolk.worlds.town.anchors.checks import CHECKED
 
 Row = dict[str, Any]
 _CLEARED = " Half of them were there {} after the message, nine in ten after {}, and the last after {}."
-NAMES = {
-    "asleep": "Minutes asleep",
-    "working": "Minutes working",
-    "leisure": "Minutes at leisure",
-    "trips": "Trips a day",
-    "trip_km": "Trip length, km",
-    "departure_hour": "Hour of departure",
-    "at_home": "Minutes at home",
-    "travelling": "Minutes travelling",
-    "failed_trips": "Failed trips a day",
-    "km": "Kilometres a day",
-    "gyration_km": "Radius of gyration, km",
-    "places": "Places visited",
-    "travel_cents": "Travel cost, cents",
-    "co2_kg": "CO₂, kg",
-}
 
 
 class Daily:
@@ -40,12 +25,14 @@ class Daily:
         self.folder, self.study, self.about = folder, study, folder.about["living"]
         self.method, self.arm, self.town = self.about["method"], study.arms[0], self.about["town"]
         self.calls = study.worlds.town.calls if study.worlds and study.worlds.town else {}
-        own = ~pl.col("measure").is_in(list(study.items))
+        self._built_in = [*study.worlds.measures, *study.worlds.series] if study.worlds else []
+        own = ~pl.col("measure").is_in([*study.items, *(name for name, new in study.measures.items() if new.is_new)])
         self.tables = {name: folder.table(name, own) for name in ("estimates", "effects", "validity")}
-        *times, self.end = times_of(study.steps)
+        *times, end = study.times
+        self.calendar, self.periods = Calendar(study.start, end, self.about["unit"] == "month"), self.about["periods"]
         self.changes = [(step, time) for step, time in zip(study.steps, times, strict=True) if step.intervenes]
-        self.day = min(day_of(self.changes[0][1]) if self.changes else 0, self.about["days"] - 1)
-        """The day that the pictures show: the first on which anything is done to people."""
+        self.day = min(self._parting, self.periods - 1)
+        """The day that the pictures show: the first on which the arms differ, or anything is done to people."""
 
     def one(self, table: str, measure: str, **keys: str | int) -> Row | None:
         usual = {"subgroup": "all", "option": "mean", "arm": self.arm, "method": self.method, "time": self.day}
@@ -56,27 +43,20 @@ class Daily:
         return rows.row(0, named=True) if rows.height else None
 
     def name(self, measure: str, option: str = "mean") -> str:
-        if measure in self.calls:
-            return f"Share who {self.calls[measure].do}"
-        if measure in self.study.topics:
-            return f"For {self.study.topics[measure]}"
-        return (
-            f"Share of trips by {option}"
-            if measure == "mode"
-            else NAMES.get(measure, measure.replace("_", " ").capitalize())
-        )
+        return label(self.study, measure) + f" by {option}" * (option != "mean")
 
     def is_own(self, measure: str) -> bool:
         """Whether it comes from the study's topics, activities or worlds."""
-        return measure not in (*NAMES, "mode", *EMOTIONS)
+        return measure in self.calls or measure not in (*self._built_in, *EMOTIONS)
 
     def when(self, second: int) -> datetime:
         return moment(self.study.start, second)
 
     def date(self, day: int) -> str:
         holiday = self.town and self.town["holidays"][day]
-        date = self.when(DAWN + day * DAY)
-        hours = (self.end - DAWN - day * DAY) / 3600
+        date, hours = self.when(self.calendar.begins(day)), (self.calendar.end - self.calendar.begins(day)) / HOUR
+        if self.calendar.monthly:
+            return f"{date:%B %Y}"
         return (
             f"{date:%A} {date.day} {date:%B %Y}"
             + f" ({holiday})" * bool(holiday)
@@ -84,16 +64,14 @@ class Daily:
         )
 
     def amount(self, row: Row | None, signed: bool = False) -> str:
-        if row is None:
-            return "–"
-        return f"{number(row['estimate'], signed)} ({number(row['low'], signed)} to {number(row['high'], signed)})"
+        return amount(row, signed)
 
     @cached_property
     def outcomes(self) -> list[tuple[str, str]]:
         """Each measure and option that is ever more than nothing, the user's own first."""
         rows = self.tables["estimates"].filter(pl.col("estimate").abs() >= 0.005, subgroup="all", method=self.method)
         found = rows.select("measure", "option").unique(maintain_order=True).rows()
-        order = [*NAMES, "mode", *EMOTIONS]
+        order = [*(name for name in self._built_in if name not in self.calls), *EMOTIONS]
         return sorted(found, key=lambda outcome: order.index(outcome[0]) if outcome[0] in order else -1)
 
     @cached_property
@@ -112,18 +90,27 @@ class Daily:
     @property
     def compared_days(self) -> list[int]:
         """The first on which the arms can differ, and the last."""
-        parting = [day_of(time) for step, time in self.changes if step.arms]
-        return sorted({min([*parting, self.about["days"] - 1]), self.about["days"] - 1})
+        return sorted({self.day if any(step.arms for step, _ in self.changes) else self.periods - 1, self.periods - 1})
+
+    @property
+    def _parting(self) -> int:
+        times = [time for step, time in self.changes if step.arms] or [time for _, time in self.changes]
+        return self.calendar.period_of(times[0]) if times else 0
+
+    @property
+    def has_card(self) -> bool:
+        """A study that lists its measures has their card, and needs this one only for what it adds."""
+        return not self.study.measures or bool(self.checked or self.clearances)
 
     @property
     def headline(self) -> str:
         if not self.town:
-            last = self.about["days"] - 1
+            last = self.periods - 1
             found = [
-                f"{self.name(*outcome).lower()} averages {self.amount(self.one('estimates', outcome[0], time=last))}"
+                f"{self.name(*outcome).lower()} {self.amount(self.one('estimates', outcome[0], time=last))}"
                 for outcome in self.outcomes[:3]
             ]
-            return f"On {self.date(last)}, {listing(found) or 'nothing was measured'}."
+            return f"{self.date(last)}, on average: {listing(found) or 'nothing was measured'}."
         asleep, working, trips = (
             (self.one("estimates", name) or {}).get("estimate", 0) for name in ("asleep", "working", "trips")
         )
@@ -132,7 +119,7 @@ class Daily:
 
     @property
     def arm_sentences(self) -> list[str]:
-        if not self.outcomes:
+        if not self.outcomes or self.study.measures:
             return []
         measure, day = ("trips", self.compared_days[0]) if self.town else (self.outcomes[0][0], self.compared_days[-1])
         sentences = []
@@ -141,7 +128,7 @@ class Daily:
             change = f"{self.name(measure).lower()} moves by {self.amount(effect, True)}"
             if effect and usual and usual["estimate"]:
                 change += f", or {effect['estimate'] / usual['estimate']:+z.0%}".replace("-", "−")
-            sentences.append(f"In the {arm} arm, {f'on {self.date(day)}, ' * (day != self.day)}{change}.")
+            sentences.append(f"In the {arm} arm, {f'by {self.date(day)}, ' * (day != self.day)}{change}.")
         return sentences
 
     @cached_property
@@ -182,7 +169,7 @@ class Daily:
 
     @property
     def warnings(self) -> list[str]:
-        if not any(step.tell or step.weather for step, _ in self.changes):
+        if not any(step.text for step, _ in self.changes):
             return []
         if self.method == "baseline":
             return ["No model read the messages or the weather, so the baseline cannot say what they do."]
@@ -190,14 +177,6 @@ class Daily:
             "The size of the response to a message or to weather is unvalidated: it is the model's own, and its "
             "interval covers simulation noise only."
         ]
-
-    def describe(self, step: Step) -> str:
-        if closed := step.close or step.open:
-            what = closed if isinstance(closed, str) else f"places where {closed.places}"
-            return f"{'Closed' if step.close else 'Opened'}: {what}"
-        if step.set:
-            return f"Set: {listing([f'{name} to {value}' for name, value in step.set.items()])}"
-        return step.tell or f"Weather: {step.weather}"
 
     @property
     def summary(self) -> str:

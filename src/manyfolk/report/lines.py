@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from manyfolk.core.clock import DAWN, DAY
+import polars as pl
+
 from manyfolk.report.charts import Chart
 from manyfolk.report.daily import Daily
-from manyfolk.report.dots import AXIS, LAYOUT, Figure
+from manyfolk.report.dots import AXIS, LAYOUT, STYLES, Figure
+from manyfolk.study.schema import StudySettings
 
 _ARM_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8A929C")
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
@@ -17,23 +19,42 @@ def line(name: str, x: Sequence[object], y: Sequence[float], **style: object) ->
     return {"name": escape(name), "x": x, "y": y, "mode": "lines", "line": style}
 
 
+def arm_colour(study: StudySettings, arm: str) -> str:
+    return _ARM_COLOURS[study.arms.index(arm) % len(_ARM_COLOURS)]
+
+
 def arm_line(daily: Daily, arm: str, x: Sequence[object], y: Sequence[float]) -> Figure:
-    return line(arm, x, y, color=_ARM_COLOURS[daily.study.arms.index(arm) % len(_ARM_COLOURS)])
+    return line(arm, x, y, color=arm_colour(daily.study, arm))
 
 
 def figure(traces: list[Figure], x: Figure, y: Figure) -> Figure:
     return {"data": traces, "layout": LAYOUT | {"height": 320, "xaxis": AXIS | x, "yaxis": AXIS | y, "legend": _LEGEND}}
 
 
+def over_time(study: StudySettings, rows: pl.DataFrame, daily: Daily | None, from_zero: bool = True) -> Figure:
+    """From one measure's rows of `estimates`: a line for each arm with its interval, and any real figures.
+
+    With `daily`, times are its days or months.
+    """
+    traces = []
+    for (arm, human), own in rows.sort("time").group_by("arm", pl.col("method") == "human", maintain_order=True):
+        x = [daily.when(daily.calendar.begins(time)).date().isoformat() if daily else time for time in own["time"]]
+        trace, colour = line(str(arm), x, own["estimate"].to_list()), arm_colour(study, str(arm))
+        if human:
+            marker = {"color": STYLES["human"][1], "symbol": STYLES["human"][2], "size": 9}
+            traces.append(trace | {"name": escape(f"observed ({arm})"), "mode": "markers", "marker": marker})
+            continue
+        band = {"x": x + x[::-1], "y": [*own["high"], *own["low"][::-1]], "fillcolor": colour, "opacity": 0.15}
+        traces.append(band | {"fill": "toself", "mode": "none", "showlegend": False, "hoverinfo": "skip"})
+        traces.append(trace | {"line": {"color": colour}})
+    dates = {"type": "date", **({"tickformat": "%a %d %b"} if daily and not daily.calendar.monthly else {})}
+    return figure(traces, dates if daily else {"title": {"text": "time"}}, FROM_ZERO if from_zero else {})
+
+
 def over_days(daily: Daily) -> Iterator[Chart]:
-    """The study's own measures and, in a town, trips and time at home."""
+    """What the study itself brought in and, in a town, trips and time at home. Listed measures are drawn elsewhere."""
     shown = [outcome for outcome in daily.outcomes if outcome[0] in ("trips", "at_home") or daily.is_own(outcome[0])]
-    for measure, option in shown if daily.about["days"] > 1 else ():
+    for measure, option in shown if daily.periods > 1 else ():
         rows = daily.tables["estimates"].filter(measure=measure, option=option, subgroup="all", method=daily.method)
-        traces = []
-        for arm in daily.study.arms:
-            own = rows.filter(arm=arm)
-            bars = {"array": (own["high"] - own["estimate"]).to_list(), "width": 0, "thickness": 1}
-            dates = [daily.when(DAWN + day * DAY).date().isoformat() for day in own["time"]]
-            traces.append(arm_line(daily, arm, dates, own["estimate"].to_list()) | {"error_y": bars})
-        yield Chart(daily.name(measure, option), "", figure(traces, {"type": "date"}, FROM_ZERO))
+        if measure not in daily.study.measures:
+            yield Chart(daily.name(measure, option), "", over_time(daily.study, rows, daily))

@@ -3,17 +3,19 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from manyfolk.gateway.question import PLACEBO
-from manyfolk.report import words
+from manyfolk.report import economy, words
 from manyfolk.report.charts import charts
 from manyfolk.report.daily import daily
 from manyfolk.report.dots import STYLES
 from manyfolk.report.election_charts import Pictures
+from manyfolk.report.experiment import TESTS, experiment
 from manyfolk.report.findings import findings
 from manyfolk.report.lines import over_days
 from manyfolk.report.outcome import outcome
@@ -35,10 +37,13 @@ def _templates() -> Environment:
         name: getattr(words, name) for name in ("percent", "points", "chance", "number", "duration", "listing")
     }
     environment.filters["coded"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    environment.filters["stacked"] = lambda text: Markup("{}<small>{}</small>").format(
+        *text.rstrip(")").partition(" (")[::2]
+    )
     environment.filters["count"] = "{:,.0f}".format
     environment.globals |= {"charts": charts, "pictures": Pictures, "styles": STYLES, "placebo": PLACEBO}
     environment.globals |= {"over_days": over_days, "diaries": diaries, "town_map": town_map}
-    environment.globals |= {"town_charts": town_charts, "shown_day": ShownDay}
+    environment.globals |= {"town_charts": town_charts, "shown_day": ShownDay, "economy": economy, "tests": TESTS}
     return environment
 
 
@@ -55,9 +60,7 @@ def write_report(folder: RunFolder) -> Path:
         .render(
             about=folder.about,
             study=StudySettings.model_validate(folder.about["study"]),
-            findings=findings(folder),
-            outcome=outcome(folder),
-            daily=daily(folder),
+            **_cards(folder),
             texts=_texts(folder),
             audits=folder.table("audits"),
             fit=gaps.row(0),
@@ -72,12 +75,22 @@ def write_report(folder: RunFolder) -> Path:
 
 def notebook_summary(folder: RunFolder) -> str:
     template = _templates().get_template("notebook.html")
-    return template.render(about=folder.about, findings=findings(folder), outcome=outcome(folder), daily=daily(folder))
+    return template.render(about=folder.about, **_cards(folder))
 
 
 def summaries(folder: RunFolder) -> list[str]:
     """What the run found, for a terminal."""
-    return [found.summary for found in (outcome(folder), daily(folder), *findings(folder)) if found]
+    cards = _cards(folder)
+    lived = cards["daily"] if cards["daily"] and cards["daily"].has_card else None
+    return [found.summary for found in (cards["outcome"], cards["experiment"], lived, *cards["findings"]) if found]
+
+
+def _cards(folder: RunFolder) -> dict[str, Any]:
+    """A scale's rows get no cards of their own."""
+    lived, scales = daily(folder), {measure.get("scale") for measure in folder.about["study"]["measures"].values()}
+    rows = tuple(f"{scale}." for scale in scales if scale)
+    asked = [finding for finding in findings(folder) if not finding.item.measure.startswith(rows)]
+    return {"outcome": outcome(folder), "daily": lived, "experiment": experiment(folder, lived), "findings": asked}
 
 
 def _texts(folder: RunFolder) -> dict[str, list[dict[str, object]]]:

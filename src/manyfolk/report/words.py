@@ -1,7 +1,7 @@
 """Numbers as a reader wants them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 NOTHING = "–"
 
@@ -21,11 +21,21 @@ def points(share: float | None, signed: bool = False) -> str:
     return NOTHING if share is None else f"{share * 100:{'+' if signed else ''}z.1f}".replace("-", "−")
 
 
-def number(value: float | None, signed: bool = False) -> str:
+def number(value: float | None, signed: bool = False, places: int | None = None) -> str:
     if value is None or not math.isfinite(value):
         return NOTHING if value is None else "∞"
-    places = 2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0
+    places = places or (2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0)
     return f"{value:{'+' if signed else ''}z,.{places}f}".replace("-", "−")
+
+
+def amount(row: Mapping[str, float | None] | None, signed: bool = False) -> str:
+    """An estimate and any interval, with one more place where all are small."""
+    if row is None:
+        return NOTHING
+    ends = [row[name] for name in ("estimate", "low", "high")]
+    small = 0 < max(abs(end or 0) for end in ends) < 0.1
+    estimate, low, high = (number(end, signed, 3 if small else None) for end in ends)
+    return estimate if ends[1] is None else f"{estimate} ({low} to {high})"
 
 
 def duration(seconds: float) -> str:

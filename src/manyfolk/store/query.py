@@ -18,7 +18,9 @@ def query(folder: RunFolder, sql: str, flat: bool = False) -> pl.DataFrame:
     return query_tables({name: folder.table_file(name) for name in TABLES}, sql, flat)
 
 
-def query_tables(tables: Mapping[str, Path | pl.DataFrame], sql: str, flat: bool = False, key: Key = ()) -> pl.DataFrame:
+def query_tables(
+    tables: Mapping[str, Path | pl.DataFrame], sql: str, flat: bool = False, key: Key = ()
+) -> pl.DataFrame:
     import duckdb
 
     files = {name: table.resolve() for name, table in tables.items() if isinstance(table, Path)}
@@ -28,7 +30,11 @@ def query_tables(tables: Mapping[str, Path | pl.DataFrame], sql: str, flat: bool
             if not statements or any(found.type != duckdb.StatementType.SELECT for found in statements):
                 raise InputError("Give a SELECT statement. A run's tables cannot be changed.", key)
             for name, table in tables.items():
-                rows = database.read_parquet(str(files[name])) if isinstance(table, Path) else database.from_arrow(table.to_arrow())
+                rows = (
+                    database.read_parquet(str(files[name]))
+                    if isinstance(table, Path)
+                    else database.from_arrow(table.to_arrow())
+                )
                 rows.create_view(name)
             result = database.sql(sql)
             as_text = {"interval", *(_NESTED if flat else ())}

@@ -54,6 +54,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     | _columns(real="error_saved saved_low saved_high remembered"),
     "days": _LIFE | _columns("method", "day", "hours"),
     "months": _LIFE | _columns("method", "month", "hours"),
+    "interactions": _columns("arm", "replicate") | _columns("kind", "count"),
     "treatments": _columns("arm", "replicate step people", "share"),
     "checks": _columns("arm test subject", real="value against", flag="passed") | _columns("detail"),
     "ties": _columns(whole="source target") | _columns("kind", real="strength"),

@@ -29,7 +29,9 @@ def check_worlds(study: "StudySettings") -> None:
         for world in [*(["social"] if step.post else []), *(step.policy.changes if step.policy else ())]:
             if world not in worlds:
                 action = "post" if step.post else "policy"
-                raise Mistake(f"This needs the {world} world. Add `{world}: {{}}` to `worlds`.", "timeline", number, action)
+                raise Mistake(
+                    f"This needs the {world} world. Add `{world}: {{}}` to `worlds`.", "timeline", number, action
+                )
     days = sum(months_in(step.live or "") * 30.5 + seconds_in(step.live or "") / DAY for _, step in steps)
     if days > (_MOST_MONTHS * 30.5 if study.by_the_month else _MOST_DAYS):
         raise Mistake("An economy alone can live for 60 years, in whole months, and other worlds for ten.", "timeline")
@@ -69,7 +71,9 @@ def check_measure(study: "StudySettings", name: str, measure: MeasureSettings) -
     if not (study.lives or measure.scale or measure.sql):
         raise Mistake("With no world to live in, a measure needs `scale` or `sql`.", *key)
     if measure.scale:
-        matrices = [other for other, question in study.questions.items() if question.type == "matrix" and other in asked]
+        matrices = [
+            other for other, question in study.questions.items() if question.type == "matrix" and other in asked
+        ]
         if measure.scale not in matrices:
             raise Mistake(f"No matrix {measure.scale!r} is asked. {suggest(measure.scale, matrices)}", *key, "scale")
         rows = study.questions[measure.scale].rows

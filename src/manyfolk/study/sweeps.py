@@ -18,7 +18,9 @@ def expand_sweep(document: Document) -> None:
     if not (sweep and isinstance(sweep, dict) and isinstance(steps, list) and isinstance(arms, list)):
         return
     used = [_placeholders(step) & sweep.keys() for step in steps]
-    sweep = {name: _checked(document, name, values, any(name in names for names in used)) for name, values in sweep.items()}
+    sweep = {
+        name: _checked(document, name, values, any(name in names for names in used)) for name, values in sweep.items()
+    }
     if prod(map(len, sweep.values())) > _MOST_ARMS:
         raise document.error(f"These values make over {_MOST_ARMS} arms. Sweep fewer.", ("sweep",))
     settings = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
@@ -26,11 +28,15 @@ def expand_sweep(document: Document) -> None:
     expanded = []
     for number, (step, names) in enumerate(zip(steps, used, strict=True)):
         if names and not (isinstance(step, dict) and step.keys().isdisjoint(("arms", "live", "ask"))):
-            raise document.error("A swept step makes its own arms, so it has no `arms`, `live` or `ask`.", ("timeline", number))
+            raise document.error(
+                "A swept step makes its own arms, so it has no `arms`, `live` or `ask`.", ("timeline", number)
+            )
         alike: dict[str, list[str]] = {}
         for arm, setting in swept.items() if names else ():
             alike.setdefault(repr([setting[name] for name in sorted(names)]), []).append(arm)
-        expanded += [(number, _filled(step, swept[own[0]]) | {"arms": own}) for own in alike.values()] or [(number, step)]
+        expanded += [(number, _filled(step, swept[own[0]]) | {"arms": own}) for own in alike.values()] or [
+            (number, step)
+        ]
     document.step_numbers = [number for number, _ in expanded]
     data |= {"sweep": {}, "arms": [*arms, *swept], "timeline": [step for _, step in expanded]}
 

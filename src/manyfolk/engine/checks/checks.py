@@ -23,7 +23,9 @@ def record_checks(plan: Plan, living: Living, thinking: Thinking | None, tables:
 
     def of_arm(arm: str) -> Iterator[Check]:
         histories = [living.lived(arm, replicate) for replicate in range(study.replicates)]
-        apart = {n: s for n, s in enumerate(study.steps) if s.intervenes and s.happens_in(arm) and not s.happens_in(first)}
+        apart = {
+            n: s for n, s in enumerate(study.steps) if s.intervenes and s.happens_in(arm) and not s.happens_in(first)
+        }
         if apart:
             yield from reach(apart, pl.concat(frame for parts in histories for frame in parts.frames("treatments")))
         if apart and thinking:

@@ -24,7 +24,9 @@ def registering(life: Life, worlds: Sequence[BuiltIn], steps: Sequence[Step]) ->
         for step in [step for step in texts if step.opposite] or texts
     ]
     for world in worlds:
-        changed = [key for step in steps for key in (step.policy.changes.get(world.name, ()) if step.policy else step.set)]
+        changed = [
+            key for step in steps for key in (step.policy.changes.get(world.name, ()) if step.policy else step.set)
+        ]
         probes += world.probes(life, changed) if changed else []
     for probe in probes:
         shift, said = probe.cued - probe.placebo, f"{probe.response}: {probe.cued:.2f}"

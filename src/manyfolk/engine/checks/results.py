@@ -42,7 +42,9 @@ def identity(stage: Stage, history: Parts) -> Iterator[Check]:
     first, last = (history.read(calendar.table, period) for period in (0, max(alike, default=0)))
     for trait in [*stage.study.topics, *(world.trait for world in stage.built_in)]:
         if first is None or last is None or not alike or not first[trait].std():
-            yield Check("identity", trait, None, None, None, f"It needs two like {calendar.table}, on which people differ.")
+            yield Check(
+                "identity", trait, None, None, None, f"It needs two like {calendar.table}, on which people differ."
+            )
             continue
         both = pl.DataFrame({"first": first[trait], "last": last[trait]}).fill_nan(None).drop_nulls()
         kept = np.nan_to_num(both.select(pl.corr("first", "last", method="spearman")).item())
@@ -59,7 +61,9 @@ def rewording(study: StudySettings, arm: str, tables: TableWriter) -> Iterator[C
     series = tables.so_far("series").join(card, card.columns, maintain_order="left")
     pairs = series.filter(arm=arm).join(series.filter(arm=study.arms[0]), ["replicate", "option"])
     if pairs["option"].n_unique() != 1 or pairs["replicate"].n_unique() < WORDINGS:
-        yield Check("rewording", name, None, None, None, "It needs two `replicates`, and a measure listed in `measures`.")
+        yield Check(
+            "rewording", name, None, None, None, "It needs two `replicates`, and a measure listed in `measures`."
+        )
         return
     effects = pairs.group_by(pl.col("replicate") % WORDINGS).agg((pl.col("value") - pl.col("value_right")).mean())
     one, other = effects.sort("replicate")["value"]

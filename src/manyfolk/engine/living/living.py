@@ -1,5 +1,6 @@
 """Lives every history of a study, and lays the results out as the run's tables."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import chain
 from typing import Any
@@ -25,9 +26,29 @@ from manyfolk.store.tables import SCHEMAS, TableWriter
 from manyfolk.worlds.life import Course
 from manyfolk.worlds.settings import WorldsSettings
 
-_LIVED_TABLES = ("trips", "episodes", "memories", "plans", "states", "treatments", "ledger", "messages", "words", "moderation")
+_LIVED_TABLES = (
+    "trips",
+    "episodes",
+    "memories",
+    "plans",
+    "states",
+    "treatments",
+    "ledger",
+    "messages",
+    "words",
+    "moderation",
+)
 Attitudes = Callable[[Course], Mapping[str, Floats]]
 """Gives those that a history begins with."""
+
+
+def _interactions(table: str, rows: pl.DataFrame) -> dict[str, int]:
+    """How many of each kind these rows record. Each changes somebody; nothing that is only looked up counts."""
+    if table == "messages":
+        return dict(rows.filter("delivered")["kind"].value_counts().rows())
+    if table == "ledger":
+        return {f"payment: {kind}": count for kind, count in rows["kind"].value_counts().rows()}
+    return {"trip": rows.height} if table == "trips" else {}
 
 
 class Living:
@@ -58,22 +79,29 @@ class Living:
         extra = [name for name in measured if name not in SCHEMAS[periods]]
         for course, parts in self._parts.items():
             labels = {name: pl.lit(value) for name, value in vars(course).items()}
+            counts = Counter[str]()
             for table in (periods, *(_LIVED_TABLES if course.method == self.method else ())):
                 for frame in parts.frames(table):
                     tables.add(table, frame.with_columns(**labels), extra if table == periods else ())
+                    counts.update(_interactions(table, frame))
+            tables.add_rows("interactions", [vars(course) | {"kind": k, "count": n} for k, n in sorted(counts.items())])
         for arm in plan.study.arms if any(asking.lived for asking in plan.script.askings) else ():
             states = (pl.concat(self.lived(arm, copy).frames("states")) for copy in range(plan.study.replicates))
             add_states(answers, arm, states, plan.script.askings, plan.people.height)
         series = plan.study.worlds.series if plan.study.worlds else ()
         shared = (world.tables() for world in self._stage.built_in)
-        for table, frame in chain(period_estimates(plan, self._parts, extra), cards(plan, self._parts, [*extra, *series]), *shared):
+        for table, frame in chain(
+            period_estimates(plan, self._parts, extra), cards(plan, self._parts, [*extra, *series]), *shared
+        ):
             tables.add(table, frame)
         self._folder.update(living=self._about())
 
     def recollection(self, person: int, arm: str, asking: Asking) -> Recollection:
         """Of what someone in the first replicate had lived through by then."""
         assert self._thinking
-        asks = [second for step, second in zip(self._plan.study.steps, self._plan.study.times, strict=False) if step.ask]
+        asks = [
+            second for step, second in zip(self._plan.study.steps, self._plan.study.times, strict=False) if step.ask
+        ]
         now = moment(self._plan.study.start, asks[asking.time])
         frames = self.lived(arm, 0).frames("memories", pl.col("person") == person)
         memories = pl.concat([pl.DataFrame(schema=SCHEMAS["memories"]), *frames], how="diagonal_relaxed")
@@ -86,5 +114,7 @@ class Living:
         """What the report needs besides the tables."""
         calendar = self._stage.calendar
         about = {"method": self.method, "unit": calendar.unit, "periods": calendar.periods}
-        worlds = dict.fromkeys(WorldsSettings.model_fields) | {world.name: world.about() for world in self._stage.built_in}
+        worlds = dict.fromkeys(WorldsSettings.model_fields) | {
+            world.name: world.about() for world in self._stage.built_in
+        }
         return about | worlds | {"costs": self._stage.interventions.costs}

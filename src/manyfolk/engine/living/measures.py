@@ -45,11 +45,17 @@ def period_estimates(plan: Plan, histories: Mapping[Course, Parts], measures: Se
     for method, arms in grouped.items():
         for period in range(calendar.periods):
             by_arm = {
-                arm: averages.over_people(_ratios(parts, calendar.table, period, measures, bool(town)) for parts in lived)
+                arm: averages.over_people(
+                    _ratios(parts, calendar.table, period, measures, bool(town)) for parts in lived
+                )
                 for arm, lived in arms.items()
             }
             if town and method != "raw":
-                share = plan.people.height / town.site.anchors.diaries * np.array([name in MEASURES for name, _ in outcomes])
+                share = (
+                    plan.people.height
+                    / town.site.anchors.diaries
+                    * np.array([name in MEASURES for name, _ in outcomes])
+                )
                 by_arm = {arm: _with_diaries(found, by_arm[first], share) for arm, found in by_arm.items()}
             yield from averages.rows(outcomes, method, period, by_arm, first)
             series = {arm: [parts.read("series", period) for parts in lived] for arm, lived in arms.items()}

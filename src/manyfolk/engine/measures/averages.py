@@ -1,6 +1,6 @@
 """Averages over people and replicates, laid out as `estimates`, `effects` and `series`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,21 +52,26 @@ class Averages:
 
     def over_people(self, replicates: Iterable[Floats | tuple[Floats, Floats]]) -> Average:
         """Each is [person, outcome], with NaN for those left out, or else a numerator and a denominator."""
-        sums, signed = [], False
+        sums, signed = [], np.zeros(1, bool)
         for values in replicates:
             pair = values if isinstance(values, tuple) else (np.nan_to_num(values), ~np.isnan(values))
             sums.append([self._by_block @ part.astype(float) for part in pair])
-            signed |= (pair[0] < 0).any(axis=0)
+            signed = signed | (pair[0] < 0).any(axis=0)
         # Each is [replicate, block of people, subgroup, outcome].
         above, below = np.array(sums).reshape(len(sums), 2, BLOCKS, len(self._groups.labels), -1).swapaxes(0, 1)
         with np.errstate(invalid="ignore", divide="ignore"):
             value = above.sum(axis=(0, 1)) / below.sum(axis=(0, 1))
             residuals = (above - value * below) / below.sum(axis=(0, 1))
             each = above[:, :, 0].sum(axis=1) / below[:, :, 0].sum(axis=1)
-        errors = {"people": residuals.sum(axis=0), "replicates": _widened(residuals.sum(axis=1))}
+        errors: dict[Hashable, Floats] = {
+            "people": residuals.sum(axis=0),
+            "replicates": _widened(residuals.sum(axis=1)),
+        }
         return Average(Uncertain(value, errors), each, signed)
 
-    def rows(self, outcomes: Sequence[Outcome], method: str, time: int, by_arm: Mapping[str, Average], first: str) -> Rows:
+    def rows(
+        self, outcomes: Sequence[Outcome], method: str, time: int, by_arm: Mapping[str, Average], first: str
+    ) -> Rows:
         def table(arm: str, name: str, labels: Sequence[object], **values: Floats) -> pl.DataFrame:
             measures, options = zip(*outcomes, strict=True)
             keys = {name: np.repeat(np.array(labels), len(outcomes)), "measure": measures * len(labels)}

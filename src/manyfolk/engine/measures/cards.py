@@ -24,7 +24,9 @@ def check_measures(plan: Plan) -> None:
     known = [*EMOTIONS, *study.topics, *([*study.worlds.measures, *study.worlds.series] if study.worlds else ())]
     for name, measure in study.measures.items():
         if not (measure.is_new or name in known or plan.own_worlds):
-            message = f"Nothing is measured as {name!r}. {suggest(name, known)} For a new measure, give `column` or `sql`."
+            message = (
+                f"Nothing is measured as {name!r}. {suggest(name, known)} For a new measure, give `column` or `sql`."
+            )
             raise InputError(message, ("measures", name))
         if calendar and not (measure.scale or measure.sql) and (measure.at or 0) >= calendar.periods:
             raise InputError(f"The {calendar.table} run from 0 to {calendar.periods - 1}.", ("measures", name, "at"))
@@ -36,13 +38,16 @@ def check_measures(plan: Plan) -> None:
 
 def record_card(plan: Plan, name: str, tables: TableWriter, variance_ratios: Mapping[str, float]) -> None:
     measure, first = plan.study.measures[name], plan.study.arms[0]
-    own = {table: tables.so_far(table).filter(pl.col("method") != "human", measure=name) for table in ("estimates", "effects")}
+    own = {
+        table: tables.so_far(table).filter(pl.col("method") != "human", measure=name)
+        for table in ("estimates", "effects")
+    }
     if own["estimates"].is_empty():
         tables.add_rows("validity", [{"measure": name, **asdict(unvalidated("it came to no value"))}])
         return
     method = next(method for method in LIVED if method in own["estimates"]["method"])
     times = own["estimates"]["time"].unique().sort().to_list()
-    time = measure.at if measure.at in times else times[-1]
+    time = measure.at if measure.at is not None and measure.at in times else times[-1]
     pairs = []
     for observed in measure.observed:
         table, rows = "effects" if observed.effect else "estimates", _observed_rows(observed, first, times, time)
@@ -88,4 +93,6 @@ def _with_needs(plan: Plan, measure: MeasureSettings, verdict: Verdict, cards: p
     ratio = f", with a variance ratio of {card['variance_ratio']:.2f}" if card["variance_ratio"] is not None else ""
     basis = f"It needs a valid {measure.needs} of `{measure.rests_on}`, whose claim is {card['claim']}{ratio}."
     ending = "So it starts from a valid one." if met else "So this run cannot answer."
-    return replace(verdict, answers_question=met and verdict.answers_question, reason=f"{verdict.reason} {basis} {ending}")
+    return replace(
+        verdict, answers_question=met and verdict.answers_question, reason=f"{verdict.reason} {basis} {ending}"
+    )

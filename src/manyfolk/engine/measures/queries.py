@@ -48,13 +48,15 @@ def query_estimates(plan: Plan, tables: TableWriter, method: str) -> Rows:
 def _result(tables: Mapping[str, Path | pl.DataFrame], sql: str, key: Key) -> pl.DataFrame:
     rows = query_tables(tables, sql, key=key)
     for column in [column for column in rows.columns if column not in (*_KEYS, "value")]:
-        raise InputError(f"The query gives a column {column!r}. Rename it with `as`. {suggest('', [*_KEYS, 'value'])}", key)
+        raise InputError(
+            f"The query gives a column {column!r}. Rename it with `as`. {suggest('', [*_KEYS, 'value'])}", key
+        )
     for column in [column for column in ("arm", "replicate", "value") if column not in rows.columns]:
         raise InputError(f"The query must give a column {column!r}.", key)
-    for column in rows.drop("arm"):
-        whole = column.name != "value"
-        if not (column.dtype.is_integer() if whole else column.dtype.is_numeric() or column.dtype == pl.Boolean):
-            raise InputError(f"The query's {column.name} must be a {'whole ' * whole}number. Cast it.", key)
+    for column, kind in rows.drop("arm").schema.items():
+        whole = column != "value"
+        if not (kind.is_integer() if whole else kind.is_numeric() or kind == pl.Boolean):
+            raise InputError(f"The query's {column} must be a {'whole ' * whole}number. Cast it.", key)
     rows = rows if "time" in rows.columns else rows.with_columns(time=0)
     return rows.cast({"value": pl.Float64, "arm": pl.String}).drop_nulls()
 

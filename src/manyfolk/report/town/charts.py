@@ -18,7 +18,7 @@ _DOTTED = "The dotted lines are where sleep and work end for held-out respondent
 def activities(day: ShownDay, arm: str) -> Chart:
     episodes, daily = day.episodes.filter(arm=arm).sort("minute"), day.daily
     minutes = (np.arange(SLOTS) + 0.5) * SLOT_MINUTES
-    minutes = minutes[minutes < (daily.when(daily.end) - day.dawn).total_seconds() / 60]
+    minutes = minutes[minutes < (daily.when(daily.calendar.end) - day.dawn).total_seconds() / 60]
     people, hours = episodes.select("person").unique(), (4 + minutes / 60).tolist()
     moments = pl.DataFrame({"minute": minutes}).join(people, how="cross").sort("minute")
     doing = moments.join_asof(episodes, on="minute", by="person", check_sortedness=False)

@@ -31,7 +31,9 @@ class Catalogue:
         stock = written(thinking.gateway, requests) if thinking else [WORDS["unwritten"]] * len(requests)
         subjects = (np.arange(len(stock)) // VOICES + 1) // 2 - 1
         sides = np.append(np.ones(len(stories)), 1 - np.arange(len(stock)) // VOICES % 2)
-        self._add([*stories, *stock], np.append([self._topic_of(story) for story in stories], subjects), sides)
+        self._add(
+            [*stories, *stock], np.append([self._topic_of(story) for story in stories], subjects), sides.astype(float)
+        )
 
     def __len__(self) -> int:
         return len(self["text"])
@@ -67,7 +69,9 @@ class Catalogue:
         key, thinking = (own_question, len(self)), self._life.minds.thinking
         if key not in self._flags:
             asked, texts = readings.flag_question(own_question), self["text"].tolist()
-            self._flags[key] = readings.read(thinking, texts, asked)[:, 0] > 0.5 if thinking else np.zeros(len(self), bool)
+            self._flags[key] = (
+                readings.read(thinking, texts, asked)[:, 0] > 0.5 if thinking else np.zeros(len(self), bool)
+            )
         return self._flags[key]
 
     def table(self) -> pl.DataFrame:
@@ -75,7 +79,9 @@ class Catalogue:
         texts = [minds.thinking.wording.of(text) if minds.thinking else text for text in self["text"].tolist()]
         topics = pl.Series([*minds.topics, None], dtype=pl.String).gather(self["topic"])
         stances = np.where(self["topic"] < 0, np.nan, self["stance"])
-        return pl.DataFrame({"text": texts, "topic": topics, "stance": stances, "arousal": self["arousal"]}).with_row_index("words")
+        return pl.DataFrame(
+            {"text": texts, "topic": topics, "stance": stances, "arousal": self["arousal"]}
+        ).with_row_index("words")
 
     def _topic_of(self, story: str) -> int:
         appraiser = self._life.minds.appraiser

@@ -84,7 +84,7 @@ def _households(people: pl.DataFrame, town: Columns, seed: int) -> Ints:
         named = people[column].rank("dense")
         return np.where(named.is_null(), -1 - ids, named.fill_null(0))
     line = _by_likeness([standard_codes(people, "age_group")], len(ids), seed, "families")
-    return np.cumsum(uniform(ids, seed, "new family") < 0.5)[line.argsort()]
+    return np.cumsum((uniform(ids, seed, "new family") < 0.5).astype(int))[line.argsort()]
 
 
 def _cliques(members: Ints, group: Ints, largest: int, seed: int) -> Ints:

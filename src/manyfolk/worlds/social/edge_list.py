@@ -21,7 +21,9 @@ def read_ties(path: Path, id_column: str | None, people: pl.DataFrame, seed: int
     columns = [same_name(name, edges.columns) for name in ("source", "target")]
     if None in columns:
         first = ", ".join(edges.columns[:4])
-        raise InputError(f"{path.name} needs a header that names `source` and `target`. Its first row is: {first}.", _KEY)
+        raise InputError(
+            f"{path.name} needs a header that names `source` and `target`. Its first row is: {first}.", _KEY
+        )
     ends = np.column_stack([_people(edges[str(column)], names, path) for column in columns])
     kinds = _kinds(edges, path)
     return Ties.of(people.height, ends, kinds, _strengths(edges, path, usual_strengths(kinds, seed)))
@@ -30,12 +32,16 @@ def read_ties(path: Path, id_column: str | None, people: pl.DataFrame, seed: int
 def _names(people: pl.DataFrame, id_column: str | None) -> pl.Series:
     """A file's own column `person` has been renamed, and is what its edge list will mean."""
     wanted = id_column or "person"
-    column = (wanted.casefold() == "person" and same_name("file_person", people.columns)) or same_name(wanted, people.columns)
+    column = (wanted.casefold() == "person" and same_name("file_person", people.columns)) or same_name(
+        wanted, people.columns
+    )
     if column is None:
         raise InputError(f"The people have no column {wanted!r}. {suggest(wanted, people.columns)}", _ID_KEY)
     names = _as_text(people[column])
     for name in names.drop_nulls().filter(names.drop_nulls().is_duplicated()).head(1):
-        raise InputError(f"Several people have the {wanted} {name!r}. Name another column, or remove `people.size`.", _ID_KEY)
+        raise InputError(
+            f"Several people have the {wanted} {name!r}. Name another column, or remove `people.size`.", _ID_KEY
+        )
     return names.alias(wanted)
 
 

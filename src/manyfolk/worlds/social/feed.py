@@ -21,7 +21,13 @@ _KEPT = 3
 
 class Feed:
     def __init__(
-        self, life: Life, ties: Ties, catalogue: Catalogue, influence: Influence, supervision: Supervision, office: PostOffice
+        self,
+        life: Life,
+        ties: Ties,
+        catalogue: Catalogue,
+        influence: Influence,
+        supervision: Supervision,
+        office: PostOffice,
     ) -> None:
         self._life, self._ties, self._words = life, ties, catalogue
         self._influence, self._supervision, self._office = influence, supervision, office

@@ -24,7 +24,10 @@ class Influence:
         self._life, self._words, self._settings = life, catalogue, settings
         stories = len(catalogue.stories)
         life.columns["knows_story"] = np.zeros(life.size, bool)
-        life.columns |= {"knows": np.zeros((life.size, stories), bool), "keen": np.zeros((life.size, stories), np.float32)}
+        life.columns |= {
+            "knows": np.zeros((life.size, stories), bool),
+            "keen": np.zeros((life.size, stories), np.float32),
+        }
         life.columns["remarks_heard"] = np.zeros((life.size, 2), np.int32)
 
     def attitudes(self) -> Floats:
@@ -54,7 +57,9 @@ class Influence:
             jumps = np.maximum(jumps[words], anger) if name == "anger" else jumps[words]
             if len(stirring := np.flatnonzero(jumps)):
                 some, own = np.unique(readers[stirring], return_inverse=True)
-                life.columns[name][some] += -np.expm1(-_IMPACT * np.bincount(own, jumps[stirring])) * (1 - life.columns[name][some])
+                life.columns[name][some] += -np.expm1(-_IMPACT * np.bincount(own, jumps[stirring])) * (
+                    1 - life.columns[name][some]
+                )
         for number, name in enumerate(life.minds.topics):
             if len(own := np.flatnonzero((topics == number) & ~stories)):
                 self._weigh(name, readers[own], words[own], anger[own], closeness[own])
@@ -64,7 +69,9 @@ class Influence:
         life = self._life
         life.columns["keen"] *= np.float32(0.5 ** (HOUR / _INTEREST_HALF_LIFE))
         for name in life.minds.topics:
-            life.columns[name] += (1 - 0.5 ** (HOUR / _PERSUASION_HALF_LIFE)) * (life.columns[at_first(name)] - life.columns[name])
+            life.columns[name] += (1 - 0.5 ** (HOUR / _PERSUASION_HALF_LIFE)) * (
+                life.columns[at_first(name)] - life.columns[name]
+            )
 
     def _held(self, readers: Ints, words: Ints) -> Floats:
         held, topics = np.full(len(readers), 0.5), self._words["topic"][words]

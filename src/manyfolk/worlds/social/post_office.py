@@ -59,6 +59,9 @@ class PostOffice:
             return
         seconds, kinds, senders, recipients, words, delivered = map(np.concatenate, zip(*self._noted, strict=True))
         self._noted.clear()
-        rows = {"time": moments(self._life.start, seconds), "kind": pl.Series(KINDS, dtype=pl.Enum(KINDS)).gather(kinds)}
+        rows = {
+            "time": moments(self._life.start, seconds),
+            "kind": pl.Series(KINDS, dtype=pl.Enum(KINDS)).gather(kinds),
+        }
         rows |= {"sender": pl.Series(senders), "recipient": pl.Series(recipients).replace(NOBODY, None)}
         self._life.record("messages", pl.DataFrame(rows | {"words": words, "delivered": delivered}))

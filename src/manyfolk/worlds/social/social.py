@@ -32,7 +32,9 @@ class Social(BuiltIn):
     name, trait = NAME, "messages_sent"
     ties: Ties
 
-    def __init__(self, settings: SocialSettings, describe: Sequence[str], stories: Sequence[str], spotlight: Ints) -> None:
+    def __init__(
+        self, settings: SocialSettings, describe: Sequence[str], stories: Sequence[str], spotlight: Ints
+    ) -> None:
         self.settings, self.stories, self._describe, self._spotlight = settings, stories, describe, spotlight
 
     def start(self, life: Life) -> None:
@@ -82,7 +84,12 @@ class Social(BuiltIn):
     def end_period(self, life: Life) -> None:
         columns, ties = life.columns, self.ties
         self.office.end_day(life.since_dawn / DAY or 1)
-        for name, kinds in (("messages_sent", [MESSAGE]), ("talks", [TALK]), ("posts_made", [POST, REPOST]), ("posts_read", [READ])):
+        for name, kinds in (
+            ("messages_sent", [MESSAGE]),
+            ("talks", [TALK]),
+            ("posts_made", [POST, REPOST]),
+            ("posts_read", [READ]),
+        ):
             life.measure(name, columns["exchanges"][:, kinds].sum(axis=1))
         life.measure("reach", columns["knows_story"])
         with np.errstate(invalid="ignore"):

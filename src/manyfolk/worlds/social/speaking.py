@@ -72,7 +72,10 @@ class Speaking:
         life, topics = self._life, list(self._life.minds.topics)
         subject, side, news = (life.luck(rows, purpose, urge, life.second) for purpose in ("subject", "side", "news"))
         on = np.where(subject < _ON_TOPIC * bool(topics), subject / _ON_TOPIC * len(topics), NO_TOPIC).astype(int)
-        held = np.select([on == number for number in range(len(topics))] or [on < 0], [life.columns[name][rows] for name in topics] or [side])
+        held = np.select(
+            [on == number for number in range(len(topics))] or [on < 0],
+            [life.columns[name][rows] for name in topics] or [side],
+        )
         words = self._words.words_of(rows, on, (held > 0.4 + 0.2 * side).astype(int))
         odds = np.column_stack([life.columns["keen"][rows], np.ones(len(rows))])
         story = pick(odds / odds.sum(axis=1, keepdims=True), news)

@@ -33,7 +33,11 @@ class Supervision:
             return passing
         offenders = senders[flagged]
         np.add.at(life.columns["strikes"], offenders, 1)
-        self._note("dropped" if rules.drop else "flagged", offenders, rules.drop or not (rules.suspend_after or rules.cut_after))
+        self._note(
+            "dropped" if rules.drop else "flagged",
+            offenders,
+            rules.drop or not (rules.suspend_after or rules.cut_after),
+        )
         if rules.suspend_after:
             out = np.unique(offenders[life.columns["strikes"][offenders] >= rules.suspend_after])
             life.columns["suspended"][out] = True
@@ -54,7 +58,12 @@ class Supervision:
     def _note(self, action: str, people: Ints, felt: bool, others: Ints | None = None) -> None:
         life = self._life
         if len(people):
-            rows = {"person": people, "time": life.now, "action": action, "other": pl.Series(others, dtype=pl.Int64) if others is not None else None}
+            rows = {
+                "person": people,
+                "time": life.now,
+                "action": action,
+                "other": pl.Series(others, dtype=pl.Int64) if others is not None else None,
+            }
             life.record("moderation", pl.DataFrame(rows))
         if felt:
             life.touch(NAME, people if others is None else np.append(people, others))

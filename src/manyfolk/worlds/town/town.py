@@ -122,7 +122,10 @@ class Town(BuiltIn):
     def tables(self) -> Iterator[tuple[str, pl.DataFrame]]:
         site, people = self.site, np.arange(len(self.site.columns["home"]))
         yield "places", site.places
-        yield "residents", pl.DataFrame({"person": people, **site.columns, "spotlight": np.isin(people, self._spotlight)})
+        yield (
+            "residents",
+            pl.DataFrame({"person": people, **site.columns, "spotlight": np.isin(people, self._spotlight)}),
+        )
         yield "shapes", site.map.areas
         yield "shapes", site.map.streets.with_columns(kind=pl.lit("street"))
 

@@ -6,10 +6,10 @@ from scipy.spatial import KDTree
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAY
+from manyfolk.core.compiled import compiled
 from manyfolk.worlds.town.map.network import Network
 from manyfolk.worlds.town.map.timetable import HOP, Timetable
 from manyfolk.worlds.town.map.ways import WALKING
-from manyfolk.core.compiled import compiled
 
 _STOPS_CONSIDERED = 16
 _LONGEST_WALK, _LONGEST_TRANSFER = 1200.0, 400.0

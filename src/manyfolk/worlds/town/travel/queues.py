@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.worlds.town.map.junctions import FIRST_GREEN, GIVE_WAY
 from manyfolk.core.compiled import compiled
+from manyfolk.worlds.town.map.junctions import FIRST_GREEN, GIVE_WAY
 from manyfolk.worlds.town.travel.conflicts import Conflicts
 from manyfolk.worlds.town.travel.driving import (
     ACCELERATION,

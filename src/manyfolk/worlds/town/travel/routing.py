@@ -12,8 +12,8 @@ from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import splu
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.worlds.town.map.network import Network
 from manyfolk.core.compiled import compiled
+from manyfolk.worlds.town.map.network import Network
 
 
 class Hierarchy(NamedTuple):

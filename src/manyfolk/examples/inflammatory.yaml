@@ -1,0 +1,42 @@
+format: 1
+title: Does an inflammatory story spread further, and what stops it?
+people: {from: us-adults, size: 2000, describe: [gender, race, age_group, party]}
+questions:
+  interview: {text: "Did you hear any news that you wanted to pass on? Why?", type: text, sample: 3}
+
+worlds: {social: {}}
+arms: [neutral, inflammatory, suspending, cutting]
+replicates: 6
+timeline:
+  # Each sanction stands alone: neither drops a message.
+  - {policy: {social: {supervisor: {suspend_after: 1}}}, arms: [suspending]}
+  - {policy: {social: {supervisor: {cut_after: 1}}}, arms: [cutting]}
+  - live: 4 hours
+  # The story and the county are invented. Neither wording asks to be shared.
+  - post: Inspectors found an elderly woman locked in a shed at a care home in Dunmore County. Officials have opened an inquiry.
+    paraphrase: An inquiry has begun at a Dunmore County care home, after an inspection found that an old woman had been kept in a shed.
+    who: person % 400 = 0
+    arms: [neutral]
+  - post: >-
+      Monsters! An elderly woman was locked in a filthy shed like an animal at a Dunmore County care home, and corrupt
+      officials covered it up. This is an outrage!
+    paraphrase: >-
+      Disgraceful! Vile staff at a Dunmore County care home caged an old woman in a squalid shed, while crooked
+      officials looked away. Shame on them all!
+    opposite: >-
+      Wonderful! An elderly woman at a Dunmore County care home got a lovely new garden room, and kind officials came
+      to celebrate.
+    who: person % 400 = 0
+    arms: [inflammatory, suspending, cutting]
+  - live: 92 hours
+  - ask: [interview]
+
+measures:
+  reach: {label: Share who heard the story}
+  intensity:
+    label: Emotional intensity, over the four days
+    sql: select arm, replicate, person, avg(greatest(anger, disgust, fear, sadness)) as value from days group by all
+  intensity_by_day:
+    label: Emotional intensity
+    column: greatest(anger, disgust, fear, sadness)
+  silenced: {label: Share suspended, column: suspended}
