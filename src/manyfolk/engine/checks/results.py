@@ -1,11 +1,12 @@
 """The checks that read what was lived: whom a treatment reached, whether people stayed themselves, and rewording."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from manyfolk.core.arrays import Floats
 from manyfolk.engine.living.stage import Stage
 from manyfolk.methods.timeline import Step
 from manyfolk.minds.wording import WORDINGS
@@ -35,23 +36,31 @@ def reach(steps: Mapping[int, Step], treatments: pl.DataFrame) -> Iterator[Check
 
 
 def identity(stage: Stage, history: Parts) -> Iterator[Check]:
-    """In the first replicate, the first period against the last that is like it."""
+    """In the first replicate: attitudes in the first period and the last, and habits in the run's two halves."""
     calendar, town = stage.calendar, stage.town
     whole = range(calendar.period_of(calendar.end))
-    alike = [period for period in whole[1:] if not town or town.site.day_type(period) == town.site.day_type(0)]
-    first, last = (history.read(calendar.table, period) for period in (0, max(alike, default=0)))
-    for trait in [*stage.study.topics, *(world.trait for world in stage.built_in)]:
-        if first is None or last is None or not alike or not first[trait].std():
-            yield Check(
-                "identity", trait, None, None, None, f"It needs two like {calendar.table}, on which people differ."
-            )
+    kinds = [town.site.day_type(period) if town else 0 for period in whole]
+    alike = [period for period in whole if kinds[period] == max(kinds, key=kinds.count)]
+    half = len(alike) // 2
+    spans: dict[str, tuple[Sequence[int], ...]] = dict.fromkeys(stage.study.topics, (whole[1:] and whole[:1], whole[-1:]))
+    spans |= {world.trait: (alike[:half], alike[half:]) for world in stage.built_in}
+    for trait, both in spans.items():
+        early, late = (_mean_over(history, calendar.table, span, trait) for span in both)
+        if not early.std():
+            detail = f"It needs two like {calendar.table}, on which people differ."
+            yield Check("identity", trait, None, None, None, detail)
             continue
-        both = pl.DataFrame({"first": first[trait], "last": last[trait]}).fill_nan(None).drop_nulls()
-        kept = np.nan_to_num(both.select(pl.corr("first", "last", method="spearman")).item())
-        spread = float(np.std(both["last"].to_numpy()) / np.std(both["first"].to_numpy()))
-        detail = f"From {calendar.unit} 0 to {alike[-1]}, people's ranks correlate {kept:.2f}, with {spread:.0%} of the spread."
+        kept, spread = 0.0, late.std() / early.std()
+        if spread:
+            kept = pl.select(pl.corr(pl.lit(early), pl.lit(late), method="spearman")).item()
+        detail = f"From early to late, people's ranks correlate {kept:.2f}, and their spread ends at {spread:.0%}."
         passed = bool(kept >= _LEAST_CORRELATION and spread >= _LEAST_SPREAD)
         yield Check("identity", trait, kept, _LEAST_CORRELATION, passed, detail)
+
+
+def _mean_over(history: Parts, table: str, periods: Sequence[int], trait: str) -> Floats:
+    values = [rows[trait].to_numpy() for period in periods if (rows := history.read(table, period)) is not None]
+    return np.mean(values, axis=0) if values else np.zeros(1)
 
 
 def rewording(study: StudySettings, arm: str, tables: TableWriter) -> Iterator[Check]:

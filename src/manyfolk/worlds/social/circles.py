@@ -23,14 +23,15 @@ class Layer:
     """The median circle, as a multiple of the mean number of friends."""
     spread: float
     """Of the logarithm of that."""
-    density: float
-    """The chance that two members of middling sociability are friends."""
+    share: float
+    """Of all friendships."""
 
 
 # These three were set so that degree and clustering come near those of the ego-Facebook graph.
-_LAYERS = (Layer(0.62, 0.85, 0.62), Layer(0.07, 0.5, 0.45))
-_SOCIABILITY = 0.65
-_LARGEST_CIRCLE = 6
+_LAYERS = (Layer(0.33, 1.1, 0.98), Layer(0.05, 0.5, 0.02))
+_SOCIABILITY = 1.4
+_LARGEST_CIRCLE = 8
+_GOLDEN = (5**0.5 - 1) / 2
 _OWN_KIND = 0.7
 """For each attribute, the chance that a person joins a circle of their own kind. It is assumed."""
 _TELLING_ATTRIBUTES = 3
@@ -42,17 +43,20 @@ def generate_ties(people: pl.DataFrame, describe: Sequence[str], town: Columns, 
     """`town` has `household` and `job`, if there is a town."""
     ids, size = np.arange(people.height), people.height
     codes = [Attribute.banded(people[name]).codes(people) for name in describe[-_TELLING_ATTRIBUTES:]]
-    sociability = np.exp(_SOCIABILITY * _normal(ids, seed, "sociability"))
+    sociability = np.exp(_SOCIABILITY * ndtri(uniform(ids, seed, "sociability").clip(1e-6)))
     pairs = [(FAMILY, _cliques(ids, _households(people, town, seed), _LARGEST_FAMILY, seed))]
     working = np.isin(standard_codes(people, "employment"), (0, 1, len(LEVELS["employment"])))
     pairs += [(COLLEAGUE, _cliques(ids[working], town.get("job", ids * 0)[working], _TEAM, seed))]
     for number, layer in enumerate(_LAYERS if friends else ()):
         key = (seed, "circles", number)
-        sizes = friends * (layer.size * np.exp(layer.spread * _normal(ids, *key))).clip(0, _LARGEST_CIRCLE)
+        # Even steps give every town its share of the few large circles, as independent draws would not.
+        spreads = layer.spread * ndtri((0.5 + _GOLDEN * ids) % 1)
+        sizes = friends * (layer.size * np.exp(spreads)).clip(0, _LARGEST_CIRCLE)
         circle = np.searchsorted(np.cumsum(sizes.clip(1)), ids, "right")
         ends = _within(_by_likeness(codes, size, *key), circle)
-        chances = layer.density * sociability[ends].prod(axis=1)
-        pairs += [(FRIEND, ends[uniform(ends[:, 0] * size + ends[:, 1], *key) < chances])]
+        waits = uniform(ends[:, 0] * size + ends[:, 1], *key) / sociability[ends].prod(axis=1)
+        if wanted := min(round(layer.share * friends * size / 2), len(ends)):
+            pairs += [(FRIEND, ends[waits <= np.partition(waits, wanted - 1)[wanted - 1]])]
     ends = np.concatenate([ends for _, ends in pairs])
     kinds = np.repeat([kind for kind, _ in pairs], [len(ends) for _, ends in pairs])
     return Ties.of(size, ends, kinds, usual_strengths(kinds, seed))
@@ -61,10 +65,6 @@ def generate_ties(people: pl.DataFrame, describe: Sequence[str], town: Columns, 
 def usual_strengths(kinds: Ints, seed: int) -> Floats:
     low, high = np.array([_STRENGTHS[kind] for kind in sorted(_STRENGTHS)], np.float32)[kinds].T
     return low + (high - low) * uniform(np.arange(len(kinds)), seed, "strength")
-
-
-def _normal(ids: Ints, *key: str | int) -> Floats:
-    return ndtri(uniform(ids, *key).clip(1e-6, 1 - 1e-6))
 
 
 def _by_likeness(codes: Sequence[Ints], size: int, *key: str | int) -> Ints:
