@@ -131,3 +131,22 @@ class Living:
 
     def _record(self, table, rows):
         self.tables.setdefault(table, []).append(rows)
+
+
+class Counter:
+    """Counts the steps that it lives through, and may be cut off."""
+
+    def __init__(self, stop=None):
+        self.steps, self.stop = 0, stop
+
+    def start(self, life):
+        life.columns["coins"] = np.zeros(life.size)
+
+    def act(self, life):
+        self.steps += 1
+        if self.steps == self.stop:
+            raise KeyboardInterrupt
+        life.columns["coins"] += life.random("coin") < 0.5
+
+    def settle(self, life):
+        life.measure("coins", life.columns["coins"])

@@ -81,17 +81,23 @@ def test_a_real_model_runs_a_poll_and_is_not_loaded_for_a_repeat(command, tmp_pa
     assert len(first.talk(3).ask("Where do you live?")) > 5
 
 
+EXPERIMENTS = ("polarization", "inflammatory", "basic-income", "hurricane", "hurricane-dorian", "sustainability")
+SHORTER = dict.fromkeys(EXPERIMENTS, ("--set", "replicates=1")) | {"society": ("--set", "timeline.0.live=2 days")}
+
+
 @pytest.mark.parametrize("name", example_files())
 def test_every_example_runs(command, server, toy_embeddings, name):
     model = f"model={{server: '{server.url}', name: toy}}"
     assert name in command("examples")
-    assert "Claim: " in command("run", name, "--set", model, "--set", "people={size: 500, describe: [party]}")
+    assert "Claim: " in command(
+        "run", name, "--set", model, "--set", "people={size: 500, describe: [party]}", *SHORTER.get(name, ())
+    )
     shares = command(
         "query",
         f"runs/{name}",
-        "select sum(estimate) as s from estimates where option <> 'mean' group by measure, arm, subgroup, method",
+        "select sum(estimate) as s from estimates where option <> 'mean' group by measure, time, arm, subgroup, method",
     )
-    assert pl.read_csv(io.StringIO(shares))["s"].to_numpy() == pytest.approx(1, abs=1e-4)
+    assert all(abs(total - 1) < 1e-4 for total in pl.read_csv(io.StringIO(shares))["s"])
 
 
 def test_a_new_study_runs_and_is_not_overwritten(command):

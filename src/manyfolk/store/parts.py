@@ -27,6 +27,9 @@ class Parts:
         if frame.height:
             self._waiting[table].append(frame)
 
+    def drop_waiting(self) -> None:
+        self._waiting.clear()
+
     def checkpoint(self, day: int, state: Mapping[str, Any]) -> None:
         """The rows go first, so a run killed in between only writes the same ones again."""
         self._flush(day)

@@ -7,30 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from toy import one
-from toy_town import townsfolk
+from toy_town import Counter, townsfolk
 
 import manyfolk
 from manyfolk import InputError
 from manyfolk.store.tables import TABLES
-
-
-class Counter:
-    """Counts the steps that it lives through, and may be cut off."""
-
-    def __init__(self, stop=None):
-        self.steps, self.stop = 0, stop
-
-    def start(self, life):
-        life.columns["coins"] = np.zeros(life.size)
-
-    def act(self, life):
-        self.steps += 1
-        if self.steps == self.stop:
-            raise KeyboardInterrupt
-        life.columns["coins"] += life.random("coin") < 0.5
-
-    def settle(self, life):
-        life.measure("coins", life.columns["coins"])
 
 
 def test_a_run_that_is_cut_off_goes_on_from_its_last_day_to_the_same_tables(study, server, toy_embeddings, tmp_path):

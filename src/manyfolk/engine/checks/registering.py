@@ -41,7 +41,7 @@ def registering(life: Life, worlds: Sequence[BuiltIn], steps: Sequence[Step]) ->
 
 
 def _of_text(life: Life, worlds: Sequence[BuiltIn], step: Step) -> Iterator[Probe]:
-    """Each way in which the text acts on people in this study."""
+    """The options of the choice that the text most surely bears on or, if it bears on none, the emotions."""
     minds, text = life.minds, str(step.text)
     assert minds.appraiser and minds.responses
     bearings: dict[Decision, float] = {
@@ -52,13 +52,14 @@ def _of_text(life: Life, worlds: Sequence[BuiltIn], step: Step) -> Iterator[Prob
     if not step.weather:
         bearings |= {stance(name, topic): minds.appraiser.concerns(text, topic) for name, topic in minds.topics.items()}
     weights = life.people["weight"].to_numpy()
-    for decision in [decision for decision, bearing in bearings.items() if bearing]:
+    if any(bearings.values()):
+        decision = max(bearings, key=bearings.__getitem__)
         after = [minds.responses.after(decision, read) for read in (text, PLACEBO, step.opposite) if read]
         cued, placebo, *opposite = (np.average(chances, axis=0, weights=weights) for chances in after)
         for place, option in enumerate(decision.options):
             pulled, *other = (placebo[place] + bearings[decision] * (own - placebo)[place] for own in (cued, *opposite))
             yield Probe(text, f"{decision.text} {option}", pulled, placebo[place], other[0] if other else None)
-    if not any(bearings.values()):
+    else:
         for name, felt in minds.appraise(text).emotions.items():
             reverse = minds.appraise(step.opposite).emotions[name] if step.opposite else None
             yield Probe(text, f"Feeling {WORDS['felt'][name]}", felt, 0.0, reverse)

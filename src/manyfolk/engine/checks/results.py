@@ -42,7 +42,9 @@ def identity(stage: Stage, history: Parts) -> Iterator[Check]:
     kinds = [town.site.day_type(period) if town else 0 for period in whole]
     alike = [period for period in whole if kinds[period] == max(kinds, key=kinds.count)]
     half = len(alike) // 2
-    spans: dict[str, tuple[Sequence[int], ...]] = dict.fromkeys(stage.study.topics, (whole[1:] and whole[:1], whole[-1:]))
+    spans: dict[str, tuple[Sequence[int], ...]] = dict.fromkeys(
+        stage.study.topics, (whole[1:] and whole[:1], whole[-1:])
+    )
     spans |= {world.trait: (alike[:half], alike[half:]) for world in stage.built_in}
     for trait, both in spans.items():
         early, late = (_mean_over(history, calendar.table, span, trait) for span in both)

@@ -37,6 +37,7 @@ class History:
         self._life = stage.begin(course, stage.thinking_in(course, thinking), parts.add, attitudes)
         self._built_in, self._calendar = stage.built_in, stage.calendar
         if saved := parts.saved():
+            parts.drop_waiting()  # What the worlds recorded as they started is already with the first period.
             self._restore(saved)
 
     def live(self, advance: Callable[[int], None]) -> None:

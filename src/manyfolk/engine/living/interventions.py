@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from manyfolk.worlds.town.town import Town
 
 
-_LASTING = {"home", "job", "school", "household", "neighbourhood"}
+_LASTING = {"home", "job", "school", "household", "neighbourhood", "ties"}
 """States that nothing changes."""
 
 

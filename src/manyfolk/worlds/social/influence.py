@@ -1,9 +1,11 @@
 """What messages do to those who get them. The model says how each is received; the rates here are assumed."""
 
 import numpy as np
+from scipy.special import expit, logit
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAY, HOUR
+from manyfolk.gateway.logits import FLOOR
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import at_first
 from manyfolk.worlds.life import Life
@@ -38,7 +40,7 @@ class Influence:
     def passing_odds(self, readers: Ints, words: Ints) -> Floats:
         """Arousal spreads a text (Berger and Milkman, 2012), and a remark spreads among those who agree."""
         odds = _PASSING_ODDS * np.exp(self._settings.arousal * self._words["arousal"][words])
-        agreeing = 2 * _between(self._words["agreement"][words], self._held(readers, words))
+        agreeing = 2 * self._agreement(words, self._held(readers, words))
         return odds * np.where((self._words["topic"][words] < 0) | (self._life.minds.thinking is None), 1, agreeing)
 
     def author(self, rows: Ints, story: int) -> None:
@@ -73,6 +75,9 @@ class Influence:
                 life.columns[at_first(name)] - life.columns[name]
             )
 
+    def _agreement(self, words: Ints, held: Floats) -> Floats:
+        return expit(_between(logit(self._words["agreement"].clip(FLOOR, 1 - FLOOR))[words], held))
+
     def _held(self, readers: Ints, words: Ints) -> Floats:
         held, topics = np.full(len(readers), 0.5), self._words["topic"][words]
         for number, name in enumerate(self._life.minds.topics):
@@ -91,14 +96,15 @@ class Influence:
         """Agreement draws people to a remark's stance, and angry disagreement repels them (Sherif and Hovland, 1961)."""
         life, catalogue = self._life, self._words
         held, stance = life.columns[topic][readers], catalogue["stance"][words]
-        agreement = _between(catalogue["agreement"][words], held)
-        pulls = agreement * (stance - held) + (1 - agreement) * anger * (1 - stance - held)
         np.add.at(life.columns["remarks_heard"], (readers, ((stance > 0.5) == (held > 0.5)).astype(int)), 1)
+        if life.minds.thinking is None:
+            return
+        agreement = self._agreement(words, held)
+        pulls = agreement * (stance - held) + (1 - agreement) * anger * (1 - stance - held)
         some, first, own = np.unique(readers, return_index=True, return_inverse=True)
         moved = life.columns[topic][some] + self._settings.persuasion * np.bincount(own, closeness * pulls)
         life.columns[topic][some] = moved.clip(0, 1)
-        if life.minds.thinking:
-            life.minds.keep_in_mind(some, catalogue["sentence"][words[first]], _MEMORABLE, life.second)
+        life.minds.keep_in_mind(some, catalogue["sentence"][words[first]], _MEMORABLE, life.second)
 
 
 def _between(ends: Floats, attitude: Floats) -> Floats:

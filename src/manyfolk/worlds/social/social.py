@@ -109,7 +109,7 @@ class Social(BuiltIn):
         return self.ties.shape()
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
-        return (found for decision in DECISIONS for found in mood_questions(decision))
+        return ((question, False) for decision in DECISIONS for question, _ in mood_questions(decision))
 
     def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
         thinking, supervisor, found = life.minds.thinking, life.policies[NAME].supervisor, list[Probe]()

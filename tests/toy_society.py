@@ -1,0 +1,95 @@
+"""A toy model for the social world, and a way to live one by hand."""
+
+import re
+from datetime import date
+
+import numpy as np
+import polars as pl
+from toy_town import ToyModel, townsfolk
+
+from manyfolk.core.calendar import Calendar
+from manyfolk.core.clock import HOUR, TICK
+from manyfolk.core.progress import Progress
+from manyfolk.gateway.asker import Asker
+from manyfolk.gateway.cache import AnswerCache
+from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.similarity import Similarity
+from manyfolk.minds.minds import Thinking
+from manyfolk.models.meter import Meter
+from manyfolk.people.build import build_population
+from manyfolk.people.settings import PeopleSettings
+from manyfolk.worlds.life import Course, Life
+from manyfolk.worlds.social.settings import SocialSettings
+from manyfolk.worlds.social.social import Social
+
+OUTRAGE, BLAND = "Outrage at the bakery!", "The bakery opens at nine."
+
+
+def sociable(prompt, options, touchy=False):
+    """Agrees with its own side, and is angered by outrage. If touchy, the other side angers it too."""
+    text = "".join(re.findall(r'read this: "(.*?)"', prompt))
+    said, own = (re.findall(r"I (support|oppose)", part)[-1:] for part in (text, prompt.replace(text, "")))
+    if "Supports" in options:
+        yes = said == ["support"]
+    elif re.search("Do you (agree|share this view)", prompt):
+        yes = bool(said) and said == own
+    elif "Glad" in options:
+        yes = touchy and bool(said) and said != own
+    elif "Calm" in options or "feel angry" in prompt:
+        yes = "Outrage" in text
+    else:
+        return townsfolk(prompt, options)
+    return [0.98 if (option in ("Supports", "Yes", "Angry")) == yes else 0.02 for option in options]
+
+
+class SociableModel(ToyModel):
+    def __init__(self, touchy):
+        self._touchy = touchy
+
+    def identity(self):
+        return {"name": f"toy {self._touchy}"}
+
+    def choose(self, choices, meter):
+        yield {place: sociable(self.show(own), own.options, self._touchy) for place, own in enumerate(choices)}
+
+    def write(self, prompts, meter):
+        yield {place: f"said so {prompt.seed}." for place, prompt in enumerate(prompts)}
+
+
+class Society:
+    """One history from eight in the morning, with its rows kept in memory."""
+
+    def __init__(self, cache, attitudes=None, size=400, touchy=False, spotlight=(), **settings):
+        population = build_population(PeopleSettings(size=size, describe=("gender", "party")), 1)
+        gateway = Gateway(Asker(SociableModel(touchy), AnswerCache(cache), Meter(), Progress()), population, 1, None)
+        thinking, self.tables = Thinking(gateway, Similarity(AnswerCache(cache))), {}
+        topics = {} if attitudes is None else {"tax": "the tax"}
+        calendar = Calendar(date(2023, 9, 13), 0)
+        self.life = Life(
+            population.table, Course("control", 0, "anchored"), 1, calendar, topics, thinking, self._record
+        )
+        self.life.minds.start(size, {name: np.resize(attitudes, size) for name in topics})
+        self.world = Social(SocialSettings(**settings), population.describe, [OUTRAGE, BLAND], np.array(spotlight, int))
+        self.world.start(self.life)
+        self.columns, self.shared = self.life.columns, self.life.shared
+        self.live(4)
+
+    def post(self, story, authors=range(0, 400, 40)):
+        self.world.post(self.life, np.array(authors), story)
+        return self
+
+    def live(self, hours):
+        for _ in range(round(hours * HOUR / TICK)):
+            self.world.act(self.life)
+            self.world.settle(self.life)
+            self.life.second += TICK
+            self.life.minds.tick(self.life.second)
+        return self
+
+    def table(self, name):
+        self.world.office.record()
+        self.life.record_memories()
+        return pl.concat(self.tables[name], how="diagonal_relaxed")
+
+    def _record(self, table, rows):
+        self.tables.setdefault(table, []).append(rows)
