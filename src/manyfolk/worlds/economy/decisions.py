@@ -25,8 +25,8 @@ _USUALLY = np.log([0.15, 0.7, 0.15])
 _STEP = 0.1
 """What less or more means, as a share of the usual."""
 _ORDINARY_INFLATION = 0.02
-_POINTS = 0.1
-"""A cue about a rate holds in full when that is ten points from the ordinary."""
+_IN_FULL = {"income": 0.5, "reward": 0.25, "savings": 6, "jobs": 0.1, "prices": 0.1, "interest": 0.1}
+"""How far from the ordinary each cue holds in full: income and savings in months of bills, and the rest as rates."""
 _HALF_LIFE, _FAINT = 3.0, 0.02
 """Of a text's weight, in months."""
 _CARRIED_BY = {
@@ -72,6 +72,8 @@ def stage_questions() -> Iterator[tuple[Question, bool]]:
 def probes(life: Life, changed: Collection[str]) -> list[Probe]:
     if (responses := life.minds.responses) is None:
         return []
+    if "basic_income" in changed and State(life).policy.funding == "tax":
+        changed = [*changed, "funding"]
     carrying, stages = {cue for key in changed for cue in _CARRIED_BY.get(key, ())}, stages_of(life.people)
 
     def probe(decision: Decision, name: str) -> Probe:
@@ -89,15 +91,15 @@ def _cues(decision: Decision) -> dict[str, list[str]]:
 def _strengths(state: State) -> dict[str, Floats]:
     """How far each cue holds: 1 in full, -1 where its opposite does, and 0 in ordinary times."""
     due = bills(state.accustomed)
-    strengths = {
+    gaps: dict[str, Floats | float] = {
         "income": (state.income - state.accustomed) / due,
         "reward": government.kept_share(state) - state.first_kept_share,
-        "savings": (100 * state.savings - state.buffer_months * state.accustomed) / (12 * due),
-        "jobs": (state.unemployment - USUAL_UNEMPLOYMENT) / _POINTS,
-        "prices": (state.inflation - _ORDINARY_INFLATION) / _POINTS,
-        "interest": bank.tightness(state) / _POINTS,
+        "savings": (100 * state.savings - state.buffer_months * state.accustomed) / due,
+        "jobs": state.unemployment - USUAL_UNEMPLOYMENT,
+        "prices": state.inflation - _ORDINARY_INFLATION,
+        "interest": bank.tightness(state),
     }
-    return {name: np.reshape(strength, (-1, 1)).clip(-1, 1) for name, strength in strengths.items()}
+    return {name: np.reshape(gap / _IN_FULL[name], (-1, 1)).clip(-1, 1) for name, gap in gaps.items()}
 
 
 def _response(state: State, responses: Responses, decision: Decision, strengths: dict[str, Floats]) -> Floats:

@@ -17,7 +17,7 @@ _USUALLY_FILLED = 1 - TURNOVER * (1 - USUAL_UNEMPLOYMENT) / USUAL_UNEMPLOYMENT
 def staff(state: State) -> Floats:
     """Each firm's labour, counted in the real pay that it had at the start."""
     working = state.employed
-    return np.bincount(state.employer[working], (state.pay * state.effort)[working], len(state.size))
+    return np.bincount(state.employer[working], (state.pay * state.effort)[working], len(state.size)).astype(float)
 
 
 def hire_and_fire(state: State, wanted: Floats) -> float:
