@@ -9,9 +9,9 @@ from manyfolk.core.calendar import after_months
 from manyfolk.core.clock import DAY
 from manyfolk.worlds.economy.state import State
 
-FULL_TIME_MINUTES, PART_TIME_MINUTES, ANYONES_MINUTES = 357.0, 189.0, 200.0
-_VISITS = 0.6
-"""Like the minutes of work, what a town of US adults gives on an average day of the week."""
+FULL_TIME_MINUTES, PART_TIME_MINUTES, ANYONES_MINUTES = 346.0, 184.0, 195.0
+_VISITS = 0.58
+"""Like the minutes of work, what a town of US adults gives on an average day, weekends and holidays included."""
 _SHOPPING = 0.4
 """The share of spending that takes a visit. Rent and bills are paid regardless."""
 
