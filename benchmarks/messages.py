@@ -53,7 +53,19 @@ def through_mqtt(folder, messages):
     (folder / "broker.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\nmax_queued_messages 0\n")
     sent = messages.select(pl.format("people/{}", "recipient"), pl.format("{} {}", "sender", "words").str.pad_end(100))
     program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
-    listen = ["mosquitto_sub", "-h", "127.0.0.1", "-p", str(port), "-t", "people/#", "-C", str(sent.height), "-W", "300"]
+    listen = [
+        "mosquitto_sub",
+        "-h",
+        "127.0.0.1",
+        "-p",
+        str(port),
+        "-t",
+        "people/#",
+        "-C",
+        str(sent.height),
+        "-W",
+        "300",
+    ]
     with subprocess.Popen([program, "-c", folder / "broker.conf"], stderr=subprocess.DEVNULL) as broker:
         try:
             time.sleep(1)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, model_serializer, model_validator
+from pydantic import BeforeValidator, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from manyfolk.core.settings import Mistake, Settings
 from manyfolk.worlds.economy import settings as _economy
@@ -51,6 +51,11 @@ class WorldsSettings(Settings):
 
     def files(self) -> list[Path]:
         return [file for world in (self.town, self.social) if world for file in world.files()]
+
+    @model_serializer(mode="wrap")
+    def _without_the_absent(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Read back, an empty key would ask for that world."""
+        return {name: block for name, block in dump(self).items() if block is not None}
 
 
 class Policy(Settings):

@@ -1,5 +1,6 @@
 """The social world and the economy in whole studies, and the checks on an experiment."""
 
+import json
 import zlib
 
 import polars as pl
@@ -110,17 +111,19 @@ def test_attitudes_begin_on_the_side_of_each_answer_and_a_bad_start_cannot_answe
 
 
 def test_an_economy_alone_lives_by_the_month(run):
-    timeline = [{"live": "1 year"}, {"set": {"basic_income": "{amount}"}}, {"live": "14 months"}]
+    timeline = [{"live": "1 year"}, {"set": {"basic_income": "{amount}"}}, {"live": "26 months"}]
     keys = {"model": "none", "people": {"size": 300}, "questions": {}, "start": "2024-01-31", "timeline": timeline}
     done = run(**keys, worlds={"economy": {"funding": "outside"}}, sweep={"amount": [100, 300]})
-    assert done.table("months")["month"].max() == 25 and done.table("days").is_empty()
+    assert done.table("months")["month"].max() == 37 and done.table("days").is_empty()
     small, large = (
         one(done.effects, measure="net_income", option="mean", arm=f"amount={n}", time=12) for n in (100, 300)
     )
     assert (small["estimate"], large["estimate"]) == pytest.approx((100, 300), rel=0.1)
     assert one(done.effects, measure="net_income", option="mean", arm="amount=300", time=11)["estimate"] == 0
     assert one(done.estimates, measure="gdp", option="mean", arm="control", time=3)["low"] is None
-    assert str(done.table("ledger")["time"].max()) == "2026-03-31 03:59:59"
+    assert "Okun" in done.report.read_text("utf-8") and "Minutes asleep" not in repr(done)
+    assert list(json.loads((done.report.parent / "run.json").read_text("utf-8"))["study"]["worlds"]) == ["economy"]
+    assert str(done.table("ledger")["time"].max()) == "2027-03-31 03:59:59"
 
 
 def test_replicates_ask_the_model_nothing_more(society):
