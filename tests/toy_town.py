@@ -28,6 +28,7 @@ PULLS = {
         ),
         "Is this about cycling",
     ],
+    "Dangerous": ["pouring"],
     "Transport": ["buses are free", "cycling"],
     "Leave town": ["Flee"],
     "Go to a shelter": ["Take cover"],
@@ -59,7 +60,7 @@ PULLS = {
 }
 PULLS["Sleep"] += ["going to Go to bed"]
 PULLS["Park"] += ["going to Go running"]
-USUAL = ("Something else", "Carry on as usual", "No")
+USUAL = ("Something else", "Carry on as usual", "No", "Fine")
 PLAN = "09:00 Start work\n5:00 PM - Go running\n10:00 Go to bed\n"
 
 

@@ -89,7 +89,9 @@ class Script:
         topics: Mapping[str, TopicSettings] = {},
     ) -> None:
         self.seed, self._ballot = seed, ballot
-        self.wording = Wording(None, rewordings(steps, "paraphrase"), rewordings(steps, "opposite"))
+        self.wording = Wording(
+            None, rewordings(steps, "paraphrase"), rewordings([s for s in steps if not s.weather], "opposite")
+        )
         living = any(step.live for step in steps)
         self.memories = memorable(steps, worlds, topics)
         self.tells = {

@@ -37,6 +37,10 @@ def appraisal_questions() -> list[Question]:
     return [*map(_question, WORDS["subjects"].values()), *felt]
 
 
+def roughness_question() -> Question:
+    return _question(WORDS["roughness"])
+
+
 def _question(asked: Mapping[str, Any], **values: str) -> Question:
     return Question((fill(asked["text"], values),), tuple(asked["options"]))
 
@@ -67,16 +71,23 @@ class Appraiser:
         questions = [Question((WORDS["urging"]["text"],), urged_options(action)) for action in actions]
         return [_sureness(chance, WORDS["urging"]) for chance in self._read(text, questions)]
 
+    def roughness(self, weather: str) -> float:
+        """From 0 for a fine day to 1 for a dangerous one."""
+        return float(self._answers(weather, [roughness_question()])[0] @ WORDS["roughness"]["weights"])
+
     def concerns(self, text: str, topic: str) -> float:
         asked = WORDS["topic"]["about"]
         return _sureness(self._read(text, [_question(asked, topic=topic)])[0], asked)
 
     def _read(self, text: str, questions: Sequence[Question]) -> Floats:
         """The probability of each question's first option."""
-        answers = self._asker.choose(prompts_about(self._wording.of(text), questions), "appraising")[:, 0]
-        if np.isnan(answers).any():
+        return self._answers(text, questions)[:, 0]
+
+    def _answers(self, text: str, questions: Sequence[Question]) -> Floats:
+        answers = self._asker.choose(prompts_about(self._wording.of(text), questions), "appraising")
+        if np.isnan(answers[:, 0]).any():
             raise RunStopped(f"The model would not appraise {text!r}. Reword it, or use another model.")
-        return answers.reshape(len(questions), ORDERS).mean(axis=1)
+        return answers.reshape(len(questions), ORDERS, -1).mean(axis=1)
 
 
 def _sureness(probability: float, asked: Mapping[str, Any]) -> float:

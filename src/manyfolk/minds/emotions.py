@@ -26,7 +26,7 @@ def fade(columns: Columns, hours: float) -> None:
     for name, half_life in HALF_LIVES.items():
         level = columns[name]
         level *= np.float32(0.5 ** (hours / half_life))
-        level *= level > 0.01
+        level *= level > 0.002
 
 
 def strongest(columns: Columns) -> Ints:

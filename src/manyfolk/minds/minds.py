@@ -1,7 +1,7 @@
 """Everyone's mind: it takes in events and texts, and sways decisions."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -76,6 +76,7 @@ class Minds:
         self.appraiser = Appraiser(thinking.gateway.asker, thinking.wording) if thinking else None
         self.responses: Responses | None = None
         self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
+        self.roughness = cache(self.appraiser.roughness if self.appraiser else lambda _: 0.0)
 
     def know(self, people: pl.DataFrame) -> None:
         """Whenever profiles change."""
@@ -140,9 +141,11 @@ class Minds:
                 self.columns[name][rows] = expit(logit(held) + sure * (towards - away))
 
     def see_weather(self, text: str, now: int) -> None:
-        """It weighs on everyone in full, until it changes."""
-        self.shared["weather"] = np.array([text])
-        self._take_in(np.arange(len(self.columns["stirred"])), as_weather(text), self.appraise(text), now)
+        """It weighs on everyone, by how rough it is, until it changes."""
+        self.shared["weather"], appraisal = np.array([text]), self.appraise(text)
+        danger = appraisal.subjects.get("danger", 0) * self.roughness(text)
+        appraisal = replace(appraisal, subjects={**appraisal.subjects, "danger": danger})
+        self._take_in(np.arange(len(self.columns["stirred"])), as_weather(text), appraisal, now)
         self.columns["stirred"][:] = True
 
     def think(self, rows: Ints, thought: str, importance: float, now: int) -> None:
@@ -195,11 +198,14 @@ class Minds:
             if sure := self.bearing(text, decision):
                 add(sure * self.memory.hold(rows, self.number_of(as_news(text)), now), responses.to_text, text)
         for text in self.shared["weather"].tolist():
-            add(np.full(len(rows), float("weather" in decision.subjects)), responses.to_text, text)
+            add(np.full(len(rows), self.weather_bearing(text, decision)), responses.to_text, text)
         return total
 
     def bearing(self, text: str, decision: Decision) -> float:
         return max((self.appraise(text).subjects[subject] for subject in decision.subjects), default=0.0)
+
+    def weather_bearing(self, text: str, decision: Decision) -> float:
+        return self.roughness(text) if "weather" in decision.subjects else 0.0
 
     def _take_in(self, rows: Ints, sentence: str, appraisal: Appraisal, now: int) -> None:
         alarm = _ALARM * appraisal.subjects.get("danger", 0)

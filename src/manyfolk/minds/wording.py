@@ -16,6 +16,7 @@ class Wording:
     paraphrases: Mapping[str, str] = field(default_factory=dict)
     """Of the study's texts. A text is always known by its first wording."""
     opposites: Mapping[str, str] = field(default_factory=dict)
+    """Of messages and posts. A forecast needs none, since it weighs by how rough the day is."""
 
     @staticmethod
     def number_in(replicate: int) -> int:

@@ -17,7 +17,7 @@ def society(cache_folder, toy_embeddings):
 
 
 def remark(world, side):
-    return world.world._words.words_of(np.zeros(1, int), np.zeros(1, int), np.array([side]))
+    return world.world.words.words_of(np.zeros(1, int), np.zeros(1, int), np.array([side]))
 
 
 def send(world, words, kind=MESSAGE, sender=0):
@@ -73,7 +73,7 @@ def test_ties_strengthen_with_use_and_fade_without(society):
 @pytest.mark.parametrize(("ranking", "top"), [("time", 3), ("popularity", 2), ("likeness", 1), ("difference", 0)])
 def test_each_ranking_puts_its_own_post_first(society, ranking, top):
     world = society(attitudes=[0.9], daily=QUIET, ranking=ranking, page=1)
-    feed, ties = world.world._feed, world.world.ties
+    feed, ties = world.world.feed, world.world.ties
     reader = ties.degrees.argmax()
     authors = ties.other[ties.starts[reader] :][:4]
     for author, words, reposts in zip(
@@ -127,4 +127,4 @@ def test_a_spotlight_person_says_their_own_words(society):
     world = society(attitudes=[0.9], spotlight=[5]).live(20)
     own = world.table("messages").filter(pl.col("kind").is_in(["message", "post"]), pl.col("words") >= 2 + 3 * 6)
     assert set(own["sender"]) == {5}
-    assert world.world._words["text"][-2].startswith("I support the tax, because")
+    assert world.world.words["text"][-2].startswith("I support the tax, because")

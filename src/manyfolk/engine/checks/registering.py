@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from manyfolk.core.arrays import Floats
 from manyfolk.engine.checks.results import Check
 from manyfolk.gateway.question import PLACEBO
 from manyfolk.methods.timeline import Step
@@ -42,24 +43,35 @@ def registering(life: Life, worlds: Sequence[BuiltIn], steps: Sequence[Step]) ->
 
 def _of_text(life: Life, worlds: Sequence[BuiltIn], step: Step) -> Iterator[Probe]:
     """The options of the choice that the text most surely bears on or, if it bears on none, the emotions."""
-    minds, text = life.minds, str(step.text)
-    assert minds.appraiser and minds.responses
-    bearings: dict[Decision, float] = {
-        decision: float("weather" in decision.subjects) if step.weather else world.bearing(life, text, decision)
-        for world in worlds
-        for decision in world.decisions()
-    }
-    if not step.weather:
-        bearings |= {stance(name, topic): minds.appraiser.concerns(text, topic) for name, topic in minds.topics.items()}
-    weights = life.people["weight"].to_numpy()
-    if any(bearings.values()):
-        decision = max(bearings, key=bearings.__getitem__)
-        after = [minds.responses.after(decision, read) for read in (text, PLACEBO, step.opposite) if read]
-        cued, placebo, *opposite = (np.average(chances, axis=0, weights=weights) for chances in after)
-        for place, option in enumerate(decision.options):
-            pulled, *other = (placebo[place] + bearings[decision] * (own - placebo)[place] for own in (cued, *opposite))
-            yield Probe(text, f"{decision.text} {option}", pulled, placebo[place], other[0] if other else None)
-    else:
+    minds, text, weights = life.minds, str(step.text), life.people["weight"].to_numpy()
+    bearings = _bearings(life, worlds, text, bool(step.weather))
+    if not any(bearings.values()):
         for name, felt in minds.appraise(text).emotions.items():
             reverse = minds.appraise(step.opposite).emotions[name] if step.opposite else None
             yield Probe(text, f"Feeling {WORDS['felt'][name]}", felt, 0.0, reverse)
+        return
+    decision = max(bearings, key=bearings.__getitem__)
+
+    def after(read: str, bearing: float) -> Floats:
+        assert minds.responses
+        with_it, bland = (np.average(minds.responses.after(decision, own), 0, weights) for own in (read, PLACEBO))
+        return bland + bearing * (with_it - bland)
+
+    cued, placebo, opposite = after(text, bearings[decision]), after(PLACEBO, 0), None
+    if step.opposite:
+        # Each is weighed as the run would weigh it.
+        opposite = after(
+            step.opposite, minds.weather_bearing(step.opposite, decision) if step.weather else bearings[decision]
+        )
+    for place, option in enumerate(decision.options):
+        reverse = None if opposite is None else opposite[place]
+        yield Probe(text, f"{decision.text} {option}", cued[place], placebo[place], reverse)
+
+
+def _bearings(life: Life, worlds: Sequence[BuiltIn], text: str, weather: bool) -> dict[Decision, float]:
+    minds, choices = life.minds, [(world, decision) for world in worlds for decision in world.decisions()]
+    if weather:
+        return {decision: minds.weather_bearing(text, decision) for _, decision in choices}
+    assert minds.appraiser
+    topics = {stance(name, topic): minds.appraiser.concerns(text, topic) for name, topic in minds.topics.items()}
+    return {decision: world.bearing(life, text, decision) for world, decision in choices} | topics

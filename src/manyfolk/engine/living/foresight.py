@@ -6,7 +6,7 @@ from itertools import product
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Planner
 from manyfolk.gateway.question import PLACEBO, Question
-from manyfolk.minds.appraisal import appraisal_questions, prompts_about
+from manyfolk.minds.appraisal import appraisal_questions, prompts_about, roughness_question
 from manyfolk.minds.minds import stance
 from manyfolk.minds.responses import STAGE_POPULATION, STAGES
 from manyfolk.models.protocol import Choice, Message, Prompt
@@ -27,7 +27,12 @@ def foresee(plan: Plan, planner: Planner) -> Foreseen:
         for number, choices in enumerate(planner.foresee(people, question)):
             yield from product(choices, [surely and not number])
 
-    others = (*wording.paraphrases.values(), *wording.opposites.values(), *study.subjects.values())
+    opposites = [step.opposite for step in study.steps if step.opposite]
+    for text in [
+        text for step in study.steps if step.weather for text in (step.weather, step.paraphrase, step.opposite) if text
+    ]:
+        yield from product(prompts_about(text, [roughness_question()]), [text in texts])
+    others = (*wording.paraphrases.values(), *opposites, *study.subjects.values())
     for text in (*texts, *others):
         yield from product(prompts_about(text, appraisal_questions()), [text in texts])
     for name in [name for name, topic in study.topics.items() if not topic.question]:
@@ -35,7 +40,7 @@ def foresee(plan: Plan, planner: Planner) -> Foreseen:
     decisions = [*stances.values(), *(decision for world in stage.built_in for decision in world.decisions())]
     if stage.town:
         decisions += [call_decision(name, call.do) for name, call in stage.town.site.settings.calls.items()]
-    for decision, text in product(decisions, [*texts, *wording.opposites.values(), PLACEBO] if texts else ()):
+    for decision, text in product(decisions, [*texts, *opposites, PLACEBO] if texts else ()):
         yield from of_people(decision.question(situation=wording.reading([text])), False)
     by_stage = Planner(STAGE_POPULATION, 0, None)
     for question, surely in (found for world in stage.built_in for found in world.stage_questions()):
@@ -59,7 +64,8 @@ def _of_messages(plan: Plan, spotlit_days: int) -> Foreseen:
         asked = [prompt for text in texts for prompt in prompts_about(text, appraisal_questions())]
         for name in ("stance", "agreement", "anger") if topic else ():
             readers = readings.readers(None if name == "stance" else topic)
-            asked += readings.choices(wording, texts, readings.question(name, topic or ""), readers)
+            beside = {"stance": readings.readers(topic), "agreement": [], "anger": [PLACEBO]}[name]
+            asked += readings.choices(wording, [*texts, *beside], readings.question(name, topic or ""), readers)
         yield from product(asked, [True])
         yield from product(readings.choices(wording, texts, readings.flag_question(None), readings.readers()), [False])
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit, logit
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
+from manyfolk.gateway.logits import FLOOR
 from manyfolk.gateway.question import PLACEBO, Question, fill
 from manyfolk.minds.minds import Thinking
 from manyfolk.minds.wording import Wording
@@ -44,7 +46,9 @@ def read(thinking: Thinking, texts: Sequence[str], asked: Question, topic: str |
 
 def reception(thinking: Thinking, texts: Sequence[str], topic: str) -> tuple[Floats, Floats, Floats]:
     """Each text's stance. Then, for an opponent and a supporter, their agreement, and their anger beyond a bland text's."""
-    stance = read(thinking, texts, question("stance", topic))[:, 0]
+    # The model leans towards "supports", so the middle is put halfway between the two sides' barest statements.
+    leans = logit(read(thinking, [*texts, *readers(topic)], question("stance", topic))[:, 0].clip(FLOOR, 1 - FLOOR))
+    stance = expit(leans[:-2] - leans[-2:].mean())
     anger = read(thinking, [*texts, PLACEBO], question("anger"), topic)
     beyond = ((anger[:-1] - anger[-1]) / (1 - anger[-1] + 1e-6)).clip(0)
     return stance, read(thinking, texts, question("agreement"), topic), beyond

@@ -47,17 +47,17 @@ class Social(BuiltIn):
                 else generate_ties(life.people, self._describe, life.columns, settings.friends, life.seed)
             )
         life.policies[NAME] = settings
-        self._words = Catalogue(life, self.stories)
-        self._influence = Influence(life, self._words, settings)
-        self._supervision = Supervision(life, self.ties, self._words)
+        self.words = Catalogue(life, self.stories)
+        self._influence = Influence(life, self.words, settings)
+        self._supervision = Supervision(life, self.ties, self.words)
         self.office = PostOffice(life, self.ties, self._influence, self._supervision)
-        self._feed = Feed(life, self.ties, self._words, self._influence, self._supervision, self.office)
-        self._speaking = Speaking(life, self.ties, self._words, settings.daily)
+        self.feed = Feed(life, self.ties, self.words, self._influence, self._supervision, self.office)
+        self._speaking = Speaking(life, self.ties, self.words, settings.daily)
         life.private |= life.columns.keys() - {*before, "suspended"}
 
     def act(self, life: Life) -> None:
         if not life.since_dawn:
-            self._words.write_own(self._spotlight)
+            self.words.write_own(self._spotlight)
         self._speaking.stir()
 
     def settle(self, life: Life) -> None:
@@ -67,8 +67,8 @@ class Social(BuiltIn):
                 rows, links = speaking.partners(urge, self._influence.attitudes()[0])
                 self.office.send(kind, rows, links, speaking.words(urge, rows))
             visitors, posters = speaking.wanting("visits"), speaking.wanting("posts")
-            self._feed.visit(visitors, life.luck(visitors, "repost", life.second))
-            self._feed.publish(POST, posters, speaking.words("posts", posters))
+            self.feed.visit(visitors, life.luck(visitors, "repost", life.second))
+            self.feed.publish(POST, posters, speaking.words("posts", posters))
             if (policy.ranking, policy.page) != (self.settings.ranking, self.settings.page):
                 life.touch(NAME, visitors)
         if (life.second + TICK) % HOUR == 0:
@@ -76,7 +76,7 @@ class Social(BuiltIn):
 
     def post(self, life: Life, rows: Ints, story: str) -> None:
         self._influence.author(rows, self.stories.index(story))
-        self._feed.publish(POST, rows, np.full(len(rows), self.stories.index(story)))
+        self.feed.publish(POST, rows, np.full(len(rows), self.stories.index(story)))
 
     def know_of(self, life: Life, story: str) -> Flags:
         return life.columns["knows"][:, self.stories.index(story)]
@@ -100,7 +100,7 @@ class Social(BuiltIn):
 
     def finish(self, life: Life) -> None:
         self.office.record()
-        life.record("words", self._words.table().with_columns(flagged=self._supervision.flagged(slice(None))))
+        life.record("words", self.words.table().with_columns(flagged=self._supervision.flagged(slice(None))))
 
     def tables(self) -> Iterator[tuple[str, pl.DataFrame]]:
         yield "ties", self.ties.table()
@@ -114,7 +114,7 @@ class Social(BuiltIn):
     def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
         thinking, supervisor, found = life.minds.thinking, life.policies[NAME].supervisor, list[Probe]()
         if thinking and {"ranking", "page"}.intersection(changed):
-            found += probes.of_remarks(thinking, self._words, list(life.minds.topics.values()))
+            found += probes.of_remarks(thinking, self.words, list(life.minds.topics.values()))
         if thinking and supervisor and "supervisor" in changed:
-            found += probes.of_flags(thinking, self._words, supervisor.flags)
+            found += probes.of_flags(thinking, self.words, supervisor.flags)
         return found
