@@ -38,6 +38,11 @@ class Calendar:
         return f"{self.unit}s"
 
     @property
+    def saved_together(self) -> int:
+        """How many periods pass between checkpoints."""
+        return 12 if self.monthly else 1
+
+    @property
     def periods(self) -> int:
         return self.period_of(self.end - 1) + 1
 

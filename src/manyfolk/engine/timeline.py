@@ -32,7 +32,7 @@ class Timeline:
         self._openings: dict[str, Survey] = {}
 
     def follow(self, progress: Progress) -> None:
-        """Only opening answers change anything in a world. So all its time passes, and then people are asked as they were."""
+        """Only opening answers change a world, so all its time passes before people are asked, as they were."""
         plan, living, tables = self._plan, self._living, self._tables
         tables.add("people", plan.population.table)
         if plan.population.fit is not None:

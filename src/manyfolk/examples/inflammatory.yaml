@@ -2,15 +2,15 @@ format: 1
 title: Does an inflammatory story spread further, and what stops it?
 people: {from: us-adults, size: 2000, describe: [gender, race, age_group, party]}
 questions:
-  interview: {text: "Did you hear any news that you wanted to pass on? Why?", type: text, sample: 3}
+  interview: {text: "What have you read lately, and did you want to tell others about it?", type: text, sample: 3}
 
 worlds: {social: {}}
 arms: [neutral, inflammatory, suspending, cutting]
 replicates: 6
 timeline:
-  # Each sanction stands alone: neither drops a message.
-  - {policy: {social: {supervisor: {suspend_after: 1}}}, arms: [suspending]}
-  - {policy: {social: {supervisor: {cut_after: 1}}}, arms: [cutting]}
+  # Each sanction comes at the third flagged message, and stands alone: neither drops one.
+  - {policy: {social: {supervisor: {suspend_after: 3}}}, arms: [suspending]}
+  - {policy: {social: {supervisor: {cut_after: 3}}}, arms: [cutting]}
   - live: 4 hours
   # The story and the county are invented. Neither wording asks to be shared.
   - post: Inspectors found an elderly woman locked in a shed at a care home in Dunmore County. Officials have opened an inquiry.

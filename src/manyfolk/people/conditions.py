@@ -2,6 +2,7 @@
 
 import re
 from difflib import get_close_matches
+from functools import cache
 
 import polars as pl
 
@@ -10,12 +11,15 @@ from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.core.sql import closed_database, sql_problem
 from manyfolk.people.labels import quoted
 
+# Opening one takes longer than most expressions do.
+_database = cache(closed_database)
+
 
 def evaluate(table: pl.DataFrame, expression: str, key: Key, called: str = "people") -> pl.Series:
     """A SQL expression's value for each row."""
     import duckdb
 
-    with closed_database() as database:
+    with _database().cursor() as database:
         try:
             # A window function returns its rows in another order.
             rows = database.from_arrow(table.with_row_index("(row)").to_arrow())

@@ -1,4 +1,4 @@
-"""A history on its way: its rows a day at a time, and the state from which it can go on."""
+"""A history on its way: its rows a few periods at a time, and the state from which it can go on."""
 
 import json
 from collections import defaultdict
@@ -14,8 +14,9 @@ FORMAT = 1
 
 
 class Parts:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, together: int = 1) -> None:
+        """So many periods share a file and a checkpoint."""
+        self._folder, self._together = folder, together
         self._checkpoint, self._done = folder / "checkpoint.npz", folder / "done.json"
         self._waiting: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
@@ -30,15 +31,18 @@ class Parts:
     def drop_waiting(self) -> None:
         self._waiting.clear()
 
-    def checkpoint(self, day: int, state: Mapping[str, Any]) -> None:
+    def is_due(self, period: int) -> bool:
+        return (period + 1) % self._together == 0
+
+    def checkpoint(self, period: int, state: Mapping[str, Any]) -> None:
         """The rows go first, so a run killed in between only writes the same ones again."""
-        self._flush(day)
+        self._flush(period)
         draft = self._folder / "draft.npz"
         np.savez(draft, format=FORMAT, **state)
         draft.replace(self._checkpoint)
 
-    def finish(self, day: int) -> None:
-        self._flush(day)
+    def finish(self, period: int) -> None:
+        self._flush(period)
         self._done.write_text(json.dumps({"format": FORMAT}), "utf-8")
         self._checkpoint.unlink(missing_ok=True)
 
@@ -53,19 +57,20 @@ class Parts:
     def files(self, table: str) -> Iterator[Path]:
         return iter(sorted(self._folder.glob(f"*-{table}.parquet")))
 
-    def read(self, table: str, day: int) -> pl.DataFrame | None:
-        file = self._file(table, day)
+    def read(self, table: str, period: int) -> pl.DataFrame | None:
+        """The period's rows, and those that share its file."""
+        file = self._file(table, period)
         return pl.read_parquet(file, glob=False) if file.exists() else None
 
     def frames(self, table: str, *conditions: pl.Expr) -> Iterator[pl.DataFrame]:
         for file in self.files(table):
             yield pl.scan_parquet(file, glob=False).filter(pl.lit(True), *conditions).collect()
 
-    def _file(self, table: str, day: int) -> Path:
-        return self._folder / f"{day:05}-{table}.parquet"
+    def _file(self, table: str, period: int) -> Path:
+        return self._folder / f"{period // self._together:05}-{table}.parquet"
 
-    def _flush(self, day: int) -> None:
+    def _flush(self, period: int) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         for table, frames in self._waiting.items():
-            pl.concat(frames, how="diagonal_relaxed").write_parquet(self._file(table, day), compression="lz4")
+            pl.concat(frames, how="diagonal_relaxed").write_parquet(self._file(table, period), compression="lz4")
         self._waiting.clear()

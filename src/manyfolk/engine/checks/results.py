@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats
+from manyfolk.core.calendar import Calendar
 from manyfolk.engine.living.stage import Stage
 from manyfolk.methods.timeline import Step
 from manyfolk.minds.wording import WORDINGS
@@ -47,7 +48,7 @@ def identity(stage: Stage, history: Parts) -> Iterator[Check]:
     )
     spans |= {world.trait: (alike[:half], alike[half:]) for world in stage.built_in}
     for trait, both in spans.items():
-        early, late = (_mean_over(history, calendar.table, span, trait) for span in both)
+        early, late = (_mean_over(history, calendar, span, trait) for span in both)
         if not early.std():
             detail = f"It needs two like {calendar.table}, on which people differ."
             yield Check("identity", trait, None, None, None, detail)
@@ -60,9 +61,10 @@ def identity(stage: Stage, history: Parts) -> Iterator[Check]:
         yield Check("identity", trait, kept, _LEAST_CORRELATION, passed, detail)
 
 
-def _mean_over(history: Parts, table: str, periods: Sequence[int], trait: str) -> Floats:
-    values = [rows[trait].to_numpy() for period in periods if (rows := history.read(table, period)) is not None]
-    return np.mean(values, axis=0) if values else np.zeros(1)
+def _mean_over(history: Parts, calendar: Calendar, periods: Sequence[int], trait: str) -> Floats:
+    frames = history.frames(calendar.table, pl.col(calendar.unit).is_in(list(periods)))
+    sums = sum((np.bincount(rows["person"], rows[trait]) for rows in frames if rows.height), np.zeros(1))
+    return sums / max(len(periods), 1)
 
 
 def rewording(study: StudySettings, arm: str, tables: TableWriter) -> Iterator[Check]:

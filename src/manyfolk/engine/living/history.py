@@ -101,7 +101,7 @@ class History:
         life.measured.clear()
         life.series.clear()
         life.record_memories()
-        if not life.since_dawn:
+        if not life.since_dawn and self._parts.is_due(period):
             self._keep_asked()
             self._parts.checkpoint(period, self._state())
 

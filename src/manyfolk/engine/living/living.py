@@ -56,7 +56,8 @@ class Living:
         assert plan.stage
         self._plan, self._stage, self._thinking, self._folder = plan, plan.stage, thinking, folder
         self._parts = {
-            course: Parts(folder.checkpoints / str(n)) for n, course in enumerate(plan.stage.courses(bool(thinking)))
+            course: Parts(folder.checkpoints / str(n), plan.stage.calendar.saved_together)
+            for n, course in enumerate(plan.stage.courses(bool(thinking)))
         }
         self.method = next(iter(self._parts)).method
 

@@ -38,31 +38,32 @@ def completed_trips(parts: Parts, day: int) -> pl.DataFrame:
 def period_estimates(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]) -> Rows:
     assert plan.stage
     averages, town, calendar, first = Averages(plan), plan.stage.town, plan.stage.calendar, plan.study.arms[0]
-    outcomes = [*((name, "mean") for name in measures), *(OF_TRIPS if town else ())]
     grouped: dict[str, dict[str, list[Parts]]] = {}
     for course, parts in histories.items():
         grouped.setdefault(course.method, {}).setdefault(course.arm, []).append(parts)
     for method, arms in grouped.items():
-        for period in range(calendar.periods):
+        for start in range(0, calendar.periods, calendar.saved_together):
+            periods = range(start, calendar.periods)[: calendar.saved_together]
+            outcomes = [(name, "mean", period) for name in measures for period in periods]
+            outcomes += [(*outcome, start) for outcome in (OF_TRIPS if town else ())]
             by_arm = {
                 arm: averages.over_people(
-                    _ratios(parts, calendar.table, period, measures, bool(town)) for parts in lived
+                    _ratios(parts, calendar.table, periods, measures, bool(town)) for parts in lived
                 )
                 for arm, lived in arms.items()
             }
             if town and method != "raw":
-                share = (
-                    plan.people.height
-                    / town.site.anchors.diaries
-                    * np.array([name in MEASURES for name, _ in outcomes])
-                )
+                of_town = np.array([name in MEASURES for name, *_ in outcomes])
+                share = of_town * plan.people.height / town.site.anchors.diaries
                 by_arm = {arm: _with_diaries(found, by_arm[first], share) for arm, found in by_arm.items()}
-            yield from averages.rows(outcomes, method, period, by_arm, first)
-            series = {arm: [parts.read("series", period) for parts in lived] for arm, lived in arms.items()}
-            if (some := series[first][0]) is not None:
-                values = {arm: [own["value"] for own in tables if own is not None] for arm, tables in series.items()}
-                by_arm = {arm: over_replicates(np.array(own)) for arm, own in values.items()}
-                yield from averages.rows([(name, "mean") for name in some["measure"]], method, period, by_arm, first)
+            yield from averages.rows(outcomes, method, by_arm, first)
+        if list(arms[first][0].files("series")):
+            series = {arm: [pl.concat(parts.frames("series")) for parts in lived] for arm, lived in arms.items()}
+            by_arm = {
+                arm: over_replicates(np.array([own["value"] for own in tables])) for arm, tables in series.items()
+            }
+            outcomes = [(name, "mean", time) for name, time in series[first][0].select("measure", "time").rows()]
+            yield from averages.rows(outcomes, method, by_arm, first)
 
 
 def _with_diaries(found: Average, first: Average, people_per_diary: Floats) -> Average:
@@ -71,16 +72,17 @@ def _with_diaries(found: Average, first: Average, people_per_diary: Floats) -> A
     return replace(found, mean=Uncertain(found.mean.value, {**found.mean.errors, "diaries": few}))
 
 
-def _ratios(parts: Parts, name: str, day: int, measures: Sequence[str], trips: bool) -> tuple[Floats, Floats]:
+def _ratios(parts: Parts, name: str, periods: range, measures: Sequence[str], trips: bool) -> tuple[Floats, Floats]:
     """[person, outcome]: what each adds to the numerator and to the denominator."""
-    table = parts.read(name, day)
+    table = parts.read(name, periods[0])
     assert table is not None
-    values = np.column_stack(
-        [table[own].to_numpy() if own in table.columns else np.full(table.height, np.nan) for own in measures]
+    size, absent = table.height // len(periods), np.full(table.height, np.nan)
+    values = (
+        np.array([table[own].to_numpy() if own in table.columns else absent for own in measures]).reshape(-1, size).T
     )
     above, below = [np.nan_to_num(values)], [~np.isnan(values)]
     if trips:
-        people, *columns = (column.to_numpy() for column in completed_trips(parts, day))
-        above += [np.bincount(people, column, table.height) for column in columns]
-        below += [np.bincount(people, minlength=table.height)] * len(columns)
+        people, *columns = (column.to_numpy() for column in completed_trips(parts, periods[0]))
+        above += [np.bincount(people, column, size) for column in columns]
+        below += [np.bincount(people, minlength=size)] * len(columns)
     return np.column_stack(above), np.column_stack(below).astype(float)

@@ -13,8 +13,8 @@ from manyfolk.engine.plan import Plan
 from manyfolk.validity.subgroups import BLOCKS, Subgroups
 from manyfolk.validity.uncertain import Z95, Uncertain
 
-Outcome = tuple[str, str]
-"""A measure and an option."""
+Outcome = tuple[str, str, int]
+"""A measure, an option and a time."""
 Rows = Iterator[tuple[str, pl.DataFrame]]
 
 
@@ -69,13 +69,11 @@ class Averages:
         }
         return Average(Uncertain(value, errors), each, signed)
 
-    def rows(
-        self, outcomes: Sequence[Outcome], method: str, time: int, by_arm: Mapping[str, Average], first: str
-    ) -> Rows:
+    def rows(self, outcomes: Sequence[Outcome], method: str, by_arm: Mapping[str, Average], first: str) -> Rows:
         def table(arm: str, name: str, labels: Sequence[object], **values: Floats) -> pl.DataFrame:
-            measures, options = zip(*outcomes, strict=True)
+            measures, options, times = zip(*outcomes, strict=True)
             keys = {name: np.repeat(np.array(labels), len(outcomes)), "measure": measures * len(labels)}
-            keys |= {"option": options * len(labels), "arm": arm, "method": method, "time": time}
+            keys |= {"option": options * len(labels), "arm": arm, "method": method, "time": times * len(labels)}
             frame = pl.DataFrame(keys | {column: part.ravel() for column, part in values.items()})
             return frame.filter(pl.col(next(iter(values))).is_not_nan()).with_columns(n_human=0, extrapolated=False)
 

@@ -42,7 +42,7 @@ def query_estimates(plan: Plan, tables: TableWriter, method: str) -> Rows:
         _check_rows(plan, rows, key)
         for (time,), then in rows.sort("time").group_by("time", maintain_order=True):
             by_arm = {arm: _average(plan, averages, then.filter(arm=arm)) for arm in study.arms if arm in then["arm"]}
-            yield from averages.rows([(name, "mean")], method, int(time), by_arm, study.arms[0])
+            yield from averages.rows([(name, "mean", int(time))], method, by_arm, study.arms[0])
 
 
 def _result(tables: Mapping[str, Path | pl.DataFrame], sql: str, key: Key) -> pl.DataFrame:

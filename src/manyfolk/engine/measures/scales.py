@@ -56,7 +56,7 @@ class Scale:
                         self.variance_ratios[method] = self._variance(rows, tilt) / norm.sd**2
         for method, time, rows, tilt in lines:
             by_arm = {arm: averages.over_people(self._totals(rows, arm, tilt)[0][:, :, None]) for arm in arms}
-            yield from averages.rows([(self._name, "mean")], method, time, by_arm, arms[0])
+            yield from averages.rows([(self._name, "mean", time)], method, by_arm, arms[0])
 
     def _totals(self, rows: Answers, arm: str, tilt: float) -> Floats:
         """[mean or variance, replicate, person]. The tilt leans every row alike towards its high scores."""

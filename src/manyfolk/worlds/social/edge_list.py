@@ -59,7 +59,7 @@ def _people(column: pl.Series, names: pl.Series, path: Path) -> Ints:
             raise InputError(f"{path.name}: tie {row + 1} has no {column.name}. Fill it in, or remove the row.", _KEY)
         raise InputError(
             f"{path.name}: tie {row + 1} names {given[row]!r}, but nobody has that {names.name} (unknown "
-            f"{column.name}s: {found.null_count():,}). Remove such rows, or set `id` to the people's column that they use.",
+            f"{column.name}s: {found.null_count():,}). Remove such rows, or name the people's column as `id`.",
             _KEY,
         )
     return found.to_numpy()

@@ -93,7 +93,7 @@ class Influence:
             life.tell_rows(new, self._words.stories[story])
 
     def _weigh(self, topic: str, readers: Ints, words: Ints, anger: Floats, closeness: Floats) -> None:
-        """Agreement draws people to a remark's stance, and angry disagreement repels them (Sherif and Hovland, 1961)."""
+        """Agreement draws people to a remark's stance, and angry disagreement repels (Sherif and Hovland, 1961)."""
         life, catalogue = self._life, self._words
         held, stance = life.columns[topic][readers], catalogue["stance"][words]
         np.add.at(life.columns["remarks_heard"], (readers, ((stance > 0.5) == (held > 0.5)).astype(int)), 1)

@@ -45,7 +45,7 @@ def read(thinking: Thinking, texts: Sequence[str], asked: Question, topic: str |
 
 
 def reception(thinking: Thinking, texts: Sequence[str], topic: str) -> tuple[Floats, Floats, Floats]:
-    """Each text's stance. Then, for an opponent and a supporter, their agreement, and their anger beyond a bland text's."""
+    """Each text's stance. Then an opponent's and a supporter's agreement, and their anger beyond a bland text's."""
     # The model leans towards "supports", so the middle is put halfway between the two sides' barest statements.
     leans = logit(read(thinking, [*texts, *readers(topic)], question("stance", topic))[:, 0].clip(FLOOR, 1 - FLOOR))
     stance = expit(leans[:-2] - leans[-2:].mean())
