@@ -12,6 +12,7 @@ from manyfolk.minds.minds import as_memory, as_news, as_weather, at_first
 from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.words import WORDS
 from manyfolk.worlds.economy.standing import STANDINGS
+from manyfolk.worlds.economy.words import SENTENCES
 from manyfolk.worlds.settings import WorldsSettings
 from manyfolk.worlds.town.decisions import town_sentences
 
@@ -41,6 +42,7 @@ def memorable(steps: Sequence[Step], worlds: WorldsSettings | None, topics: Coll
     texts += [as_news(step.post) for step in steps if step.post]
     texts += [as_weather(step.weather) for step in steps if step.weather]
     texts += town_sentences([call.do for call in worlds.town.calls.values()]) if worlds and worlds.town else []
+    texts += SENTENCES if worlds and worlds.economy and not worlds.economy_alone else ()
     return tuple(dict.fromkeys([*texts, WORDS["ordinary_memory"]]))
 
 
