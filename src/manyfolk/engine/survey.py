@@ -63,9 +63,9 @@ class Survey:
         return found
 
     def by_replicate(self, method: str, arm: str) -> list[Floats]:
-        """[person, option] for each. The raw model's take turns with the wordings, so there are at least two."""
+        """[person, option] for each that differs. The raw model's take turns with the wordings, so are two at least."""
         copies, found = self._plan.copies(self._asking), []
-        for replicate in range(max(self._plan.study.replicates, WORDINGS)):
+        for replicate in range(max(copies, WORDINGS if method == "raw" else 1)):
             own = self.probabilities(arm, method)
             if method == "raw" and self._polled:
                 own = Wording(Wording.number_in(replicate)).average(self._polled.arms[arm].by_variant)

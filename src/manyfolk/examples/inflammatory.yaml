@@ -15,6 +15,7 @@ timeline:
   # The story and the county are invented. Neither wording asks to be shared.
   - post: Inspectors found an elderly woman locked in a shed at a care home in Dunmore County. Officials have opened an inquiry.
     paraphrase: An inquiry has begun at a Dunmore County care home, after an inspection found that an old woman had been kept in a shed.
+    opposite: Inspectors found residents well cared for at a care home in Dunmore County. Officials have praised it.
     who: person % 400 = 0
     arms: [neutral]
   - post: >-

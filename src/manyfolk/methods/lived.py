@@ -28,12 +28,16 @@ def edit_column(attribute: str) -> str:
     return f"(set {attribute})"
 
 
+def words_in(condition: str | None) -> list[str]:
+    """Those outside its quotes, in lower case."""
+    return re.findall(r"\w+", re.sub(r"'[^']*'", "", condition or "").casefold())
+
+
 def depends_on_life(step: Step, steps: Sequence[Step], worlds: WorldsSettings | None, topics: Collection[str]) -> bool:
     """Whether who hears a message depends on how their life has gone, and not on their first profile alone."""
-    words = re.findall(r"\w+", re.sub(r"'[^']*'", "", step.who or "").casefold())
     states = (*NEEDS, *EMOTIONS, *(worlds.states if worlds else ()), *topics, *map(at_first, topics))
     changing = {name.casefold() for name in (*states, *edited_values(steps))}
-    return bool(step.at or changing.intersection(words))
+    return bool(step.at or changing.intersection(words_in(step.who)))
 
 
 def memorable(steps: Sequence[Step], worlds: WorldsSettings | None, topics: Collection[str]) -> tuple[str, ...]:

@@ -60,7 +60,7 @@ class Daily:
         return (
             f"{date:%A} {date.day} {date:%B %Y}"
             + f" ({holiday})" * bool(holiday)
-            + f", for {hours:.3g} hours" * (hours < 24)
+            + f", for {hours:.3g} h" * (hours < 24)
         )
 
     def amount(self, row: Row | None, signed: bool = False) -> str:
@@ -74,11 +74,15 @@ class Daily:
         order = [*(name for name in self._built_in if name not in self.calls), *EMOTIONS]
         return sorted(found, key=lambda outcome: order.index(outcome[0]) if outcome[0] in order else -1)
 
+    @property
+    def _scored(self) -> pl.DataFrame:
+        """The cards of what the town's surveys check."""
+        return self.tables["validity"].drop_nulls(["mean_error", "n_scoring"])
+
     @cached_property
     def checked(self) -> dict[int, list[tuple[str, Row, list[Row]]]]:
         """For the first ordinary day of each type: each measure, the humans, and each method's card."""
-        cards, found = self.tables["validity"].filter(pl.col("mean_error").is_not_null()), {}
-        cards = cards.sort(pl.col("method").cast(pl.Enum(list(STYLES))))
+        found, cards = {}, self._scored.sort(pl.col("method").cast(pl.Enum(list(STYLES))))
         for day in cards["time"].unique().sort():
             found[day] = [
                 (measure, human, cards.filter(measure=measure, time=day).to_dicts())
@@ -163,7 +167,7 @@ class Daily:
     @property
     def claims(self) -> str:
         cards = self.tables["validity"].filter(method=self.method)
-        scored = cards.filter(pl.col("mean_error").is_not_null(), pl.col("time") == min(self.checked, default=0))
+        scored = self._scored.filter(method=self.method, time=min(self.checked, default=0))
         by_claim = (scored if scored.height else cards).group_by("claim", maintain_order=True).agg("measure").rows()
         return "; ".join(f"{claim} for {listing(measures)}" if scored.height else claim for claim, measures in by_claim)
 

@@ -35,7 +35,7 @@ class Measured:
 
     def shown(self, arm: str, table: str, subgroup: str = "all", human: bool = False) -> str:
         rows = self.tables[table].filter((pl.col("method") == "human") == human, arm=arm, subgroup=subgroup)
-        return amount(next(rows.filter(time=self.card["time"]).iter_rows(named=True), None), table == "effects")
+        return amount(next(rows.filter(time=self.card["time"] or 0).iter_rows(named=True), None), table == "effects")
 
 
 class Experiment:
@@ -61,7 +61,7 @@ class Experiment:
         return f"{level} in the {first} arm. Against that, {listing(changes)}." if others else f"{level}."
 
     def when(self, measure: Measured) -> str:
-        if not (self._is_dated(measure) and self._daily):
+        if not (self._is_dated(measure) and self._daily) or measure.card["time"] is None:
             return ""
         return f", {self._daily.date(measure.card['time'])}"
 
@@ -75,9 +75,9 @@ class Experiment:
         passed = self.checks.filter(arm=arm, test=test)["passed"]
         if not passed.count():
             return ("not shown", "unvalidated") if len(passed) else None
-        if passed.drop_nulls().all():
+        if passed.all(ignore_nulls=False):
             return "yes", "distribution"
-        return ("no", "none") if not passed.sum() else (f"{passed.sum()} of {passed.count()}", "inconclusive")
+        return ("no", "none") if not passed.sum() else (f"{passed.sum()} of {len(passed)}", "inconclusive")
 
     def charts(self) -> Iterator[Chart]:
         for measure in self.measures:
@@ -94,13 +94,11 @@ class Experiment:
         failed = [
             f"{test} in {arm}" for arm, test in self.checks.filter(~pl.col("passed")).select("arm", "test").rows()
         ]
-        made = self.checks["passed"].count()
-        checks = (
-            f"Failed checks: {listing(list(dict.fromkeys(failed)))}."
-            if failed
-            else f"All {made} checks passed." * bool(made)
-        )
-        return " ".join(filter(None, ["experiment:", self.headline, *claims, checks]))
+        passed, unmade = self.checks["passed"].sum(), self.checks["passed"].null_count()
+        checks = [f"Checks passed: {passed} of {self.checks.height}."] * bool(self.checks.height)
+        checks += [f"Failed: {listing(list(dict.fromkeys(failed)))}."] * bool(failed)
+        checks += [f"Could not be made: {unmade}."] * bool(unmade)
+        return " ".join(filter(None, ["experiment:", self.headline, *claims, *checks]))
 
     def _is_dated(self, measure: Measured) -> bool:
         """A scale's times count the asks, and a query with a single time is of the whole run."""

@@ -42,11 +42,14 @@ def over_time(study: StudySettings, rows: pl.DataFrame, daily: Daily | None, fro
         trace, colour = line(str(arm), x, own["estimate"].to_list()), arm_colour(study, str(arm))
         if human:
             marker = {"color": STYLES["human"][1], "symbol": STYLES["human"][2], "size": 9}
-            traces.append(trace | {"name": escape(f"observed ({arm})"), "mode": "markers", "marker": marker})
+            traces.append(
+                trace | {"name": escape(f"observed ({arm})"), "mode": "markers", "marker": marker, "zorder": 2}
+            )
             continue
         band = {"x": x + x[::-1], "y": [*own["high"], *own["low"][::-1]], "fillcolor": colour, "opacity": 0.15}
         traces.append(band | {"fill": "toself", "mode": "none", "showlegend": False, "hoverinfo": "skip"})
-        traces.append(trace | {"line": {"color": colour}})
+        # The first arm lies on top, so the time before the arms part has its colour.
+        traces.append(trace | {"line": {"color": colour}, "zorder": int(arm == study.arms[0])})
     dates = {"type": "date", **({"tickformat": "%a %d %b"} if daily and not daily.calendar.monthly else {})}
     return figure(traces, dates if daily else {"title": {"text": "time"}}, FROM_ZERO if from_zero else {})
 

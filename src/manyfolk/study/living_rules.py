@@ -6,8 +6,10 @@ from manyfolk.core.clock import DAY, months_in, seconds_in
 from manyfolk.core.errors import Key, suggest
 from manyfolk.core.settings import Mistake
 from manyfolk.methods.measures import MeasureSettings
+from manyfolk.methods.questions import items
 from manyfolk.methods.timeline import IN_A_WORLD
 from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.store.tables import SCHEMAS
 from manyfolk.worlds.town.settings import MEASURES
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ def _check_opening(study: "StudySettings", name: str, key: Key) -> None:
 def check_names(study: "StudySettings") -> None:
     """No two things may be measured under one name."""
     taken = {*EMOTIONS, *study.worlds.measures, *study.worlds.series} if study.worlds else {*EMOTIONS}
-    taken = taken if study.lives else set()
+    taken = {*taken, *SCHEMAS["days"], *SCHEMAS["months"]} if study.lives else set()
     town = study.worlds and study.worlds.town
     named: list[tuple[str, Key]] = []
     if town:
@@ -85,7 +87,9 @@ def check_measure(study: "StudySettings", name: str, measure: MeasureSettings) -
         high = low + len(rows) * (values[-1] - values[0])
         if measure.norm and not low < measure.norm.mean < high:
             raise Mistake(f"This scale runs from {low:g} to {high:g}. Check `lowest`.", *key, "norm", "mean")
-    closed = [measure for measure in study.items if measure in asked]
+    closed = [
+        item.measure for other in study.questions if other in asked for item in items(other, study.questions[other])
+    ]
     if measure.rests_on and measure.rests_on not in closed:
         message = f"No closed question {measure.rests_on!r} is asked. {suggest(measure.rests_on, closed)}"
         raise Mistake(message, *key, "rests_on")

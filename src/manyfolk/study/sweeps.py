@@ -4,6 +4,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from manyfolk.core.errors import suggest
 from manyfolk.core.settings import first_repeat, listed
 from manyfolk.gateway.question import PLACEHOLDER, fill
 from manyfolk.study.document import Document
@@ -17,6 +18,9 @@ def expand_sweep(document: Document) -> None:
     sweep, steps, arms = data.get("sweep"), data.get("timeline") or [], listed(data.get("arms") or "control")
     if not (sweep and isinstance(sweep, dict) and isinstance(steps, list) and isinstance(arms, list)):
         return
+    for number, step in enumerate(steps):
+        for name in sorted(name for name in _placeholders(step) - sweep.keys() if name.isidentifier()):
+            raise document.error(f"The sweep has no {{{name}}}. {suggest(name, sweep)}", ("timeline", number))
     used = [_placeholders(step) & sweep.keys() for step in steps]
     sweep = {
         name: _checked(document, name, values, any(name in names for names in used)) for name, values in sweep.items()
@@ -54,13 +58,13 @@ def _checked(document: Document, name: str, given: Any, used: bool) -> list[str]
 
 def _placeholders(value: Any) -> set[str]:
     if isinstance(value, dict | list):
-        return set().union(*map(_placeholders, value.values() if isinstance(value, dict) else value))
+        return set().union(*map(_placeholders, [*value, *value.values()] if isinstance(value, dict) else value))
     return set(PLACEHOLDER.findall(value)) if isinstance(value, str) else set()
 
 
 def _filled(value: Any, setting: dict[str, str]) -> Any:
     if isinstance(value, dict):
-        return {key: _filled(inner, setting) for key, inner in value.items()}
+        return {_filled(key, setting): _filled(inner, setting) for key, inner in value.items()}
     if isinstance(value, list):
         return [_filled(inner, setting) for inner in value]
     return fill(value, setting) if isinstance(value, str) else value

@@ -15,9 +15,11 @@ def judge_observed(pairs: pl.DataFrame, margin: float) -> tuple[Verdict, float]:
     """
     scale = float(np.abs(pairs["observed"].to_numpy()).max()) or 1.0
     gaps = (pairs["estimate"] - pairs["observed"]).abs().to_numpy() / scale
-    simulated = (pairs["high"] - pairs["estimate"]).fill_null(0).to_numpy() / Z95
+    simulated = (pairs["high"] - pairs["estimate"]).to_numpy() / Z95
     halves = Z90 * np.hypot(simulated, pairs["error"].to_numpy()) / scale
-    if (off := int(np.sum(gaps - halves > margin))) > 0:
+    if np.isnan(halves).any():
+        verdict = Verdict("inconclusive", False, "One replicate gives it no interval. Run more.")
+    elif (off := int(np.sum(gaps - halves > margin))) > 0:
         reason = f"It is off at {off} of the {len(gaps)} observed figures." if len(gaps) > 1 else "The mean is off."
         verdict = Verdict("none", False, reason)
     elif (gaps + halves <= margin).all():

@@ -18,6 +18,11 @@ SAMPLED_IN_A_SUBGROUP = 150
 BLOCKS = 64
 
 
+def blocks_of(people: pl.DataFrame) -> Ints:
+    """They are dealt at random, since a treatment may go by `person % 2`."""
+    return (uniform(people["person"].to_numpy(), "block") * BLOCKS).astype(int)
+
+
 class Subgroups:
     """Subgroup 0 is `all`; then come the levels of each attribute. A missing value is in none of its attribute's."""
 
@@ -65,8 +70,7 @@ class Subgroups:
     def sampling_errors(self, values: Floats) -> Floats:
         """[part, subgroup, option]: what it matters that these people were drawn, and not others like them."""
         weights = np.where(np.isnan(values[:, 0]), 0, self.weights)
-        blocks = self._table["person"].to_numpy() % BLOCKS
-        by_block = one_hot(blocks[:, None], [BLOCKS])
+        by_block = one_hot(blocks_of(self._table)[:, None], [BLOCKS])
         sums = [(self.members @ by_block.multiply((weights * v)[:, None])).toarray() for v in np.nan_to_num(values).T]
         totals, sizes = np.stack(sums, axis=-1), np.sum(sums, axis=0)[:, :, None]
         with np.errstate(invalid="ignore"):

@@ -1,6 +1,6 @@
 """One history of the people, and the protocol of the worlds that they live in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol, runtime_checkable
@@ -46,9 +46,9 @@ class Course:
     method: str
 
 
-def reached_by(cause: str | int) -> str:
-    """The column of who has been reached by a step of the timeline, or by a world's policy."""
-    return f"(reached by {cause})"
+def reached_by(step: int) -> str:
+    """The column of who has been reached by a step of the timeline."""
+    return f"(reached by {step})"
 
 
 class Life:
@@ -77,6 +77,8 @@ class Life:
         """The period's measures of the whole society."""
         self.policies: dict[str, Any] = {}
         """By world: its settings, as the timeline has changed them."""
+        self.set_by: dict[tuple[str, str], int] = {}
+        """By world and key: the step that last changed it."""
         self.ranges: dict[str, tuple[float, float]] = dict.fromkeys((*NEEDS, *EMOTIONS, *topics), (0, 1))
         """The least and the most that a study may set a column to."""
         self.worded: dict[str, tuple[str, Sequence[str]]] = {}
@@ -120,10 +122,10 @@ class Life:
         for listener in self.listeners:
             listener(rows, text)
 
-    def touch(self, world: str, rows: Ints | slice) -> None:
-        """Notes that these people have met with a world's policy."""
-        if (reached := self.columns.get(reached_by(world))) is not None:
-            reached[rows] = True
+    def touch(self, world: str, keys: Iterable[str], rows: Ints | Flags | slice) -> None:
+        """Notes that these people have met with these keys of a world's policy."""
+        for step in {self.set_by[world, key] for key in keys if (world, key) in self.set_by}:
+            self.columns[reached_by(step)][rows] = True
 
     @property
     def day(self) -> int:

@@ -1,5 +1,6 @@
 """The `worlds` block of a study, and the timeline's changes to it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -66,11 +67,7 @@ class Policy(Settings):
 
     @property
     def changes(self) -> dict[str, dict[str, Any]]:
-        return {
-            world: {key: value for key, value in block if key in block.model_fields_set}
-            for world, block in self
-            if block
-        }
+        return {world: _given(block) for world, block in self if block}
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
@@ -81,6 +78,19 @@ class Policy(Settings):
     @model_serializer
     def _as_given(self) -> dict[str, Any]:
         return {world: block.model_dump(mode="json", exclude_unset=True) for world, block in self if block}
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Within a block too, only the keys that are given change."""
+    merged = {
+        key: changed(old, _given(new)) if isinstance(old := getattr(settings, key), Settings) and new else new
+        for key, new in changes.items()
+    }
+    return settings.model_copy(update=merged)
+
+
+def _given(block: Settings) -> dict[str, Any]:
+    return {key: value for key, value in block if key in block.model_fields_set}
 
 
 Worlds = Annotated[WorldsSettings | None, BeforeValidator(_named_alone)]

@@ -61,10 +61,10 @@ def test_three_worlds_run_together_and_resume_to_the_same_tables(study, server, 
 def test_a_sound_experiment_passes_every_check(society):
     story = {"post": OUTRAGE, "paraphrase": "Outrage over bread!", "opposite": "All is well.", "who": "person < 9"}
     timeline = [{"post": BLAND, "who": "person < 9", "arms": "calm"}, story | {"arms": "loud"}, {"live": "4 days"}]
-    run = society(arms=["calm", "loud"], replicates=2, timeline=timeline, measures={"reach": None})
+    run = society(arms=["calm", "loud"], replicates=4, timeline=timeline, measures={"reach": None})
     assert passed(run, "loud") == dict.fromkeys(["reach", "placebo", "opposite", "identity", "rewording"], True)
-    assert run.table("words").filter(words=1, arm="loud")["text"].to_list() == [OUTRAGE, "Outrage over bread!"]
-    assert "All 6 checks passed" in repr(run)
+    assert run.table("words").filter(words=1, arm="loud")["text"].to_list() == [OUTRAGE, "Outrage over bread!"] * 2
+    assert "Checks passed: 7 of 7." in repr(run)
 
 
 def test_each_check_can_fail(society):
@@ -78,7 +78,7 @@ def test_each_check_can_fail(society):
         {"live": "1 day"},
     ]
     questions, topics = {"wage": WAGE}, {"tax": {"about": "the tax", "from": "wage"}}
-    keys = {"arms": ["calm", "brittle", "unheard"], "replicates": 2, "questions": questions, "topics": topics}
+    keys = {"arms": ["calm", "brittle", "unheard"], "replicates": 4, "questions": questions, "topics": topics}
     run = society(**keys, timeline=[{"ask": "wage"}, *timeline], measures={"reach": None})
     assert [passed(run, "brittle")[test] for test in ("placebo", "opposite", "rewording")] == [True, False, False]
     assert [passed(run, "unheard")[test] for test in ("reach", "placebo", "identity")] == [False] * 3
@@ -126,6 +126,22 @@ def test_an_economy_alone_lives_by_the_month(run):
     assert str(done.table("ledger")["time"].max()) == "2027-03-31 03:59:59"
 
 
+def test_a_policy_keeps_what_it_does_not_name_and_says_whom_it_reached(society):
+    policies = [
+        {"social": {"supervisor": {"suspend_after": 50}}},
+        {"social": {"page": 2}},
+        {"economy": {"funding": "debt"}},
+    ]
+    timeline = [
+        *({"policy": policy, "arms": "changed"} for policy in policies),
+        {"post": OUTRAGE, "who": "person < 30"},
+    ]
+    worlds = {"social": {"supervisor": {"drop": True}}, "economy": {}}
+    run = society(worlds=worlds, arms=["control", "changed"], timeline=timeline)
+    dropped, paged, funded, posted = run.table("treatments").filter(arm="changed")["people"]
+    assert (dropped, funded, posted) == (30, 0, 30) and paged > 270
+
+
 def test_replicates_ask_the_model_nothing_more(society):
     keys = {"topics": {"tax": "the tax"}, "timeline": [{"post": OUTRAGE, "who": "person < 9"}]}
     assert society(**keys).table("usage")["model_prompts"].item() > 200
@@ -165,6 +181,9 @@ POST = {"post": "Hi.", "who": "person = 0"}
         ({"topics": {"tax": {"about": "tax", "from": "wage"}}, "questions": {"wage": WAGE}}, "tax.from", "ask: [wage]"),
         ({"worlds": {"social": {"edges": "none.csv"}}}, "worlds.social.edges", "none.csv"),
         ({"sweep": {"n": [1, 2]}}, "sweep.n", "No step uses"),
+        ({"sweep": {"amount": [1]}, "timeline": [{"tell": "{amount} {amont}"}]}, "timeline[0]", "mean 'amount'?"),
+        ({"measures": {"hours": {"column": "fear"}}}, "measures.hours", "another name"),
+        ({"measures": {"gdp": None}, "worlds": ["social", "economy"]}, "measures.gdp", "Nothing is measured"),
         ({"sweep": {"n": [1, 1]}, "timeline": [{"tell": "{n}"}]}, "sweep.n", "twice"),
         ({"sweep": {"n": [0, 1]}, "timeline": [{"tell": "{n}"}, {"set": {"fear": 7}}]}, "timeline[1].set", "0 to 1"),
     ],

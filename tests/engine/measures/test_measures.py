@@ -9,9 +9,10 @@ from toy import one
 
 import manyfolk
 from manyfolk import InputError
-from manyfolk.engine.measures.averages import over_replicates
+from manyfolk.engine.checks.results import survives
 from manyfolk.minds.topics import attitudes_behind
 from manyfolk.study.study import CheckedStudy
+from manyfolk.validity.replicates import across_replicates
 
 MOODS = {"type": "matrix", "text": "How often?", "options": ["Never", "Sometimes", "Always"], "rows": ["sad", "glad"]}
 SCALE = {"scale": "moods", "lowest": 0, "reversed": "glad"}
@@ -69,8 +70,45 @@ def test_observed_figures_decide_the_claim(lived):
     assert one(done.estimates, measure="far", option="mean", method="human", time=1)["estimate"] == 0.5
 
 
-def test_one_replicate_gives_the_whole_society_no_interval():
-    assert np.isnan(over_replicates(np.array([[3.0]])).mean.interval()).all()
+@pytest.mark.parametrize("replicates", [3, 6, 40])
+def test_more_replicates_do_not_shrink_the_gap_between_wordings(replicates):
+    found = across_replicates(np.resize([1.0, 3.0], replicates)[:, None], worded=True)
+    assert (found.value, found.variance) == pytest.approx((2, 1))
+
+
+def test_luck_alone_rarely_gets_a_verdict_on_rewording():
+    noise, wording = np.random.default_rng(1).normal(size=(2000, 6)), np.arange(6) % 2
+    assert np.mean([survives(effects, wording)[1] is not None for effects in noise]) < 0.06
+    assert [survives(np.resize(pair, 6) + noise[0] / 100, wording)[1] for pair in ([2, 1], [2, 0.5], [2, -2])] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_what_has_no_value_is_left_out(lived):
+    odd = {"column": "1 / (person % 2)"}
+    done = lived(
+        odd=odd,
+        sided={"column": "own_side > 0.5"},
+        own_side=None,
+        posts_made={"observed": {"source": "s", "values": 9}},
+    )
+    assert one(done.estimates, measure="odd", option="mean", arm="control", time=0)["estimate"] == 1
+    assert "no value" in one(done.validity, measure="sided")["reason"]
+    assert one(done.validity, measure="posts_made")["claim"] == "none"
+
+
+def test_an_interval_is_no_wider_for_every_second_person(lived):
+    row = one(lived(even={"column": "person % 2 = 0"}).estimates, measure="even", option="mean", arm="control", time=0)
+    assert row["high"] - row["estimate"] == pytest.approx(1.96 * 0.5 / 200**0.5, rel=0.25)
+
+
+def test_a_query_sees_only_the_lived_histories(town):
+    measures = {"moves": {"sql": "select arm, replicate, person, avg(trips) as value from days group by all"}}
+    keys = {"people": {"size": 100, "describe": ["gender"]}, "arms": ["a", "b"], "timeline": [{"live": "8 hours"}]}
+    done = town(**keys, worlds={"town": {"compare": "raw"}}, measures=measures)
+    assert one(done.effects, measure="moves", option="mean")["estimate"] == 0
 
 
 def test_attitudes_on_a_scale_fall_in_their_answers_part_of_it():
@@ -118,7 +156,13 @@ def test_the_hurricane_examples_quote_what_the_tool_finds(survey_data):
         ({"column": "party"}, "x.column", "must give a number"),
         ({"column": "avg(fear)"}, "x.column", "each person"),
         ({"column": "fear", "sql": "select 1"}, "measures.x", "one of"),
-        ({"column": "fear", "at": 2}, "x.at", "from 0 to 1"),
+        ({"column": "fear", "at": 2}, "x.at", "are 0, 1"),
+        ({"column": "fear", "observed": {"source": "s", "values": [1, 2, 3]}}, "[0].values", "are 0, 1"),
+        (
+            {"sql": "select arm, replicate, 1 as value from treatments"},
+            "x.sql",
+            "no row for arm 'control', replicate 0",
+        ),
         ({"column": "fear", "reversed": "a"}, "x.reversed", "for a scale"),
         ({"column": "fear", "rests_on": "q"}, "x.rests_on", "No closed question"),
         ({"column": "fear", "observed": {"source": "s", "values": 1, "arm": "hungri"}}, "[0].arm", "'hungry'"),

@@ -23,15 +23,15 @@ def record_checks(plan: Plan, living: Living, thinking: Thinking | None, tables:
 
     def of_arm(arm: str) -> Iterator[Check]:
         histories = [living.lived(arm, replicate) for replicate in range(study.replicates)]
-        apart = {
-            n: s for n, s in enumerate(study.steps) if s.intervenes and s.happens_in(arm) and not s.happens_in(first)
-        }
+        apart = {n: step for n, step in enumerate(study.steps) if arm in step.arms and len(step.arms) < len(study.arms)}
+        # The first arm's text may be meant as a placebo.
+        treatments = [step for step in apart.values() if arm != first or step.opposite or not step.text]
         if apart:
             yield from reach(apart, pl.concat(frame for parts in histories for frame in parts.frames("treatments")))
-        if apart and thinking:
+        if treatments and thinking:
             life = stage.begin(Course(arm, 0, living.method), thinking, attitudes=undecided)
             stage.interventions.enact_until(life, stage.calendar.end)
-            yield from registering(life, stage.built_in, list(apart.values()))
+            yield from registering(life, stage.built_in, treatments)
         yield from identity(stage, histories[0])
         if arm != first and thinking:
             yield from rewording(study, arm, tables)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.special import stdtrit
 
-from manyfolk.core.arrays import Floats
+from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.calendar import Calendar
 from manyfolk.engine.living.stage import Stage
 from manyfolk.methods.timeline import Step
@@ -73,24 +74,23 @@ def rewording(study: StudySettings, arm: str, tables: TableWriter) -> Iterator[C
     card = tables.so_far("validity").filter(measure=name).tail(1).select("measure", "method", "time")
     series = tables.so_far("series").join(card, card.columns, maintain_order="left")
     pairs = series.filter(arm=arm).join(series.filter(arm=study.arms[0]), ["replicate", "option"])
-    if pairs["option"].n_unique() != 1 or pairs["replicate"].n_unique() < WORDINGS:
-        yield Check(
-            "rewording", name, None, None, None, "It needs two `replicates`, and a measure listed in `measures`."
-        )
-        return
-    effects = pairs.group_by(pl.col("replicate") % WORDINGS).agg((pl.col("value") - pl.col("value_right")).mean())
-    one, other = effects.sort("replicate")["value"]
-    detail = f"The effect is {one:+.3g} in the first wording, and {other:+.3g} in the second."
-    if one * other > 0 and min(one / other, other / one) >= _LEAST_SURVIVING:
-        yield Check("rewording", name, other, one, True, detail)
-    elif _is_noise(pairs):
-        yield Check("rewording", name, other, one, None, f"{detail} Neither stands out from noise.")
+    texts = [step for step in study.steps if step.text and arm in step.arms]
+    if pairs["option"].n_unique() != 1 or pairs.height < 2 * WORDINGS:
+        yield Check("rewording", name, None, None, None, "It needs four `replicates`, and a measure in `measures`.")
+    elif texts and not any(step.paraphrase for step in texts):
+        yield Check("rewording", name, None, None, None, "Give the arm's texts a `paraphrase`.")
     else:
-        yield Check("rewording", name, other, one, False, detail)
+        effects, wording = (pairs["value"] - pairs["value_right"]).to_numpy(), pairs["replicate"].to_numpy() % WORDINGS
+        (one, other), passed = survives(effects, wording)
+        detail = f"The effect is {one:+.3g} in the first wording, and {other:+.3g} in the second."
+        yield Check("rewording", name, other, one, passed, detail + " Neither stands out from luck." * (passed is None))
 
 
-def _is_noise(pairs: pl.DataFrame) -> bool:
-    """Whether, in each wording, the replicates disagree on the effect's direction."""
-    signs = (pl.col("value") - pl.col("value_right")).sign()
-    agreed = pairs.group_by(pl.col("replicate") % WORDINGS).agg(agreed=signs.mean().abs() == 1)
-    return not agreed["agreed"].any()
+def survives(effects: Floats, wording: Ints) -> tuple[Floats, bool | None]:
+    """Each wording's mean effect, and whether they agree. With no effect, chance gives a verdict one time in twenty."""
+    counts, freedom = np.bincount(wording), len(effects) - WORDINGS
+    means = np.bincount(wording, effects) / counts
+    errors = np.sqrt(np.square(effects - means[wording]).sum() / freedom / counts)
+    if (np.abs(means) <= stdtrit(freedom, 1 - 0.025 / WORDINGS) * errors + 1e-9).all():
+        return means, None
+    return means, bool(means.prod() > 0 and np.abs(means).min() >= _LEAST_SURVIVING * np.abs(means).max())

@@ -10,19 +10,20 @@ from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.clock import seconds_in
 from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.engine.living.edits import check_edit, edit
-from manyfolk.methods.lived import edited_values
+from manyfolk.methods.lived import edited_values, words_in
 from manyfolk.methods.timeline import Places, Step
 from manyfolk.people.conditions import check_spelling, select
 from manyfolk.study.schema import StudySettings
 from manyfolk.worlds.life import Life, reached_by
+from manyfolk.worlds.settings import changed
 
 if TYPE_CHECKING:
     from manyfolk.worlds.social.social import Social
     from manyfolk.worlds.town.town import Town
 
 
-_LASTING = {"home", "job", "school", "household", "neighbourhood", "ties"}
-"""States that nothing changes."""
+_LASTING = {"home", "job", "school", "household", "neighbourhood", "has_car", "ties"}
+"""States that only a `set` could change."""
 
 
 class Interventions:
@@ -44,8 +45,7 @@ class Interventions:
             for name, (_, words) in life.worded.items():
                 for word in set(re.findall(rf"\b{name} *[!<=>]+ *'([^']*)'", step.who or "")) - set(words):
                     raise InputError(f"There is no {name} {word!r}. {suggest(word, words)}", key)
-            # A condition on state may come true later.
-            if not chosen.any() and not life.columns.keys() & {*re.findall(r"\w+", step.who or "")} - _LASTING:
+            if not chosen.any() and not self._may_change(life, step):
                 raise InputError("Nobody meets this condition. Check its words' spelling.", key)
             for name, value in step.set.items():
                 check_edit(life, name, value, ("timeline", number, "set", name))
@@ -54,10 +54,9 @@ class Interventions:
     def carry_out(self, life: Life, number: int) -> None:
         step, target, town = self._study.steps[number], self._targets[number], self._town
         chosen = select(life.state_table(), step.who, ()) if step.who else np.ones(life.size, bool)
-        life.columns[reached_by(number)] = chosen & (not step.at)
+        life.columns[reached_by(number)] = chosen & (not step.at and not step.policy)
         if step.policy:
-            life.columns |= {reached_by(world): np.zeros(life.size, bool) for world in step.policy.changes}
-            _enact(life, step)
+            _enact(life, step, number)
         elif step.post and self._social:
             self._social.post(life, np.flatnonzero(chosen), step.post)
         elif step.at:
@@ -89,9 +88,9 @@ class Interventions:
         self.enact_until(life, life.second)
 
     def enact_until(self, life: Life, second: int) -> None:
-        for _, step, time in self._steps:
+        for number, step, time in self._steps:
             if time < second and step.happens_in(life.course.arm):
-                _enact(life, step)
+                _enact(life, step, number)
 
     def reach(self, life: Life) -> pl.DataFrame:
         """Rows of `treatments`, once a life has ended."""
@@ -99,20 +98,21 @@ class Interventions:
         for number, step, _ in self._steps:
             if step.happens_in(life.course.arm):
                 reached = life.columns[reached_by(number)]
-                if step.policy:
-                    reached = np.any([life.columns[reached_by(world)] for world in step.policy.changes], axis=0)
-                elif step.post and self._social:
+                if step.post and self._social:
                     reached = self._social.know_of(life, step.post)
                 rows.append((number, int(reached.sum()), weights @ reached / weights.sum()))
         return pl.DataFrame(rows, ["step", "people", "share"], orient="row")
+
+    def _may_change(self, life: Life, step: Step) -> bool:
+        """Whether others may meet its condition by the time that it happens."""
+        changing = life.columns.keys() - _LASTING | self._values.keys()
+        return not {name.casefold() for name in changing}.isdisjoint(words_in(step.who))
 
     def _count_cost(self, life: Life, number: int, chosen: Flags) -> None:
         step, budget = self._study.steps[number], self._study.campaign_budget
         if not step.cost:
             return
-        settable = {name for name in life.columns if name not in life.private} - {"has_car"} | self._values.keys()
-        may_change = settable | life.worded.keys() | {"place"}
-        people = life.size if may_change & {*re.findall(r"\w+", step.who or "")} else int(chosen.sum())
+        people = life.size if self._may_change(life, step) else int(chosen.sum())
         places = len(np.atleast_1d(np.asarray(self._targets[number])))
         for arm in filter(step.happens_in, self.costs):
             self.costs[arm] += step.cost.flat + step.cost.per_person * people + step.cost.per_place * places
@@ -150,9 +150,10 @@ class Interventions:
         return named
 
 
-def _enact(life: Life, step: Step) -> None:
+def _enact(life: Life, step: Step, number: int) -> None:
     for world, changes in step.policy.changes.items() if step.policy else ():
-        life.policies[world] = life.policies[world].model_copy(update=changes)
+        life.policies[world] = changed(life.policies[world], changes)
+        life.set_by |= {(world, key): number for key in changes}
 
 
 def _yet_to_hear(number: int) -> str:

@@ -8,7 +8,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.clock import DAWN, HOUR
-from manyfolk.engine.measures.averages import Average, Averages, Rows, over_replicates
+from manyfolk.engine.measures.averages import Average, Averages, Rows
 from manyfolk.engine.plan import Plan
 from manyfolk.store.parts import Parts
 from manyfolk.validity.uncertain import Uncertain
@@ -37,11 +37,12 @@ def completed_trips(parts: Parts, day: int) -> pl.DataFrame:
 
 def period_estimates(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]) -> Rows:
     assert plan.stage
-    averages, town, calendar, first = Averages(plan), plan.stage.town, plan.stage.calendar, plan.study.arms[0]
+    town, calendar, first = plan.stage.town, plan.stage.calendar, plan.study.arms[0]
     grouped: dict[str, dict[str, list[Parts]]] = {}
     for course, parts in histories.items():
         grouped.setdefault(course.method, {}).setdefault(course.arm, []).append(parts)
     for method, arms in grouped.items():
+        averages = Averages(plan, method)
         for start in range(0, calendar.periods, calendar.saved_together):
             periods = range(start, calendar.periods)[: calendar.saved_together]
             outcomes = [(name, "mean", period) for name in measures for period in periods]
@@ -56,14 +57,15 @@ def period_estimates(plan: Plan, histories: Mapping[Course, Parts], measures: Se
                 of_town = np.array([name in MEASURES for name, *_ in outcomes])
                 share = of_town * plan.people.height / town.site.anchors.diaries
                 by_arm = {arm: _with_diaries(found, by_arm[first], share) for arm, found in by_arm.items()}
-            yield from averages.rows(outcomes, method, by_arm, first)
+            yield from averages.rows(outcomes, by_arm)
         if list(arms[first][0].files("series")):
             series = {arm: [pl.concat(parts.frames("series")) for parts in lived] for arm, lived in arms.items()}
             by_arm = {
-                arm: over_replicates(np.array([own["value"] for own in tables])) for arm, tables in series.items()
+                arm: averages.over_replicates(np.array([own["value"] for own in tables]))
+                for arm, tables in series.items()
             }
             outcomes = [(name, "mean", time) for name, time in series[first][0].select("measure", "time").rows()]
-            yield from averages.rows(outcomes, method, by_arm, first)
+            yield from averages.rows(outcomes, by_arm)
 
 
 def _with_diaries(found: Average, first: Average, people_per_diary: Floats) -> Average:
@@ -80,7 +82,7 @@ def _ratios(parts: Parts, name: str, periods: range, measures: Sequence[str], tr
     values = (
         np.array([table[own].to_numpy() if own in table.columns else absent for own in measures]).reshape(-1, size).T
     )
-    above, below = [np.nan_to_num(values)], [~np.isnan(values)]
+    above, below = [np.where(np.isfinite(values), values, 0)], [np.isfinite(values)]
     if trips:
         people, *columns = (column.to_numpy() for column in completed_trips(parts, periods[0]))
         above += [np.bincount(people, column, size) for column in columns]

@@ -23,7 +23,7 @@ class StateMeasures:
         """Where a state and one of the period's measures share a name, the measure is meant."""
         if not self._expressions:
             return {}
-        table = life.state_table().with_columns(pl.Series(name, values) for name, values in measured.items())
+        table = life.state_table().with_columns(pl.Series(name, own).fill_nan(None) for name, own in measured.items())
         return {name: _numbers(table, sql, ("measures", name, "column")) for name, sql in self._expressions.items()}
 
 
@@ -36,4 +36,5 @@ def _numbers(table: pl.DataFrame, expression: str, key: Key) -> np.ndarray:
         values = evaluate(table, expression, key)  # The whole table lets the message offer a column.
     if not (values.dtype.is_numeric() or values.dtype == pl.Boolean) or len(values) != table.height:
         raise InputError("This must give a number, or true or false, for each person, such as fear > 0.5.", key)
-    return values.cast(pl.Float32).to_numpy()
+    numbers = values.cast(pl.Float32).to_numpy()
+    return np.where(np.isfinite(numbers), numbers, np.float32(np.nan))

@@ -1,17 +1,17 @@
 """Averages over people and replicates, laid out as `estimates`, `effects` and `series`."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.special import stdtrit
 
 from manyfolk.core.arrays import Floats
 from manyfolk.engine.plan import Plan
-from manyfolk.validity.subgroups import BLOCKS, Subgroups
-from manyfolk.validity.uncertain import Z95, Uncertain
+from manyfolk.validity.replicates import across_replicates
+from manyfolk.validity.subgroups import BLOCKS, Subgroups, blocks_of
+from manyfolk.validity.uncertain import Uncertain
 
 Outcome = tuple[str, str, int]
 """A measure, an option and a time."""
@@ -24,65 +24,60 @@ class Average:
     """[subgroup, outcome]."""
     each: Floats
     """[replicate, outcome], for everyone."""
-    signed: np.ndarray | bool = True
-    """[outcome]: whether it may fall below zero."""
-
-
-def over_replicates(values: Floats) -> Average:
-    """From [replicate, outcome], for what belongs to the whole society. One replicate gives no interval."""
-    mean = values.mean(axis=0, keepdims=True)
-    errors = _widened((values - mean)[:, None] / len(values)) if len(values) > 1 else np.full((1, *mean.shape), np.nan)
-    return Average(Uncertain(mean, {"replicates": errors}), values)
-
-
-def _widened(residuals: Floats) -> Floats:
-    """So few replicates call for Student's interval, and the normal one is widened to match."""
-    count = len(residuals)
-    return residuals * np.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.975) / Z95 if count > 1 else residuals
+    least: Floats | float = -np.inf
+    most: Floats | float = np.inf
+    """[outcome]: its bounds, as far as people's values show them."""
 
 
 class Averages:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, method: str) -> None:
+        self._method, self._first, self._replicates = method, plan.study.arms[0], plan.study.replicates
+        self._worded = method != "baseline"
         self._groups = groups = Subgroups(plan.groups, plan.people)
-        blocks = plan.people["person"].to_numpy() % BLOCKS
+        blocks = blocks_of(plan.people)
         self._by_block = sparse.vstack(
             [groups.members.multiply(groups.weights * (blocks == block)) for block in range(BLOCKS)], "csr"
         )
         self._by_block.eliminate_zeros()
 
-    def over_people(self, replicates: Iterable[Floats | tuple[Floats, Floats]]) -> Average:
+    def over_replicates(self, values: Floats) -> Average:
+        """From [replicate, outcome], for what belongs to the whole society. One replicate gives no interval."""
+        found = across_replicates(values[:, None], self._worded)
+        return Average(found if len(values) > 1 else Uncertain(found.value, {"": values[:, None] * np.nan}), values)
+
+    def over_people(self, replicates: Iterable[Floats | tuple[Floats, Floats]], luck: bool = True) -> Average:
         """Each is [person, outcome], with NaN for those left out, or else a numerator and a denominator."""
-        sums, signed = [], np.zeros(1, bool)
+        sums, positive, share = [], np.ones(1, bool), np.ones(1, bool)
         for values in replicates:
-            pair = values if isinstance(values, tuple) else (np.nan_to_num(values), ~np.isnan(values))
-            sums.append([self._by_block @ part.astype(float) for part in pair])
-            signed = signed | (pair[0] < 0).any(axis=0)
+            above, below = values if isinstance(values, tuple) else (np.nan_to_num(values), ~np.isnan(values))
+            sums.append([self._by_block @ part.astype(float) for part in (above, below)])
+            positive, share = positive & (above >= 0).all(axis=0), share & ((above == 0) | (above == below)).all(axis=0)
         # Each is [replicate, block of people, subgroup, outcome].
         above, below = np.array(sums).reshape(len(sums), 2, BLOCKS, len(self._groups.labels), -1).swapaxes(0, 1)
         with np.errstate(invalid="ignore", divide="ignore"):
-            value = above.sum(axis=(0, 1)) / below.sum(axis=(0, 1))
-            residuals = (above - value * below) / below.sum(axis=(0, 1))
-            each = above[:, :, 0].sum(axis=1) / below[:, :, 0].sum(axis=1)
-        errors: dict[Hashable, Floats] = {
-            "people": residuals.sum(axis=0),
-            "replicates": _widened(residuals.sum(axis=1)),
-        }
-        return Average(Uncertain(value, errors), each, signed)
+            each = above.sum(axis=1) / below.sum(axis=1)
+            people = np.nansum(above - each[:, None] * below, axis=0) / below.sum(axis=(0, 1))
+        found = across_replicates(each, self._worded, luck)
+        mean = Uncertain(found.value, {**found.errors, "people": people})
+        return Average(mean, each[:, 0], np.where(positive, 0, -np.inf), np.where(share, 1, np.inf))
 
-    def rows(self, outcomes: Sequence[Outcome], method: str, by_arm: Mapping[str, Average], first: str) -> Rows:
+    def rows(self, outcomes: Sequence[Outcome], by_arm: Mapping[str, Average]) -> Rows:
         def table(arm: str, name: str, labels: Sequence[object], **values: Floats) -> pl.DataFrame:
-            measures, options, times = zip(*outcomes, strict=True)
-            keys = {name: np.repeat(np.array(labels), len(outcomes)), "measure": measures * len(labels)}
-            keys |= {"option": options * len(labels), "arm": arm, "method": method, "time": times * len(labels)}
+            keys = {name: np.repeat(np.array(labels), len(outcomes)), "arm": arm, "method": self._method}
+            keys |= zip(("measure", "option", "time"), zip(*list(outcomes) * len(labels), strict=True), strict=True)
             frame = pl.DataFrame(keys | {column: part.ravel() for column, part in values.items()})
             return frame.filter(pl.col(next(iter(values))).is_not_nan()).with_columns(n_human=0, extrapolated=False)
 
+        def bounded(arm: str, found: Uncertain, least: Floats | float, most: Floats | float) -> pl.DataFrame:
+            low, high = (end.clip(least, most) for end in found.interval())
+            return table(arm, "subgroup", self._groups.labels[: len(low)], estimate=found.value, low=low, high=high)
+
+        first = by_arm[self._first]
+        least = np.min([np.atleast_1d(own.least) for own in by_arm.values()], axis=0)
+        most = np.max([np.atleast_1d(own.most) for own in by_arm.values()], axis=0)
         for arm, found in by_arm.items():
-            subgroups, (low, high) = self._groups.labels[: len(found.mean.value)], found.mean.interval()
-            low = np.where(found.signed, low, low.clip(0))
-            yield "estimates", table(arm, "subgroup", subgroups, estimate=found.mean.value, low=low, high=high)
-            yield "series", table(arm, "replicate", range(len(found.each)), value=found.each)
-            if arm != first and first in by_arm:
-                effect = found.mean - by_arm[first].mean
-                low, high = effect.interval()
-                yield "effects", table(arm, "subgroup", subgroups, estimate=effect.value, low=low, high=high)
+            yield "estimates", bounded(arm, found.mean, least, most)
+            if len(found.each) <= self._replicates:
+                yield "series", table(arm, "replicate", range(len(found.each)), value=found.each)
+            if found is not first:
+                yield "effects", bounded(arm, found.mean - first.mean, least - most, most - least)

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 
 import polars as pl
 
+from manyfolk.core.calendar import month_of
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.engine.answers import LIVED
 from manyfolk.engine.plan import Plan
@@ -21,19 +22,37 @@ _KEYS = ["arm", "subgroup", "time"]
 
 def check_measures(plan: Plan) -> None:
     study, calendar = plan.study, plan.stage and plan.stage.calendar
-    known = [*EMOTIONS, *study.topics, *([*study.worlds.measures, *study.worlds.series] if study.worlds else ())]
+    series = study.worlds.series if study.worlds and calendar and month_of(calendar.start, calendar.end) else {}
+    known = [*study.topics, *(study.worlds.measures if study.worlds else ()), *series]
+    known += () if calendar and calendar.monthly else EMOTIONS
     for name, measure in study.measures.items():
         if not (measure.is_new or name in known or plan.own_worlds):
             message = (
                 f"Nothing is measured as {name!r}. {suggest(name, known)} For a new measure, give `column` or `sql`."
             )
             raise InputError(message, ("measures", name))
-        if calendar and not (measure.scale or measure.sql) and (measure.at or 0) >= calendar.periods:
-            raise InputError(f"The {calendar.table} run from 0 to {calendar.periods - 1}.", ("measures", name, "at"))
+        if measure.scale:
+            _check_times(name, measure, [asking.time for asking in plan.script.askings if asking.name == measure.scale])
+        elif calendar and not measure.sql:
+            ends = [month_of(calendar.start, calendar.begins(period)) for period in range(calendar.periods + 1)]
+            periods = [
+                period for period in range(calendar.periods) if name not in series or ends[period + 1] > ends[period]
+            ]
+            _check_times(name, measure, periods)
         for place, observed in enumerate(measure.observed):
             if observed.subgroup not in (labels := Subgroups(plan.groups, plan.people).labels):
                 message = f"`groups` gives no subgroup {observed.subgroup!r}. {suggest(observed.subgroup, labels)}"
                 raise InputError(message, ("measures", name, "observed", place, "subgroup"))
+
+
+def _check_times(name: str, measure: MeasureSettings, times: list[int]) -> None:
+    held = f"run from {times[0]} to {times[-1]}" if len(times) > 12 else f"are {', '.join(map(str, times))}"
+    if measure.at not in (None, *times):
+        raise InputError(f"This measure's times {held}.", ("measures", name, "at"))
+    for place, observed in enumerate(measure.observed):
+        if len(observed.values) > len(times):
+            message = f"There are {len(observed.values)} values, but this measure's times {held}."
+            raise InputError(message, ("measures", name, "observed", place, "values"))
 
 
 def record_card(plan: Plan, name: str, tables: TableWriter, variance_ratios: Mapping[str, float]) -> None:
@@ -43,16 +62,22 @@ def record_card(plan: Plan, name: str, tables: TableWriter, variance_ratios: Map
         for table in ("estimates", "effects")
     }
     if own["estimates"].is_empty():
-        tables.add_rows("validity", [{"measure": name, **asdict(unvalidated("it came to no value"))}])
+        tables.add_rows(
+            "validity", [{"measure": name, "needs": measure.needs, **asdict(unvalidated("it came to no value"))}]
+        )
         return
     method = next(method for method in LIVED if method in own["estimates"]["method"])
     times = own["estimates"]["time"].unique().sort().to_list()
-    time = measure.at if measure.at is not None and measure.at in times else times[-1]
+    if measure.sql:
+        _check_times(name, measure, times)
+    time = times[-1] if measure.at is None else measure.at
     pairs = []
     for observed in measure.observed:
         table, rows = "effects" if observed.effect else "estimates", _observed_rows(observed, first, times, time)
         ends = {"low": pl.col("observed") - Z95 * observed.error, "high": pl.col("observed") + Z95 * observed.error}
         tables.add(table, rows.with_columns(estimate="observed", measure=pl.lit(name), method=pl.lit("human"), **ends))
+        if measure.norm and not observed.effect:
+            rows = rows.filter((pl.col("arm") != first) | (pl.col("time") != times[0]) | (pl.col("subgroup") != "all"))
         if observed.same_population:
             pairs.append(own[table].filter(method=method).join(rows, [*_KEYS, "option"]))
     verdict, gap = unvalidated(_why_unchecked(measure)), None
@@ -64,9 +89,11 @@ def record_card(plan: Plan, name: str, tables: TableWriter, variance_ratios: Map
 
 
 def _observed_rows(observed: Observed, first: str, times: list[int], shown: int) -> pl.DataFrame:
-    when = [shown] if len(observed.values) == 1 else range(times[0], times[0] + len(observed.values))
+    when = [shown] if len(observed.values) == 1 else times[: len(observed.values)]
     keys = {"arm": observed.arm or first, "subgroup": observed.subgroup, "option": "mean"}
-    return pl.DataFrame({"time": when, "observed": observed.values, "error": float(observed.error), **keys})
+    return pl.DataFrame(
+        {"time": when, "observed": observed.values[: len(when)], "error": float(observed.error), **keys}
+    )
 
 
 def _why_unchecked(measure: MeasureSettings) -> str:

@@ -1,27 +1,28 @@
 """The study's `sql` measures: queries on the run's own tables."""
 
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.errors import InputError, Key, suggest
-from manyfolk.engine.measures.averages import Average, Averages, Rows, over_replicates
+from manyfolk.engine.measures.averages import Average, Averages, Rows
 from manyfolk.engine.plan import Plan
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.store.query import query_tables
-from manyfolk.store.tables import RESULTS, SCHEMAS, TABLES, TableWriter
+from manyfolk.store.tables import RESULTS, SCHEMAS, TableWriter
 from manyfolk.worlds.town.settings import OVER_TRIPS
 
-_READABLE = [name for name in TABLES if name not in (*RESULTS, "usage", "prompts", "audits")]
+_READABLE = [name for name in SCHEMAS if name not in (*RESULTS, "usage", "prompts", "audits")]
 _KEYS = ("arm", "replicate", "time", "person")
 
 
 def check_queries(plan: Plan) -> None:
     """On empty tables, so that a mistake shows before the run. What a user's own world will measure is unknown."""
     study, calendar = plan.study, plan.stage and plan.stage.calendar
-    empty = {name: pl.DataFrame(schema=SCHEMAS[name]) for name in (*_READABLE[1:], "series")}
+    empty = {name: pl.DataFrame(schema=SCHEMAS[name]) for name in (*_READABLE, "series")}
     if calendar:
         measured = [*study.topics, *(name for name, measure in study.measures.items() if measure.column)]
         measured += [*(study.worlds.measures if study.worlds else ()), *(() if calendar.monthly else EMOTIONS)]
@@ -36,13 +37,17 @@ def query_estimates(plan: Plan, tables: TableWriter, method: str) -> Rows:
     """Every other table must be whole by now."""
     study = plan.study
     for name, sql in [(name, measure.sql) for name, measure in study.measures.items() if measure.sql]:
-        key, averages = ("measures", name, "sql"), Averages(plan)
-        readable = {table: tables.seal(table) for table in _READABLE}
-        rows = _result({**readable, "series": tables.so_far("series")}, sql, key)
-        _check_rows(plan, rows, key)
+        key, averages = ("measures", name, "sql"), Averages(plan, method)
+        readable: dict[str, Path | pl.DataFrame] = {table: tables.seal(table) for table in ("people", *_READABLE)}
+        readable["series"] = tables.so_far("series").filter(method=method)
+        if study.worlds and study.worlds.town and study.worlds.town.compare:
+            # Only the first arm has histories by other methods.
+            readable["days"] = pl.scan_parquet(tables.seal("days"), glob=False).filter(method=method).collect()
+        rows = _result(readable, sql, key)
         for (time,), then in rows.sort("time").group_by("time", maintain_order=True):
-            by_arm = {arm: _average(plan, averages, then.filter(arm=arm)) for arm in study.arms if arm in then["arm"]}
-            yield from averages.rows([(name, "mean", int(time))], method, by_arm, study.arms[0])
+            _check_rows(plan, then, key)
+            by_arm = {arm: _average(plan, averages, then.filter(arm=arm)) for arm in study.arms}
+            yield from averages.rows([(name, "mean", int(time))], by_arm)
 
 
 def _result(tables: Mapping[str, Path | pl.DataFrame], sql: str, key: Key) -> pl.DataFrame:
@@ -58,7 +63,8 @@ def _result(tables: Mapping[str, Path | pl.DataFrame], sql: str, key: Key) -> pl
         if not (kind.is_integer() if whole else kind.is_numeric() or kind == pl.Boolean):
             raise InputError(f"The query's {column} must be a {'whole ' * whole}number. Cast it.", key)
     rows = rows if "time" in rows.columns else rows.with_columns(time=0)
-    return rows.cast({"value": pl.Float64, "arm": pl.String}).drop_nulls()
+    rows = rows.cast({"value": pl.Float64, "arm": pl.String}).drop_nulls(rows.drop("value").columns)
+    return rows.with_columns(value=pl.when(pl.col("value").is_finite()).then("value").otherwise(np.nan))
 
 
 def _check_rows(plan: Plan, rows: pl.DataFrame, key: Key) -> None:
@@ -70,10 +76,16 @@ def _check_rows(plan: Plan, rows: pl.DataFrame, key: Key) -> None:
         known &= pl.col("person").is_between(0, plan.people.height - 1)
     for row in keys.filter(~known).head(1).to_dicts():
         raise InputError(f"The query gives a row for {row}, which the run does not have.", key)
+    wanted = product(plan.study.arms, [None] if "person" in rows.columns else range(plan.study.replicates))
+    given = set(rows.select("arm", pl.lit(None) if "person" in rows.columns else "replicate").rows())
+    for arm, replicate in [pair for pair in wanted if pair not in given]:
+        where = f"arm {arm!r}" + f", replicate {replicate}" * (replicate is not None)
+        mend = "Left join it to a table that has every one, such as days, and give 0 or null"
+        raise InputError(f"The query gives no row for {where}, at time {rows['time'][0]}. {mend}.", key)
 
 
 def _average(plan: Plan, averages: Averages, rows: pl.DataFrame) -> Average:
-    """A person with no row is left out, and a replicate with none leaves its arm unmeasured."""
+    """A person with no row is left out."""
 
     def spread(some: pl.DataFrame, by: str, size: int) -> np.ndarray:
         values = np.full((size, 1), np.nan)
@@ -81,6 +93,6 @@ def _average(plan: Plan, averages: Averages, rows: pl.DataFrame) -> Average:
         return values
 
     if "person" not in rows.columns:
-        return over_replicates(spread(rows, "replicate", plan.study.replicates))
+        return averages.over_replicates(spread(rows, "replicate", plan.study.replicates))
     copies = range(plan.study.replicates)
     return averages.over_people(spread(rows.filter(replicate=copy), "person", plan.people.height) for copy in copies)

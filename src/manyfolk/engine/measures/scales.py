@@ -13,6 +13,7 @@ from manyfolk.gateway.logits import centred_logits, from_logits
 from manyfolk.methods.measures import MeasureSettings
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking
+from manyfolk.validity.replicates import across_replicates
 
 _STEEPEST = 40.0
 Answers = dict[str, dict[str, list[Floats]]]
@@ -25,6 +26,7 @@ class Scale:
     def __init__(self, plan: Plan, name: str, settings: MeasureSettings) -> None:
         self._plan, self._name, self._settings = plan, name, settings
         self._weights = plan.people["weight"].to_numpy()
+        self._luck = False
         self._scores: dict[str, Floats] = {}
         self._answers: dict[tuple[str, int], Answers] = defaultdict(dict)
         """By method and time."""
@@ -34,6 +36,7 @@ class Scale:
     def take(self, asking: Asking, item: Item, survey: Survey) -> None:
         if asking.name != self._settings.scale:
             return
+        self._luck = self._plan.copies(asking) > 1
         row, values = item.measure.removeprefix(f"{asking.name}."), np.array(item.values)
         values += 0 if self._settings.lowest is None else self._settings.lowest - values[0]
         self._scores[row] = values[0] + values[-1] - values if row in self._settings.reversed else values
@@ -43,7 +46,7 @@ class Scale:
             }
 
     def estimates(self) -> Rows:
-        averages, arms, norm = Averages(self._plan), self._plan.study.arms, self._settings.norm
+        arms, norm = self._plan.study.arms, self._settings.norm
         whole = {key: rows for key, rows in self._answers.items() if len(rows) == len(self._scores)}
         lines = [(method, time, rows, 0.0) for (method, time), rows in whole.items()]
         if norm:
@@ -55,8 +58,9 @@ class Scale:
                     if norm.sd:
                         self.variance_ratios[method] = self._variance(rows, tilt) / norm.sd**2
         for method, time, rows, tilt in lines:
-            by_arm = {arm: averages.over_people(self._totals(rows, arm, tilt)[0][:, :, None]) for arm in arms}
-            yield from averages.rows([(self._name, "mean", time)], method, by_arm, arms[0])
+            averages, totals = Averages(self._plan, method), {arm: self._totals(rows, arm, tilt)[0] for arm in arms}
+            by_arm = {arm: averages.over_people(own[:, :, None], self._luck) for arm, own in totals.items()}
+            yield from averages.rows([(self._name, "mean", time)], by_arm)
 
     def _totals(self, rows: Answers, arm: str, tilt: float) -> Floats:
         """[mean or variance, replicate, person]. The tilt leans every row alike towards its high scores."""
@@ -69,8 +73,8 @@ class Scale:
         return totals
 
     def _mean(self, values: Floats) -> float:
-        known = ~np.isnan(values)
-        return float((np.nan_to_num(values) @ self._weights).sum() / (known @ self._weights).sum())
+        each = np.nan_to_num(values) @ self._weights / (~np.isnan(values) @ self._weights)
+        return float(across_replicates(each, True, self._luck).value)
 
     def _off_the_norm(self, tilt: float, rows: Answers) -> float:
         assert self._settings.norm

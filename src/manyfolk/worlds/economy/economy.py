@@ -65,7 +65,9 @@ class Economy(BuiltIn):
             self._close_month(state)
         households.take_stock(state, state.balances[ledger.people])
         life.measure("savings", state.savings)
-        life.touch(NAME, slice(None))
+        life.touch(NAME, ["funding"], state.basic_income > 0)
+        life.touch(NAME, ["unemployment_benefit"], state.unemployed)
+        life.touch(NAME, ["brackets", "inflation_target", "inflation_weight", "unemployment_weight"], slice(None))
 
     def about(self) -> dict[str, Any]:
         us = us_economy()

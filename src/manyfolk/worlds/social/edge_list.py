@@ -18,7 +18,7 @@ _KEY, _ID_KEY = ("worlds", "social", "edges"), ("worlds", "social", "id")
 
 def read_ties(path: Path, id_column: str | None, people: pl.DataFrame, seed: int) -> Ties:
     edges, names = read_table(path, key=_KEY), _names(people, id_column)
-    columns = [same_name(name, edges.columns) for name in ("source", "target")]
+    columns = [_column(edges, "source", "from"), _column(edges, "target", "to")]
     if None in columns:
         first = ", ".join(edges.columns[:4])
         raise InputError(
@@ -27,6 +27,10 @@ def read_ties(path: Path, id_column: str | None, people: pl.DataFrame, seed: int
     ends = np.column_stack([_people(edges[str(column)], names, path) for column in columns])
     kinds = _kinds(edges, path)
     return Ties.of(people.height, ends, kinds, _strengths(edges, path, usual_strengths(kinds, seed)))
+
+
+def _column(edges: pl.DataFrame, *names: str) -> str | None:
+    return next(filter(None, (same_name(name, edges.columns) for name in names)), None)
 
 
 def _names(people: pl.DataFrame, id_column: str | None) -> pl.Series:
@@ -59,7 +63,7 @@ def _people(column: pl.Series, names: pl.Series, path: Path) -> Ints:
             raise InputError(f"{path.name}: tie {row + 1} has no {column.name}. Fill it in, or remove the row.", _KEY)
         raise InputError(
             f"{path.name}: tie {row + 1} names {given[row]!r}, but nobody has that {names.name} (unknown "
-            f"{column.name}s: {found.null_count():,}). Remove such rows, or name the people's column as `id`.",
+            f"{column.name}s: {found.null_count():,}). Remove such rows or `people.size`, or set `id`.",
             _KEY,
         )
     return found.to_numpy()
@@ -75,7 +79,7 @@ def _kinds(edges: pl.DataFrame, path: Path) -> Ints:
 
 
 def _strengths(edges: pl.DataFrame, path: Path, usual: Floats) -> Floats:
-    if (column := same_name("strength", edges.columns)) is None:
+    if (column := _column(edges, "strength", "weight")) is None:
         return usual
     given = amounts(edges[column], path, _KEY)
     for row in np.flatnonzero(given > 1)[:1]:

@@ -61,7 +61,7 @@ class Social(BuiltIn):
         self._speaking.stir()
 
     def settle(self, life: Life) -> None:
-        speaking, policy = self._speaking, life.policies[NAME]
+        speaking = self._speaking
         if life.columns["urges"].any():
             for urge, kind in (("messages", MESSAGE), ("talks", TALK)):
                 rows, links = speaking.partners(urge, self._influence.attitudes()[0])
@@ -69,8 +69,7 @@ class Social(BuiltIn):
             visitors, posters = speaking.wanting("visits"), speaking.wanting("posts")
             self.feed.visit(visitors, life.luck(visitors, "repost", life.second))
             self.feed.publish(POST, posters, speaking.words("posts", posters))
-            if (policy.ranking, policy.page) != (self.settings.ranking, self.settings.page):
-                life.touch(NAME, visitors)
+            life.touch(NAME, ("ranking", "page"), visitors)
         if (life.second + TICK) % HOUR == 0:
             self._influence.pass_an_hour()
 

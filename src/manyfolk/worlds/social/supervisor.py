@@ -66,4 +66,4 @@ class Supervision:
             }
             life.record("moderation", pl.DataFrame(rows))
         if felt:
-            life.touch(NAME, people if others is None else np.append(people, others))
+            life.touch(NAME, ["supervisor"], people if others is None else np.append(people, others))
