@@ -96,7 +96,7 @@ def trace(
     say(f"Person {someone.number}, arm {someone.arm}, replicate {replicate}")
     say(", ".join(f"{name}={value}" for name, value in someone.profile.items() if name != "person"))
     for time, text in someone.life:
-        say(f"{time:%a %H:%M} {text}")
+        say(f"{time:%Y-%m-%d %a %H:%M} {text}")
     for traced in someone.trace():
 
         def shares(probabilities: list[float], options: tuple[str, ...] = traced.item.options) -> str:

@@ -75,12 +75,12 @@ class Person:
 
     @property
     def life(self) -> list[tuple[datetime, str]]:
-        """What they did and came to remember, in order."""
+        """What they did, sent, paid and came to remember, in order."""
         own = pl.col("replicate") == self._replicate
         where = (" at place " + pl.col("place").cast(pl.String)).fill_null("")
         did = self._own("episodes", own).select(time="start", text=pl.col("activity") + where)
         kept = self._own("memories", own).select("time", text="  " + pl.col("kind") + ": " + pl.col("text"))
-        return pl.concat([did, kept]).sort("time", maintain_order=True).rows()
+        return pl.concat([did, kept, *self._dealings()]).sort("time", maintain_order=True).rows()
 
     def interviewee(self, similarity: Similarity | None = None) -> Interviewee:
         """As they were at the end. With `similarity`, they can recall their life."""
@@ -135,6 +135,17 @@ class Person:
                     draw[0],
                     self._answers[item.measure, asking.time],
                 )
+
+    def _dealings(self) -> Iterator[pl.DataFrame]:
+        """What they sent, and what they paid or were paid."""
+        lived, account = (pl.col("arm") == self.arm) & (pl.col("replicate") == self._replicate), f"person {self.number}"
+        sent = self._folder.table("messages", lived, pl.col("sender") == self.number, pl.col("kind") != "read")
+        to = (" to person " + pl.col("recipient").cast(pl.String)).fill_null("")
+        sent = sent.join(self._folder.table("words", lived), "words", maintain_order="left")
+        yield sent.select("time", text=pl.format("  {}{}: {}", "kind", to, "text"))
+        paid = self._folder.table("ledger", lived, (pl.col("payer") == account) | (pl.col("payee") == account))
+        cents = pl.when(pl.col("payer") == account).then(-pl.col("cents")).otherwise("cents")
+        yield paid.select("time", text=pl.format("  {}: {} cents", "kind", cents))
 
     def _own(self, table: str, *conditions: pl.Expr) -> pl.DataFrame:
         return self._folder.table(table, pl.col("person") == self.number, pl.col("arm") == self.arm, *conditions)

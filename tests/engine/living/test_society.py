@@ -1,6 +1,7 @@
 """The social world and the economy in whole studies, and the checks on an experiment."""
 
 import json
+import re
 import zlib
 
 import polars as pl
@@ -11,6 +12,8 @@ from toy_town import Counter
 
 import manyfolk
 from manyfolk import InputError
+from manyfolk.engine.person import Person
+from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TABLES
 
 
@@ -46,6 +49,8 @@ def test_three_worlds_run_together_and_resume_to_the_same_tables(study, server, 
     for table in set(TABLES) - {"usage"}:
         assert whole.table(table).equals(resumed.table(table)), table
 
+    lived = [text.strip() for _, text in Person(RunFolder(tmp_path / "whole"), 0).life]
+    assert f"post: {OUTRAGE}" in lived and any(re.fullmatch(r"basic_income: 1\d{3} cents", text) for text in lived)
     counts = dict(whole.table("interactions").select("kind", "count").rows())
     assert counts["trip"] == whole.table("trips").height and counts["talk"] > 100
     assert sum(counts.values()) == sum(whole.table(name).height for name in ("trips", "messages", "ledger"))
