@@ -10,10 +10,12 @@ from manyfolk.core.progress import Progress
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.gateway.gateway import Gateway
+from manyfolk.gateway.gaussian_process import GaussianProcess
 from manyfolk.gateway.question import Question, Situation
 from manyfolk.gateway.surrogate import SurrogateSettings
 from manyfolk.models.meter import Meter
 from manyfolk.models.protocol import Missing
+from manyfolk.people.attributes import Attribute
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
 
@@ -112,3 +114,13 @@ def test_a_damaged_or_newer_cache_says_what_to_do(tmp_path):
     (tmp_path / "answers.sqlite").write_text("not a database, but long enough to be looked at")
     with pytest.raises(RunStopped, match="Move it aside"):
         AnswerCache(tmp_path)
+
+
+def test_tuning_a_surrogate_survives_a_wild_step():
+    codes, targets = np.arange(40)[:, None] % 2, np.arange(40)[:, None] % 2 - 0.5
+    process = GaussianProcess([Attribute("side", ("left", "right"))], codes, targets)
+    wild, usual = (
+        process._loss(np.array(logs), process._pairwise(codes), targets)[0]
+        for logs in ([45.0, 0, 45, -30], [0.0, 0, 0, -6])
+    )
+    assert usual < wild < np.inf

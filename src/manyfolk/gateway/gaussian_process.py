@@ -12,6 +12,8 @@ from manyfolk.people.attributes import Attribute
 
 _MOST_TUNING_ROWS = 400
 _PREDICTED_AT_ONCE = 8192
+_LARGEST_LOG = 12.0
+"""A line search may try variances so large that rounding swamps the noise, and the kernel cannot be factored."""
 
 
 def _distances(attribute: Attribute) -> Floats:
@@ -86,7 +88,7 @@ class GaussianProcess:
         """The negative log marginal likelihood under a weak prior, with its gradient."""
         distances, similarities = pairwise
         rows, outputs = targets.shape
-        own, rates, (joint, noise) = np.split(np.exp(logs), [len(distances), 2 * len(distances)])
+        own, rates, (joint, noise) = np.split(np.exp(logs.clip(max=_LARGEST_LOG)), [len(distances), 2 * len(distances)])
         product = joint * np.exp(-rates @ distances)
         factor = cho_factor((1 + own @ similarities + product).reshape(rows, rows) + (noise + 1e-6) * np.eye(rows))
         inverse = cho_solve(factor, np.eye(rows))
