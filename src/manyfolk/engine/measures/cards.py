@@ -75,6 +75,7 @@ def record_card(plan: Plan, name: str, tables: TableWriter, variance_ratios: Map
     for observed in measure.observed:
         table, rows = "effects" if observed.effect else "estimates", _observed_rows(observed, first, times, time)
         ends = {"low": pl.col("observed") - Z95 * observed.error, "high": pl.col("observed") + Z95 * observed.error}
+        ends = ends if observed.error else {}
         tables.add(table, rows.with_columns(estimate="observed", measure=pl.lit(name), method=pl.lit("human"), **ends))
         if measure.norm and not observed.effect:
             rows = rows.filter((pl.col("arm") != first) | (pl.col("time") != times[0]) | (pl.col("subgroup") != "all"))
