@@ -40,4 +40,10 @@ measures:
   intensity_by_day:
     label: Emotional intensity
     column: greatest(anger, disgust, fear, sadness)
+  sanctioned:
+    label: Share who heard it, less that in the inflammatory arm
+    sql: |
+      with reached as (select arm, replicate, value from series where measure = 'reach' and time = 3)
+      select own.arm, replicate, own.value - free.value as value
+      from reached own join reached free using (replicate) where free.arm = 'inflammatory'
   silenced: {label: Share suspended, column: suspended}

@@ -98,20 +98,22 @@ def test_each_sanction_works_without_the_others(society):
     def supervised(**rules):
         world = society(supervisor=rules).post(OUTRAGE).live(24)
         rows = world.table("messages")
-        assert rows.filter(pl.col("words") > 0)["delivered"].all()
-        return world, rows, set(world.table("moderation")["action"])
+        held_back = rows.filter(~pl.col("delivered"))
+        assert world.columns["suspended"][held_back.filter(pl.col("words") > 0)["sender"]].all()
+        assert held_back.is_empty() == ("cut_after" in rules)
+        return world, rows.filter("delivered"), set(world.table("moderation")["action"])
 
     world, rows, actions = supervised(drop=True)
     assert actions == {"dropped"} and world.columns["knows_story"].sum() == 10
 
     world, rows, actions = supervised(suspend_after=2)
-    assert actions == {"flagged", "suspended"} and rows["delivered"].all() and not world.shared["cut"].any()
+    assert actions == {"flagged", "suspended"} and not world.shared["cut"].any()
     assert (world.columns["suspended"] == (world.columns["strikes"] >= 2)).all()
     later = rows.join(world.table("moderation").filter(action="suspended"), left_on="sender", right_on="person")
     assert later.height and (later["time"] <= later["time_right"]).all()
 
     world, rows, actions = supervised(cut_after=1)
-    assert actions == {"flagged", "cut"} and rows["delivered"].all() and not world.columns["suspended"].any()
+    assert actions == {"flagged", "cut"} and not world.columns["suspended"].any()
     cuts = world.table("moderation").filter(action="cut")
     later = rows.join(cuts, left_on=["sender", "recipient"], right_on=["person", "other"])
     assert cuts.height == world.shared["cut"].sum() and (later["time"] <= later["time_right"]).all()

@@ -29,8 +29,9 @@ class PostOffice:
         life, recipients, ties = self._life, self._ties.other[links], self._ties.tie[links]
         passing = np.ones(len(senders), bool)
         if kind == MESSAGE:
+            online = ~life.columns["suspended"][senders]
             passing = self._supervision.lets_through(senders, words)
-            self._supervision.watch_ties(senders, links, words)
+            self._supervision.watch_ties(senders[online], links[online], words[online])
         self.note(kind, senders, recipients, words, passing)
         recipients, ties, strength = recipients[passing], ties[passing], life.shared["strength"]
         self._influence.take_in(recipients, words[passing], strength[ties])

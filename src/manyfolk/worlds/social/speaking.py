@@ -44,10 +44,8 @@ class Speaking:
             life.columns["urges"][rows, place] = draws[rows] < expit(swayed)
 
     def wanting(self, urge: str) -> Ints:
-        """Those who are suspended can still read, and talk."""
-        columns = self._life.columns
-        rows = np.flatnonzero(columns["urges"][:, URGES.index(urge)])
-        return rows[~columns["suspended"][rows]] if urge in ("messages", "posts") else rows
+        """Those who are suspended still write, and the supervisor holds it back."""
+        return np.flatnonzero(self._life.columns["urges"][:, URGES.index(urge)])
 
     def partners(self, urge: str, attitudes: Floats) -> tuple[Ints, Ints]:
         """The speakers who find someone awake, and for talk in the same place, with their links to them."""
