@@ -2,11 +2,11 @@
 
 import sys
 
-from manyfolk.cli import people_command, ppe_command, run_commands, study_commands
+from manyfolk.cli import people_command, ppe_command, run_commands, serve_command, study_commands
 from manyfolk.cli.app import app
 from manyfolk.core.errors import InputError, RunStopped
 
-__all__ = ["main", "people_command", "ppe_command", "run_commands", "study_commands"]
+__all__ = ["main", "people_command", "ppe_command", "run_commands", "serve_command", "study_commands"]
 
 BAD_INPUT, STOPPED = 2, 3
 

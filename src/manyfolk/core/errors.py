@@ -1,6 +1,6 @@
 """The errors that users meet. Each message says what to do next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 Key = tuple[str | int, ...]
@@ -12,9 +12,11 @@ class InputError(Exception):
     `key` is the place in the study, such as `("people", "weight")`; the study turns it into a file and a line.
     """
 
-    def __init__(self, message: str, key: Key = ()) -> None:
+    def __init__(self, message: str, key: Key = (), found: Sequence[tuple[str, Key]] = ()) -> None:
         super().__init__(message)
         self.key = key
+        self.found = list(found) or [(message, key)]
+        """Each mistake without its file and line, for a form to show beside its field."""
 
 
 class RunStopped(Exception):

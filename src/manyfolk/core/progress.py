@@ -11,6 +11,8 @@ from rich.console import Console
 @dataclass(frozen=True)
 class Progress:
     shown: bool = False
+    watch: Callable[[str, int, int], None] = lambda label, done, total: None
+    """It is told of every advance, and may hold the work up, or stop it."""
 
     def say(self, text: str) -> None:
         if self.shown:
@@ -28,5 +30,10 @@ class Progress:
         console = Console(stderr=True)
         with progress.Progress(*columns, console=console, disable=not self.shown, speed_estimate_period=600) as bars:
             task = bars.add_task(label, total=total)
-            bars.advance(task, 0)  # Starts the clock, so the first batch already gives a time left.
-            yield lambda steps: bars.advance(task, steps)
+
+            def advance(steps: int) -> None:
+                bars.advance(task, steps)
+                self.watch(label, int(bars.tasks[0].completed), total)
+
+            advance(0)  # Starts the clock, so the first batch already gives a time left.
+            yield advance

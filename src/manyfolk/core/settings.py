@@ -25,7 +25,12 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 def beside_study(path: str | Path, info: ValidationInfo) -> Path:
     """Paths in a study are relative to the study file."""
-    return ((info.context or {}).get("folder", Path()) / Path(path).expanduser()).resolve()
+    context = info.context or {}
+    folder: Path = context.get("folder", Path())
+    found = (folder / Path(path).expanduser()).resolve()
+    if context.get("confined") and not found.is_relative_to(folder):
+        raise ValueError("This is outside the served folder. Upload the file, or copy it there.")
+    return found
 
 
 StudyPath = Annotated[Path, AfterValidator(beside_study)]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,7 @@ def run_study(
     if earlier and earlier["status"] == "done":
         progress.say(f"{out} already holds this study's finished run.")
         return folder
-    model = open_model(study.model, progress)
+    model, progress = open_model(study.model, progress), replace(progress, watch=folder.control.heed)
     meter = Meter(
         study.budget, Spend(**earlier["spent"]) if earlier else None, lambda spent: folder.note_spent(asdict(spent))
     )

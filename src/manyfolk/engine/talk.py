@@ -1,6 +1,6 @@
 """Conversations with people of a finished run. They leave the run as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.folders import cache_folder
@@ -16,6 +16,8 @@ from manyfolk.models.protocol import Missing
 from manyfolk.models.settings import open_model
 
 LARGEST_GROUP = 20
+Round = tuple[str, Mapping[int, str | None]]
+"""A question, and each person's reply."""
 
 
 def check_group_size(size: int) -> None:
@@ -27,7 +29,7 @@ def check_group_size(size: int) -> None:
 class GroupConversation:
     """All reply in one batch, and none hears the others, so that nobody is swayed by who else was picked."""
 
-    def __init__(self, people: Sequence[Person], progress: Progress) -> None:
+    def __init__(self, people: Sequence[Person], progress: Progress, earlier: Sequence[Round] = ()) -> None:
         study = people[0].study
         model = open_model(study.model, progress)
         if model is None:
@@ -35,7 +37,10 @@ class GroupConversation:
         cache = AnswerCache(cache_folder())
         self._asker, similarity = Asker(model, cache, Meter(study.budget), Progress()), Similarity(cache)
         self._interviewees = {person.number: person.interviewee(similarity) for person in people}
-        self._exchanges: dict[int, list[Exchange]] = {number: [] for number in self._interviewees}
+        self._exchanges: dict[int, list[Exchange]] = {
+            number: [(question, said) for question, replies in earlier if (said := replies.get(number))]
+            for number in self._interviewees
+        }
 
     def ask(self, question: str) -> dict[int, str | None]:
         """Each person's reply, by their number, or None where the model gave none."""

@@ -3,7 +3,7 @@
 import json
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import polars as pl
 from filelock import FileLock, Timeout
 
 from manyfolk.core.errors import InputError, RunStopped, suggest
+from manyfolk.store.control import Control
 from manyfolk.store.tables import TABLES, TableWriter
 
 FORMAT = 1
@@ -23,6 +24,7 @@ class RunFolder:
         self.path = path
         self.report = path / "report.html"
         self.checkpoints = path / ".checkpoints"
+        self.control = Control(path)
         self._file = path / "run.json"
         self._about: dict[str, Any] = {}
         self._saved_at = 0.0
@@ -53,15 +55,32 @@ class RunFolder:
             self._about = about
         return self._about
 
+    @property
+    def is_being_written(self) -> bool:
+        """A process that was killed leaves its status behind, but not its lock."""
+        try:
+            if (self.path / _LOCK).exists():
+                with FileLock(self.path / _LOCK, blocking=False):
+                    return False
+        except Timeout:
+            return True
+        return False
+
     def table_file(self, name: str) -> Path:
         if name not in TABLES:
             raise InputError(f"A run has no table {name!r}. {suggest(name, TABLES)}")
         return self.path / f"{name}.parquet"
 
     def table(self, name: str, *conditions: pl.Expr) -> pl.DataFrame:
+        return self._read(name, lambda rows: rows.filter(pl.lit(True), *conditions))
+
+    def rows_in(self, name: str) -> int:
+        return self._read(name, lambda rows: rows.select(pl.len())).item()
+
+    def _read(self, name: str, wanted: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
         file = self.table_file(name)
         try:
-            return pl.scan_parquet(file, glob=False).filter(pl.lit(True), *conditions).collect()
+            return wanted(pl.scan_parquet(file, glob=False)).collect()
         except (OSError, pl.exceptions.ComputeError):
             raise InputError(f"{file} is missing or damaged. Run the study again, into a new folder.") from None
 
@@ -80,7 +99,7 @@ class RunFolder:
 
     @contextmanager
     def writing(self, about: dict[str, Any]) -> Iterator[TableWriter]:
-        lock = FileLock(self.path / _LOCK, blocking=False)
+        lock = FileLock(self.path / _LOCK, timeout=0.5)  # Someone may only be looking at it.
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire()
@@ -88,19 +107,24 @@ class RunFolder:
             raise InputError(f"Another run is writing to {self.path}. Wait for it, or choose another folder.") from None
         except OSError as error:
             raise InputError(f"{self.path} cannot be written: {error.strerror}. Choose another folder.") from None
-        tables, status = TableWriter(self.path), "stopped"
+        tables, status, why = TableWriter(self.path), "stopped", None
         self._about = {"format": FORMAT, "status": "running", **about}
         try:
+            self.control.clear()
             self.update()
             yield tables
             status = "done"
         except OSError as error:
-            raise RunStopped(f"Could not write to {self.path}: {error}.") from error
+            raise RunStopped(why := f"Could not write to {self.path}: {error}.") from error
+        except (InputError, RunStopped) as error:
+            why = str(error)
+            raise
         finally:
             with suppress(OSError):
                 tables.discard()
+                self.control.clear()
                 if self._file.exists():
-                    self.update(status=status)
+                    self.update(status=status, stopped_by=why)
             lock.release()
             (self.path / _LOCK).unlink(missing_ok=True)
             if not self._file.exists():

@@ -53,9 +53,8 @@ class Document:
                 key = ("timeline", self.step_numbers[step], *rest)
         known = next((key[:length] for length in range(len(key), 0, -1) if key[:length] in self.places), None)
         place = self.places[known] if known else self.name
-        return InputError(
-            f"{place}: {dotted(key)}: {message}" if key and dotted(key) not in place.split() else f"{place}: {message}"
-        )
+        named = f"{dotted(key)}: " if key and dotted(key) not in place.split() else ""
+        return InputError(f"{place}: {named}{message}", found=[(message, key)])
 
     def _reach(self, name: str, origin: str) -> tuple[Any, Key]:
         parent, key = self.data, list[Any]()

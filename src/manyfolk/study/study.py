@@ -16,7 +16,7 @@ from manyfolk.study.explain import explain
 from manyfolk.study.schema import StudySettings
 from manyfolk.study.sweeps import expand_sweep
 
-_LARGEST_FILE = 2_000_000
+LARGEST_STUDY = 2_000_000
 _NOTHING_TO_ASK = {"unused": {"text": "unused", "options": ["Yes", "No"]}}
 
 
@@ -44,20 +44,27 @@ class CheckedStudy:
         else:
             path = _find(source)
             document, folder = Document.parse(_read(path), path.name), path.parent
-        if not isinstance(document.data, dict):
-            raise InputError(f"{document.name} is not a study. `manyfolk new` writes one to start from.")
+        _check_is_study(document)
         for name, value in changes.items():
             document.assign(name, value)
         for assignment in assignments:
             document.override(assignment)
-        expand_sweep(document)
         if people_only:
             document.data.setdefault("questions", _NOTHING_TO_ASK)
+        return cls.of(document, folder)
+
+    @classmethod
+    def of(cls, document: Document, folder: Path, confined: bool = False) -> "CheckedStudy":
+        """If `confined`, it may name no file outside the folder."""
+        _check_is_study(document)
+        expand_sweep(document)
+        context = {"folder": folder, "confined": confined}
         try:
             with _locating(document):
-                return cls(StudySettings.model_validate(document.data, context={"folder": folder}), document)
+                return cls(StudySettings.model_validate(document.data, context=context), document)
         except ValidationError as error:
-            raise InputError("\n".join(str(document.error(*found)) for found in explain(error))) from None
+            errors = [document.error(*found) for found in explain(error)]
+            raise InputError("\n".join(map(str, errors)), found=[own.found[0] for own in errors]) from None
 
     @contextmanager
     def locating(self) -> Iterator[None]:
@@ -76,6 +83,11 @@ def _locating(document: Document) -> Iterator[None]:
         raise
 
 
+def _check_is_study(document: Document) -> None:
+    if not isinstance(document.data, dict):
+        raise InputError(f"{document.name} is not a study. `manyfolk new` writes one to start from.")
+
+
 def _find(source: str | Path) -> Path:
     path, examples = Path(source), example_files()
     if path.is_file():
@@ -88,7 +100,7 @@ def _find(source: str | Path) -> Path:
 
 def _read(path: Path) -> str:
     try:
-        if path.stat().st_size > _LARGEST_FILE:
+        if path.stat().st_size > LARGEST_STUDY:
             raise InputError(f"{path.name} is too large for a study. People and answers go in files that it names.")
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError:

@@ -1,0 +1,54 @@
+"""The command that opens the web app."""
+
+import os
+import secrets
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from manyfolk.cli.app import app
+from manyfolk.core.errors import InputError
+
+
+@app.command()
+def serve(
+    folder: Annotated[Path, typer.Argument(help="Its runs are listed, and new ones go there.")] = Path(),
+    port: Annotated[int, typer.Option(min=0, max=65535, help="With 0, any that is free.")] = 8000,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs the token that is printed.")] = "127.0.0.1",
+    key: Annotated[
+        list[str] | None, typer.Option(metavar="VARIABLE=URL", help="Let studies send this API key to this server.")
+    ] = None,
+) -> None:
+    """Design, run and read studies in a browser."""
+    import uvicorn
+
+    from manyfolk.web.app import create_app
+    from manyfolk.web.guard import is_loopback
+    from manyfolk.web.served import Served
+
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give one that exists.")
+    served = Served(folder.resolve(), dict(map(_key_and_server, key or ())))
+    try:
+        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Give another --port or --host."
+        ) from None
+    # A model's name is tried as a folder here, and that must be the served one.
+    os.chdir(served.root)
+    token = None if is_loopback(host) else secrets.token_urlsafe(24)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}/"
+    print(f"Serving {served.root} at {address}{f'?token={token}' if token else ''}", flush=True)
+    uvicorn.Server(uvicorn.Config(create_app(served, token), log_level="warning")).run([listening])
+
+
+def _key_and_server(given: str) -> tuple[str, str]:
+    from manyfolk.models.server.settings import ServerSettings
+
+    variable, _, server = given.partition("=")
+    if not (variable.strip() and server.strip()):
+        raise InputError("--key takes the name of an environment variable and a server, as in MY_KEY=https://host/v1.")
+    return variable, ServerSettings.model_validate({"server": server, "name": "any", "key": variable}).server

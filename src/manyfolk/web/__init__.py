@@ -1,0 +1,1 @@
+"""The web app: a door onto the same studies and run folders as the command line."""

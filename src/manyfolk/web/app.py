@@ -1,0 +1,39 @@
+"""Puts the app together."""
+
+from functools import partial
+from importlib.metadata import version
+from importlib.resources import files
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from manyfolk.core.errors import InputError, RunStopped
+from manyfolk.web.guard import Guard
+from manyfolk.web.problems import Problems, problems_of
+from manyfolk.web.result_routes import result_routes
+from manyfolk.web.run_routes import run_routes
+from manyfolk.web.served import NotFound, Served
+from manyfolk.web.study_routes import study_routes
+
+API = "/api/v1"
+
+
+def create_app(served: Served, token: str | None = None) -> FastAPI:
+    # FastAPI's own pages for the API would load their scripts from a CDN.
+    app = FastAPI(
+        title="manyfolk", version=version("manyfolk"), openapi_url=f"{API}/openapi.json", docs_url=None, redoc_url=None
+    )
+    app.middleware("http")(Guard(token))
+    for error, status in ((InputError, 400), (NotFound, 404), (RunStopped, 502), (HTTPException, 400)):
+        app.add_exception_handler(error, partial(_refuse, status))
+    for routes in (study_routes, run_routes, result_routes):
+        app.include_router(routes(served), prefix=API, responses={400: {"model": Problems}})
+    style = (files("manyfolk.report") / "templates" / "report.css").read_text("utf-8")
+    app.add_api_route("/report.css", lambda: Response(style, media_type="text/css"), include_in_schema=False)
+    app.mount("/", StaticFiles(directory=str(files(__package__) / "static"), html=True))
+    return app
+
+
+def _refuse(status: int, _: Request, error: Exception) -> JSONResponse:
+    return JSONResponse(Problems(problems=problems_of(error)).model_dump(), getattr(error, "status_code", status))

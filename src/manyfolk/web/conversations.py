@@ -1,0 +1,71 @@
+"""Conversations with a run's people. They are saved beside the runs, and change nothing in them."""
+
+from threading import Lock
+from uuid import UUID, uuid4
+
+from pydantic import BaseModel, Field, ValidationError
+
+from manyfolk.core.progress import Progress
+from manyfolk.engine.person import Person
+from manyfolk.engine.talk import GroupConversation, check_group_size
+from manyfolk.web.served import NotFound, Served
+
+
+class Turn(BaseModel):
+    question: str
+    replies: dict[int, str | None]
+
+
+class Conversation(BaseModel):
+    format: int = 1
+    notice: str = "These people are simulated. No real person said these things."
+    id: UUID = Field(default_factory=uuid4)
+    run: str
+    arm: str | None
+    people: list[int]
+    personas: list[str] = []
+    turns: list[Turn] = []
+
+
+class Conversations:
+    """One at a time has a model loaded."""
+
+    def __init__(self, served: Served) -> None:
+        self._served, self._lock = served, Lock()
+        self._open: dict[UUID, GroupConversation] = {}
+
+    def of(self, run: str) -> list[Conversation]:
+        found = []
+        for file in sorted(self._served.root.glob("conversations/*.json"), key=lambda file: -file.lstat().st_mtime):
+            try:
+                if file.resolve().is_relative_to(self._served.root):
+                    found.append(Conversation.model_validate_json(file.read_bytes()))
+            except (OSError, ValidationError):
+                continue
+        return [saved for saved in found if saved.run == run]
+
+    def ask(self, run: str, question: str, id: UUID | None, people: list[int], arm: str | None) -> Conversation:
+        """Goes on with a saved conversation, or begins one with these people."""
+        with self._lock:
+            talk = (
+                next((saved for saved in self.of(run) if saved.id == id), None)
+                if id
+                else Conversation(run=run, arm=arm, people=people)
+            )
+            if talk is None:
+                raise NotFound("There is no such conversation.")
+            if talk.id not in self._open:
+                check_group_size(len(talk.people))
+                folder = self._served.finished(run)
+                group = [Person(folder, number, talk.arm) for number in talk.people]
+                self._served.check_key(group[0].study)
+                talk.personas = [person.persona for person in group]
+                self._open.clear()
+                self._open[talk.id] = GroupConversation(
+                    group, Progress(), [(turn.question, turn.replies) for turn in talk.turns]
+                )
+            talk.turns.append(Turn(question=question, replies=self._open[talk.id].ask(question)))
+            draft = self._served.folder("conversations") / f".{uuid4()}.partial"
+            draft.write_text(talk.model_dump_json(indent=2), "utf-8")
+            draft.replace(draft.with_name(f"{talk.id}.json"))
+            return talk

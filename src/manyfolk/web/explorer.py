@@ -1,0 +1,113 @@
+"""Filters a run's people by who they are and what they answered. Only shares and a few people leave the server."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel
+
+from manyfolk.core.errors import InputError, suggest
+from manyfolk.core.randomness import uniform
+from manyfolk.engine.person import checked_arm
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.persona import Persona
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.schema import StudySettings
+
+_MOST_LEVELS, _MOST_ANSWERS, _SHOWN = 60, 24, 8
+_UNKNOWN = "(none)"
+
+
+class Level(BaseModel):
+    name: str
+    share: float
+    overall: float
+
+
+class Distribution(BaseModel):
+    name: str
+    question: str | None
+    levels: list[Level]
+
+
+class Someone(BaseModel):
+    person: int
+    persona: str
+
+
+class Found(BaseModel):
+    arms: list[str]
+    count: int
+    share: float
+    distributions: list[Distribution]
+    people: list[Someone]
+
+
+class Explorer:
+    """One arm's people as codes, with their latest answers in the first replicate."""
+
+    def __init__(self, folder: RunFolder, arm: str | None) -> None:
+        study, self._people = StudySettings.model_validate(folder.about["study"]), folder.table("people")
+        self._arms, persona = list(study.arms), folder.about["population"]["persona"]
+        self._persona = Persona(tuple(persona["describe"]), tuple(persona["phrased"]))
+        self._weights = self._people["weight"].to_numpy()
+        self._order = (
+            -np.log1p(-uniform(np.arange(self._people.height), study.seed, "interviewees")) / self._weights
+        ).argsort()
+        lived = (pl.col("arm") == checked_arm(study, arm, 0)) & (pl.col("replicate") == 0)
+        latest = (
+            folder.table("answers", lived, pl.col("person") == 0)
+            .group_by("measure", maintain_order=True)
+            .agg(pl.max("time"))
+        )
+        self._columns: dict[str, tuple[str | None, Attribute, np.ndarray]] = {}
+        for measure, time in latest.head(_MOST_ANSWERS).rows():
+            item, answers = (
+                study.items[measure],
+                folder.table("answers", lived, pl.col("measure") == measure, pl.col("time") == time),
+            )
+            coded = Attribute("answer", item.options)
+            name = f"{measure}_answer" if measure in self._people.columns else measure
+            self._columns[name] = item.wordings[0], coded, coded.codes(answers).astype(np.int8)
+        for column in self._people.drop("person", "weight"):
+            if 1 < (coded := Attribute.banded(column)).missing <= _MOST_LEVELS:
+                self._columns[column.name] = None, coded, coded.codes(self._people).astype(np.int8)
+        self._overall = {name: self._shares(name, slice(None)) for name in self._columns}
+
+    def find(self, filters: Mapping[str, str]) -> Found:
+        chosen = np.ones(len(self._weights), bool)
+        for name, level in filters.items():
+            if name not in self._columns:
+                raise InputError(f"People have no {name!r}. {suggest(name, self._columns)}")
+            _, coded, codes = self._columns[name]
+            if level not in (levels := (*coded.levels, _UNKNOWN)):
+                raise InputError(f"{name} is never {level!r}. {suggest(level, levels)}")
+            chosen &= codes == levels.index(level)
+        rows, distributions = np.flatnonzero(chosen), []
+        for name, (question, coded, _) in self._columns.items():
+            shares = zip((*coded.levels, _UNKNOWN), self._shares(name, rows), self._overall[name], strict=True)
+            found = [Level(name=level, share=share, overall=overall) for level, share, overall in shares if overall]
+            distributions.append(Distribution(name=name, question=question, levels=found))
+        shown = self._order[chosen[self._order]][:_SHOWN].tolist()
+        return Found(
+            arms=self._arms,
+            count=len(rows),
+            share=self._weights[rows].sum() / self._weights.sum(),
+            distributions=distributions,
+            people=[
+                Someone(person=row, persona=self._persona.text(self._people.row(row, named=True))) for row in shown
+            ],
+        )
+
+    def _shares(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
+        _, coded, codes = self._columns[name]
+        sums = np.bincount(codes[rows], self._weights[rows], coded.missing + 1)
+        return sums / max(sums.sum(), 1e-300)
+
+
+@lru_cache(maxsize=4)
+def explorer(path: Path, started: str, arm: str | None) -> Explorer:
+    """`started` tells a run from an earlier one in the same folder."""
+    return Explorer(RunFolder(path), arm)

@@ -1,0 +1,19 @@
+"""Errors as the routes give them."""
+
+from pydantic import BaseModel, Field
+
+from manyfolk.core.errors import InputError
+
+
+class Problem(BaseModel):
+    message: str
+    key: list[str | int] = Field(default=[], description="Its place in the study, if it has one.")
+
+
+class Problems(BaseModel):
+    problems: list[Problem]
+
+
+def problems_of(error: Exception) -> list[Problem]:
+    found = error.found if isinstance(error, InputError) else [(str(getattr(error, "detail", error)), ())]
+    return [Problem(message=message, key=list(key)) for message, key in found]

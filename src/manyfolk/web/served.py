@@ -1,0 +1,78 @@
+"""The served folder: the only place where a request may read or write."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from manyfolk.core.errors import InputError
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.document import Document
+from manyfolk.study.schema import StudySettings
+from manyfolk.study.study import CheckedStudy
+
+_DEEPEST = 3
+
+
+class NotFound(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Served:
+    root: Path
+    keys: Mapping[str, str]
+    """For each environment variable that may be used as a key, the one server that it may be sent to."""
+
+    def runs(self) -> dict[str, Path]:
+        """By name. A request picks from these, and never gives a path."""
+        found = (file.parent for depth in range(_DEEPEST + 1) for file in self.root.glob("*/" * depth + "run.json"))
+        return {self.name_of(path): path for path in found if path.resolve().is_relative_to(self.root)}
+
+    def name_of(self, run: Path) -> str:
+        return "~".join(run.relative_to(self.root).parts) or "~"
+
+    def run(self, name: str) -> RunFolder:
+        if (path := self.runs().get(name)) is None:
+            raise NotFound(f"There is no run {name!r} here.")
+        if any(file.is_symlink() for file in path.iterdir()):
+            raise InputError("This run's folder holds a link to a file elsewhere. Copy the file in instead.")
+        return RunFolder(path)
+
+    def finished(self, name: str) -> RunFolder:
+        return RunFolder.finished(self.run(name).path)
+
+    def study(self, source: str | Mapping[str, Any]) -> CheckedStudy:
+        """From YAML, or from a run's record of its study."""
+        document = (
+            Document.parse(source, "the study") if isinstance(source, str) else Document("the study", dict(source))
+        )
+        checked = CheckedStudy.of(document, self.root, confined=True)
+        with checked.locating():
+            self.check_key(checked.settings)
+        return checked
+
+    def check_key(self, study: StudySettings) -> None:
+        model = study.model
+        if not isinstance(model, str) and model.key and self.keys.get(model.key) != model.server:
+            mend = f"To allow it, start with `manyfolk serve --key {model.key}={model.server}`."
+            raise InputError(f"{model.key} may not be sent to this server. {mend}", ("model", "key"))
+
+    def folder(self, name: str) -> Path:
+        """One of the app's own."""
+        if not (path := self.root / name).resolve().is_relative_to(self.root):
+            raise InputError(f"{name} is a link out of the served folder. Make it an ordinary folder.")
+        path.mkdir(exist_ok=True)
+        return path
+
+    def new_run(self, title: str, text: str) -> Path:
+        """Saves a study under a name that nothing has yet, and gives the folder for its run."""
+        stem = "-".join(re.findall(r"\w+", title.casefold()))[:48].strip("-") or "study"
+        for name in (stem + f"-{number}" * (number > 1) for number in count(1)):
+            out, file = self.folder("runs") / name, self.root / f"{name}.yaml"
+            if not (out.exists() or file.exists() or file.is_symlink()):
+                file.write_text(text, "utf-8")
+                break
+        return out

@@ -1,0 +1,103 @@
+// A study as a form and as YAML. The text is the truth, and the server turns each change of the form into text.
+import { call } from "./api.js";
+import { count, failure, fill, h, waiting } from "./dom.js";
+import { form } from "./form.js";
+import { link } from "./status.js";
+
+const NEW = `format: 1
+title: Should the minimum wage rise?
+people: {from: us-adults, size: 10000}
+groups: [party]
+questions:
+  wage:
+    text: Should the minimum wage rise to $15 an hour?
+    options: [Yes, No]
+`;
+
+export async function design(page, example) {
+  if (example) {
+    const found = example === "new" ? { text: NEW } : (await call("examples")).find(({ name }) => name === example);
+    if (!found) throw new Error(`There is no example called ${example}.`);
+    sessionStorage.draft = found.text;
+    history.replaceState(null, "", "#/design");
+  }
+  const [forms, verdict, outlook] = [h("form", { onsubmit: (event) => event.preventDefault() }), h(""), h("")];
+  const yaml = h("textarea.yaml", { id: "yaml", spellcheck: "false", wrap: "off", value: sessionStorage.draft ?? NEW });
+  let queue = Promise.resolve();
+  let drawn, typing;
+  const inTurn = (work) => (queue = queue.then(work).catch((error) => complain(error.problems ?? [{ key: [], message: error.message }])));
+
+  function complain(problems) {
+    const places = [...forms.querySelectorAll(".problem")];
+    places.forEach((place) => fill(place));
+    const fits = (place, key) => JSON.parse(place.dataset.key).every((part, depth) => part === key[depth]);
+    const depth = (place) => JSON.parse(place.dataset.key).length;
+    for (const { key, message } of problems.filter(({ key }) => key.length)) {
+      const [nearest] = places.filter((place) => fits(place, key)).sort((a, b) => depth(b) - depth(a));
+      nearest?.append(h("", {}, depth(nearest) < key.length && `${key.join(".")}: `, message));
+    }
+    fill(verdict, problems.map(({ key, message }) => failure({ message: key.length ? `${key.join(".")}: ${message}` : message })));
+  }
+
+  // Redrawing would drop what is being typed in another field, so it waits for a change of more than a value.
+  const check = (changes, redraw) =>
+    inTurn(async () => {
+      const sent = yaml.value;
+      const { text, data, problems } = await call("studies/check", { text: sent, changes });
+      if (yaml.value === sent && changes.length) yaml.value = text;
+      sessionStorage.draft = yaml.value;
+      forms.inert = !data || typeof data !== "object";
+      if (!forms.inert && (redraw || shapeOf(data) !== drawn)) fill(forms, form(data, change, complain));
+      drawn = forms.inert ? null : shapeOf(data);
+      fill(outlook);
+      complain(problems);
+    });
+  const change = (...changes) => check(changes, false);
+  yaml.addEventListener("input", () => {
+    sessionStorage.draft = yaml.value;
+    clearTimeout(typing);
+    typing = setTimeout(() => check([], true), 300);
+  });
+
+  const ask = (path, note, then) => () =>
+    inTurn(async () => {
+      fill(outlook, waiting(note));
+      const found = await call(path, { text: yaml.value }).finally(() => fill(outlook));
+      complain([]);
+      then(found);
+    });
+  const estimate = ask("studies/estimate", "Building the people…", (found) => fill(outlook, estimated(found)));
+  const start = ask("runs", "Checking the study…", (run) => (location.hash = link(run.name)));
+  const buttons = h(".actions", {}, h("button", { onclick: estimate }, "Estimate"), h("button.primary", { onclick: start }, "Start the run"));
+  const side = h(".side", {}, h(".card", {}, h("label.kicker", { for: "yaml" }, "Study file"), yaml, buttons, verdict, outlook));
+  fill(page, h("h1", {}, "Design a study"), h(".halves", {}, forms, side));
+  await check([], true);
+}
+
+function shapeOf(data) {
+  const { questions, timeline, worlds, humans, model } = data;
+  const types = Object.entries(questions ?? {}).map(([name, question]) => [name, question?.type]);
+  const files = JSON.stringify(data).match(/uploads\/[^"]*/g);
+  return JSON.stringify([types, timeline?.length, Object.keys(worlds ?? {}), !humans, typeof model === "object", files]);
+}
+
+function estimated({ people, persona, fit, notes, cost }) {
+  const range = ([least, most], shown) => [...new Set([shown(least), shown(most)])].join(" to ");
+  const time = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`);
+  const gap = Math.max(...fit.map(({ target, achieved }) => Math.abs(target - achieved)));
+  const rows = [
+    ["People", count(people)],
+    fit.length > 0 && ["Largest gap to a margin", `${(100 * gap).toFixed(2)} points`],
+    ["Prompts", range(cost.prompts, count)],
+    ["Model time", range(cost.model_seconds, time)],
+    cost.dollars[1] > 0 && ["Money", range(cost.dollars, (dollars) => `$${dollars.toFixed(2)}`)],
+  ].filter(Boolean);
+  const margin = (row) => h("tr", {}, [`${row.attribute}: ${row.level}`, ...[row.target, row.achieved].map((share) => `${(100 * share).toFixed(1)}%`)].map((cell) => h("td", {}, cell)));
+  const head = h("thead", {}, h("tr", {}, ["", "Target", "Built"].map((text) => h("th", {}, text))));
+  return [
+    h("table", {}, rows.map(([name, value]) => h("tr", {}, h("th", { scope: "row" }, name), h("td", {}, value)))),
+    h("p.soft", {}, `The model is told, for example: “${persona}” Cached answers cost nothing.`),
+    notes.map((note) => h("p.soft", {}, note)),
+    fit.length > 0 && h("details.soft", {}, h("summary", {}, "Every margin"), h("table", {}, head, fit.map(margin))),
+  ];
+}

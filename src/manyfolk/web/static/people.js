@@ -1,0 +1,60 @@
+// Filters a run's people, and picks some to talk to.
+import { call, runPath } from "./api.js";
+import { count, failure, fill, h, options, percent } from "./dom.js";
+import { talk } from "./talk.js";
+
+const FEW = 12;
+
+export async function people(panel, name) {
+  const filters = {};
+  let arm = null;
+  let asked = 0;
+  const [summary, charts, sample] = [h(".card"), h(".distributions"), h(".card")];
+  const conversation = await talk(name);
+
+  function toggle(key, level) {
+    if (filters[key] === level) delete filters[key];
+    else filters[key] = level;
+    refresh();
+  }
+
+  function chart({ name: key, question, levels }) {
+    const shown = levels.length > FEW ? levels.toSorted((a, b) => b.share - a.share || b.overall - a.overall).slice(0, 6) : levels;
+    const bar = ({ name: level, share, overall }) =>
+      h(
+        "button.level",
+        { id: `level-${key}-${level}`, "aria-pressed": String(filters[key] === level), onclick: () => toggle(key, level) },
+        h("span", {}, level),
+        h("span.bar", {}, h("i", { style: `width: ${100 * share}%` }), h("b", { style: `left: ${100 * overall}%` })),
+        h("span", {}, percent(share)),
+      );
+    const all = levels.map((level) => level.name);
+    const onchange = (event) => toggle(key, event.target.value);
+    const more = shown.length < levels.length && h("select", { "aria-label": `Any ${key}`, onchange }, h("option", { disabled: true, selected: true }, `All ${all.length}…`), options(all));
+    return h(`.card${question ? ".answer" : ""}`, {}, h(".kicker", {}, key.replaceAll("_", " ")), question && h(".soft.asked", {}, question), shown.map(bar), more);
+  }
+
+  function show(found) {
+    const chips = Object.entries(filters).map(([key, level]) =>
+      h("button.chip", { onclick: () => toggle(key, level), "aria-label": `Remove ${key}: ${level}` }, `${key}: ${level} ×`),
+    );
+    const onchange = (event) => ((arm = event.target.value), refresh());
+    const arms = found.arms.length > 1 && h("select", { id: "arm", "aria-label": "Arm", onchange }, options(found.arms, arm));
+    const how = "Pick a bar to filter by it. The tick marks everyone. These are simulated answers, from the first replicate; Results says how far to trust them.";
+    fill(summary, h(".actions", {}, h("h3", { role: "status" }, `${count(found.count)} people, ${percent(found.share)} of all`), chips, arms), h(".soft", {}, how));
+    fill(charts, found.distributions.map(chart));
+    const button = (label, group) => h("button", { onclick: () => conversation.begin(group, arm) }, label);
+    const someone = (one) => h("li", {}, h("", {}, h("b", {}, `Person ${one.person}`), h(".soft", {}, one.persona)), button("Talk", [one]));
+    const several = found.people.length > 1 && button(`Talk to ${Math.min(found.people.length, 3)} together`, found.people.slice(0, 3));
+    fill(sample, h("h3", {}, "Some of them"), found.count ? h("ul.runs", {}, found.people.map(someone)) : h("p.soft", {}, "Nobody is all of these. Remove a filter."), several);
+  }
+
+  async function refresh() {
+    const mine = ++asked;
+    const found = await call(`${runPath(name)}/people`, { arm, filters }).catch((error) => void summary.append(failure(error)));
+    if (found && mine === asked) show(found);
+  }
+
+  await refresh();
+  fill(panel, h(".explorer", {}, h("", {}, summary, charts), h("", {}, conversation.element, sample)));
+}

@@ -1,0 +1,73 @@
+import { API, call, follow, runPath } from "./api.js";
+import { count, failure, fill, h, waiting } from "./dom.js";
+import { people } from "./people.js";
+import { badge, controls, facts, link, progress } from "./status.js";
+
+const TABS = { trust: ["Results", trust], report: ["Report", report], people: ["People", people], tables: ["Tables", tables] };
+
+export function run(page, name, tab = "trust") {
+  const [title, step, body] = [h(""), h(""), h("", {}, waiting("Opening the run…"))];
+  let buttons = h("");
+  fill(page, title, step, buttons, body);
+
+  async function show(found) {
+    document.title = found.title;
+    fill(title, h(".heading", {}, h("h1", {}, found.title), badge(found)), facts(found));
+    fill(step, progress(found));
+    const now = controls(found, buttons);
+    if (now !== buttons) buttons.replaceWith((buttons = now));
+    if (found.status !== "done") {
+      const going = !["stopped", "failed", "damaged"].includes(found.status);
+      return void fill(body, going && h(".card.soft", {}, "Results appear here. The run goes on if you close this tab."));
+    }
+    const links = Object.entries(TABS).map(([key, [label]]) =>
+      h("a", { href: link(name, key), "aria-current": key === tab && "page" }, label),
+    );
+    const panel = h("", {}, waiting("Reading the results…"));
+    fill(body, h("nav.tabs", { "aria-label": "Parts of this run" }, links), panel);
+    await (TABS[tab] ?? TABS.trust)[1](panel, name).catch((error) => fill(panel, failure(error)));
+    return true;
+  }
+  follow(runPath(name), page, show, (error) => fill(body, failure(error)));
+}
+
+export async function cards(name) {
+  const box = h(".cards");
+  box.innerHTML = (await call(`${runPath(name)}/results`)).cards; // The report's own templates, which escape all text.
+  return box;
+}
+
+async function trust(panel, name) {
+  const [found, runs] = await Promise.all([cards(name), call("runs")]);
+  const others = runs.filter((other) => other.status === "done" && other.name !== name);
+  const choice = h("select", { id: "other" }, others.map((other) => h("option", { value: other.name }, `${other.title} (${other.name})`)));
+  const onclick = () => (location.hash = ["#/compare", ...[name, choice.value].map(encodeURIComponent)].join("/"));
+  const offer = h(".actions", {}, h("label", { for: "other" }, "Set beside"), choice, h("button", { onclick }, "Compare"));
+  fill(panel, found, others.length > 0 && offer);
+}
+
+async function report(panel, name) {
+  const address = `${API}/${runPath(name)}/report`;
+  const save = h("a.button", { href: address, download: "report.html" }, "Download the report");
+  fill(panel, h(".actions", {}, save), h("iframe.report", { src: address, title: "The report" }));
+}
+
+async function tables(panel, name) {
+  const saved = (table, format) => h("a", { href: `${API}/${runPath(name)}/tables/${table}?format=${format}`, download: true }, format);
+  const row = ([table, rows]) => {
+    const formats = ["csv", rows < 2 ** 20 && "xlsx", "dta", "parquet"].filter(Boolean);
+    return h("tr", {}, h("th", { scope: "row" }, table), h("td", {}, count(rows)), h("td.formats", {}, formats.map((format) => saved(table, format))));
+  };
+  const rows = Object.entries((await call(`${runPath(name)}/results`)).tables).map(row);
+  const head = h("thead", {}, h("tr", {}, ["Table", "Rows", "Download"].map((text) => h("th", {}, text))));
+  fill(panel, h(".card", {}, h("table", {}, head, h("tbody", {}, rows))));
+}
+
+export async function compare(page, ...names) {
+  fill(page, waiting("Reading the results…"));
+  const side = async (name) => {
+    const found = await call(runPath(name));
+    return h("", {}, h("h2", {}, h("a", { href: link(name) }, found.title)), facts(found), await cards(name));
+  };
+  fill(page, h("h1", {}, "Two runs"), h(".halves", {}, await Promise.all(names.map(side))));
+}

@@ -1,0 +1,129 @@
+"""Routes that start from a study."""
+
+import re
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request
+from pydantic import BaseModel, Field
+
+from manyfolk.core.errors import InputError
+from manyfolk.engine.cost import Cost, estimate_cost
+from manyfolk.people.build import build_population
+from manyfolk.people.persona import Persona
+from manyfolk.study.document import Document
+from manyfolk.study.study import LARGEST_STUDY, example_files
+from manyfolk.web.editing import edited
+from manyfolk.web.problems import Problem, problems_of
+from manyfolk.web.served import Served
+
+LARGEST_UPLOAD = 500_000_000
+
+
+class Text(BaseModel):
+    text: str = Field(max_length=LARGEST_STUDY, description="A study, in YAML.")
+
+
+class Change(BaseModel):
+    key: list[str | int] = Field(min_length=1, max_length=20)
+    value: Any = Field(default=None, description="Null removes the key.")
+    rename: str | None = None
+
+
+class Editing(Text):
+    changes: list[Change] = Field(default=[], max_length=100)
+
+
+class Draft(Text):
+    data: Any = Field(description="Every value as it was typed, or null if the YAML cannot be read.")
+    problems: list[Problem]
+
+
+class Example(Text):
+    name: str
+    title: str
+    kind: str
+
+
+class Margin(BaseModel):
+    attribute: str
+    level: str
+    target: float
+    achieved: float
+
+
+class Estimate(BaseModel):
+    people: int
+    persona: str
+    fit: list[Margin]
+    notes: list[str]
+    cost: Cost
+
+
+def study_routes(served: Served) -> APIRouter:
+    routes = APIRouter(tags=["studies"])
+
+    @routes.get("/examples")
+    def list_examples() -> list[Example]:
+        found = []
+        for name, file in example_files().items():
+            data = Document.parse(text := file.read_text("utf-8"), name).data
+            kind = "election" if "election" in data else " + ".join(data.get("worlds", ["poll"]))
+            found.append(Example(name=name, title=data["title"], kind=kind, text=text))
+        return found
+
+    @routes.post("/studies/check")
+    def check_study(editing: Editing) -> Draft:
+        """Makes any changes, and says what is wrong with the result."""
+        text, data, problems = editing.text, None, []
+        try:
+            data = Document.parse(text, "the study").data
+            for change in editing.changes:
+                text = edited(text, tuple(change.key), change.value, change.rename)
+                data = Document.parse(text, "the study").data
+            served.study(text)
+        except InputError as error:
+            problems = problems_of(error)
+        return Draft.model_construct(text=text, data=data, problems=problems)
+
+    @routes.post("/studies/estimate")
+    def estimate_study(study: Text) -> Estimate:
+        """Builds the people, and gives the least and the most that a run would take. It spends nothing."""
+        checked = served.study(study.text)
+        with checked.locating():
+            cost, people = (
+                estimate_cost(checked.settings),
+                build_population(checked.settings.people, checked.settings.seed),
+            )
+        persona = Persona.of(people.reference, people.describe).text(people.table.row(0, named=True))
+        fit = [] if people.fit is None else [Margin(**row) for row in people.fit.to_dicts()]
+        return Estimate(people=people.table.height, persona=persona, fit=fit, notes=list(people.notes), cost=cost)
+
+    @routes.put("/files/{name}", status_code=201)
+    async def upload_file(name: str, request: Request) -> str:
+        """Takes the file's bytes, up to 500 MB, and gives the path for a study to name. It replaces nothing."""
+        too_large = HTTPException(
+            413, f"A file can have {LARGEST_UPLOAD // 10**6} MB. Copy a larger one into the served folder."
+        )
+        if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
+            raise too_large
+        name = re.sub(r"[^\w.\- ]", "_", name).lstrip(". ")[-100:] or "file"
+        with NamedTemporaryFile(dir=served.folder("uploads"), prefix=".") as draft:
+            async for chunk in request.stream():
+                if draft.tell() + len(chunk) > LARGEST_UPLOAD:
+                    raise too_large
+                draft.write(chunk)
+            draft.flush()
+            return _kept(Path(draft.name), name).relative_to(served.root).as_posix()
+
+    return routes
+
+
+def _kept(draft: Path, name: str) -> Path:
+    """A number goes in front, since a file is read by its ending."""
+    file, number = draft.with_name(name), 1
+    while file.exists() or file.is_symlink() or file.name == "run.json":
+        file = draft.with_name(f"{(number := number + 1)}-{name}")
+    file.hardlink_to(draft)
+    return file

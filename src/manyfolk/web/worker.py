@@ -1,0 +1,18 @@
+"""Runs a study in a process of its own. The study comes as JSON on standard input."""
+
+import sys
+from pathlib import Path
+
+from manyfolk.core.errors import InputError, RunStopped
+from manyfolk.core.progress import Progress
+from manyfolk.engine.run import run_study
+from manyfolk.report.page import write_report
+from manyfolk.study.schema import StudySettings
+
+if __name__ == "__main__":
+    try:
+        run_study(
+            StudySettings.model_validate_json(sys.stdin.buffer.read()), Path(sys.argv[1]), Progress(), write_report
+        )
+    except (InputError, RunStopped) as error:
+        sys.exit(str(error))

@@ -1,0 +1,96 @@
+"""The app in a real browser."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+import manyfolk
+
+SLY = "<img src=x onerror=alert(1)>"
+
+
+def enter(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.get_by_label(label, exact=True).blur()
+
+
+def test_a_poll_is_designed_and_run(page, server, served):
+    page.get_by_role("link", name="New study").click()
+    yaml = page.get_by_label("Study file")
+    expect(page.get_by_label("How many")).to_have_value("10000")
+    yaml.fill(yaml.input_value().replace("10000", "700") + f"model: {{server: '{server.url}', name: toy}}\n")
+    expect(page.get_by_label("How many")).to_have_value("700")
+
+    enter(page, "How many", "lots")
+    expect(page.locator(".field", has=page.get_by_label("How many"))).to_contain_text("whole number")
+    expect(page.get_by_label("How many")).to_have_value("lots")
+    people = {"name": "ours.csv", "mimeType": "text/csv", "buffer": b"party\nDemocrat\nRepublican\n"}
+    enter(page, "How many", "600")
+    page.get_by_label("Upload: From").set_input_files(people)
+    expect(page.get_by_label("From", exact=True)).to_have_value("uploads/ours.csv")
+    enter(page, "Title", SLY)
+    enter(page, "Arms", "control, warned")
+    page.get_by_role("button", name="+ Tell people").click()
+    enter(page, "1. Tell people", "It would cost jobs.")
+    enter(page, "In the arms", "warned")
+    expect(yaml).to_have_value(re.compile(r"tell: It would cost jobs\.\s+arms: \[warned\]"))
+
+    page.get_by_role("button", name="Estimate").click()
+    expect(page.get_by_role("row", name="People")).to_contain_text("600")
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.get_by_text("Claim allowed")).to_be_visible()
+    expect(page.get_by_role("heading", level=1)).to_have_text(SLY)
+    (folder,) = (served / "runs").iterdir()
+    assert manyfolk.Run(folder).effects.filter(subgroup="all", option="Yes", method="raw")["high"].item() < 0
+
+    page.get_by_role("link", name="Report").click()
+    expect(page.frame_locator("iframe").locator(".chart svg").first).to_be_visible()
+    page.get_by_role("link", name="Tables").click()
+    with page.expect_download() as saving:
+        page.get_by_role("row", name="people").get_by_role("link", name="csv").click()
+    assert saving.value.path().read_text().count("\n") == 601
+
+
+def test_voters_are_filtered_talked_to_and_compared(page, study, server, served):
+    server.text = lambda prompt: f"{SLY}."
+    run = manyfolk.Study(study | {"title": "First"}).run(served / "first", progress=False)
+    manyfolk.Study(study | {"title": "Second", "model": "none"}).run(served / "second", progress=False)
+    page.get_by_role("link", name="First").click()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_text("Claim allowed")).to_have_count(2)
+    page.go_back()
+    page.get_by_role("link", name="People").click()
+    page.get_by_role("button", name="Republican").click()
+    page.locator(".answer").get_by_role("button", name="No").press("Enter")
+    count = run.query(
+        "select count(*) from people join answers using (person) where party = 'Republican' and answer = 'No'"
+    )
+    expect(page.get_by_role("status")).to_contain_text(f"{count.item():,} people")
+    expect(page.locator(".answer").get_by_role("button", name="No")).to_be_focused()
+    page.get_by_role("button", name="Talk", exact=True).first.click()
+    page.keyboard.type("Where do you live?\n")
+    expect(page.get_by_role("log").locator("blockquote")).to_contain_text(SLY)
+    expect(page.get_by_role("log")).to_contain_text("simulated")
+
+
+def test_a_run_is_stopped_and_resumed_and_outlives_its_page(page, served):
+    page.get_by_role("link", name="Design").click()
+    study = {
+        "title": "Long",
+        "model": "none",
+        "people": {"size": 100},
+        "worlds": ["social"],
+        "timeline": [{"live": "12 days"}],
+    }
+    page.get_by_label("Study file").fill(json.dumps(study))
+    expect(page.get_by_label("Social network")).to_be_checked()
+    page.get_by_role("button", name="Start the run").click()
+    page.get_by_role("button", name="Stop").click(timeout=60_000)
+    expect(page.get_by_text("It was asked to stop.")).to_be_visible()
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    page.goto("about:blank")
+    page.goto("/")
+    expect(page.get_by_role("listitem").get_by_text("done")).to_be_visible()
+    assert manyfolk.Run(served / "runs" / "long").table("days")["day"].max() == 11

@@ -1,0 +1,197 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import httpx2
+import pytest
+
+import manyfolk
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.web import study_routes
+
+POLL = (
+    "# Mine.\ntitle: Wages\nmodel: none\npeople: {size: 300}\nquestions:\n  wage: {text: 'Rise?', options: [Yes, No]}\n"
+)
+
+
+@pytest.fixture
+def poll(study, served):
+    return manyfolk.Study(study).run(served / "runs" / "poll", progress=False)
+
+
+def problems(response):
+    return [(".".join(map(str, found["key"])), found["message"]) for found in response.json()["problems"]]
+
+
+def checked(api, text, *changes):
+    return api.post("/studies/check", json={"text": text, "changes": changes})
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Host": "other.test"}, {"Origin": "http://other.test"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}],
+)
+def test_another_website_can_start_nothing(api, served, headers):
+    assert api.post("/runs", json={"text": POLL}, headers=headers).status_code == 403
+    assert not list(served.iterdir())
+
+
+def test_a_token_is_needed_once_there_is_one(serving):
+    with serving(token="sesame") as api:
+        assert [api.get(path).status_code for path in ("/runs", api.base_url.join("/?token=open"))] == [401, 401]
+        assert api.get("/runs", headers={"Authorization": "Bearer sesame", "Host": "lab.test"}).json() == []
+        assert api.get(api.base_url.join("/?token=sesame")).headers["location"] == "/"
+        assert api.get("/runs").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["people: {from: ../outside.csv}", "people: {from: link.csv}", "model: '..'", "worlds: {town: {map: ~/x.pbf}}"],
+)
+def test_a_study_names_no_file_outside_the_folder(api, served, line):
+    (served.parent / "outside.csv").write_text("age\n40\n")
+    (served / "link.csv").symlink_to(served.parent / "outside.csv")
+    for path in ("/runs", "/studies/estimate"):
+        ((key, message),) = problems(api.post(path, json={"text": f"{line}\n{POLL[POLL.index('questions') :]}"}))
+        assert key.startswith(line.partition(":")[0]) and "outside the served folder" in message
+
+
+def test_a_key_goes_only_to_its_own_server(serving, served, study, server, monkeypatch):
+    monkeypatch.setenv("TOY_KEY", "secret")
+    study["model"]["key"] = "TOY_KEY"
+    manyfolk.Study(study).run(served / "keyed", progress=False)
+    asking, sent = {"question": "Why?", "people": [1]}, len(server.requests)
+    with serving(keys={"TOY_KEY": "http://localhost:1/v1"}) as api:
+        for response in (
+            api.post("/runs", json={"text": json.dumps(study)}),
+            api.post("/runs/keyed/conversations", json=asking),
+        ):
+            assert f"--key TOY_KEY={server.url}" in problems(response)[0][1]
+    assert len(server.requests) == sent
+    with serving(keys={"TOY_KEY": server.url}) as api:
+        assert api.post("/runs/keyed/conversations", json=asking).json()["turns"][0]["replies"]["1"]
+
+
+def test_an_edit_keeps_comments_and_words_as_typed(api):
+    changes = [
+        {"key": ["people", "size"], "value": "500"},
+        {"key": ["questions", "wage", "options"], "value": ["No", "08", "1:30", "a: b"]},
+        {"key": ["questions", "wage"], "rename": "pay"},
+        {"key": ["timeline", 0], "value": {"ask": ["pay"]}},
+        {"key": ["model"]},
+    ]
+    draft = checked(api, POLL, *changes).json()
+    assert draft["text"].startswith("# Mine.\ntitle: Wages\npeople: {size: 500}\n") and not draft["problems"]
+    assert draft["data"]["questions"] == {"pay": {"text": "Rise?", "options": ["No", "08", "1:30", "a: b"]}}
+
+
+def test_every_example_is_the_same_study_after_an_edit(api):
+    for example in api.get("/examples").json():
+        before, after = (
+            checked(api, example["text"], *changes).json() for changes in ([], [{"key": ["seed"], "value": "7"}])
+        )
+        assert after["data"] == before["data"] | {"seed": "7"} and not after["problems"], example["name"]
+
+
+def test_each_mistake_comes_with_its_key(api):
+    found = problems(checked(api, POLL.replace("300", "many").replace("[Yes, No]", "[Yes]")))
+    assert [key for key, _ in found] == ["people.size", "questions.wage.options"]
+    assert checked(api, "a: [").json()["data"] is None
+
+
+def test_an_upload_replaces_nothing_and_has_a_limit(api, served, monkeypatch):
+    kept = [api.put("/files/..my people.csv", content=body).json() for body in (b"age\n40\n", b"age\n50\n")]
+    assert kept == ["uploads/my people.csv", "uploads/2-my people.csv"]
+    assert (
+        api.post("/studies/estimate", json={"text": POLL.replace("size: 300", f"from: {kept[1]}")}).json()["people"]
+        == 1
+    )
+    monkeypatch.setattr(study_routes, "LARGEST_UPLOAD", 5)
+    assert [api.put("/files/big.csv", content=body).status_code for body in (b"x" * 6, iter([b"xxx", b"xxx"]))] == [
+        413,
+        413,
+    ]
+    assert len(list((served / "uploads").iterdir())) == 2
+
+
+def test_damaged_and_killed_runs_are_listed_as_such(api, served, poll):
+    for name in ("garbled", "thin", "lost", "linked", "killed"):
+        shutil.copytree(served / "runs" / "poll", served / name)
+    (served / "garbled" / "run.json").write_text("{")
+    (served / "thin" / "run.json").write_text('{"format": 1, "status": "done"}')
+    (served / "lost" / "people.parquet").unlink()
+    (served / "linked" / "report.html").unlink()
+    (served / "linked" / "report.html").symlink_to(poll.report)
+    killed = RunFolder(served / "killed")
+    killed.update(**killed.about | {"status": "running"})
+    found = {run["name"]: run["status"] for run in api.get("/runs").json()}
+    assert found == dict.fromkeys(["garbled", "thin", "lost", "linked"], "damaged") | {
+        "killed": "stopped",
+        "runs~poll": "done",
+    }
+    assert [api.get(f"/runs/{name}/report").status_code for name in ("linked", "..~served", "runs~poll")] == [
+        400,
+        404,
+        200,
+    ]
+
+
+def test_a_run_from_the_command_line_can_be_paused_stopped_and_resumed(api, served, until):
+    (served / "study.yaml").write_text("model: none\npeople: {size: 100}\nworlds: [social]\ntimeline: [{live: 8 days}]")
+    command = [sys.executable, "-c", "from manyfolk.cli import main; main()", "run", "study.yaml"]
+    with subprocess.Popen(command, cwd=served, stderr=subprocess.DEVNULL) as process:
+        try:
+            until("runs~study", "running")
+            api.patch("/runs/runs~study", json={"action": "pause"})
+            assert until("runs~study", "paused")["progress"]["done"] < 8 * 144
+            api.patch("/runs/runs~study", json={"action": "stop"})
+            assert process.wait(60) == 3
+        finally:
+            process.kill()
+    assert until("runs~study", "stopped")["why"] == "It was asked to stop."
+    assert api.patch("/runs/runs~study", json={"action": "pause"}).status_code == 409
+    api.patch("/runs/runs~study", json={"action": "resume"})
+    until("runs~study", "done")
+    whole = manyfolk.Study(served / "study.yaml").run(served.parent / "whole", progress=False)
+    assert whole.table("messages").equals(manyfolk.Run(served / "runs" / "study").table("messages"))
+
+
+def test_a_filter_agrees_with_sql_and_sends_few_people(api, poll):
+    found = api.post("/runs/runs~poll/people", json={"filters": {"party": "Republican", "wage": "No"}}).json()
+    women, count = poll.query(
+        "select avg((gender = 'Female')::int), count(*) from people join answers using (person) "
+        "where party = 'Republican' and answer = 'No'"
+    ).row(0)
+    (gender,) = [own["levels"] for own in found["distributions"] if own["name"] == "gender"]
+    assert (found["count"], gender[0]["share"]) == pytest.approx((count, women))
+    assert [own["person"] for own in found["people"]] == poll.find("party = 'Republican' and wage = 'No'", 8)
+
+
+def test_a_table_downloads_and_leaves_nothing_behind(serving, served, poll):
+    with serving() as api:
+        assert api.get("/runs/runs~poll/tables/people").text.count("\n") == 3001
+        assert "Did you mean 'people'?" in problems(api.get("/runs/runs~poll/tables/peple"))[0][1]
+    assert [file.name for file in served.iterdir()] == ["runs"]
+
+
+def test_a_saved_conversation_goes_on_after_a_restart(serving, server, poll):
+    with serving() as api:
+        first = api.post("/runs/runs~poll/conversations", json={"question": "Like plums?", "people": [3, 4]}).json()
+    server.text = lambda prompt: "Yes, plums." if "plums" in prompt else "What?"
+    with serving() as api:
+        api.post("/runs/runs~poll/conversations", json={"question": "Really?", "conversation": first["id"]})
+        (saved,) = api.get("/runs/runs~poll/conversations").json()
+    assert saved["turns"][1]["replies"] == {"3": "Yes, plums.", "4": "Yes, plums."} and "simulated" in saved["notice"]
+
+
+def test_the_command_serves_the_app_and_describes_its_routes(served):
+    command = [sys.executable, "-c", "from manyfolk.cli import main; main()", "serve", str(served), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().split()[-1]
+            paths = httpx2.get(f"{address}api/v1/openapi.json", trust_env=False, timeout=60).json()["paths"]
+        finally:
+            process.kill()
+    assert address.startswith("http://127.0.0.1:") and "/api/v1/runs/{name}" in paths
+    assert all(path.startswith("/api/v1/") for path in paths)
