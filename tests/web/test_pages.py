@@ -4,6 +4,7 @@ import json
 import re
 
 from playwright.sync_api import expect
+from toy_society import OUTRAGE, sociable
 
 import manyfolk
 
@@ -72,6 +73,64 @@ def test_voters_are_filtered_talked_to_and_compared(page, study, server, served)
     page.keyboard.type("Where do you live?\n")
     expect(page.get_by_role("log").locator("blockquote")).to_contain_text(SLY)
     expect(page.get_by_role("log")).to_contain_text("simulated")
+
+
+def test_a_town_is_replayed_and_a_person_opened(page, study, server, toy_embeddings, served):
+    server.probabilities = sociable
+    timeline = [
+        {"live": "5 hours"},
+        {"post": OUTRAGE, "who": "person < 9"},
+        {"tell": "Taxes are due."},
+        {"live": "19 hours"},
+    ]
+    study |= {
+        "people": {"size": 200, "describe": ["party"]},
+        "worlds": ["town", "social"],
+        "timeline": timeline,
+        "questions": {},
+    }
+    run = manyfolk.Study(study | {"title": "Ours", "measures": {"reach": None}}).run(served / "town", progress=False)
+    page.get_by_role("link", name="Ours").click()
+    page.get_by_role("link", name="Town").click()
+    town, clock = page.get_by_role("img", name="A map of the town"), page.get_by_role("slider", name="Time")
+    pictures = {town.screenshot()}
+    page.get_by_role("button", name="Play").click()
+    expect(clock).not_to_have_value("270")
+    page.get_by_role("button", name="Pause").click()
+    for change in (
+        lambda: clock.fill("240"),
+        lambda: page.get_by_label("Colour by").select_option("hunger"),
+        lambda: town.press("+"),
+    ):
+        change()
+        pictures.add(town.screenshot())
+    assert len(pictures) == 4
+
+    town.click()
+    person = int(page.locator(".portrait h3").inner_text().split()[-1])
+    hunger = run.query(f"select hunger from minds where person = {person} and hour(time) = 8").item()
+    expect(page.locator(".level", has_text="hunger")).to_contain_text(f"{hunger:.2f}")
+    server.text = lambda prompt: "I know." if "Taxes" in prompt else "No news."
+    for minute, reply in (("240", "No news."), ("600", "I know.")):
+        clock.fill(str(int(minute) + 1))
+        expect(page.locator(".portrait")).to_have_attribute("data-at", re.compile(f"T{4 + int(minute) // 60:02}:01"))
+        page.get_by_role("button", name="Talk", exact=True).click()
+        page.keyboard.type("Any news?\n")
+        expect(page.get_by_role("log")).to_contain_text(reply)
+
+    page.get_by_role("link", name="Society").click()
+    expect(page.get_by_role("img", name="Part of the network")).to_be_visible()
+    for minute, known in ((0, 0), (1439, run.table("days")["reach"].sum())):
+        clock.fill(str(minute))
+        expect(page.get_by_role("heading", name="know the story")).to_have_text(re.compile(f"^{known:.0f} of these"))
+
+
+def test_a_state_is_picked_from_the_map(page, served):
+    run = manyfolk.Study("election-2020", {"model": "none", "people.size": 5100}).run(served / "vote", progress=False)
+    page.goto("/#/run/vote/election")
+    page.locator("[data-place=CO]").press("Enter")
+    voters = run.table("people").filter(state="CO").height
+    expect(page.get_by_role("status")).to_contain_text(f"{voters} people")
 
 
 def test_a_run_is_stopped_and_resumed_and_outlives_its_page(page, served):

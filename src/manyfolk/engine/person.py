@@ -82,11 +82,13 @@ class Person:
         kept = self._own("memories", own).select("time", text="  " + pl.col("kind") + ": " + pl.col("text"))
         return pl.concat([did, kept, *self._dealings()]).sort("time", maintain_order=True).rows()
 
-    def interviewee(self, similarity: Similarity | None = None) -> Interviewee:
-        """As they were at the end. With `similarity`, they can recall their life."""
-        answers = {}
-        told = [step.happens_in(self.arm) for step in self._script.tells.values()]
-        for asking, person, heard in self._askings():
+    def interviewee(self, similarity: Similarity | None = None, at: datetime | None = None) -> Interviewee:
+        """As they were at a moment, by default the end. With `similarity`, they can recall their life."""
+        answers, times = {}, [moment(self.study.start, second) for second in self.study.times]
+        now = min(at or times[-1], times[-1])
+        told = [step.happens_in(self.arm) and times[number] <= now for number, step in self._script.tells.items()]
+        asks = sum(bool(step.ask) and time <= now for step, time in zip(self.study.steps, times, strict=False))
+        for asking, person, heard in (found for found in self._askings() if found[0].time < asks):
             fill = self._script.situation(asking, heard).fill
             for item in asking.items:
                 given = self._answers[item.measure, asking.time]
@@ -98,8 +100,7 @@ class Person:
         if self.study.election and VOTE in answers:
             answers.pop(TURNOUT, None)  # The vote already says whether they turned out.
         memories = self._own("memories", pl.col("replicate") == self._replicate)
-        end = moment(self.study.start, self.study.times[-1])
-        recall = Recollection(memories, end, similarity, self.study.worlds) if similarity else None
+        recall = Recollection(memories, now, similarity, self.study.worlds) if similarity else None
         messages = self._script.texts(self._audience & np.array(told, bool))
         return Interviewee(self.persona, messages, list(answers.values()), recall)
 

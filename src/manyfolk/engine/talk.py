@@ -1,6 +1,7 @@
 """Conversations with people of a finished run. They leave the run as it is."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.folders import cache_folder
@@ -29,14 +30,16 @@ def check_group_size(size: int) -> None:
 class GroupConversation:
     """All reply in one batch, and none hears the others, so that nobody is swayed by who else was picked."""
 
-    def __init__(self, people: Sequence[Person], progress: Progress, earlier: Sequence[Round] = ()) -> None:
+    def __init__(
+        self, people: Sequence[Person], progress: Progress, earlier: Sequence[Round] = (), at: datetime | None = None
+    ) -> None:
         study = people[0].study
         model = open_model(study.model, progress)
         if model is None:
             raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
         cache = AnswerCache(cache_folder())
         self._asker, similarity = Asker(model, cache, Meter(study.budget), Progress()), Similarity(cache)
-        self._interviewees = {person.number: person.interviewee(similarity) for person in people}
+        self._interviewees = {person.number: person.interviewee(similarity, at) for person in people}
         self._exchanges: dict[int, list[Exchange]] = {
             number: [(question, said) for question, replies in earlier if (said := replies.get(number))]
             for number in self._interviewees

@@ -36,6 +36,10 @@ class Map:
     """Colours, and what they mean."""
 
 
+def colour_of(option: str) -> str:
+    return _TINTS.get(option, _OTHER_TINTS)[-1]
+
+
 class Pictures:
     def __init__(self, outcome: Outcome) -> None:
         self._outcome = outcome
@@ -46,24 +50,22 @@ class Pictures:
     def place(self, region: str) -> str:
         return STATE_NAMES.get(region, region) if self._outcome.settings.college else region
 
-    def forecast_map(self) -> Map | None:
-        outcome = self._outcome
+    def forecast_map(self, arm: str | None = None) -> Map | None:
+        outcome, arm = self._outcome, arm or self._outcome.arm
         if not outcome.settings.college:
             return None
-        leading = self._regions.filter(arm=outcome.arm).sort("share").group_by("method", "region").last()
+        leading = self._regions.filter(arm=arm).sort("share").group_by("method", "region").last()
         actual = dict(leading.filter(method="human").select("region", "option").rows())
         shades = {}
         for row in leading.filter(method=outcome.method).iter_rows(named=True):
             region, option, odds = row["region"], row["option"], row["win_probability"]
             real = f" {outcome.name(actual[region])} won." if region in actual else ""
-            title = f"{self.place(region)}: {outcome.name(option)} {row['share']:.1%}, chance {chance(odds)}."
+            title = f"{self.place(region)}: {outcome.name(option, arm)} {row['share']:.1%}, chance {chance(odds)}."
             tint = _TINTS.get(option, _OTHER_TINTS)[np.digitize(odds, _CHANCES)]
             shades[region] = Shade(tint, title + real, actual.get(region, option) != option)
         note = "A dark outline and a × mark a wrong call." * any(shade.marked for shade in shades.values())
         steps = ["under 65%", "65%", "80%", "95% or more"]
-        return Map(
-            "Who leads each state, and their chance there", note, us_map(shades), self._legend(steps, outcome.arm)
-        )
+        return Map("Who leads each state, and their chance there", note, us_map(shades), self._legend(steps, arm))
 
     def change_map(self, arm: str) -> Map | None:
         outcome = self._outcome

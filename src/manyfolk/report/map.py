@@ -20,7 +20,7 @@ _SVG = Markup(
     '<svg class="us-map" viewBox="0 0 2070 1230" role="img" aria-label="Map of the US states" font-size="27" '
     'font-weight="600" text-anchor="middle" stroke-linejoin="round"><desc>{}</desc>{}</svg>'
 )
-_AREA = Markup('<path d="{}" fill="{}" stroke="{}" stroke-width="{}"><title>{}</title></path>')
+_AREA = Markup('<path data-place="{}" d="{}" fill="{}" stroke="{}" stroke-width="{}"><title>{}</title></path>')
 # The halo in the state's own colour keeps a label legible where it overhangs the coast.
 _LABEL = Markup(
     '<text x="{}" y="{}" dy=".35em" fill="{}" stroke="{}" stroke-width="7" paint-order="stroke" '
@@ -48,7 +48,7 @@ def us_map(shades: Mapping[str, Shade]) -> Markup:
     squares = _squares([*_TOO_SMALL_TO_LABEL, *(code for code in _DISTRICTS if code in shades)])
     # Marked places come last, so that no neighbour covers their outline.
     places = sorted([*states.items(), *squares.items()], key=lambda place: shades[place[0]].marked)
-    areas = [_area(place["path"], shades[code]) for code, place in places]
+    areas = [_area(code, place["path"], shades[code]) for code, place in places]
     labels = [_label(code, place["label"], shades[code]) for code, place in (states | squares).items()]
     return _SVG.format(outlines["credit"], Markup().join(areas + labels))
 
@@ -70,8 +70,8 @@ def _squares(codes: list[str]) -> dict[str, dict[str, Any]]:
     }
 
 
-def _area(path: str, shade: Shade) -> Markup:
-    return _AREA.format(path, shade.fill, *((_INK, 6) if shade.marked else (_WHITE, 2)), shade.title)
+def _area(code: str, path: str, shade: Shade) -> Markup:
+    return _AREA.format(code, path, shade.fill, *((_INK, 6) if shade.marked else (_WHITE, 2)), shade.title)
 
 
 def _label(code: str, point: list[int], shade: Shade) -> Markup:

@@ -14,7 +14,18 @@ from manyfolk.store.tables import TABLES
 FORMATS = ("csv", "xlsx", "dta")
 _EXCEL_ROWS = 1_048_575
 # Millions of rows, or lists: they are exported only when named.
-_BULKY = ("probabilities", "prompts", "episodes", "memories", "states", "shapes", "ledger", "messages", "months")
+_BULKY = (
+    "probabilities",
+    "prompts",
+    "episodes",
+    "memories",
+    "states",
+    "shapes",
+    "ledger",
+    "messages",
+    "months",
+    "minds",
+)
 
 
 def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) -> list[Path]:

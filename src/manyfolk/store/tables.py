@@ -72,6 +72,8 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     | _columns("failure"),
     "episodes": _LIFE | {"start": _MOMENT} | _columns("activity", "place"),
     "memories": _LIFE | {"time": _MOMENT} | _columns("kind text", real="importance"),
+    "minds": _LIFE | {"time": _MOMENT},
+    "jams": _columns("arm", "replicate") | {"time": _MOMENT} | _columns(real="x y to_x to_y delay_seconds"),
     "plans": _LIFE | {"time": _MOMENT} | _columns("start text activity place missing"),
     "states": _LIFE | _columns(whole="time") | _columns("state value"),
     "residents": _columns(whole="person household home job school", flag="has_car spotlight"),

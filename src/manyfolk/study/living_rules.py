@@ -54,7 +54,7 @@ def _check_opening(study: "StudySettings", name: str, key: Key) -> None:
 def check_names(study: "StudySettings") -> None:
     """No two things may be measured under one name."""
     taken = {*EMOTIONS, *study.worlds.measures, *study.worlds.series} if study.worlds else {*EMOTIONS}
-    taken = {*taken, *SCHEMAS["days"], *SCHEMAS["months"]} if study.lives else set()
+    taken = {*taken, *SCHEMAS["days"], *SCHEMAS["months"], *SCHEMAS["minds"]} if study.lives else set()
     town = study.worlds and study.worlds.town
     named: list[tuple[str, Key]] = []
     if town:

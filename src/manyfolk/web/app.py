@@ -31,8 +31,15 @@ def create_app(served: Served, token: str | None = None) -> FastAPI:
         app.include_router(routes(served), prefix=API, responses={400: {"model": Problems}})
     style = (files("manyfolk.report") / "templates" / "report.css").read_text("utf-8")
     app.add_api_route("/report.css", lambda: Response(style, media_type="text/css"), include_in_schema=False)
+    app.add_api_route("/plotly.js", _plotly, include_in_schema=False)
     app.mount("/", StaticFiles(directory=str(files(__package__) / "static"), html=True))
     return app
+
+
+def _plotly() -> Response:
+    from plotly.offline import get_plotlyjs
+
+    return Response(get_plotlyjs(), media_type="text/javascript", headers={"Cache-Control": "max-age=3600"})
 
 
 def _refuse(status: int, _: Request, error: Exception) -> JSONResponse:

@@ -3,7 +3,7 @@
 from threading import Lock
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, NaiveDatetime, ValidationError
 
 from manyfolk.core.progress import Progress
 from manyfolk.engine.person import Person
@@ -22,6 +22,7 @@ class Conversation(BaseModel):
     id: UUID = Field(default_factory=uuid4)
     run: str
     arm: str | None
+    at: NaiveDatetime | None = None
     people: list[int]
     personas: list[str] = []
     turns: list[Turn] = []
@@ -44,26 +45,22 @@ class Conversations:
                 continue
         return [saved for saved in found if saved.run == run]
 
-    def ask(self, run: str, question: str, id: UUID | None, people: list[int], arm: str | None) -> Conversation:
-        """Goes on with a saved conversation, or begins one with these people."""
+    def saved(self, run: str, id: UUID) -> Conversation:
+        for found in [found for found in self.of(run) if found.id == id]:
+            return found
+        raise NotFound("There is no such conversation.")
+
+    def ask(self, talk: Conversation, question: str) -> Conversation:
         with self._lock:
-            talk = (
-                next((saved for saved in self.of(run) if saved.id == id), None)
-                if id
-                else Conversation(run=run, arm=arm, people=people)
-            )
-            if talk is None:
-                raise NotFound("There is no such conversation.")
             if talk.id not in self._open:
                 check_group_size(len(talk.people))
-                folder = self._served.finished(run)
+                folder = self._served.finished(talk.run)
                 group = [Person(folder, number, talk.arm) for number in talk.people]
                 self._served.check_key(group[0].study)
                 talk.personas = [person.persona for person in group]
                 self._open.clear()
-                self._open[talk.id] = GroupConversation(
-                    group, Progress(), [(turn.question, turn.replies) for turn in talk.turns]
-                )
+                earlier = [(turn.question, turn.replies) for turn in talk.turns]
+                self._open[talk.id] = GroupConversation(group, Progress(), earlier, talk.at)
             talk.turns.append(Turn(question=question, replies=self._open[talk.id].ask(question)))
             draft = self._served.folder("conversations") / f".{uuid4()}.partial"
             draft.write_text(talk.model_dump_json(indent=2), "utf-8")

@@ -38,7 +38,6 @@ class Someone(BaseModel):
 
 
 class Found(BaseModel):
-    arms: list[str]
     count: int
     share: float
     distributions: list[Distribution]
@@ -50,7 +49,7 @@ class Explorer:
 
     def __init__(self, folder: RunFolder, arm: str | None) -> None:
         study, self._people = StudySettings.model_validate(folder.about["study"]), folder.table("people")
-        self._arms, persona = list(study.arms), folder.about["population"]["persona"]
+        persona = folder.about["population"]["persona"]
         self._persona = Persona(tuple(persona["describe"]), tuple(persona["phrased"]))
         self._weights = self._people["weight"].to_numpy()
         self._order = (
@@ -92,7 +91,6 @@ class Explorer:
             distributions.append(Distribution(name=name, question=question, levels=found))
         shown = self._order[chosen[self._order]][:_SHOWN].tolist()
         return Found(
-            arms=self._arms,
             count=len(rows),
             share=self._weights[rows].sum() / self._weights.sum(),
             distributions=distributions,

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, NaiveDatetime
 from starlette.background import BackgroundTask
 
 from manyfolk.report.page import notebook_summary
@@ -15,7 +15,11 @@ from manyfolk.store.export import export
 from manyfolk.store.tables import TABLES
 from manyfolk.web.conversations import Conversation, Conversations
 from manyfolk.web.explorer import Found, explorer
+from manyfolk.web.forecast import Forecast, forecast
+from manyfolk.web.portrait import Portrait, portrait
+from manyfolk.web.replay import Replay, replay
 from manyfolk.web.served import Served
+from manyfolk.web.society import Society, society
 
 # A run folder may be someone else's, so its report's scripts get an origin of their own, and no network.
 _SANDBOX = (
@@ -38,6 +42,7 @@ class Asking(BaseModel):
     question: str = Field(min_length=1, max_length=2000)
     conversation: UUID | None = Field(default=None, description="To go on with. Without it, give `people`.")
     people: list[int] = []
+    at: NaiveDatetime | None = Field(default=None, description="The moment of their life. By default, its end.")
     arm: str | None = None
 
 
@@ -63,6 +68,24 @@ def result_routes(served: Served) -> APIRouter:
         (file,) = export(folder, Path(scratch.name), format, [table])
         return FileResponse(file, filename=file.name, background=BackgroundTask(scratch.cleanup))
 
+    @routes.get("/town")
+    def get_town(name: str, arm: str | None = None, day: int | None = None) -> Replay:
+        """A day of the first replicate, for at most 10,000 people."""
+        return replay(served.finished(name), arm, day)
+
+    @routes.get("/society")
+    def get_society(name: str, arm: str | None = None) -> Society:
+        return society(served.finished(name), arm)
+
+    @routes.get("/election")
+    def get_election(name: str, arm: str | None = None) -> Forecast:
+        return forecast(served.finished(name), arm)
+
+    @routes.get("/people/{person}")
+    def get_person(name: str, person: int, arm: str | None = None, at: NaiveDatetime | None = None) -> Portrait:
+        """As they were at a moment of the first replicate, by default its end."""
+        return portrait(served.finished(name), person, arm, at)
+
     @routes.post("/people")
     def filter_people(name: str, filtering: Filtering) -> Found:
         folder = served.finished(name)
@@ -74,8 +97,10 @@ def result_routes(served: Served) -> APIRouter:
 
     @routes.post("/conversations")
     def ask_people(name: str, asking: Asking) -> Conversation:
-        """Puts a question to up to 20 simulated people, as they were at the run's end."""
-        people = list(dict.fromkeys(asking.people))
-        return conversations.ask(name, asking.question, asking.conversation, people, asking.arm)
+        """Puts a question to up to 20 simulated people."""
+        talk = Conversation(run=name, arm=asking.arm, at=asking.at, people=list(dict.fromkeys(asking.people)))
+        return conversations.ask(
+            conversations.saved(name, asking.conversation) if asking.conversation else talk, asking.question
+        )
 
     return routes

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from manyfolk.core.errors import InputError
 from manyfolk.store.run_folder import RunFolder
@@ -35,6 +35,8 @@ class RunStatus(BaseModel):
     model: str | None = None
     progress: Step | None = None
     spent: Spent = Spent()
+    arms: list[str] = []
+    parts: list[str] = Field(default=[], description="Its worlds, and `election` if it has one.")
 
 
 def status_of(served: Served, name: str, worker: Worker | None) -> RunStatus:
@@ -73,5 +75,6 @@ def _of_folder(folder: RunFolder, name: str, worker: Worker | None) -> RunStatus
     return RunStatus.model_validate(
         {"name": name, "title": about["study"]["title"], "status": status, "why": why, "started": about["started"]}
         | {"people": about["population"]["size"], "model": model if isinstance(model, str) else model["name"]}
-        | {"progress": progress, "spent": about["spent"]}
+        | {"progress": progress, "spent": about["spent"], "arms": about["study"]["arms"]}
+        | {"parts": [*(about["study"]["worlds"] or ()), *["election"] * bool(about["study"]["election"])]}
     )

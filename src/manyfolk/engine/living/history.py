@@ -11,6 +11,7 @@ from manyfolk.core.clock import HOUR
 from manyfolk.core.errors import InputError
 from manyfolk.engine.living.snapshots import snapshot
 from manyfolk.engine.living.stage import Stage
+from manyfolk.engine.living.watching import minds_of
 from manyfolk.methods.lived import edit_column, edited_values, with_edits
 from manyfolk.methods.script import Script
 from manyfolk.minds.minds import Thinking
@@ -42,7 +43,10 @@ class History:
 
     def live(self, advance: Callable[[int], None]) -> None:
         """`advance` takes the steps that have been lived."""
-        life, step = self._life, (self._follow_timeline, self._act, self._settle, self._pass_time, self._end_period)
+        life, step = (
+            self._life,
+            (self._follow_timeline, self._watch, self._act, self._settle, self._pass_time, self._end_period),
+        )
         advance(self._calendar.steps_until(life.second))
         while life.second < self._calendar.end:
             for phase in step:
@@ -66,6 +70,11 @@ class History:
             if due and step.intervenes:
                 stage.interventions.carry_out(life, number)
             asks += bool(step.ask)
+
+    def _watch(self) -> None:
+        life = self._life
+        if not (life.course.replicate or life.second % HOUR or self._calendar.monthly):
+            life.record("minds", minds_of(life))
 
     def _act(self) -> None:
         for world in self._stage.worlds:

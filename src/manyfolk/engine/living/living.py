@@ -19,7 +19,9 @@ from manyfolk.engine.plan import Plan
 from manyfolk.methods.recollection import Recollection
 from manyfolk.methods.script import Asking
 from manyfolk.methods.script import History as Answers
+from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import Thinking
+from manyfolk.minds.needs import NEEDS
 from manyfolk.store.parts import Parts
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import SCHEMAS, TableWriter
@@ -30,6 +32,8 @@ _LIVED_TABLES = (
     "trips",
     "episodes",
     "memories",
+    "minds",
+    "jams",
     "plans",
     "states",
     "treatments",
@@ -78,12 +82,13 @@ class Living:
         files = [file for parts in self._parts.values() for file in parts.files(periods)]
         measured = dict.fromkeys(name for file in files for name in pl.read_parquet_schema(file))
         extra = [name for name in measured if name not in SCHEMAS[periods]]
+        further = {periods: extra, "minds": [*NEEDS, *EMOTIONS, *plan.study.topics]}
         for course, parts in self._parts.items():
             labels = {name: pl.lit(value) for name, value in vars(course).items()}
             counts = Counter[str]()
             for table in (periods, *(_LIVED_TABLES if course.method == self.method else ())):
                 for frame in parts.frames(table):
-                    tables.add(table, frame.with_columns(**labels), extra if table == periods else ())
+                    tables.add(table, frame.with_columns(**labels), further.get(table, ()))
                     counts.update(_interactions(table, frame))
             tables.add_rows("interactions", [vars(course) | {"kind": k, "count": n} for k, n in sorted(counts.items())])
         for arm in plan.study.arms if any(asking.lived for asking in plan.script.askings) else ():

@@ -15,10 +15,11 @@ _SAMPLED, _MOST_ARMS = 5000, 4
 
 
 class ShownDay:
-    def __init__(self, daily: Daily) -> None:
+    def __init__(self, daily: Daily, day: int | None = None) -> None:
+        shown = daily.day if day is None else day
         self.daily, self.size = daily, daily.folder.about["population"]["size"]
-        self.dawn, self.dusk = (daily.when(DAWN + day * DAY) for day in (daily.day, daily.day + 1))
-        self.arms, self.day_type = daily.study.arms[:_MOST_ARMS], daily.town["day_types"][daily.day]
+        self.dawn, self.dusk = (daily.when(DAWN + day * DAY) for day in (shown, shown + 1))
+        self.arms, self.day_type = daily.study.arms[:_MOST_ARMS], daily.town["day_types"][shown]
         self.colours = dict(zip(ACTIVITIES, _COLOURS, strict=True), travel=_TRAVELLING)
         self.colours |= dict.fromkeys(daily.calls, _CALLED)
         self.places = daily.folder.table("places")

@@ -31,8 +31,12 @@ def tracks(day: ShownDay, arm: str) -> list[list[int]]:
     episodes = day.episodes.filter(arm=arm)
     people = episodes["person"].unique().sort()
     episodes = episodes.filter(pl.col("person").is_in(people.gather_every(math.ceil(len(people) / _DRAWN)).implode()))
+    return [own.to_numpy().ravel().tolist() for own in placed(day, episodes).partition_by("person", include_key=False)]
+
+
+def placed(day: ShownDay, episodes: pl.DataFrame) -> pl.DataFrame:
+    """`person`, and each episode's minute, activity, x and y. A trip is placed where it began."""
     episodes = episodes.join(day.places, on="place", how="left", maintain_order="left")
     activity = pl.col("activity").cast(pl.Enum(list(day.colours))).to_physical()
     where = pl.col("x", "y").forward_fill().backward_fill().over("person")
-    numbers = episodes.select("person", "minute", activity, where).fill_null(0).cast(pl.Int64)
-    return [own.to_numpy().ravel().tolist() for own in numbers.partition_by("person", include_key=False)]
+    return episodes.select("person", "minute", activity, where).fill_null(0).cast(pl.Int64)

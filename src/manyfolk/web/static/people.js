@@ -5,12 +5,11 @@ import { talk } from "./talk.js";
 
 const FEW = 12;
 
-export async function people(panel, name) {
+export async function people(panel, name, { arm }, top) {
   const filters = {};
-  let arm = null;
   let asked = 0;
   const [summary, charts, sample] = [h(".card"), h(".distributions"), h(".card")];
-  const conversation = await talk(name);
+  const conversation = await talk(name, "Pick someone below, and ask them anything.");
 
   function toggle(key, level) {
     if (filters[key] === level) delete filters[key];
@@ -38,10 +37,8 @@ export async function people(panel, name) {
     const chips = Object.entries(filters).map(([key, level]) =>
       h("button.chip", { onclick: () => toggle(key, level), "aria-label": `Remove ${key}: ${level}` }, `${key}: ${level} ×`),
     );
-    const onchange = (event) => ((arm = event.target.value), refresh());
-    const arms = found.arms.length > 1 && h("select", { id: "arm", "aria-label": "Arm", onchange }, options(found.arms, arm));
     const how = "Pick a bar to filter by it. The tick marks everyone. These are simulated answers, from the first replicate; Results says how far to trust them.";
-    fill(summary, h(".actions", {}, h("h3", { role: "status" }, `${count(found.count)} people, ${percent(found.share)} of all`), chips, arms), h(".soft", {}, how));
+    fill(summary, h(".actions", {}, h("h3", { role: "status" }, `${count(found.count)} people, ${percent(found.share)} of all`), chips), h(".soft", {}, how));
     fill(charts, found.distributions.map(chart));
     const button = (label, group) => h("button", { onclick: () => conversation.begin(group, arm) }, label);
     const someone = (one) => h("li", {}, h("", {}, h("b", {}, `Person ${one.person}`), h(".soft", {}, one.persona)), button("Talk", [one]));
@@ -56,5 +53,6 @@ export async function people(panel, name) {
   }
 
   await refresh();
-  fill(panel, h(".explorer", {}, h("", {}, summary, charts), h("", {}, conversation.element, sample)));
+  fill(panel, h(".explorer", {}, h("", {}, top, summary, charts), h("", {}, conversation.element, sample)));
+  return { toggle };
 }

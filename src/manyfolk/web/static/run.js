@@ -1,11 +1,23 @@
 import { API, call, follow, runPath } from "./api.js";
-import { count, failure, fill, h, waiting } from "./dom.js";
+import { count, failure, fill, h, options, waiting } from "./dom.js";
+import { election } from "./election.js";
 import { people } from "./people.js";
+import { society } from "./society.js";
 import { badge, controls, facts, link, progress } from "./status.js";
+import { town } from "./town.js";
 
-const TABS = { trust: ["Results", trust], report: ["Report", report], people: ["People", people], tables: ["Tables", tables] };
+// Each has a label, a way to draw it, which runs have it, and whether it shows one arm at a time.
+const TABS = {
+  trust: ["Results", trust, () => true],
+  town: ["Town", town, (parts) => parts.includes("town"), true],
+  society: ["Society", society, (parts) => parts.includes("social") || parts.includes("economy"), true],
+  election: ["Election", election, (parts) => parts.includes("election"), true],
+  people: ["People", people, (parts) => !parts.includes("election"), true],
+  report: ["Report", report, () => true],
+  tables: ["Tables", tables, () => true],
+};
 
-export function run(page, name, tab = "trust") {
+export function run(page, name, tab = "trust", arm) {
   const [title, step, body] = [h(""), h(""), h("", {}, waiting("Opening the run…"))];
   let buttons = h("");
   fill(page, title, step, buttons, body);
@@ -20,12 +32,14 @@ export function run(page, name, tab = "trust") {
       const going = !["stopped", "failed", "damaged"].includes(found.status);
       return void fill(body, going && h(".card.soft", {}, "Results appear here. The run goes on if you close this tab."));
     }
-    const links = Object.entries(TABS).map(([key, [label]]) =>
-      h("a", { href: link(name, key), "aria-current": key === tab && "page" }, label),
-    );
+    const tabs = Object.entries(TABS).filter(([, [, , suits]]) => suits(found.parts));
+    const [, [, draw, , byArm]] = tabs.find(([key]) => key === tab) ?? tabs[0];
+    const links = tabs.map(([key, [label]]) => h("a", { href: link(name, key, arm), "aria-current": key === tab && "page" }, label));
+    const onchange = (event) => (location.hash = link(name, tab, event.target.value));
+    const arms = byArm && found.arms.length > 1 && h("select", { "aria-label": "Arm", onchange }, options(found.arms, arm));
     const panel = h("", {}, waiting("Reading the results…"));
-    fill(body, h("nav.tabs", { "aria-label": "Parts of this run" }, links), panel);
-    await (TABS[tab] ?? TABS.trust)[1](panel, name).catch((error) => fill(panel, failure(error)));
+    fill(body, h("nav.tabs", { "aria-label": "Parts of this run" }, links, arms), panel);
+    await draw(panel, name, { arm: arm ?? found.arms[0] }).catch((error) => fill(panel, failure(error)));
     return true;
   }
   follow(runPath(name), page, show, (error) => fill(body, failure(error)));

@@ -5,7 +5,7 @@ import { count, failure, h } from "./dom.js";
 const LOOKS = { done: "distribution", running: "pattern", starting: "pattern", failed: "none", damaged: "none" };
 const ACTIONS = { running: ["pause", "stop"], pausing: ["stop"], paused: ["resume", "stop"], stopped: ["resume"] };
 
-export const link = (name, ...rest) => ["#/run", encodeURIComponent(name), ...rest].join("/");
+export const link = (...parts) => ["#/run", ...parts.filter(Boolean).map(encodeURIComponent)].join("/");
 export const badge = (run) => h(`span.claim.${LOOKS[run.status] ?? "inconclusive"}`, {}, run.status);
 
 export function facts({ people, model, spent, started }) {

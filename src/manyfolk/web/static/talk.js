@@ -2,7 +2,7 @@
 import { call, runPath } from "./api.js";
 import { failure, fill, h, waiting } from "./dom.js";
 
-export async function talk(name) {
+export async function talk(name, invitation) {
   const path = `${runPath(name)}/conversations`;
   let saved = await call(path);
   const element = h(".card.talk");
@@ -12,7 +12,7 @@ export async function talk(name) {
     const reopen = (other) => h("li", {}, h("button.plain", { onclick: () => show(other) }, `${other.turns[0].question} (${other.people.join(", ")})`));
     const past = earlier.length > 0 && h("details.soft", {}, h("summary", {}, `Saved conversations: ${earlier.length}`), h("ul", {}, earlier.map(reopen)));
     const heading = h(".heading", {}, h("h3", {}, "Talk"), h("span.claim.inconclusive", {}, "simulated"));
-    if (!current) return void fill(element, heading, h("p.soft", {}, "Pick someone below, and ask them anything."), past);
+    if (!current) return void fill(element, heading, h("p.soft", {}, invitation), past);
 
     const who = current.people.map((person, place) => h("p.soft", {}, h("b", {}, `Person ${person}. `), current.personas[place]));
     const reply = ([person, said]) => h("blockquote", {}, said ?? "(no reply)", h(".soft", {}, `Person ${person}, simulated`));
@@ -22,7 +22,7 @@ export async function talk(name) {
     async function onsubmit(event) {
       event.preventDefault();
       if (busy) return;
-      const asking = { question: field.value, conversation: current.id, people: current.people, arm: current.arm };
+      const asking = { question: field.value, conversation: current.id, people: current.people, arm: current.arm, at: current.at };
       show(current, waiting("Thinking. A first reply also loads the model."), field.value);
       try {
         const now = await call(path, asking);
@@ -32,11 +32,11 @@ export async function talk(name) {
         show(current, failure(error), asking.question);
       }
     }
-    fill(element, heading, who, h("", { role: "log" }, turns), note, h("form.actions", { onsubmit }, field, h("button.primary", { disabled: busy }, "Ask")), past);
+    fill(element, heading, who, current.at && h("p.soft", {}, `As they were at ${current.at.slice(0, 16).replace("T", ", ")}.`), h("", { role: "log" }, turns), note, h("form.actions", { onsubmit }, field, h("button.primary", { disabled: busy }, "Ask")), past);
   }
 
-  function begin(group, arm) {
-    show({ arm, people: group.map((one) => one.person), personas: group.map((one) => one.persona), turns: [] });
+  function begin(group, arm, at) {
+    show({ arm, at, people: group.map((one) => one.person), personas: group.map((one) => one.persona), turns: [] });
     element.querySelector("input").focus();
   }
   show(null);

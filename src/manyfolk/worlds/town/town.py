@@ -81,6 +81,8 @@ class Town(BuiltIn):
         arrived, failed = self._journeys.arrive()
         self._take_in(life, arrived, failed)
         self._calls.take_in(arrived, failed)
+        if not life.course.replicate and len((jams := self._travel.jams())["x"]):
+            life.record("jams", pl.DataFrame({"time": life.now, **jams}))
         if (life.second + TICK) % HOUR == 0:
             pass_an_hour(life)
 

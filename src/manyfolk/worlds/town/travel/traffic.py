@@ -51,6 +51,11 @@ class Traffic:
             self._router = build_router(self._hierarchy, np.where(closed, np.inf, self._usual + self._delays))
         return self._router
 
+    @property
+    def delays(self) -> Floats:
+        """[link]: the seconds that queues add, at the last update."""
+        return self._delays
+
     def set_closed(self, closed: Flags) -> None:
         self._roads.loads["closed"][: len(closed)] = closed
         self._router = None

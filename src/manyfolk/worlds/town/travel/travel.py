@@ -58,6 +58,12 @@ class Travel:
         """Trips that were given to `depart` and that `advance` has not yet returned."""
         return len(self._booked) + len(self._on_road) + len(self._ending)
 
+    def jams(self) -> dict[str, Floats]:
+        """The ends of each road link that has a queue, and the seconds that it adds."""
+        roads, slow = self._town.roads, np.flatnonzero(self._traffic.delays)
+        (x, y), (to_x, to_y) = (roads.nodes[roads.links[end].to_numpy()[slow]].T for end in ("start", "end"))
+        return {"x": x, "y": y, "to_x": to_x, "to_y": to_y, "delay_seconds": self._traffic.delays[slow]}
+
     def depart(self, trips: Trips) -> None:
         """Books trips that leave at `now` or later."""
         new = np.zeros(len(trips.id), dtype=_BOOKED)

@@ -1,0 +1,38 @@
+"""An election's map and its bar of seats."""
+
+from pydantic import BaseModel, Field
+
+from manyfolk.core.errors import InputError
+from manyfolk.engine.person import checked_arm
+from manyfolk.report.election_charts import Pictures, colour_of
+from manyfolk.report.outcome import outcome
+from manyfolk.store.run_folder import RunFolder
+
+
+class Candidate(BaseModel):
+    name: str
+    colour: str
+    share: float
+    seats: int | None
+    chance: float
+
+
+class Forecast(BaseModel):
+    unit: str | None
+    candidates: list[Candidate]
+    map: str | None = Field(description="The states, in SVG.")
+    note: str
+    legend: list[tuple[str, str]]
+
+
+def forecast(folder: RunFolder, arm: str | None) -> Forecast:
+    if (found := outcome(folder)) is None:
+        raise InputError("This run has no election.")
+    arm = checked_arm(found.study, arm, 0)
+    drawn, rows = Pictures(found).forecast_map(arm), found.tables["winners"].filter(method=found.method, arm=arm)
+    candidates = [
+        Candidate(name=found.name(option, arm), colour=colour_of(option), share=share, seats=seats, chance=chance)
+        for option, share, seats, chance in rows.select("option", "share", "seats", "win_probability").rows()
+    ]
+    picture, note, legend = (drawn.picture, drawn.note, drawn.legend) if drawn else (None, "", [])
+    return Forecast(unit=found.unit, candidates=candidates, map=picture, note=note, legend=legend)

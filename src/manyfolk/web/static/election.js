@@ -1,0 +1,20 @@
+// The map and the bar of seats. A click on a state filters the voters below.
+import { call, runPath } from "./api.js";
+import { h, percent } from "./dom.js";
+import { people } from "./people.js";
+
+export async function election(panel, name, { arm }) {
+  const { unit, candidates, map, note, legend } = await call(`${runPath(name)}/election?${new URLSearchParams({ arm })}`);
+  const part = (own) => h("span", { style: `flex: ${unit ? own.seats : own.share}; background: ${own.colour}` });
+  const chance = (odds) => (odds < 0.01 ? "under 1%" : odds > 0.99 ? "over 99%" : percent(odds));
+  const named = (own) => h("", {}, h("h3", {}, `${own.name} ${unit ? own.seats : ""}`), h(".soft", {}, `${(100 * own.share).toFixed(1)}% of the vote, chance ${chance(own.chance)}`));
+  const picture = h(".states");
+  picture.innerHTML = map ?? ""; // The report's own map, which escapes all text.
+  const keys = h(".legend", {}, legend.map(([colour, text]) => h("span", {}, h("span.dot", { style: `background: ${colour}` }), text)));
+  const top = h(".card", {}, h(".heading", {}, candidates.map(named)), h(".seats", { role: "img", "aria-label": unit ?? "votes" }, candidates.map(part)), picture, keys, h(".soft", {}, note));
+  const voters = await people(panel, name, { arm }, top);
+  for (const area of picture.querySelectorAll("[data-place]")) {
+    const pick = () => voters.toggle("state", area.dataset.place.slice(0, 2));
+    Object.assign(area, { onclick: pick, onkeydown: (event) => event.key === "Enter" && pick(), tabIndex: 0, role: "button" });
+  }
+}
