@@ -131,6 +131,34 @@ def test_a_state_is_picked_from_the_map(page, served):
     page.locator("[data-place=CO]").press("Enter")
     voters = run.table("people").filter(state="CO").height
     expect(page.get_by_role("status")).to_contain_text(f"{voters} people")
+    page.get_by_role("button", name="What if they were told").click()
+    expect(page.get_by_label("Who", exact=True)).to_have_value("state = 'CO'")
+    expect(page.get_by_label("Arms", exact=True)).to_have_value("control, what-if-1")
+    expect(page.locator(".warning")).to_have_count(0)
+
+
+def test_a_town_is_watched_live_and_asked_a_question(page, served):
+    page.get_by_role("link", name="Design").click()
+    study = {
+        "title": "Live",
+        "model": "none",
+        "people": {"size": 100},
+        "worlds": ["town"],
+        "timeline": [{"live": "5 days"}],
+    }
+    page.get_by_label("Study file").fill(json.dumps(study))
+    page.get_by_role("button", name="Start the run").click()
+    page.get_by_role("button", name="Watch the town live").click(timeout=60_000)
+    page.get_by_role("img", name="A map of the town").click(timeout=60_000)
+    page.get_by_role("button", name="Pause").click()
+    expect(page.locator(".portrait")).to_contain_text("hunger")
+    page.get_by_label("Send", exact=True).select_option("ask")
+    page.get_by_label("Text").fill("Is all well?")
+    page.get_by_role("button", name="Send now").click()
+    expect(page.get_by_text("It joins the study")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="Is all well?")).to_be_visible()
+    assert manyfolk.Run(served / "runs" / "live").table("answers").height == 100
 
 
 def test_a_run_is_stopped_and_resumed_and_outlives_its_page(page, served):

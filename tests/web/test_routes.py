@@ -2,13 +2,21 @@ import json
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx2
 import pytest
+from toy_town import Counter, townsfolk
 
 import manyfolk
 from manyfolk.store.run_folder import RunFolder
+from manyfolk.store.tables import TABLES
+from manyfolk.study.document import Document
+from manyfolk.study.study import CheckedStudy, example_files
 from manyfolk.web import study_routes
+from manyfolk.web.editing import as_yaml
 
 POLL = (
     "# Mine.\ntitle: Wages\nmodel: none\npeople: {size: 300}\nquestions:\n  wage: {text: 'Rise?', options: [Yes, No]}\n"
@@ -165,6 +173,8 @@ def test_a_filter_agrees_with_sql_and_sends_few_people(api, poll):
     ).row(0)
     (gender,) = [own["levels"] for own in found["distributions"] if own["name"] == "gender"]
     assert (found["count"], gender[0]["share"]) == pytest.approx((count, women))
+    banded = api.post("/runs/runs~poll/people", json={"filters": {"age": "30-44", "income": "$30k-60k"}}).json()
+    assert banded["count"] == poll.query(f"select count(*) from people where {banded['who']}").item()
     assert [own["person"] for own in found["people"]] == poll.find("party = 'Republican' and wage = 'No'", 8)
 
 
@@ -195,3 +205,65 @@ def test_the_command_serves_the_app_and_describes_its_routes(served):
             process.kill()
     assert address.startswith("http://127.0.0.1:") and "/api/v1/runs/{name}" in paths
     assert all(path.startswith("/api/v1/") for path in paths)
+
+
+def test_a_step_sent_to_a_living_town_joins_its_study_and_replays_the_same(
+    api, served, until, study, server, toy_embeddings
+):
+    server.probabilities = townsfolk
+    study |= {"people": {"size": 100, "describe": ["gender"]}, "groups": [], "questions": {}, "worlds": ["town"]}
+    study |= {"arms": ["control", "warned"], "timeline": [{"live": "27 hours"}]}
+
+    def send(step, arm, taken):
+        while not ((frame := api.get("/runs/town/live").json()) and frame.get("arm") == arm):
+            time.sleep(0.1)
+        assert api.post("/runs/town/live", json=step).status_code == 202
+        while not taken(api.get("/runs/town/live").json() or {}):
+            time.sleep(0.1)
+
+    class Gate(Counter):
+        """Holds the second arm up on its second day, until the test has looked in."""
+
+        def act(self, life):
+            if life.course.arm == "warned" and life.day == 1 and not (served / "go").exists():
+                (served / "there").touch()
+                time.sleep(0.3)
+
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(manyfolk.Study(study, worlds=[Gate()]).run, served / "town", progress=False)
+        while not ((served / "there").exists() or running.done()):
+            time.sleep(0.05)
+        send(
+            {"tell": "Hello.", "who": "aeg > 3"},
+            "warned",
+            lambda frame: "Did you mean 'age'?" in (frame.get("refusal") or ""),
+        )
+        assert "two `options`" in problems(api.post("/runs/town/live", json={"ask": "Well?", "options": ["Yes"]}))[0][1]
+        send(
+            {"tell": "A tiger is loose downtown."}, "warned", lambda _: RunFolder(served / "town").about["amended_from"]
+        )
+        (served / "go").touch()
+    run, replayed = running.result(), served.parent / "replay.yaml"
+    replayed.write_text(api.get("/runs/town/results").json()["study"])
+    again = manyfolk.Study(replayed, worlds=[Gate()]).run(served.parent / "again", progress=False)
+    assert run.table("treatments")["people"].to_list() == [100, 100]
+    for table in set(TABLES) - {"usage"}:
+        assert run.table(table).equals(again.table(table)), table
+    assert manyfolk.Study(study, worlds=[Gate()]).run(served / "town", progress=False).report == run.report
+
+
+def test_a_runs_study_comes_back_as_it_was():
+    for name in example_files():
+        study = CheckedStudy.load(name).settings
+        text = as_yaml(study.model_dump(mode="json"))
+        assert CheckedStudy.of(Document.parse(text, name), Path()).settings.model_dump() == study.model_dump(), name
+
+
+def test_a_local_models_reply_is_streamed(api, served, study):
+    manyfolk.Study(study | {"model": "none"}).run(served / "poll", progress=False)
+    folder = RunFolder(served / "poll")
+    folder.update(study=folder.about["study"] | {"model": "HuggingFaceTB/SmolLM2-135M-Instruct"})
+    reply = api.post("/runs/poll/conversations", json={"question": "Where do you live?", "people": [7]})
+    *growing, whole = map(json.loads, reply.text.splitlines())
+    assert len({line["text"] for line in growing}) > 3 and {line["person"] for line in growing} == {7}
+    assert whole["turns"][0]["replies"]["7"].startswith(growing[3]["text"])

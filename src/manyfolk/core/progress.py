@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from rich import progress
 from rich.console import Console
@@ -13,6 +14,8 @@ class Progress:
     shown: bool = False
     watch: Callable[[str, int, int], None] = lambda label, done, total: None
     """It is told of every advance, and may hold the work up, or stop it."""
+    writing: Callable[[Any, str], None] | None = None
+    """It is given each prompt and its reply so far, by a model that can tell."""
 
     def say(self, text: str) -> None:
         if self.shown:

@@ -9,6 +9,7 @@ from typing import Any
 from manyfolk.core.errors import InputError
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
+from manyfolk.engine.living.living import Amended
 from manyfolk.engine.measures.cards import check_measures
 from manyfolk.engine.measures.queries import check_queries
 from manyfolk.engine.plan import Plan
@@ -54,16 +55,27 @@ def run_study(
     meter = Meter(
         study.budget, Spend(**earlier["spent"]) if earlier else None, lambda spent: folder.note_spent(asdict(spent))
     )
-    with folder.writing(describe(plan, inputs) | {"spent": asdict(meter.spent)}) as tables:
+    about: dict[str, Any] = {"spent": asdict(meter.spent), "amended_from": (earlier or {}).get("amended_from", [])}
+    if earlier and earlier["fingerprint"] != fingerprint(plan, inputs):
+        steps = StudySettings.model_validate(earlier["study"]).model_dump(include={"timeline", "questions"})
+        plan = Plan(StudySettings.model_validate(study.model_dump() | steps), worlds)
+    with folder.writing(describe(plan, inputs) | about) as tables:
         try:
-            asker = Asker(model, AnswerCache(cache_folder()), meter, progress) if model else None
-            if asker:
-                folder.update(model=asker.identity, record=find_record(asker.identity))
-            gateway = Gateway(asker, plan.population, study.seed, study.surrogate) if asker else None
-            thinking = (
-                Thinking(gateway, Similarity(AnswerCache(cache_folder())), plan.script.wording) if gateway else None
-            )
-            Timeline(plan, thinking, folder, tables).follow(progress)
+            while True:
+                asker = Asker(model, AnswerCache(cache_folder()), meter, progress) if model else None
+                if asker:
+                    folder.update(model=asker.identity, record=find_record(asker.identity))
+                try:
+                    Timeline(plan, _thinking(plan, asker), folder, tables).follow(progress)
+                    break
+                except Amended as amendment:
+                    plan, before = amendment.plan, [*folder.about["amended_from"], folder.about["fingerprint"]]
+                    folder.update(
+                        study=plan.study.model_dump(mode="json"),
+                        fingerprint=fingerprint(plan, inputs),
+                        amended_from=before,
+                    )
+                    tables.discard()
         except InputError:
             if not earlier and not meter.spent.tokens:
                 folder.abandon()
@@ -73,6 +85,13 @@ def run_study(
         report(folder)
         folder.drop_checkpoints()
     return folder
+
+
+def _thinking(plan: Plan, asker: Asker | None) -> Thinking | None:
+    if asker is None:
+        return None
+    gateway = Gateway(asker, plan.population, plan.study.seed, plan.study.surrogate)
+    return Thinking(gateway, Similarity(AnswerCache(cache_folder())), plan.script.wording)
 
 
 def _usage(spent: Spend, asker: Asker | None, seconds: float) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A history on its way: its rows a few periods at a time, and the state from which it can go on."""
 
 import json
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -27,6 +28,11 @@ class Parts:
     def add(self, table: str, frame: pl.DataFrame) -> None:
         if frame.height:
             self._waiting[table].append(frame)
+
+    def forget(self) -> None:
+        """The history will be lived again."""
+        self._done.unlink(missing_ok=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def drop_waiting(self) -> None:
         self._waiting.clear()

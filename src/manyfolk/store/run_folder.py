@@ -87,7 +87,7 @@ class RunFolder:
     def earlier_attempt(self, fingerprint: str) -> dict[str, Any] | None:
         """What an earlier run of the same study left here. Anything else that is here is an error."""
         if self._file.exists():
-            if self.about.get("fingerprint") != fingerprint:
+            if fingerprint not in (self.about.get("fingerprint"), *self.about.get("amended_from", ())):
                 raise InputError(
                     f"{self.path} holds a run of a different study, or of different input files. Nothing was changed: "
                     "choose another folder. Answers that the two share come from the cache."

@@ -129,6 +129,8 @@ class TableWriter:
         for name, writer in self._writers.items():
             writer.close()
             self._growing(name).unlink(missing_ok=True)
+        self._writers.clear()
+        self._results = {name: [pl.DataFrame(schema=SCHEMAS[name])] for name in RESULTS}
 
     def _write(self, name: str, frame: pl.DataFrame) -> None:
         table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())

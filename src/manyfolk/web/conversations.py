@@ -1,6 +1,8 @@
 """Conversations with a run's people. They are saved beside the runs, and change nothing in them."""
 
-from threading import Lock
+from collections.abc import Iterator
+from queue import SimpleQueue
+from threading import Lock, Thread
 from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field, NaiveDatetime, ValidationError
@@ -8,7 +10,14 @@ from pydantic import BaseModel, Field, NaiveDatetime, ValidationError
 from manyfolk.core.progress import Progress
 from manyfolk.engine.person import Person
 from manyfolk.engine.talk import GroupConversation, check_group_size
+from manyfolk.models.protocol import Prompt
+from manyfolk.web.problems import Problems, problems_of
 from manyfolk.web.served import NotFound, Served
+
+
+class Growing(BaseModel):
+    person: int
+    text: str
 
 
 class Turn(BaseModel):
@@ -34,6 +43,7 @@ class Conversations:
     def __init__(self, served: Served) -> None:
         self._served, self._lock = served, Lock()
         self._open: dict[UUID, GroupConversation] = {}
+        self._lines = SimpleQueue[BaseModel]()
 
     def of(self, run: str) -> list[Conversation]:
         found = []
@@ -50,19 +60,40 @@ class Conversations:
             return found
         raise NotFound("There is no such conversation.")
 
-    def ask(self, talk: Conversation, question: str) -> Conversation:
-        with self._lock:
-            if talk.id not in self._open:
-                check_group_size(len(talk.people))
-                folder = self._served.finished(talk.run)
-                group = [Person(folder, number, talk.arm) for number in talk.people]
-                self._served.check_key(group[0].study)
-                talk.personas = [person.persona for person in group]
-                self._open.clear()
-                earlier = [(turn.question, turn.replies) for turn in talk.turns]
-                self._open[talk.id] = GroupConversation(group, Progress(), earlier, talk.at)
-            talk.turns.append(Turn(question=question, replies=self._open[talk.id].ask(question)))
-            draft = self._served.folder("conversations") / f".{uuid4()}.partial"
-            draft.write_text(talk.model_dump_json(indent=2), "utf-8")
-            draft.replace(draft.with_name(f"{talk.id}.json"))
-            return talk
+    def ask(self, talk: Conversation, question: str) -> Iterator[str]:
+        """Lines of JSON. The reply is saved even if nobody reads them."""
+        check_group_size(len(talk.people))
+        group = [Person(self._served.finished(talk.run), number, talk.arm) for number in talk.people]
+        self._served.check_key(group[0].study)
+        talk.personas, lines = [person.persona for person in group], SimpleQueue[BaseModel]()
+
+        def answer() -> None:
+            try:
+                with self._lock:
+                    self._lines = lines
+                    lines.put(self._answer(talk, group, question))
+            except Exception as error:
+                lines.put(Problems(problems=problems_of(error)))
+
+        def streamed() -> Iterator[str]:
+            while isinstance(line := lines.get(), Growing):
+                yield line.model_dump_json() + "\n"
+            yield line.model_dump_json() + "\n"
+
+        Thread(target=answer).start()
+        return streamed()
+
+    def _answer(self, talk: Conversation, group: list[Person], question: str) -> Conversation:
+        if talk.id not in self._open:
+            self._open.clear()
+            earlier = [(turn.question, turn.replies) for turn in talk.turns]
+            self._open[talk.id] = GroupConversation(group, Progress(writing=self._grown), earlier, talk.at)
+        talk.turns.append(Turn(question=question, replies=self._open[talk.id].ask(question)))
+        draft = self._served.folder("conversations") / f".{uuid4()}.partial"
+        draft.write_text(talk.model_dump_json(indent=2), "utf-8")
+        draft.replace(draft.with_name(f"{talk.id}.json"))
+        return talk
+
+    def _grown(self, prompt: Prompt, text: str) -> None:
+        """An interview's seed is the person's number."""
+        self._lines.put(Growing(person=prompt.seed, text=f"{prompt.lead}{text}".strip()))

@@ -11,6 +11,7 @@ from ruamel.yaml.resolver import VersionedResolver
 
 from manyfolk.core.errors import InputError, Key
 from manyfolk.study.document import Document
+from manyfolk.study.schema import StudySettings
 
 
 class _AsTyped(VersionedResolver):
@@ -25,16 +26,30 @@ class _AsTyped(VersionedResolver):
 def edited(text: str, key: Key, value: Any, rename: str | None = None) -> str:
     """A value of None removes the key. A place past a list's end adds to it."""
     Document.parse(text, "the study")  # It has the limits, and the clear messages.
+    try:
+        top = _yaml().load(text) or CommentedMap()
+        _change(top, key, _laid_out(value), rename)
+    except (YAMLError, LookupError, TypeError, ValueError, AttributeError):
+        raise InputError("The form cannot change this, as it is written. Edit it in the study file.", key) from None
+    return _written(top)
+
+
+def as_yaml(recorded: dict[str, Any]) -> str:
+    """A run's record of its study, without the defaults."""
+    study = StudySettings.model_validate(recorded)
+    return _written(_laid_out({"format": study.format} | study.model_dump(mode="json", exclude_defaults=True)))
+
+
+def _yaml() -> YAML:
     yaml = YAML()
     yaml.Resolver = _AsTyped
     yaml.width, yaml.preserve_quotes = 4096, True
     yaml.indent(mapping=2, sequence=4, offset=2)
-    try:
-        top = yaml.load(text) or CommentedMap()
-        _change(top, key, _as_yaml(value), rename)
-    except (YAMLError, LookupError, TypeError, ValueError, AttributeError):
-        raise InputError("The form cannot change this, as it is written. Edit it in the study file.", key) from None
-    yaml.dump(top, written := StringIO())
+    return yaml
+
+
+def _written(top: Any) -> str:
+    _yaml().dump(top, written := StringIO())
     return written.getvalue()
 
 
@@ -59,12 +74,12 @@ def _change(parent: Any, key: Key, value: Any, rename: str | None) -> None:
         parent[part] = value
 
 
-def _as_yaml(value: Any) -> Any:
+def _laid_out(value: Any) -> Any:
     """Lists of words stay on one line."""
     if isinstance(value, dict):
-        return CommentedMap({name: _as_yaml(inner) for name, inner in value.items()})
+        return CommentedMap({name: _laid_out(inner) for name, inner in value.items()})
     if isinstance(value, list):
-        words = CommentedSeq(map(_as_yaml, value))
+        words = CommentedSeq(map(_laid_out, value))
         if not any(isinstance(inner, dict) for inner in value):
             words.fa.set_flow_style()
         return words

@@ -1,12 +1,13 @@
 """Filters a run's people by who they are and what they answered. Only shares and a few people leave the server."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.randomness import uniform
@@ -38,6 +39,7 @@ class Someone(BaseModel):
 
 
 class Found(BaseModel):
+    who: str = Field(description="The filters on attributes, as a SQL condition.")
     count: int
     share: float
     distributions: list[Distribution]
@@ -91,6 +93,11 @@ class Explorer:
             distributions.append(Distribution(name=name, question=question, levels=found))
         shown = self._order[chosen[self._order]][:_SHOWN].tolist()
         return Found(
+            who=" and ".join(
+                _condition(self._columns[name][1], level)
+                for name, level in filters.items()
+                if self._columns[name][0] is None
+            ),
             count=len(rows),
             share=self._weights[rows].sum() / self._weights.sum(),
             distributions=distributions,
@@ -103,6 +110,19 @@ class Explorer:
         _, coded, codes = self._columns[name]
         sums = np.bincount(codes[rows], self._weights[rows], coded.missing + 1)
         return sums / max(sums.sum(), 1e-300)
+
+
+def _condition(attribute: Attribute, level: str) -> str:
+    column = (
+        attribute.name if re.fullmatch("[a-z_]+", attribute.name) else '"' + attribute.name.replace('"', '""') + '"'
+    )
+    if level not in attribute.levels:
+        return f"{column} is null"
+    if attribute.breaks is None:
+        return f"{column} = '" + level.replace("'", "''") + "'"
+    place = attribute.levels.index(level)
+    ends = zip((">=", "<"), [None, *attribute.breaks.tolist(), None][place:], strict=False)
+    return " and ".join(f"{column} {sign} {end!r}" for sign, end in ends if end is not None)
 
 
 @lru_cache(maxsize=4)

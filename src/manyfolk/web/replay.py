@@ -18,19 +18,32 @@ from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import SCHEMAS
 
 
-class Replay(BaseModel):
+class Crowd(BaseModel):
+    ground: dict[str, Any]
+    activities: list[str]
+    people: list[int]
+    episodes: list[int] = Field(description="The minute, activity, x and y of each.")
+    minds: dict[str, str] = Field(description="For each state, bytes from 0 to 100 by hour and person, in base64.")
+    jams: list[list[float]] = Field(description="The minute, x, y, to_x, to_y and seconds of delay.")
+
+
+class Frame(Crowd):
+    """Ten minutes of a town that is living. Each person has two episodes."""
+
+    arm: str
+    replicate: int
+    now: str
+    refusal: str | None = Field(description="Why the last step that was sent could not be taken.")
+    person: dict[str, Any] | None = None
+
+
+class Replay(Crowd):
     day: int
     days: list[str]
     dawn: datetime
     minutes: int
     credit: str | None
-    ground: dict[str, Any]
-    activities: list[str]
-    people: list[int]
     starts: list[int] = Field(description="Where each person's episodes begin, and then their number.")
-    episodes: list[int] = Field(description="The minute, activity, x and y of each.")
-    minds: dict[str, str] = Field(description="For each state, bytes from 0 to 100 by hour and person, in base64.")
-    jams: list[list[float]] = Field(description="The minute, x, y, to_x, to_y and seconds of delay.")
 
 
 def replay(folder: RunFolder, arm: str | None, day: int | None) -> Replay:

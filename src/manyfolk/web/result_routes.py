@@ -6,7 +6,7 @@ from typing import Literal
 from uuid import UUID
 
 from fastapi import APIRouter
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field, NaiveDatetime
 from starlette.background import BackgroundTask
 
@@ -14,6 +14,7 @@ from manyfolk.report.page import notebook_summary
 from manyfolk.store.export import export
 from manyfolk.store.tables import TABLES
 from manyfolk.web.conversations import Conversation, Conversations
+from manyfolk.web.editing import as_yaml
 from manyfolk.web.explorer import Found, explorer
 from manyfolk.web.forecast import Forecast, forecast
 from manyfolk.web.portrait import Portrait, portrait
@@ -30,6 +31,7 @@ _SANDBOX = (
 
 class Results(BaseModel):
     cards: str = Field(description="The boundary cards, in HTML.")
+    study: str = Field(description="As it was run, with any steps that were sent to it, in YAML.")
     tables: dict[str, int] = Field(description="The rows of each that has any.")
 
 
@@ -53,7 +55,11 @@ def result_routes(served: Served) -> APIRouter:
     def get_results(name: str) -> Results:
         folder = served.finished(name)
         rows = {table: folder.rows_in(table) for table in TABLES}
-        return Results(cards=notebook_summary(folder), tables={table: count for table, count in rows.items() if count})
+        return Results(
+            cards=notebook_summary(folder),
+            study=as_yaml(folder.about["study"]),
+            tables={table: count for table, count in rows.items() if count},
+        )
 
     @routes.get("/report", response_class=FileResponse)
     def get_report(name: str) -> FileResponse:
@@ -95,12 +101,12 @@ def result_routes(served: Served) -> APIRouter:
     def list_conversations(name: str) -> list[Conversation]:
         return conversations.of(name)
 
-    @routes.post("/conversations")
-    def ask_people(name: str, asking: Asking) -> Conversation:
-        """Puts a question to up to 20 simulated people."""
-        talk = Conversation(run=name, arm=asking.arm, at=asking.at, people=list(dict.fromkeys(asking.people)))
-        return conversations.ask(
-            conversations.saved(name, asking.conversation) if asking.conversation else talk, asking.question
-        )
+    @routes.post("/conversations", response_class=StreamingResponse)
+    def ask_people(name: str, asking: Asking) -> StreamingResponse:
+        """Puts a question to up to 20 simulated people. It gives lines of JSON: a `person` and their `text` so far,
+        and last the conversation, or `problems`."""
+        new = Conversation(run=name, arm=asking.arm, at=asking.at, people=list(dict.fromkeys(asking.people)))
+        talk = conversations.saved(name, asking.conversation) if asking.conversation else new
+        return StreamingResponse(conversations.ask(talk, asking.question), media_type="application/x-ndjson")
 
     return routes

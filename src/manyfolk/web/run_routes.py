@@ -6,7 +6,14 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
+from manyfolk.core.clock import TICK
 from manyfolk.engine.run import checked_plan
+from manyfolk.report.town.day import colours_of
+from manyfolk.report.town.map import palette
+from manyfolk.study.amending import Amendment, amended
+from manyfolk.study.schema import StudySettings
+from manyfolk.study.study import CheckedStudy
+from manyfolk.web.replay import Frame
 from manyfolk.web.served import Served
 from manyfolk.web.status import RunStatus, status_of
 from manyfolk.web.study_routes import Text
@@ -58,6 +65,32 @@ def run_routes(served: Served) -> APIRouter:
             else:
                 study = served.study(folder.about["study"]).settings
                 workers[name] = Worker.start(study, folder.path, served.root, folder.about["started"])
+        return get_run(name)
+
+    @routes.get("/runs/{name}/live")
+    def look_in(name: str, person: int | None = None, ground: bool = False) -> Frame | None:
+        """The town as it now is, or null if none is living. Asking slows the run to two steps a second."""
+        if get_run(name).status not in _UNDER_WAY:
+            return None
+        control = served.run(name).control
+        control.write("watcher", {"person": person})
+        if (frame := control.read("frame")) is None:
+            return None
+        drawn = palette(colours_of(frame["activities"])) | (control.read("ground") if ground else {})
+        return Frame.model_construct(ground=drawn, **frame)
+
+    @routes.post("/runs/{name}/live", status_code=202)
+    def send_step(name: str, amendment: Amendment) -> RunStatus:
+        """Adds a step to the study, at the town's present moment. A paused run goes on."""
+        folder = served.run(name)
+        if get_run(name).status not in _UNDER_WAY or not folder.control.read("frame"):
+            raise HTTPException(409, "No town is living in this run just now.")
+        if folder.control.read("inbox"):
+            raise HTTPException(409, "The last step that was sent is still waiting. Send this one in a moment.")
+        study = StudySettings.model_validate(folder.about["study"])
+        CheckedStudy.load(amended(study, amendment, study.times[-1] - TICK))
+        folder.control.write("inbox", amendment.model_dump())
+        folder.control.ask(None)
         return get_run(name)
 
     return routes

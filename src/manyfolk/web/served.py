@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from glob import iglob
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,9 @@ class Served:
 
     def runs(self) -> dict[str, Path]:
         """By name. A request picks from these, and never gives a path."""
-        found = (file.parent for depth in range(_DEEPEST + 1) for file in self.root.glob("*/" * depth + "run.json"))
+        # Unlike a path's own, this glob passes over hidden folders, and those that vanish as it looks.
+        patterns = ("*/" * depth + "run.json" for depth in range(_DEEPEST + 1))
+        found = ((self.root / file).parent for pattern in patterns for file in iglob(pattern, root_dir=self.root))  # noqa: PTH207
         return {self.name_of(path): path for path in found if path.resolve().is_relative_to(self.root)}
 
     def name_of(self, run: Path) -> str:

@@ -9,6 +9,7 @@ import polars as pl
 from manyfolk.core.arrays import Floats
 from manyfolk.core.clock import HOUR
 from manyfolk.core.errors import InputError
+from manyfolk.engine.living.onlookers import Onlookers
 from manyfolk.engine.living.snapshots import snapshot
 from manyfolk.engine.living.stage import Stage
 from manyfolk.engine.living.watching import minds_of
@@ -41,7 +42,7 @@ class History:
             parts.drop_waiting()  # What the worlds recorded as they started is already with the first period.
             self._restore(saved)
 
-    def live(self, advance: Callable[[int], None]) -> None:
+    def live(self, advance: Callable[[int], None], onlookers: Onlookers | None) -> None:
         """`advance` takes the steps that have been lived."""
         life, step = (
             self._life,
@@ -49,6 +50,8 @@ class History:
         )
         advance(self._calendar.steps_until(life.second))
         while life.second < self._calendar.end:
+            if onlookers:
+                onlookers.attend(life)
             for phase in step:
                 phase()
             advance(1)

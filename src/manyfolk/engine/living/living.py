@@ -9,11 +9,13 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.clock import moment
+from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.engine.asked import Asked
 from manyfolk.engine.living.cards import cards
 from manyfolk.engine.living.history import History
 from manyfolk.engine.living.measures import period_estimates
+from manyfolk.engine.living.onlookers import Onlookers
 from manyfolk.engine.living.snapshots import add_states
 from manyfolk.engine.plan import Plan
 from manyfolk.methods.recollection import Recollection
@@ -25,6 +27,8 @@ from manyfolk.minds.needs import NEEDS
 from manyfolk.store.parts import Parts
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import SCHEMAS, TableWriter
+from manyfolk.study.amending import Amendment, amended
+from manyfolk.study.study import CheckedStudy
 from manyfolk.worlds.life import Course
 from manyfolk.worlds.settings import WorldsSettings
 
@@ -55,6 +59,13 @@ def _interactions(table: str, rows: pl.DataFrame) -> dict[str, int]:
     return {"trip": rows.height} if table == "trips" else {}
 
 
+class Amended(Exception):
+    """The study has gained a step, and the run must take up this plan."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+
 class Living:
     def __init__(self, plan: Plan, thinking: Thinking | None, folder: RunFolder) -> None:
         assert plan.stage
@@ -68,14 +79,30 @@ class Living:
     def live(self, attitudes: Attitudes, asked: Asked, progress: Progress) -> None:
         stage, script = self._stage, self._plan.script
         steps = stage.calendar.steps_until(stage.calendar.end)
+        onlookers = Onlookers(self._folder.control, stage.town, self._amend) if stage.town else None
         with progress.bar("living", steps * len(self._parts)) as advance:
             for course, parts in self._parts.items():
                 if parts.is_done:
                     advance(steps)
                 else:
-                    History(stage, script, course, self._thinking, attitudes(course), parts, asked.lately).live(advance)
+                    History(stage, script, course, self._thinking, attitudes(course), parts, asked.lately).live(
+                        advance, onlookers
+                    )
                 for table in ("prompts", "audits"):
                     asked.keep(table, parts.frames(table))
+        if onlookers:
+            onlookers.leave()
+
+    def _amend(self, sent: Any, second: int) -> str:
+        """The history under way goes on from its checkpoint. Those that ended without the step are lived again."""
+        try:
+            data = amended(self._plan.study, Amendment.model_validate(sent), second)
+            plan = Plan(CheckedStudy.load(data).settings, self._plan.own_worlds)
+        except InputError as error:
+            return " ".join(message for message, _ in error.found)
+        for parts in [parts for parts in self._parts.values() if parts.is_done]:
+            parts.forget()
+        raise Amended(plan)
 
     def record(self, answers: Answers, tables: TableWriter) -> None:
         plan, periods = self._plan, self._stage.calendar.table

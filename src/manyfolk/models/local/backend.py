@@ -51,7 +51,7 @@ class LocalModel:
         from manyfolk.models.local.writing import generate
 
         encoded = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
-        return generate(self.network.module, self.tokenizer, prompts, encoded, meter)
+        return generate(self.network.module, self.tokenizer, prompts, encoded, meter, self._progress.writing)
 
     def show(self, choice: Choice) -> str:
         messages = (Message("system", _WORDS["system"]), Message("user", choice.question))

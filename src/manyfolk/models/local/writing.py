@@ -1,6 +1,7 @@
 """Batched text generation, with each reply's luck keyed to its own prompt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -31,8 +32,28 @@ class _KeyedSampling:
         return (scores + torch.stack(noise).to(scores.device)).masked_fill(unlikely, -torch.inf)
 
 
+def _tell(
+    writing: Callable[[Prompt, str], None],
+    tokenizer: Any,
+    prompts: Sequence[Prompt],
+    width: int,
+    input_ids: Any,
+    scores: Any,
+) -> Any:
+    for prompt, text in zip(
+        prompts, tokenizer.batch_decode(input_ids[:, width:], skip_special_tokens=True), strict=True
+    ):
+        writing(prompt, text)
+    return scores
+
+
 def generate(
-    module: Any, tokenizer: Any, prompts: Sequence[Prompt], encoded: Sequence[list[int]], meter: Meter
+    module: Any,
+    tokenizer: Any,
+    prompts: Sequence[Prompt],
+    encoded: Sequence[list[int]],
+    meter: Meter,
+    writing: Callable[[Prompt, str], None] | None = None,
 ) -> Iterator[dict[int, str | Missing]]:
     stops = module.generation_config.eos_token_id or tokenizer.eos_token_id
     pad = tokenizer.pad_token_id or 0
@@ -46,7 +67,10 @@ def generate(
             input_ids=torch.tensor([[pad] * (width - len(row)) + row for row in rows], device=module.device),
             attention_mask=torch.tensor([[0] * (width - len(r)) + [1] * len(r) for r in rows], device=module.device),
             generation_config=settings,
-            logits_processor=[_KeyedSampling(batch)],
+            logits_processor=[
+                _KeyedSampling(batch),
+                *([partial(_tell, writing, tokenizer, batch, width)] if writing else []),
+            ],
         )
         meter.settle(most, Spend(len(batch), output.numel()))
         replies = [

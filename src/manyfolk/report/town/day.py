@@ -1,6 +1,7 @@
 """The rows of the day that a report shows, in the first replicate."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 
 import polars as pl
@@ -14,14 +15,18 @@ _TRAVELLING, _CALLED = "#111827", "#C1121F"
 _SAMPLED, _MOST_ARMS = 5000, 4
 
 
+def colours_of(activities: Iterable[str]) -> dict[str, str]:
+    known = dict(zip(ACTIVITIES, _COLOURS, strict=True), travel=_TRAVELLING)
+    return {name: known.get(name, _CALLED) for name in activities}
+
+
 class ShownDay:
     def __init__(self, daily: Daily, day: int | None = None) -> None:
         shown = daily.day if day is None else day
         self.daily, self.size = daily, daily.folder.about["population"]["size"]
         self.dawn, self.dusk = (daily.when(DAWN + day * DAY) for day in (shown, shown + 1))
         self.arms, self.day_type = daily.study.arms[:_MOST_ARMS], daily.town["day_types"][shown]
-        self.colours = dict(zip(ACTIVITIES, _COLOURS, strict=True), travel=_TRAVELLING)
-        self.colours |= dict.fromkeys(daily.calls, _CALLED)
+        self.colours = colours_of([*ACTIVITIES, "travel", *daily.calls])
         self.places = daily.folder.table("places")
 
     def table(self, name: str, time: str, *conditions: pl.Expr) -> pl.DataFrame:

@@ -3,27 +3,20 @@
 import math
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from manyfolk.report.town.day import ShownDay
+from manyfolk.worlds.town.map.outline import outline
 
-_DRAWN, _PATH_RANK = 2000, 7
+_DRAWN = 2000
 
 
 def ground(day: ShownDay) -> dict[str, Any]:
-    shapes = day.daily.folder.table("shapes", pl.col("rank").fill_null(0) < _PATH_RANK)
-    lines = [
-        [kind, rank or 0, np.column_stack([x, y]).round().astype(int).ravel().tolist()]
-        for kind, rank, x, y in shapes.select("kind", "rank", "x", "y").rows()
-    ]
-    box = [day.places[axis].quantile(end) for end in (0.002, 0.998) for axis in "xy"]
-    return {
-        "shapes": lines,
-        "box": box,
-        "colours": list(day.colours.values()),
-        "travel": [*day.colours].index("travel"),
-    }
+    return outline(day.places, [day.daily.folder.table("shapes")]) | palette(day.colours)
+
+
+def palette(colours: dict[str, str]) -> dict[str, Any]:
+    return {"colours": list(colours.values()), "travel": [*colours].index("travel")}
 
 
 def tracks(day: ShownDay, arm: str) -> list[list[int]]:

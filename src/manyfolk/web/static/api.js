@@ -2,17 +2,32 @@ export const API = "api/v1";
 export const runPath = (name) => `runs/${encodeURIComponent(name)}`;
 
 // A refusal becomes an Error with its `problems`.
-export async function call(path, body, method = body ? "POST" : "GET") {
+async function send(path, body, method = body ? "POST" : "GET") {
   const json = body && !(body instanceof File);
   const request = { method, body: json ? JSON.stringify(body) : body };
   if (json) request.headers = { "Content-Type": "application/json" };
   const response = await fetch(`${API}/${path}`, request).catch(() => {
     throw new Error("The server does not answer. Is `manyfolk serve` still running?");
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const { problems } = await response.json().catch(() => ({}));
-  const message = problems?.map((problem) => problem.message).join(" ") ?? `The server failed (${response.status}).`;
-  throw Object.assign(new Error(message), { problems });
+  throw problems ? refusal(problems) : new Error(`The server failed (${response.status}).`);
+}
+
+const refusal = (problems) => Object.assign(new Error(problems.map((problem) => problem.message).join(" ")), { problems });
+export const call = async (...request) => (await send(...request)).json();
+
+// Hands each line of JSON to `each` as it comes, and gives the last.
+export async function stream(path, body, each) {
+  const reader = (await send(path, body)).body.pipeThrough(new TextDecoderStream()).getReader();
+  let [rest, last] = ["", {}];
+  for (let read; !(read = await reader.read()).done; ) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop();
+    for (const line of lines) each((last = JSON.parse(line)));
+  }
+  if (last.problems) throw refusal(last.problems);
+  return last;
 }
 
 // Shows what `path` gives whenever that changes, until the element leaves the page or `show` returns true.

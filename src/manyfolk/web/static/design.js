@@ -1,5 +1,5 @@
 // A study as a form and as YAML. The text is the truth, and the server turns each change of the form into text.
-import { call } from "./api.js";
+import { call, runPath } from "./api.js";
 import { count, failure, fill, h, waiting } from "./dom.js";
 import { form } from "./form.js";
 import { link } from "./status.js";
@@ -13,6 +13,14 @@ questions:
     text: Should the minimum wage rise to $15 an hour?
     options: [Yes, No]
 `;
+
+// Opens a run's study in the form. `changesFor` takes its data, and gives the changes to begin with.
+export async function redesign(name, changesFor = () => []) {
+  const { study: text } = await call(`${runPath(name)}/results`);
+  const changes = changesFor((await call("studies/check", { text })).data);
+  sessionStorage.draft = (await call("studies/check", { text, changes })).text;
+  location.hash = "#/design";
+}
 
 export async function design(page, example) {
   if (example) {

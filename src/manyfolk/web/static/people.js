@@ -1,5 +1,6 @@
 // Filters a run's people, and picks some to talk to.
 import { call, runPath } from "./api.js";
+import { redesign } from "./design.js";
 import { count, failure, fill, h, options, percent } from "./dom.js";
 import { talk } from "./talk.js";
 
@@ -8,6 +9,7 @@ const FEW = 12;
 export async function people(panel, name, { arm }, top) {
   const filters = {};
   let asked = 0;
+  let who;
   const [summary, charts, sample] = [h(".card"), h(".distributions"), h(".card")];
   const conversation = await talk(name, "Pick someone below, and ask them anything.");
 
@@ -33,12 +35,24 @@ export async function people(panel, name, { arm }, top) {
     return h(`.card${question ? ".answer" : ""}`, {}, h(".kicker", {}, key.replaceAll("_", " ")), question && h(".soft.asked", {}, question), shown.map(bar), more);
   }
 
+  // A new arm, in which those of these attributes read a message before time passes or they are last asked.
+  function whatIf() {
+    redesign(name, ({ arms = ["control"], timeline = [] }) => {
+      const added = `what-if-${arms.length}`;
+      const step = { tell: "Write the news here.", ...(who && { who }), arms: [added] };
+      const places = [timeline.findIndex((own) => own.live), timeline.findLastIndex((own) => own.ask), timeline.length];
+      const steps = timeline.toSpliced(places.find((place) => place >= 0), 0, step);
+      return [{ key: ["arms"], value: [...arms, added] }, { key: ["timeline"], value: steps }];
+    }).catch((error) => summary.append(failure(error)));
+  }
+
   function show(found) {
+    who = found.who;
     const chips = Object.entries(filters).map(([key, level]) =>
       h("button.chip", { onclick: () => toggle(key, level), "aria-label": `Remove ${key}: ${level}` }, `${key}: ${level} ×`),
     );
     const how = "Pick a bar to filter by it. The tick marks everyone. These are simulated answers, from the first replicate; Results says how far to trust them.";
-    fill(summary, h(".actions", {}, h("h3", { role: "status" }, `${count(found.count)} people, ${percent(found.share)} of all`), chips), h(".soft", {}, how));
+    fill(summary, h(".actions", {}, h("h3", { role: "status" }, `${count(found.count)} people, ${percent(found.share)} of all`), chips, h("button", { onclick: whatIf }, "What if they were told…")), h(".soft", {}, how));
     fill(charts, found.distributions.map(chart));
     const button = (label, group) => h("button", { onclick: () => conversation.begin(group, arm) }, label);
     const someone = (one) => h("li", {}, h("", {}, h("b", {}, `Person ${one.person}`), h(".soft", {}, one.persona)), button("Talk", [one]));

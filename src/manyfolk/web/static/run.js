@@ -1,6 +1,8 @@
 import { API, call, follow, runPath } from "./api.js";
 import { count, failure, fill, h, options, waiting } from "./dom.js";
+import { redesign } from "./design.js";
 import { election } from "./election.js";
+import { live } from "./live.js";
 import { people } from "./people.js";
 import { society } from "./society.js";
 import { badge, controls, facts, link, progress } from "./status.js";
@@ -19,7 +21,9 @@ const TABS = {
 
 export function run(page, name, tab = "trust", arm) {
   const [title, step, body] = [h(""), h(""), h("", {}, waiting("Opening the run…"))];
+  const watching = h("button.primary", {}, "Watch the town live");
   let buttons = h("");
+  let wasGoing;
   fill(page, title, step, buttons, body);
 
   async function show(found) {
@@ -30,7 +34,14 @@ export function run(page, name, tab = "trust", arm) {
     if (now !== buttons) buttons.replaceWith((buttons = now));
     if (found.status !== "done") {
       const going = !["stopped", "failed", "damaged"].includes(found.status);
-      return void fill(body, going && h(".card.soft", {}, "Results appear here. The run goes on if you close this tab."));
+      watching.hidden = !found.parts.includes("town");
+      if (going === wasGoing) return;
+      wasGoing = going;
+      const panel = h("");
+      const note = h(".card", {}, h("p.soft", {}, "Results appear here. The run goes on if you close this tab."), watching);
+      fill(body, going && fill(panel, note));
+      watching.onclick = () => live(panel, name);
+      return;
     }
     const tabs = Object.entries(TABS).filter(([, [, , suits]]) => suits(found.parts));
     const [, [, draw, , byArm]] = tabs.find(([key]) => key === tab) ?? tabs[0];
@@ -57,7 +68,8 @@ async function trust(panel, name) {
   const choice = h("select", { id: "other" }, others.map((other) => h("option", { value: other.name }, `${other.title} (${other.name})`)));
   const onclick = () => (location.hash = ["#/compare", ...[name, choice.value].map(encodeURIComponent)].join("/"));
   const offer = h(".actions", {}, h("label", { for: "other" }, "Set beside"), choice, h("button", { onclick }, "Compare"));
-  fill(panel, found, others.length > 0 && offer);
+  const again = h("button", { onclick: () => redesign(name) }, "Change this study");
+  fill(panel, found, h(".actions", {}, again), others.length > 0 && offer);
 }
 
 async function report(panel, name) {

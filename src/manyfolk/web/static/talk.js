@@ -1,5 +1,5 @@
 // A conversation with one person or a small group.
-import { call, runPath } from "./api.js";
+import { call, runPath, stream } from "./api.js";
 import { failure, fill, h, waiting } from "./dom.js";
 
 export async function talk(name, invitation) {
@@ -25,14 +25,16 @@ export async function talk(name, invitation) {
       const asking = { question: field.value, conversation: current.id, people: current.people, arm: current.arm, at: current.at };
       show(current, waiting("Thinking. A first reply also loads the model."), field.value);
       try {
-        const now = await call(path, asking);
+        const replies = {};
+        const grown = ({ person, text }) => text && fill(element.querySelector(".growing"), Object.entries(Object.assign(replies, { [person]: text })).map(reply));
+        const now = await stream(path, asking, grown);
         saved = [now, ...saved.filter((other) => other.id !== now.id)];
         show(now);
       } catch (error) {
         show(current, failure(error), asking.question);
       }
     }
-    fill(element, heading, who, current.at && h("p.soft", {}, `As they were at ${current.at.slice(0, 16).replace("T", ", ")}.`), h("", { role: "log" }, turns), note, h("form.actions", { onsubmit }, field, h("button.primary", { disabled: busy }, "Ask")), past);
+    fill(element, heading, who, current.at && h("p.soft", {}, `As they were at ${current.at.slice(0, 16).replace("T", ", ")}.`), h("", { role: "log" }, turns), h(".growing"), note, h("form.actions", { onsubmit }, field, h("button.primary", { disabled: busy }, "Ask")), past);
   }
 
   function begin(group, arm, at) {

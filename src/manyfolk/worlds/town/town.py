@@ -81,7 +81,7 @@ class Town(BuiltIn):
         arrived, failed = self._journeys.arrive()
         self._take_in(life, arrived, failed)
         self._calls.take_in(arrived, failed)
-        if not life.course.replicate and len((jams := self._travel.jams())["x"]):
+        if not life.course.replicate and len((jams := self.jams())["x"]):
             life.record("jams", pl.DataFrame({"time": life.now, **jams}))
         if (life.second + TICK) % HOUR == 0:
             pass_an_hour(life)
@@ -96,6 +96,9 @@ class Town(BuiltIn):
             self._calls.consider(rows, text)
         if self._plans and life.since_dawn:
             self._plans.make(rows[life.columns["stirred"][rows]], self.site.day_type(life.day))
+
+    def jams(self) -> dict[str, Floats]:
+        return self._travel.jams()
 
     def set_closed(self, life: Life, what: str | Ints, closed: bool) -> None:
         """A street by its name, or places by their numbers."""

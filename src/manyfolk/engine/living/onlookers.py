@@ -1,0 +1,98 @@
+"""Lets someone look in on a town as it lives, and send it a step. Looking slows the run, and changes nothing in it."""
+
+import time
+from base64 import b64encode
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from manyfolk.core.clock import TICK, moment
+from manyfolk.engine.living.watching import minds_of, watched_every
+from manyfolk.minds.memory import NOTHING
+from manyfolk.store.control import Control
+from manyfolk.worlds.life import Life
+from manyfolk.worlds.town.map.outline import outline
+
+if TYPE_CHECKING:
+    from manyfolk.worlds.town.town import Town
+
+SECONDS_A_STEP = 0.5
+_STILL_LOOKING = 3.0
+"""Seconds since they last asked for a frame."""
+Amend = Callable[[Any, int], str]
+"""Takes what was sent and the second. It returns only to say why that was refused."""
+
+
+class Onlookers:
+    def __init__(self, control: Control, town: "Town", amend: Amend) -> None:
+        self._control, self._town, self._amend = control, town, amend
+        self._refusal: str | None = None
+        self._grounded = False
+
+    def attend(self, life: Life) -> None:
+        """As a step begins."""
+        self._control.while_paused = lambda: self._show(life)
+        if (sent := self._control.read("inbox")) is not None:
+            self._control.remove("inbox")
+            self._refusal = self._amend(sent, life.second)
+        if self._show(life):
+            time.sleep(SECONDS_A_STEP)
+
+    def leave(self) -> None:
+        self._control.while_paused = lambda: None
+        self._control.remove("frame")
+
+    def _show(self, life: Life) -> bool:
+        if (watcher := self._control.read("watcher", _STILL_LOOKING)) is None:
+            return False
+        if not self._grounded:
+            self._control.write(
+                "ground",
+                outline(self._town.site.places, (rows for name, rows in self._town.tables() if name == "shapes")),
+            )
+            self._grounded = True
+        levels = minds_of(life).drop("person", "time")
+        frame = {"arm": life.course.arm, "replicate": life.course.replicate, "now": life.now.isoformat()}
+        frame |= {"activities": life.worded["activity"][1], "refusal": self._refusal, **self._whereabouts(life)}
+        frame["minds"] = {
+            own.name: b64encode((100 * own.to_numpy()).round().astype(np.uint8)).decode() for own in levels
+        }
+        frame["jams"] = [[0, *jam] for jam in np.column_stack(list(self._town.jams().values())).round().tolist()]
+        if watcher["person"] in range(life.size):
+            frame["person"] = _glimpse(life, watcher["person"])
+        self._control.write("frame", frame)
+        return True
+
+    def _whereabouts(self, life: Life) -> dict[str, Any]:
+        """Two episodes each, in minutes from now: where they are or set out from, and where they are due."""
+        some, columns, points = slice(None, None, watched_every(life.size)), life.columns, self._town.site.points
+        doing, going = columns["doing"][some], columns["leader"][some] >= 0
+        left, due = (going * (columns[name][some] - life.second) for name in ("left_at", "due_at"))
+        here, there = (
+            points[columns["place"][some]],
+            points[np.where(going, columns["heading"][some], columns["place"][some])],
+        )
+        episodes = (
+            np.column_stack([left / 60, doing, here, np.maximum(due, TICK) / 60, doing, there]).round().astype(int)
+        )
+        return {"people": life.ids[some].tolist(), "episodes": episodes.ravel().tolist()}
+
+
+def _glimpse(life: Life, row: int) -> dict[str, Any]:
+    held = np.flatnonzero(life.columns["remembered"][row] != NOTHING)
+    held = held[life.columns["remembered_at"][row, held].argsort()]
+    times, sentences = (
+        life.columns["remembered_at"][row, held].tolist(),
+        life.shared["sentences"][life.columns["remembered"][row, held]],
+    )
+    profile = life.people.drop("person", "weight").row(row, named=True)
+    return {
+        "person": row,
+        "persona": ", ".join(str(value) for value in profile.values() if value is not None),
+        "mind": {name: float(life.columns[name][row]) for name in minds_of(life).columns[2:]},
+        "memories": [
+            {"time": moment(life.start, at).isoformat(), "text": text}
+            for at, text in zip(times, sentences, strict=True)
+        ],
+    }
