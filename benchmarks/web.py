@@ -1,0 +1,96 @@
+"""Times the app's pages on a million voters beside ten thousand, its replay beside an empty canvas, and its pages
+while a model is at work. It needs chromium on PATH. Runs are kept in FOLDER, and made only if they are missing.
+
+Usage: python benchmarks/web.py FOLDER
+"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from uuid import uuid4
+
+import httpx2
+from playwright.sync_api import sync_playwright
+
+import manyfolk
+
+SIZES = {"few": 10_000, "many": 1_000_000}
+PAGES = {
+    "results": ("GET", "/results", None),
+    "election": ("GET", "/election", None),
+    "filter": ("POST", "/people", {"filters": {"state": "PA", "vote": "Republican"}}),
+    "person": ("GET", "/people/77", None),
+}
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FRAMES = """async () => {
+    const next = () => new Promise(requestAnimationFrame), began = await next();
+    let frames = 0, now;
+    do (now = await next()), frames++; while (now - began < 5000);
+    return (1000 * frames) / (now - began);
+}"""
+EMPTY = """() => {
+    const pen = document.body.appendChild(Object.assign(document.createElement("canvas"), {width: 740, height: 560})).getContext("2d");
+    (function clear() { pen.fillRect(0, 0, 1, 1), pen.clearRect(0, 0, 740, 560), requestAnimationFrame(clear) })();
+}"""
+
+
+def timed(api, run, page, times=7):
+    """The first time, the median of the rest, and the bytes."""
+    method, path, body = PAGES[page]
+    seconds = []
+    for _ in range(times):
+        started = time.perf_counter()
+        response = api.request(method, f"/runs/{run}{path}", json=body).raise_for_status()
+        seconds.append(time.perf_counter() - started)
+    return seconds[0], statistics.median(seconds[1:]), len(response.content)
+
+
+def replay(address):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
+        page.set_viewport_size({"width": 1280, "height": 900})
+        page.evaluate(EMPTY)
+        empty = page.evaluate(FRAMES)
+        page.goto(f"{address}#/run/town/town")
+        page.get_by_role("button", name="Play").click()
+        print(f"frames a second: {page.evaluate(FRAMES):.0f} with 10,000 people, {empty:.0f} with an empty canvas")
+
+
+def while_a_model_works(api):
+    study = f"title: Busy\nquestions:\n  q: {{text: 'Do you like {uuid4()}?', options: [Yes, No]}}"
+    name = api.post("/runs", json={"text": study}).json()["name"]
+    while not api.get(f"/runs/{name}").json()["progress"]:
+        time.sleep(0.5)
+    time.sleep(5)
+    busy = {page: timed(api, "many", page)[1] for page in PAGES}
+    assert api.patch(f"/runs/{name}", json={"action": "stop"}).is_success, "The run ended before the pages were timed."
+    print("while a model works:", ", ".join(f"{page} {seconds:.2f} s" for page, seconds in busy.items()))
+
+
+def main(folder):
+    for name, size in SIZES.items():
+        manyfolk.Study("election-2020", {"people.size": size}).run(folder / name)
+    manyfolk.Study("town-day").run(folder / "town")
+    command = [sys.executable, "-c", "from manyfolk.cli import main; main()", "serve", str(folder), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            api = httpx2.Client(base_url=f"{address}api/v1", timeout=120, trust_env=False)
+            api.get("/runs/town/results")
+            for page in PAGES:
+                (first, few, _), (many_first, many, size) = (timed(api, run, page) for run in SIZES)
+                print(
+                    f"{page:9} {few:.3f} s and {many:.3f} s, ratio {many / few:.1f}; "
+                    f"first {first:.2f} s and {many_first:.2f} s; {size / 1000:.0f} kB"
+                )
+            replay(address)
+            while_a_model_works(api)
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
