@@ -32,7 +32,8 @@ FRAMES = """async () => {
     return (1000 * frames) / (now - began);
 }"""
 EMPTY = """() => {
-    const pen = document.body.appendChild(Object.assign(document.createElement("canvas"), {width: 740, height: 560})).getContext("2d");
+    const canvas = Object.assign(document.createElement("canvas"), {width: 740, height: 560});
+    const pen = document.body.appendChild(canvas).getContext("2d");
     (function clear() { pen.fillRect(0, 0, 1, 1), pen.clearRect(0, 0, 740, 560), requestAnimationFrame(clear) })();
 }"""
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from toy_society import OUTRAGE, sociable
 
 import manyfolk
+from manyfolk.study.document import Document
 
 SLY = "<img src=x onerror=alert(1)>"
 
@@ -51,6 +52,24 @@ def test_a_poll_is_designed_and_run(page, server, served):
     with page.expect_download() as saving:
         page.get_by_role("row", name="people").get_by_role("link", name="csv").click()
     assert saving.value.path().read_text().count("\n") == 601
+
+
+def test_the_form_loses_nothing_that_is_typed_or_set(page):
+    page.get_by_role("link", name="New study").click()
+    yaml = page.get_by_label("Study file")
+    page.get_by_role("button", name="+ Ask").dblclick()
+    expect(page.get_by_label("1. Ask")).to_have_value("wage")
+    page.get_by_label("Short name").fill("pay")
+    page.get_by_label("Question", exact=True).fill("Should pay")
+    page.keyboard.type(" rise?", delay=100)
+    page.get_by_label("Social network").check()
+    page.get_by_label("Feed ranking").select_option("popularity")
+    page.get_by_label("Town", exact=True).check()
+    expect(page.get_by_label("Map", exact=True)).to_be_visible()
+    study = Document.parse(yaml.input_value(), "").data
+    assert study["questions"] == {"pay": {"text": "Should pay rise?", "options": ["Yes", "No"]}}
+    assert study["timeline"] == [{"ask": ["pay"]}]
+    assert study["worlds"] == {"social": {"ranking": "popularity"}, "town": {}}
 
 
 def test_voters_are_filtered_talked_to_and_compared(page, study, server, served):
@@ -132,7 +151,7 @@ def test_a_state_is_picked_from_the_map(page, served):
     voters = run.table("people").filter(state="CO").height
     expect(page.get_by_role("status")).to_contain_text(f"{voters} people")
     page.get_by_role("button", name="What if they were told").click()
-    expect(page.get_by_label("Who", exact=True)).to_have_value("state = 'CO'")
+    expect(page.get_by_label("Who", exact=True)).to_have_value("\"state\" = 'CO'")
     expect(page.get_by_label("Arms", exact=True)).to_have_value("control, what-if-1")
     expect(page.locator(".warning")).to_have_count(0)
 

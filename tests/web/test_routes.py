@@ -128,7 +128,7 @@ def test_damaged_and_killed_runs_are_listed_as_such(api, served, poll):
         shutil.copytree(served / "runs" / "poll", served / name)
     (served / "garbled" / "run.json").write_text("{")
     (served / "thin" / "run.json").write_text('{"format": 1, "status": "done"}')
-    (served / "lost" / "people.parquet").unlink()
+    (served / "lost" / "people.parquet").write_text("half")
     (served / "linked" / "report.html").unlink()
     (served / "linked" / "report.html").symlink_to(poll.report)
     killed = RunFolder(served / "killed")
@@ -178,6 +178,21 @@ def test_a_filter_agrees_with_sql_and_sends_few_people(api, poll):
     assert [own["person"] for own in found["people"]] == poll.find("party = 'Republican' and wage = 'No'", 8)
 
 
+def test_a_race_with_no_polls_has_a_bar_in_each_candidates_colour(api, served):
+    study = {
+        "model": "none",
+        "people": {"size": 100},
+        "election": {"office": "mayor", "candidates": {"Ann": "a nurse.", "Bo": "a cook."}},
+    }
+    manyfolk.Study(study).run(served / "race", progress=False)
+    assert len({own["colour"] for own in api.get("/runs/race/election").json()["candidates"]}) == 2
+
+
+@pytest.mark.parametrize("text", ["", "model: ~nobodyhere", f"people: {{from: {'x' * 300}}}"])
+def test_odd_text_is_a_mistake_and_no_failure(api, text):
+    assert problems(checked(api, text))
+
+
 def test_a_table_downloads_and_leaves_nothing_behind(serving, served, poll):
     with serving() as api:
         assert api.get("/runs/runs~poll/tables/people").text.count("\n") == 3001
@@ -214,35 +229,34 @@ def test_a_step_sent_to_a_living_town_joins_its_study_and_replays_the_same(
     study |= {"people": {"size": 100, "describe": ["gender"]}, "groups": [], "questions": {}, "worlds": ["town"]}
     study |= {"arms": ["control", "warned"], "timeline": [{"live": "27 hours"}]}
 
-    def send(step, arm, taken):
-        while not ((frame := api.get("/runs/town/live").json()) and frame.get("arm") == arm):
-            time.sleep(0.1)
-        assert api.post("/runs/town/live", json=step).status_code == 202
-        while not taken(api.get("/runs/town/live").json() or {}):
-            time.sleep(0.1)
+    held = {("warned", 1)}
 
     class Gate(Counter):
-        """Holds the second arm up on its second day, until the test has looked in."""
+        """Holds a day of an arm up, until the test has sent its step."""
 
         def act(self, life):
-            if life.course.arm == "warned" and life.day == 1 and not (served / "go").exists():
-                (served / "there").touch()
+            if (life.course.arm, life.day) in held:
+                self.stop = life.course.arm
                 time.sleep(0.3)
 
+    def send(step, arm):
+        while not (
+            running.done() or (gate.stop == arm and (api.get("/runs/town/live").json() or {}).get("arm") == arm)
+        ):
+            time.sleep(0.1)
+        return api.post("/runs/town/live", json=step)
+
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(manyfolk.Study(study, worlds=[Gate()]).run, served / "town", progress=False)
-        while not ((served / "there").exists() or running.done()):
-            time.sleep(0.05)
-        send(
-            {"tell": "Hello.", "who": "aeg > 3"},
-            "warned",
-            lambda frame: "Did you mean 'age'?" in (frame.get("refusal") or ""),
-        )
-        assert "two `options`" in problems(api.post("/runs/town/live", json={"ask": "Well?", "options": ["Yes"]}))[0][1]
-        send(
-            {"tell": "A tiger is loose downtown."}, "warned", lambda _: RunFolder(served / "town").about["amended_from"]
-        )
-        (served / "go").touch()
+        running = pool.submit(manyfolk.Study(study, worlds=[gate := Gate()]).run, served / "town", progress=False)
+        try:
+            assert "Did you mean 'age'?" in problems(send({"tell": "Hello.", "who": "aeg > 3"}, "warned"))[0][1]
+            held.add(("control", 0))
+            assert send({"tell": "A tiger is loose downtown."}, "warned").is_success
+            # The second arm's checkpoint now lies after this one.
+            assert send({"ask": "Well?", "options": ["Yes", "No"]}, "control").is_success
+        finally:
+            held.clear()
+    assert api.post("/runs/town/live", json={"tell": "Too late."}).status_code == 409
     run, replayed = running.result(), served.parent / "replay.yaml"
     replayed.write_text(api.get("/runs/town/results").json()["study"])
     again = manyfolk.Study(replayed, worlds=[Gate()]).run(served.parent / "again", progress=False)
@@ -255,7 +269,7 @@ def test_a_step_sent_to_a_living_town_joins_its_study_and_replays_the_same(
 def test_a_runs_study_comes_back_as_it_was():
     for name in example_files():
         study = CheckedStudy.load(name).settings
-        text = as_yaml(study.model_dump(mode="json"))
+        text = as_yaml(study.model_dump(mode="json"), Path.cwd())
         assert CheckedStudy.of(Document.parse(text, name), Path()).settings.model_dump() == study.model_dump(), name
 
 

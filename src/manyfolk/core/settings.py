@@ -27,7 +27,11 @@ def beside_study(path: str | Path, info: ValidationInfo) -> Path:
     """Paths in a study are relative to the study file."""
     context = info.context or {}
     folder: Path = context.get("folder", Path())
-    found = (folder / Path(path).expanduser()).resolve()
+    try:
+        found = (folder / Path(path).expanduser()).resolve()
+        found.exists()
+    except (OSError, RuntimeError):
+        raise ValueError("No file can have this path. Check how it is written.") from None
     if context.get("confined") and not found.is_relative_to(folder):
         raise ValueError("This is outside the served folder. Upload the file, or copy it there.")
     return found

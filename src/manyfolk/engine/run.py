@@ -75,6 +75,7 @@ def run_study(
                         fingerprint=fingerprint(plan, inputs),
                         amended_from=before,
                     )
+                    folder.control.write("receipt", {"refusal": None})
                     tables.discard()
         except InputError:
             if not earlier and not meter.spent.tokens:

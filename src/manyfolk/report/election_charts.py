@@ -36,8 +36,9 @@ class Map:
     """Colours, and what they mean."""
 
 
-def colour_of(option: str) -> str:
-    return _TINTS.get(option, _OTHER_TINTS)[-1]
+def colour_of(option: str) -> str | None:
+    """Of a US party."""
+    return _TINTS[option][-1] if option in _TINTS else None
 
 
 class Pictures:

@@ -12,8 +12,8 @@ from uuid import uuid4
 from manyfolk.core.errors import RunStopped
 
 Wish = Literal["pause", "stop"]
-Slip = Literal["progress", "ground", "frame", "watcher", "inbox"]
-"""The run writes the first three, and whoever looks in the last two."""
+Slip = Literal["progress", "ground", "frame", "receipt", "watcher", "inbox"]
+"""The run writes the first four, and whoever looks in the last two."""
 _SECONDS_BETWEEN = 0.25
 
 

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -25,10 +26,16 @@ def create_app(served: Served, token: str | None = None) -> FastAPI:
         title="manyfolk", version=version("manyfolk"), openapi_url=f"{API}/openapi.json", docs_url=None, redoc_url=None
     )
     app.middleware("http")(Guard(token))
-    for error, status in ((InputError, 400), (NotFound, 404), (RunStopped, 502), (HTTPException, 400)):
+    for error, status in (
+        (InputError, 400),
+        (NotFound, 404),
+        (RunStopped, 502),
+        (HTTPException, 400),
+        (RequestValidationError, 400),
+    ):
         app.add_exception_handler(error, partial(_refuse, status))
     for routes in (study_routes, run_routes, result_routes):
-        app.include_router(routes(served), prefix=API, responses={400: {"model": Problems}})
+        app.include_router(routes(served), prefix=API, responses={"4XX": {"model": Problems}})
     style = (files("manyfolk.report") / "templates" / "report.css").read_text("utf-8")
     app.add_api_route("/report.css", lambda: Response(style, media_type="text/css"), include_in_schema=False)
     app.add_api_route("/plotly.js", _plotly, include_in_schema=False)

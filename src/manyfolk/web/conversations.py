@@ -64,7 +64,7 @@ class Conversations:
         """Lines of JSON. The reply is saved even if nobody reads them."""
         check_group_size(len(talk.people))
         group = [Person(self._served.finished(talk.run), number, talk.arm) for number in talk.people]
-        self._served.check_key(group[0].study)
+        self._served.check_model(group[0].study)
         talk.personas, lines = [person.persona for person in group], SimpleQueue[BaseModel]()
 
         def answer() -> None:

@@ -1,6 +1,9 @@
 """Changes one key of a study's YAML, and keeps its comments and its layout."""
 
+import json
+import os
 from io import StringIO
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -34,10 +37,13 @@ def edited(text: str, key: Key, value: Any, rename: str | None = None) -> str:
     return _written(top)
 
 
-def as_yaml(recorded: dict[str, Any]) -> str:
-    """A run's record of its study, without the defaults."""
+def as_yaml(recorded: dict[str, Any], folder: Path) -> str:
+    """A run's record of its study, without the defaults, and with paths from the folder."""
     study = StudySettings.model_validate(recorded)
-    return _written(_laid_out({"format": study.format} | study.model_dump(mode="json", exclude_defaults=True)))
+    text = study.model_dump_json(exclude_defaults=True).replace(
+        json.dumps(f"{folder}{os.sep}", ensure_ascii=False)[:-1], '"'
+    )
+    return _written(_laid_out({"format": study.format} | json.loads(text)))
 
 
 def _yaml() -> YAML:

@@ -1,6 +1,5 @@
 """Filters a run's people by who they are and what they answered. Only shares and a few people leave the server."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +17,7 @@ from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.schema import StudySettings
 
 _MOST_LEVELS, _MOST_ANSWERS, _SHOWN = 60, 24, 8
-_UNKNOWN = "(none)"
+_UNKNOWN = "(none given)"
 
 
 class Level(BaseModel):
@@ -113,9 +112,7 @@ class Explorer:
 
 
 def _condition(attribute: Attribute, level: str) -> str:
-    column = (
-        attribute.name if re.fullmatch("[a-z_]+", attribute.name) else '"' + attribute.name.replace('"', '""') + '"'
-    )
+    column = '"' + attribute.name.replace('"', '""') + '"'
     if level not in attribute.levels:
         return f"{column} is null"
     if attribute.breaks is None:

@@ -1,5 +1,7 @@
 """An election's map and its bar of seats."""
 
+from itertools import cycle
+
 from pydantic import BaseModel, Field
 
 from manyfolk.core.errors import InputError
@@ -8,13 +10,15 @@ from manyfolk.report.election_charts import Pictures, colour_of
 from manyfolk.report.outcome import outcome
 from manyfolk.store.run_folder import RunFolder
 
+_COLOURS = ("#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8A929C")
+
 
 class Candidate(BaseModel):
     name: str
     colour: str
     share: float
     seats: int | None
-    chance: float
+    chance: float | None
 
 
 class Forecast(BaseModel):
@@ -30,8 +34,15 @@ def forecast(folder: RunFolder, arm: str | None) -> Forecast:
         raise InputError("This run has no election.")
     arm = checked_arm(found.study, arm, 0)
     drawn, rows = Pictures(found).forecast_map(arm), found.tables["winners"].filter(method=found.method, arm=arm)
+    others = cycle(_COLOURS)
     candidates = [
-        Candidate(name=found.name(option, arm), colour=colour_of(option), share=share, seats=seats, chance=chance)
+        Candidate(
+            name=found.name(option, arm),
+            colour=colour_of(option) or next(others),
+            share=share,
+            seats=seats,
+            chance=chance,
+        )
         for option, share, seats, chance in rows.select("option", "share", "seats", "win_probability").rows()
     ]
     picture, note, legend = (drawn.picture, drawn.note, drawn.legend) if drawn else (None, "", [])

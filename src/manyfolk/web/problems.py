@@ -1,5 +1,6 @@
 """Errors as the routes give them."""
 
+from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 
 from manyfolk.core.errors import InputError
@@ -15,5 +16,7 @@ class Problems(BaseModel):
 
 
 def problems_of(error: Exception) -> list[Problem]:
+    if isinstance(error, RequestValidationError):
+        return [Problem(message=f"{found['loc'][-1]}: {found['msg']}.") for found in error.errors()]
     found = error.found if isinstance(error, InputError) else [(str(getattr(error, "detail", error)), ())]
     return [Problem(message=message, key=list(key)) for message, key in found]

@@ -33,7 +33,6 @@ class Frame(Crowd):
     arm: str
     replicate: int
     now: str
-    refusal: str | None = Field(description="Why the last step that was sent could not be taken.")
     person: dict[str, Any] | None = None
 
 

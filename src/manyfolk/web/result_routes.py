@@ -57,7 +57,7 @@ def result_routes(served: Served) -> APIRouter:
         rows = {table: folder.rows_in(table) for table in TABLES}
         return Results(
             cards=notebook_summary(folder),
-            study=as_yaml(folder.about["study"]),
+            study=as_yaml(folder.about["study"], served.root),
             tables={table: count for table, count in rows.items() if count},
         )
 

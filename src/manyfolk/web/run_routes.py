@@ -1,18 +1,17 @@
 """Routes that start, follow and steer runs."""
 
+import time
 from threading import Lock
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
-from manyfolk.core.clock import TICK
+from manyfolk.core.errors import InputError
 from manyfolk.engine.run import checked_plan
 from manyfolk.report.town.day import colours_of
 from manyfolk.report.town.map import palette
-from manyfolk.study.amending import Amendment, amended
-from manyfolk.study.schema import StudySettings
-from manyfolk.study.study import CheckedStudy
+from manyfolk.study.amending import Amendment
 from manyfolk.web.replay import Frame
 from manyfolk.web.served import Served
 from manyfolk.web.status import RunStatus, status_of
@@ -27,7 +26,7 @@ class Steering(BaseModel):
 
 
 def run_routes(served: Served) -> APIRouter:
-    routes, workers, starting = APIRouter(tags=["runs"]), dict[str, Worker](), Lock()
+    routes, workers, starting, sending = APIRouter(tags=["runs"]), dict[str, Worker](), Lock(), Lock()
 
     @routes.get("/runs")
     def list_runs() -> list[RunStatus]:
@@ -79,18 +78,28 @@ def run_routes(served: Served) -> APIRouter:
         drawn = palette(colours_of(frame["activities"])) | (control.read("ground") if ground else {})
         return Frame.model_construct(ground=drawn, **frame)
 
-    @routes.post("/runs/{name}/live", status_code=202)
+    @routes.post("/runs/{name}/live")
     def send_step(name: str, amendment: Amendment) -> RunStatus:
-        """Adds a step to the study, at the town's present moment. A paused run goes on."""
+        """Adds a step to the study, at the present moment, and answers once it is taken. A paused run goes on."""
         folder = served.run(name)
-        if get_run(name).status not in _UNDER_WAY or not folder.control.read("frame"):
-            raise HTTPException(409, "No town is living in this run just now.")
-        if folder.control.read("inbox"):
-            raise HTTPException(409, "The last step that was sent is still waiting. Send this one in a moment.")
-        study = StudySettings.model_validate(folder.about["study"])
-        CheckedStudy.load(amended(study, amendment, study.times[-1] - TICK))
-        folder.control.write("inbox", amendment.model_dump())
-        folder.control.ask(None)
+        with sending:
+            before = served.run(name).about["amended_from"]
+            folder.control.remove("receipt")
+            if folder.is_being_written and folder.control.read("frame"):
+                folder.control.write("inbox", amendment.model_dump())
+                if folder.control.wish() == "pause":
+                    folder.control.ask(None)
+            while (
+                (receipt := folder.control.read("receipt")) is None
+                and folder.is_being_written
+                and folder.control.read("frame")
+            ):
+                time.sleep(0.05)
+            folder.control.remove("inbox")
+        if receipt and receipt["refusal"]:
+            raise InputError(receipt["refusal"])
+        if served.run(name).about["amended_from"] == before:
+            raise HTTPException(409, "No town is living in this run just now, so the step was not taken.")
         return get_run(name)
 
     return routes

@@ -52,13 +52,17 @@ class Served:
         document = (
             Document.parse(source, "the study") if isinstance(source, str) else Document("the study", dict(source))
         )
+        if not isinstance(document.data, dict):
+            raise InputError("A study is keys with values. Begin with `title: My study`.")
         checked = CheckedStudy.of(document, self.root, confined=True)
         with checked.locating():
-            self.check_key(checked.settings)
+            self.check_model(checked.settings)
         return checked
 
-    def check_key(self, study: StudySettings) -> None:
+    def check_model(self, study: StudySettings) -> None:
         model = study.model
+        if isinstance(model, str) and not (self.root / model).resolve().is_relative_to(self.root):
+            raise InputError("This model's folder is outside the served folder. Copy it there.", ("model",))
         if not isinstance(model, str) and model.key and self.keys.get(model.key) != model.server:
             mend = f"To allow it, start with `manyfolk serve --key {model.key}={model.server}`."
             raise InputError(f"{model.key} may not be sent to this server. {mend}", ("model", "key"))

@@ -1,12 +1,16 @@
 """What is true of a run just now, whoever started it."""
 
+from functools import lru_cache
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from manyfolk.core.errors import InputError
+from manyfolk.models.settings import model_name
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TABLES
+from manyfolk.study.schema import StudySettings
 from manyfolk.web.served import NotFound, Served
 from manyfolk.web.workers import Worker
 
@@ -43,38 +47,54 @@ def status_of(served: Served, name: str, worker: Worker | None) -> RunStatus:
     try:
         return _of_folder(served.run(name), name, worker)
     except NotFound:
-        if worker is None:
+        if not (worker and (worker.is_alive or worker.last_words)):
             raise
-        return RunStatus(
-            name=name, title=worker.title, status="starting" if worker.is_alive else "failed", why=worker.last_words
-        )
+        status: Status = "starting" if worker.is_alive else "failed"
+        return RunStatus(name=name, title=worker.title, status=status, why=worker.last_words)
     except InputError as error:
         return RunStatus(name=name, title=name, status="damaged", why=str(error))
     except (KeyError, TypeError, OSError, ValidationError):
-        return RunStatus(name=name, title=name, status="damaged", why="Its run.json lacks what a run needs.")
+        return RunStatus(name=name, title=name, status="damaged", why="Its run.json is not as manyfolk wrote it.")
 
 
 def _of_folder(folder: RunFolder, name: str, worker: Worker | None) -> RunStatus:
     # In this order, a run that ends in between is still seen as running, and never as killed.
     alive, busy = bool(worker and worker.is_alive), folder.is_being_written
     about, progress, why = folder.about, folder.control.progress() if busy else None, None
+    study = StudySettings.model_validate(about["study"])
     status: Status
     if about["status"] == "done":
-        lost = [file.name for file in (*map(folder.table_file, TABLES), folder.report) if not file.is_file()]
-        status, why = ("damaged", f"{lost[0]} is missing.") if lost else ("done", None)
+        status = "done"
+        _check_whole(folder.path, tuple(file.stat().st_mtime_ns for file in sorted(folder.path.glob("[!.]*"))))
     elif busy:
         wish, paused = folder.control.wish(), bool(progress and progress["paused"])
         status = "stopping" if wish == "stop" else "running" if wish != "pause" else "paused" if paused else "pausing"
     elif alive:
-        status = (
-            "starting" if about["status"] == "stopped" and worker and worker.resumes == about["started"] else "stopping"
-        )
+        resuming = about["status"] == "stopped" and worker and worker.resumes == about["started"]
+        status = "starting" if resuming else "stopping"
     else:
-        status, why = "stopped", about.get("stopped_by") or (worker and worker.last_words) or "Its process ended early."
-    model = about["study"]["model"]
-    return RunStatus.model_validate(
-        {"name": name, "title": about["study"]["title"], "status": status, "why": why, "started": about["started"]}
-        | {"people": about["population"]["size"], "model": model if isinstance(model, str) else model["name"]}
-        | {"progress": progress, "spent": about["spent"], "arms": about["study"]["arms"]}
-        | {"parts": [*(about["study"]["worlds"] or ()), *["election"] * bool(about["study"]["election"])]}
+        crash = worker and worker.last_words and f"It failed: {worker.last_words}"
+        status, why = "stopped", about.get("stopped_by") or crash or "Its process ended early."
+    return RunStatus(
+        name=name,
+        title=study.title,
+        status=status,
+        why=why,
+        started=about["started"],
+        people=about["population"]["size"],
+        model=model_name(study.model),
+        progress=Step(**progress) if progress else None,
+        spent=Spent(**about["spent"]),
+        arms=list(study.arms),
+        parts=[*(study.worlds.names if study.worlds else ()), *["election"] * bool(study.election)],
     )
+
+
+@lru_cache(maxsize=1000)
+def _check_whole(path: Path, changed: tuple[int, ...]) -> None:
+    """It looks again only when a file has `changed`."""
+    folder = RunFolder(path)
+    for table in TABLES:
+        folder.rows_in(table)
+    if not folder.report.is_file():
+        raise InputError("Its report is missing. `manyfolk report` writes it again.")

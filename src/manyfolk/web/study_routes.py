@@ -108,7 +108,7 @@ def study_routes(served: Served) -> APIRouter:
         )
         if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
             raise too_large
-        name = re.sub(r"[^\w.\- ]", "_", name).lstrip(". ")[-100:] or "file"
+        name = re.sub(r"[^\w.\- ]", "_", name).encode()[-150:].decode(errors="ignore").lstrip(". ") or "file"
         with NamedTemporaryFile(dir=served.folder("uploads"), prefix=".") as draft:
             async for chunk in request.stream():
                 if draft.tell() + len(chunk) > LARGEST_UPLOAD:

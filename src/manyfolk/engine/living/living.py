@@ -24,12 +24,13 @@ from manyfolk.methods.script import History as Answers
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import Thinking
 from manyfolk.minds.needs import NEEDS
+from manyfolk.people.persona import Persona
 from manyfolk.store.parts import Parts
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import SCHEMAS, TableWriter
 from manyfolk.study.amending import Amendment, amended
 from manyfolk.study.study import CheckedStudy
-from manyfolk.worlds.life import Course
+from manyfolk.worlds.life import Course, Life
 from manyfolk.worlds.settings import WorldsSettings
 
 _LIVED_TABLES = (
@@ -79,7 +80,8 @@ class Living:
     def live(self, attitudes: Attitudes, asked: Asked, progress: Progress) -> None:
         stage, script = self._stage, self._plan.script
         steps = stage.calendar.steps_until(stage.calendar.end)
-        onlookers = Onlookers(self._folder.control, stage.town, self._amend) if stage.town else None
+        persona = Persona.of(self._plan.population.reference, self._plan.population.describe)
+        onlookers = Onlookers(self._folder.control, stage.town, persona, self._amend) if stage.town else None
         with progress.bar("living", steps * len(self._parts)) as advance:
             for course, parts in self._parts.items():
                 if parts.is_done:
@@ -93,14 +95,14 @@ class Living:
         if onlookers:
             onlookers.leave()
 
-    def _amend(self, sent: Any, second: int) -> str:
-        """The history under way goes on from its checkpoint. Those that ended without the step are lived again."""
+    def _amend(self, sent: Any, life: Life) -> str:
+        """The history under way goes on from its checkpoint. Others may be past the step, so they start over."""
         try:
-            data = amended(self._plan.study, Amendment.model_validate(sent), second)
+            data = amended(self._plan.study, Amendment.model_validate(sent), life.second)
             plan = Plan(CheckedStudy.load(data).settings, self._plan.own_worlds)
         except InputError as error:
             return " ".join(message for message, _ in error.found)
-        for parts in [parts for parts in self._parts.values() if parts.is_done]:
+        for parts in [parts for course, parts in self._parts.items() if course != life.course]:
             parts.forget()
         raise Amended(plan)
 

@@ -10,6 +10,7 @@ import numpy as np
 from manyfolk.core.clock import TICK, moment
 from manyfolk.engine.living.watching import minds_of, watched_every
 from manyfolk.minds.memory import NOTHING
+from manyfolk.people.persona import Persona
 from manyfolk.store.control import Control
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.town.map.outline import outline
@@ -20,14 +21,13 @@ if TYPE_CHECKING:
 SECONDS_A_STEP = 0.5
 _STILL_LOOKING = 3.0
 """Seconds since they last asked for a frame."""
-Amend = Callable[[Any, int], str]
-"""Takes what was sent and the second. It returns only to say why that was refused."""
+Amend = Callable[[Any, Life], str]
+"""Takes what was sent. It returns only to say why that was refused."""
 
 
 class Onlookers:
-    def __init__(self, control: Control, town: "Town", amend: Amend) -> None:
-        self._control, self._town, self._amend = control, town, amend
-        self._refusal: str | None = None
+    def __init__(self, control: Control, town: "Town", persona: Persona, amend: Amend) -> None:
+        self._control, self._town, self._persona, self._amend = control, town, persona, amend
         self._grounded = False
 
     def attend(self, life: Life) -> None:
@@ -35,7 +35,7 @@ class Onlookers:
         self._control.while_paused = lambda: self._show(life)
         if (sent := self._control.read("inbox")) is not None:
             self._control.remove("inbox")
-            self._refusal = self._amend(sent, life.second)
+            self._control.write("receipt", {"refusal": self._amend(sent, life)})
         if self._show(life):
             time.sleep(SECONDS_A_STEP)
 
@@ -54,13 +54,13 @@ class Onlookers:
             self._grounded = True
         levels = minds_of(life).drop("person", "time")
         frame = {"arm": life.course.arm, "replicate": life.course.replicate, "now": life.now.isoformat()}
-        frame |= {"activities": life.worded["activity"][1], "refusal": self._refusal, **self._whereabouts(life)}
+        frame |= {"activities": life.worded["activity"][1], **self._whereabouts(life)}
         frame["minds"] = {
             own.name: b64encode((100 * own.to_numpy()).round().astype(np.uint8)).decode() for own in levels
         }
         frame["jams"] = [[0, *jam] for jam in np.column_stack(list(self._town.jams().values())).round().tolist()]
         if watcher["person"] in range(life.size):
-            frame["person"] = _glimpse(life, watcher["person"])
+            frame["person"] = _glimpse(life, watcher["person"], self._persona)
         self._control.write("frame", frame)
         return True
 
@@ -79,17 +79,16 @@ class Onlookers:
         return {"people": life.ids[some].tolist(), "episodes": episodes.ravel().tolist()}
 
 
-def _glimpse(life: Life, row: int) -> dict[str, Any]:
+def _glimpse(life: Life, row: int, persona: Persona) -> dict[str, Any]:
     held = np.flatnonzero(life.columns["remembered"][row] != NOTHING)
     held = held[life.columns["remembered_at"][row, held].argsort()]
     times, sentences = (
         life.columns["remembered_at"][row, held].tolist(),
         life.shared["sentences"][life.columns["remembered"][row, held]],
     )
-    profile = life.people.drop("person", "weight").row(row, named=True)
     return {
         "person": row,
-        "persona": ", ".join(str(value) for value in profile.values() if value is not None),
+        "persona": persona.text(life.people.row(row, named=True)),
         "mind": {name: float(life.columns[name][row]) for name in minds_of(life).columns[2:]},
         "memories": [
             {"time": moment(life.start, at).isoformat(), "text": text}

@@ -1,6 +1,7 @@
 // A study as a form and as YAML. The text is the truth, and the server turns each change of the form into text.
 import { call, runPath } from "./api.js";
 import { count, failure, fill, h, waiting } from "./dom.js";
+import { listed } from "./fields.js";
 import { form } from "./form.js";
 import { link } from "./status.js";
 
@@ -32,7 +33,8 @@ export async function design(page, example) {
   const [forms, verdict, outlook] = [h("form", { onsubmit: (event) => event.preventDefault() }), h(""), h("")];
   const yaml = h("textarea.yaml", { id: "yaml", spellcheck: "false", wrap: "off", value: sessionStorage.draft ?? NEW });
   let queue = Promise.resolve();
-  let drawn, typing;
+  let drawn, typing, latest, typedIn, asking;
+  const renamed = new Map();
   const inTurn = (work) => (queue = queue.then(work).catch((error) => complain(error.problems ?? [{ key: [], message: error.message }])));
 
   function complain(problems) {
@@ -47,46 +49,77 @@ export async function design(page, example) {
     fill(verdict, problems.map(({ key, message }) => failure({ message: key.length ? `${key.join(".")}: ${message}` : message })));
   }
 
-  // Redrawing would drop what is being typed in another field, so it waits for a change of more than a value.
-  const check = (changes, redraw) =>
+  // `changesFor` takes the study as it is once all earlier changes are in.
+  const check = (changesFor, afresh) =>
     inTurn(async () => {
-      const sent = yaml.value;
+      const [sent, changes] = [yaml.value, changesFor(latest)];
       const { text, data, problems } = await call("studies/check", { text: sent, changes });
       if (yaml.value === sent && changes.length) yaml.value = text;
       sessionStorage.draft = yaml.value;
+      latest = data;
       forms.inert = !data || typeof data !== "object";
-      if (!forms.inert && (redraw || shapeOf(data) !== drawn)) fill(forms, form(data, change, complain));
-      drawn = forms.inert ? null : shapeOf(data);
+      if (!forms.inert && (afresh || shapeOf(data) !== drawn) && !typedIn) redraw(data);
       fill(outlook);
       complain(problems);
     });
-  const change = (...changes) => check(changes, false);
+
+  // A field that is being typed in holds a redraw back, so it may still know its question by an older name.
+  function change(given) {
+    const [part, name, ...rest] = given.key ?? [];
+    const own = part === "questions" && renamed.has(name) ? { ...given, key: [part, renamed.get(name), ...rest] } : given;
+    if (given.rename && !(given.rename in latest.questions)) renamed.set(name, given.rename);
+    check(typeof own === "function" ? own : (data) => [own, ...(own.rename ? references(data, own) : [])], false);
+  }
+
+  // The focus keeps its place, which after "+ Question" is the new question's first field.
+  function redraw(data) {
+    const controls = () => [...forms.querySelectorAll("input, select, textarea, button")];
+    const place = controls().indexOf(document.activeElement);
+    fill(forms, form(data, change, complain));
+    controls()[place]?.focus();
+    drawn = shapeOf(data);
+    renamed.clear();
+  }
+  forms.addEventListener("input", (event) => (typedIn = event.target.matches("textarea, input:not([type])")));
+  forms.addEventListener("change", () => (typedIn = false));
+  forms.addEventListener("focusout", () => (typedIn = false));
   yaml.addEventListener("input", () => {
     sessionStorage.draft = yaml.value;
     clearTimeout(typing);
-    typing = setTimeout(() => check([], true), 300);
+    typing = setTimeout(() => check(() => [], true), 300);
   });
 
   const ask = (path, note, then) => () =>
-    inTurn(async () => {
+    (asking ??= inTurn(async () => {
       fill(outlook, waiting(note));
       const found = await call(path, { text: yaml.value }).finally(() => fill(outlook));
       complain([]);
       then(found);
-    });
+    }).finally(() => (asking = null)));
   const estimate = ask("studies/estimate", "Building the people…", (found) => fill(outlook, estimated(found)));
   const start = ask("runs", "Checking the study…", (run) => (location.hash = link(run.name)));
-  const buttons = h(".actions", {}, h("button", { onclick: estimate }, "Estimate"), h("button.primary", { onclick: start }, "Start the run"));
+  async function load({ target: { files: [chosen] } }) {
+    if (chosen) (yaml.value = await chosen.text()), check(() => [], true);
+  }
+  const opener = h("label.button.upload", {}, "Open a file", h("input", { type: "file", accept: ".yaml,.yml", onchange: load }));
+  const buttons = h(".actions", {}, h("button", { onclick: estimate }, "Estimate"), h("button.primary", { onclick: start }, "Start the run"), opener);
   const side = h(".side", {}, h(".card", {}, h("label.kicker", { for: "yaml" }, "Study file"), yaml, buttons, verdict, outlook));
   fill(page, h("h1", {}, "Design a study"), h(".halves", {}, forms, side));
-  await check([], true);
+  await check(() => [], true);
+}
+
+function references({ timeline, humans, questions }, { key: [, name], rename }) {
+  if (rename in questions) return [];
+  const asks = (Array.isArray(timeline) ? timeline : []).map((step, number) => [listed(step?.ask), ["timeline", number, "ask"]]);
+  const changes = asks.filter(([names]) => names.includes(name)).map(([names, key]) => ({ key, value: names.map((own) => (own === name ? rename : own)) }));
+  return humans?.answers?.[name] ? [...changes, { key: ["humans", "answers", name], rename }] : changes;
 }
 
 function shapeOf(data) {
   const { questions, timeline, worlds, humans, model } = data;
   const types = Object.entries(questions ?? {}).map(([name, question]) => [name, question?.type]);
   const files = JSON.stringify(data).match(/uploads\/[^"]*/g);
-  return JSON.stringify([types, timeline?.length, Object.keys(worlds ?? {}), !humans, typeof model === "object", files]);
+  return JSON.stringify([types, timeline?.length, Array.isArray(worlds), Object.keys(worlds ?? {}), !humans, typeof model === "object", files]);
 }
 
 function estimated({ people, persona, fit, notes, cost }) {

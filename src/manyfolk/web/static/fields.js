@@ -61,7 +61,7 @@ export function fields(data, change, complain) {
     return field;
   }
 
-  const button = (label, ...changes) => h("button", { type: "button", onclick: () => change(...changes) }, label);
+  const button = (label, own) => h("button", { type: "button", onclick: (event) => event.detail < 2 && change(own) }, label);
   const group = (key, ...children) => h(".group", {}, h(".fields", {}, children), problem(key));
   const section = (title, key, ...children) => h("section.card", {}, h("h3", {}, title), children, problem(key));
   return { text, list, choice, file, button, group, section, labelled };

@@ -10,7 +10,15 @@ const STEPS = {
   weather: ["Change the weather", "Heavy rain all day."],
   post: ["Have people post", "Have you heard?"],
 };
+const NESTED = {
+  "Basic income, dollars a month": ["set", "basic_income"],
+  "Rank the feed by": ["policy", "social", "ranking"],
+  "Change turnout, points": ["turnout"],
+};
 const block = (value) => (value && typeof value === "object" && !Array.isArray(value) ? value : {});
+
+// A study may give its worlds as a list of names.
+const worldsOf = ({ worlds }) => (block(worlds) === worlds ? worlds : Object.fromEntries(listed(worlds).map((name) => [name, {}])));
 
 export function form(data, change, complain) {
   const { text, list, choice, file, button, group, section, labelled } = fields(data, change, complain);
@@ -37,34 +45,37 @@ export function form(data, change, complain) {
   function step(own, number) {
     const key = ["timeline", number];
     const action = Object.keys(STEPS).find((name) => name in block(own));
-    const main = { ask: list, live: text }[action] ?? text;
+    const inner = Object.entries(NESTED).find(([, path]) => at(own, path) != null);
+    const main = action === "ask" ? list : text;
     const said = ["tell", "weather", "post"].includes(action);
     return group(
       key,
-      action ? main(`${number + 1}. ${STEPS[action][0]}`, [...key, action], { wide: said }) : h(".wide.soft", {}, `${number + 1}. ${JSON.stringify(own)}`),
-      said && action !== "weather" && text("Who", [...key, "who"], { placeholder: "everyone, or age >= 30" }),
+      action ? main(`${number + 1}. ${STEPS[action][0]}`, [...key, action], { wide: said }) : inner ? text(`${number + 1}. ${inner[0]}`, [...key, ...inner[1]]) : h(".wide.soft", {}, `${number + 1}. ${JSON.stringify(own)}`),
+      (said ? action !== "weather" : own?.set || own?.turnout) && text("Who", [...key, "who"], { placeholder: "everyone, or age >= 30" }),
       action !== "ask" && action !== "live" && list("In the arms", [...key, "arms"], { placeholder: "all" }),
       h(".end", {}, button("Remove", { key })),
     );
   }
 
-  // A study may give its worlds as a list of names.
-  const worlds = Array.isArray(data.worlds) || typeof data.worlds === "string" ? Object.fromEntries(listed(data.worlds).map((name) => [name, {}])) : block(data.worlds);
+  const worlds = worldsOf(data);
   function world([name, label]) {
-    function onchange(event) {
-      const { [name]: _, ...others } = worlds;
-      const value = event.target.checked ? { ...others, [name]: {} } : others;
-      change({ key: ["worlds"], value: Object.keys(value).length ? value : null });
-    }
+    const onchange = ({ target: { checked } }) =>
+      change((now) => {
+        const { [name]: _, ...others } = worldsOf(now);
+        if (!checked && !Object.keys(others).length) return [{ key: ["worlds"] }];
+        const spelt = block(now.worlds) === now.worlds ? [] : [{ key: ["worlds"], value: others }];
+        return [...spelt, { key: ["worlds", name], value: checked ? {} : null }];
+      });
     return h("label.check", {}, h("input", { type: "checkbox", id: idOf(["worlds", name]), checked: name in worlds, onchange }), label);
   }
 
   const fresh = Array.from({ length: questions.length + 1 }, (_, n) => `question${n + 1}`).find((name) => !questions.includes(name));
   const steps = Array.isArray(data.timeline) ? data.timeline : [];
+  const add = (label, value) => button(`+ ${label}`, { key: ["timeline", steps.length], value });
   const addStep = ([action, [label, example]]) => {
     const value = { [action]: example ?? questions, ...(action === "post" && { who: "person < 5" }) };
     const possible = { ask: questions.length, tell: true, live: data.worlds, weather: "town" in worlds, post: "social" in worlds }[action];
-    return possible ? button(`+ ${label}`, { key: ["timeline", steps.length], value }) : null;
+    return possible ? add(label, value) : null;
   };
   const onServer = typeof data.model === "object" && data.model !== null;
 
@@ -90,7 +101,10 @@ export function form(data, change, complain) {
       )),
     section("Arms and timeline", ["timeline"],
       group(["(fields)"], list("Arms", ["arms"], { placeholder: "control", hint: "Effects are against the first." }), text("Replicates", ["replicates"], { placeholder: "1" })),
-      steps.map(step), h(".actions", {}, Object.entries(STEPS).map(addStep))),
+      steps.map(step), h(".actions", {}, Object.entries(STEPS).map(addStep),
+        "economy" in worlds && add("Pay a basic income", { set: { basic_income: "1000" } }),
+        "social" in worlds && add("Change the feed", { policy: { social: { ranking: "likeness" } } }),
+        data.election && add("Change turnout", { turnout: "5" }))),
     section("Model", ["model", "(section)"], group(onServer ? ["model"] : ["model", "(fields)"],
       onServer
         ? [text("Server", ["model", "server"]), text("Model's name", ["model", "name"]), text("Variable that holds the key", ["model", "key"], { hint: "Its name, and never the key." })]

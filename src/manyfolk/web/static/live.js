@@ -35,7 +35,6 @@ export async function live(panel, name) {
       map.load(frame);
       title.textContent = `${frame.now.slice(0, 16).replace("T", ", ")} · ${frame.arm}, replicate ${frame.replicate}`;
       panel.dataset.arm = frame.arm;
-      if (frame.refusal && frame.refusal !== refusal.dataset.said) fill(refusal, failure({ message: (refusal.dataset.said = frame.refusal) }));
       if (frame.person) fill(card, h("h3", {}, `Person ${frame.person.person}`), likeness(frame.person));
     }
     await new Promise((resume) => setTimeout(resume, STEP / 2));
@@ -57,9 +56,11 @@ function sender(path, outcome) {
     if (kind.value === "ask") step.options = choices.value.split("\n").filter((line) => line.trim());
     else if (only.checked) step.arms = [form.closest("[data-arm]").dataset.arm];
     if (kind.value === "tell" && who.value.trim()) step.who = who.value;
+    fill(outcome, waiting("Sending…"));
+    form.inert = true;
     try {
-      await call(path, step);
-      fill(outcome, h("p.soft", { role: "status" }, `Sent. It joins the study, and the town takes it up from its last dawn.${step.ask ? " Answers come with the results." : ""}`));
+      await call(path, step).finally(() => (form.inert = false));
+      fill(outcome, h("p.soft", { role: "status" }, `Taken. It joins the study, and the town takes it up from its last dawn.${step.ask ? " Answers come with the results." : ""}`));
       text.value = "";
     } catch (error) {
       fill(outcome, failure(error));

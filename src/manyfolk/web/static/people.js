@@ -31,7 +31,7 @@ export async function people(panel, name, { arm }, top) {
       );
     const all = levels.map((level) => level.name);
     const onchange = (event) => toggle(key, event.target.value);
-    const more = shown.length < levels.length && h("select", { "aria-label": `Any ${key}`, onchange }, h("option", { disabled: true, selected: true }, `All ${all.length}…`), options(all));
+    const more = shown.length < levels.length && h("select", { id: `any-${key}`, "aria-label": `Any ${key}`, onchange }, h("option", { disabled: true, selected: true }, `All ${all.length}…`), options(all));
     return h(`.card${question ? ".answer" : ""}`, {}, h(".kicker", {}, key.replaceAll("_", " ")), question && h(".soft.asked", {}, question), shown.map(bar), more);
   }
 
@@ -49,10 +49,12 @@ export async function people(panel, name, { arm }, top) {
   function show(found) {
     who = found.who;
     const chips = Object.entries(filters).map(([key, level]) =>
-      h("button.chip", { onclick: () => toggle(key, level), "aria-label": `Remove ${key}: ${level}` }, `${key}: ${level} ×`),
+      h("button.chip", { onclick: () => (toggle(key, level), document.getElementById(`level-${key}-${level}`)?.focus()), "aria-label": `Remove ${key}: ${level}` }, `${key}: ${level} ×`),
     );
-    const how = "Pick a bar to filter by it. The tick marks everyone. These are simulated answers, from the first replicate; Results says how far to trust them.";
-    fill(summary, h(".actions", {}, h("h3", { role: "status" }, `${count(found.count)} people, ${percent(found.share)} of all`), chips, h("button", { onclick: whatIf }, "What if they were told…")), h(".soft", {}, how));
+    const answered = found.distributions.some((own) => own.question && own.name in filters);
+    const whatIfs = answered ? h("span.soft", {}, "For a what-if, filter by attributes alone.") : h("button", { onclick: whatIf }, "What if they were told…");
+    const how = "Pick a bar to filter by it. The tick marks everyone. These are simulated answers, from the first replicate.";
+    fill(summary, h(".actions", {}, h("h3", { role: "status" }, `${count(found.count)} people, ${percent(found.share)} of all`), chips, whatIfs, h("button.narrow", { onclick: () => sample.scrollIntoView() }, "Talk to them")), h(".soft", {}, how));
     fill(charts, found.distributions.map(chart));
     const button = (label, group) => h("button", { onclick: () => conversation.begin(group, arm) }, label);
     const someone = (one) => h("li", {}, h("", {}, h("b", {}, `Person ${one.person}`), h(".soft", {}, one.persona)), button("Talk", [one]));

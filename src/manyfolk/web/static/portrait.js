@@ -21,6 +21,7 @@ export async function portrait(name, arm) {
 
   async function show(person, at) {
     const mine = ++asked;
+    const another = panel.person !== person;
     panel.person = person;
     const found = await call(`${runPath(name)}/people/${person}?${new URLSearchParams({ arm, at })}`).catch((error) => void fill(card, failure(error)));
     if (!found || mine !== asked) return;
@@ -34,6 +35,7 @@ export async function portrait(name, arm) {
       part("Latest messages", found.messages.map(entry)),
       part(`Closest of ${found.ties} ties`, found.closest.map(tie)),
     );
+    if (another && matchMedia("(max-width: 900px)").matches) card.scrollIntoView({ block: "nearest" });
   }
   return panel;
 }

@@ -19,6 +19,8 @@ const TABS = {
   tables: ["Tables", tables, () => true],
 };
 
+let steered; // The control that led here, and so keeps the focus.
+
 export function run(page, name, tab = "trust", arm) {
   const [title, step, body] = [h(""), h(""), h("", {}, waiting("Opening the run…"))];
   const watching = h("button.primary", {}, "Watch the town live");
@@ -46,10 +48,13 @@ export function run(page, name, tab = "trust", arm) {
     const tabs = Object.entries(TABS).filter(([, [, , suits]]) => suits(found.parts));
     const [, [, draw, , byArm]] = tabs.find(([key]) => key === tab) ?? tabs[0];
     const links = tabs.map(([key, [label]]) => h("a", { href: link(name, key, arm), "aria-current": key === tab && "page" }, label));
-    const onchange = (event) => (location.hash = link(name, tab, event.target.value));
-    const arms = byArm && found.arms.length > 1 && h("select", { "aria-label": "Arm", onchange }, options(found.arms, arm));
-    const panel = h("", {}, waiting("Reading the results…"));
-    fill(body, h("nav.tabs", { "aria-label": "Parts of this run" }, links, arms), panel);
+    const onchange = (event) => ((steered = "arm"), (location.hash = link(name, tab, event.target.value)));
+    const arms = byArm && found.arms.length > 1 && h("select", { id: "arm", "aria-label": "Arm", onchange }, options(found.arms, arm));
+    const [boundary, panel] = [h(""), h("", {}, waiting("Reading the results…"))];
+    fill(body, h("nav.tabs", { "aria-label": "Parts of this run" }, links, arms), boundary, panel);
+    if (steered) document.getElementById(steered)?.focus();
+    steered = null;
+    if (byArm) trustLine(boundary, name).catch((error) => fill(boundary, failure(error)));
     await draw(panel, name, { arm: arm ?? found.arms[0] }).catch((error) => fill(panel, failure(error)));
     return true;
   }
@@ -62,13 +67,21 @@ export async function cards(name) {
   return box;
 }
 
+// Each card's main claim, which opens into the cards.
+async function trustLine(box, name) {
+  const found = await cards(name);
+  const claims = [...found.querySelectorAll(".card")].map((card) => card.querySelector(".claim")).filter(Boolean);
+  const kinds = [...Map.groupBy(claims, (claim) => claim.textContent).values()].map(([claim]) => claim.cloneNode(true));
+  fill(box, h("details.card.boundary", {}, h("summary", {}, "How far to trust this", kinds), found));
+}
+
 async function trust(panel, name) {
   const [found, runs] = await Promise.all([cards(name), call("runs")]);
   const others = runs.filter((other) => other.status === "done" && other.name !== name);
   const choice = h("select", { id: "other" }, others.map((other) => h("option", { value: other.name }, `${other.title} (${other.name})`)));
   const onclick = () => (location.hash = ["#/compare", ...[name, choice.value].map(encodeURIComponent)].join("/"));
   const offer = h(".actions", {}, h("label", { for: "other" }, "Set beside"), choice, h("button", { onclick }, "Compare"));
-  const again = h("button", { onclick: () => redesign(name) }, "Change this study");
+  const again = h("button", { onclick: () => redesign(name).catch((error) => again.after(failure(error))) }, "Change this study");
   fill(panel, found, h(".actions", {}, again), others.length > 0 && offer);
 }
 

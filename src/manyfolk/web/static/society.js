@@ -1,6 +1,6 @@
 // The network with a story spreading over it, the feed, and every arm's series.
 import { call, runPath } from "./api.js";
-import { count, fill, h } from "./dom.js";
+import { count, fill, h, waiting } from "./dom.js";
 import { portrait } from "./portrait.js";
 import { clock, nearest, stage, stamp } from "./stage.js";
 
@@ -10,13 +10,13 @@ let plotly;
 
 export async function society(panel, name, { arm }) {
   const found = await call(`${runPath(name)}/society?${new URLSearchParams({ arm })}`);
-  const boxes = found.charts.map(({ title }) => h(".chart", { role: "img", "aria-label": title }));
+  const boxes = found.charts.map(({ title }) => h(".chart", { role: "img", "aria-label": title }, waiting("Drawing…")));
   const charts = found.charts.map(({ title }, place) => h("", {}, h("h4", {}, title), boxes[place]));
-  const series = charts.length > 0 && h(".card", {}, h("h3", {}, "Every arm, over time"), h(".soft", {}, "Bands are 95% intervals. Results says how far to trust them."), h(".panels", {}, charts));
+  const series = charts.length > 0 && h(".card", {}, h("h3", {}, "Every arm, over time"), h(".soft", {}, "Bands are 95% intervals."), h(".panels", {}, charts));
   fill(panel, found.network && (await network(name, arm, found)), series || (!found.network && h(".card.soft", {}, "This run is too short for any series.")));
   if (!series) return;
   await (plotly ??= new Promise((onload, onerror) => document.head.append(h("script", { src: "plotly.js", onload, onerror }))));
-  found.charts.forEach(({ figure }, place) => Plotly.newPlot(boxes[place], figure.data, figure.layout, { displayModeBar: false, responsive: true }));
+  found.charts.forEach(({ figure }, place) => Plotly.newPlot(fill(boxes[place]), figure.data, figure.layout, { displayModeBar: false, responsive: true }));
 }
 
 async function network(name, arm, { began, minutes, network: { people, points, ties, heard, feed, texts, stories } }) {

@@ -8,10 +8,10 @@ const ACTIONS = { running: ["pause", "stop"], pausing: ["stop"], paused: ["resum
 export const link = (...parts) => ["#/run", ...parts.filter(Boolean).map(encodeURIComponent)].join("/");
 export const badge = (run) => h(`span.claim.${LOOKS[run.status] ?? "inconclusive"}`, {}, run.status);
 
-export function facts({ people, model, spent, started }) {
+export function facts({ name, people, model, spent, started }) {
   const when = started && new Date(started).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const cost = spent.prompts && `${count(spent.prompts)} prompts${spent.dollars ? `, $${spent.dollars.toFixed(2)}` : ""}`;
-  const parts = [people && `${count(people)} people`, model === "none" ? "no model" : model?.split("/").pop(), cost, when];
+  const parts = [people && `${count(people)} people`, model === "none" ? "no model" : model?.split("/").pop(), cost, when, name.replaceAll("~", "/")];
   return h(".soft", {}, parts.filter(Boolean).join(" · "));
 }
 

@@ -6,8 +6,10 @@ export async function talk(name, invitation) {
   const path = `${runPath(name)}/conversations`;
   let saved = await call(path);
   const element = h(".card.talk");
+  let shown;
 
   function show(current, note, typed = "") {
+    shown = current;
     const earlier = saved.filter((other) => other.id !== current?.id);
     const reopen = (other) => h("li", {}, h("button.plain", { onclick: () => show(other) }, `${other.turns[0].question} (${other.people.join(", ")})`));
     const past = earlier.length > 0 && h("details.soft", {}, h("summary", {}, `Saved conversations: ${earlier.length}`), h("ul", {}, earlier.map(reopen)));
@@ -26,12 +28,12 @@ export async function talk(name, invitation) {
       show(current, waiting("Thinking. A first reply also loads the model."), field.value);
       try {
         const replies = {};
-        const grown = ({ person, text }) => text && fill(element.querySelector(".growing"), Object.entries(Object.assign(replies, { [person]: text })).map(reply));
+        const grown = ({ person, text }) => text && shown === current && fill(element.querySelector(".growing"), Object.entries(Object.assign(replies, { [person]: text })).map(reply));
         const now = await stream(path, asking, grown);
         saved = [now, ...saved.filter((other) => other.id !== now.id)];
-        show(now);
+        if (shown === current) show(now);
       } catch (error) {
-        show(current, failure(error), asking.question);
+        if (shown === current) show(current, failure(error), asking.question);
       }
     }
     fill(element, heading, who, current.at && h("p.soft", {}, `As they were at ${current.at.slice(0, 16).replace("T", ", ")}.`), h("", { role: "log" }, turns), h(".growing"), note, h("form.actions", { onsubmit }, field, h("button.primary", { disabled: busy }, "Ask")), past);

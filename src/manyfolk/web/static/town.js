@@ -10,7 +10,7 @@ export async function town(panel, name, { arm }, day, colouring, minute = 270) {
   const person = await portrait(name, arm);
   const open = (number) => (person.show(number, stamp(found.dawn, time.minute)), map.draw());
   const rested = () => person.person != null && open(person.person);
-  const time = clock({ began: found.dawn, minutes: found.minutes, minute, perSecond: 12, moved: () => map.draw(), rested });
+  const time = clock({ began: found.dawn, minutes: found.minutes, minute: minute < found.minutes ? minute : 0, perSecond: 12, moved: () => map.draw(), rested });
   const map = townMap(found, time, person, open, colouring);
   const onchange = (event) =>
     town(panel, name, { arm }, event.target.selectedIndex, map.colouring(), time.minute).catch((error) => fill(panel, failure(error)));
