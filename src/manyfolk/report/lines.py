@@ -5,6 +5,7 @@ from html import escape
 
 import polars as pl
 
+from manyfolk.core.clock import DAY
 from manyfolk.report.charts import Chart
 from manyfolk.report.daily import Daily
 from manyfolk.report.dots import AXIS, LAYOUT, STYLES, Figure
@@ -50,7 +51,9 @@ def over_time(study: StudySettings, rows: pl.DataFrame, daily: Daily | None, fro
         traces.append(band | {"fill": "toself", "mode": "none", "showlegend": False, "hoverinfo": "skip"})
         # The first arm lies on top, so the time before the arms part has its colour.
         traces.append(trace | {"line": {"color": colour}, "zorder": int(arm == study.arms[0])})
-    dates = {"type": "date", **({"tickformat": "%a %d %b"} if daily and not daily.calendar.monthly else {})}
+    dates: Figure = {"type": "date"}
+    if daily and not daily.calendar.monthly:
+        dates |= {"tickformat": "%a %d %b", "dtick": 1000 * DAY * (daily.periods // 8 + 1)}
     return figure(traces, dates if daily else {"title": {"text": "time"}}, FROM_ZERO if from_zero else {})
 
 

@@ -25,5 +25,6 @@ def judge_observed(pairs: pl.DataFrame, margin: float) -> tuple[Verdict, float]:
     elif (gaps + halves <= margin).all():
         verdict = Verdict("pattern", True, "It matches what was observed. Nothing has checked how people vary.")
     else:
-        verdict = Verdict("inconclusive", False, "The gap to what was observed is too near the margin to call.")
+        reason = f"It is {gaps.mean():.0%} off what was observed, but the intervals are too wide to call it either way."
+        verdict = Verdict("inconclusive", False, reason)
     return verdict, float(gaps.mean())
