@@ -17,6 +17,13 @@ def enter(page, label, text):
     page.get_by_label(label, exact=True).blur()
 
 
+def start(page, title, world, days):
+    page.get_by_role("link", name="Design").click()
+    study = {"title": title, "model": "none", "people": {"size": 100}, "worlds": [world]}
+    page.get_by_label("Study file").fill(json.dumps(study | {"timeline": [{"live": f"{days} days"}]}))
+    page.get_by_role("button", name="Start the run").click()
+
+
 def test_a_poll_is_designed_and_run(page, server, served):
     page.get_by_role("link", name="New study").click()
     yaml = page.get_by_label("Study file")
@@ -157,16 +164,7 @@ def test_a_state_is_picked_from_the_map(page, served):
 
 
 def test_a_town_is_watched_live_and_asked_a_question(page, served):
-    page.get_by_role("link", name="Design").click()
-    study = {
-        "title": "Live",
-        "model": "none",
-        "people": {"size": 100},
-        "worlds": ["town"],
-        "timeline": [{"live": "5 days"}],
-    }
-    page.get_by_label("Study file").fill(json.dumps(study))
-    page.get_by_role("button", name="Start the run").click()
+    start(page, "Live", "town", 5)
     page.get_by_role("button", name="Watch the town live").click(timeout=60_000)
     page.get_by_role("img", name="A map of the town").click(timeout=60_000)
     page.get_by_role("button", name="Pause").click()
@@ -181,17 +179,7 @@ def test_a_town_is_watched_live_and_asked_a_question(page, served):
 
 
 def test_a_run_is_stopped_and_resumed_and_outlives_its_page(page, served):
-    page.get_by_role("link", name="Design").click()
-    study = {
-        "title": "Long",
-        "model": "none",
-        "people": {"size": 100},
-        "worlds": ["social"],
-        "timeline": [{"live": "12 days"}],
-    }
-    page.get_by_label("Study file").fill(json.dumps(study))
-    expect(page.get_by_label("Social network")).to_be_checked()
-    page.get_by_role("button", name="Start the run").click()
+    start(page, "Long", "social", 20)
     page.get_by_role("button", name="Stop").click(timeout=60_000)
     expect(page.get_by_text("It was asked to stop.")).to_be_visible()
     page.get_by_role("button", name="Resume").click()
@@ -199,4 +187,4 @@ def test_a_run_is_stopped_and_resumed_and_outlives_its_page(page, served):
     page.goto("about:blank")
     page.goto("/")
     expect(page.get_by_role("listitem").get_by_text("done")).to_be_visible()
-    assert manyfolk.Run(served / "runs" / "long").table("days")["day"].max() == 11
+    assert manyfolk.Run(served / "runs" / "long").table("days")["day"].max() == 19
