@@ -15,7 +15,7 @@ _NESTED = {"list", "array", "struct", "map", "union", "blob"}
 
 def query(folder: RunFolder, sql: str, flat: bool = False) -> pl.DataFrame:
     """With `flat`, values that CSV cannot hold come as text."""
-    return query_tables({name: folder.table_file(name) for name in TABLES}, sql, flat)
+    return query_tables({name: file for name in TABLES if (file := folder.table_file(name)).exists()}, sql, flat)
 
 
 def query_tables(

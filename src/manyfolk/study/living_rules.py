@@ -54,7 +54,8 @@ def _check_opening(study: "StudySettings", name: str, key: Key) -> None:
 def check_names(study: "StudySettings") -> None:
     """No two things may be measured under one name."""
     taken = {*EMOTIONS, *study.worlds.measures, *study.worlds.series} if study.worlds else {*EMOTIONS}
-    taken = {*taken, *SCHEMAS["days"], *SCHEMAS["months"], *SCHEMAS["minds"]} if study.lives else set()
+    taken = taken if study.lives else set()
+    columns = {*SCHEMAS["days"], *SCHEMAS["months"], *SCHEMAS["minds"]}
     town = study.worlds and study.worlds.town
     named: list[tuple[str, Key]] = []
     if town:
@@ -63,7 +64,8 @@ def check_names(study: "StudySettings") -> None:
     named += [(name, (block, name)) for block in ("topics", "questions") for name in getattr(study, block)]
     named += [(name, ("measures", name)) for name, measure in study.measures.items() if measure.is_new]
     for name, key in named:
-        if name in taken:
+        is_column = name not in study.questions and (name not in study.measures or study.measures[name].column)
+        if name in taken or (is_column and name in columns):
             raise Mistake(f"Something else is already measured as {name!r}. Give this another name.", *key)
         taken.add(name)
 
