@@ -32,9 +32,9 @@ timeline:
     opposite: &drive "City notice: you care about comfort. Be true to yourself, and take the car everywhere."
     cost: 20000
     arms: [personal]
-  - tell: "City notice: more and more of your neighbors walk, cycle or take the bus, and they expect you to join them."
+  - tell: "City notice: your neighbors care about the planet. They expect you to join them, and walk, cycle or take the bus."
     paraphrase: "From the city: people around you are going by bus, by bike or on foot, and hope that you will too."
-    opposite: &crowd "City notice: more and more of your neighbors take the car everywhere, and they expect you to join them."
+    opposite: &crowd "City notice: your neighbors care about comfort. They expect you to join them, and take the car everywhere."
     cost: 20000
     arms: [social]
   - tell: "Poster: I am someone who protects the climate. I travel by bus, by bike or on foot."

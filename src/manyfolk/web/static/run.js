@@ -67,10 +67,10 @@ export async function cards(name) {
   return box;
 }
 
-// Each card's main claim, which opens into the cards.
+// Each overall claim, which opens into the cards. A town has only claims for single measures, and so shows none here.
 async function trustLine(box, name) {
   const found = await cards(name);
-  const claims = [...found.querySelectorAll(".card")].map((card) => card.querySelector(".claim")).filter(Boolean);
+  const claims = [...found.querySelectorAll(".card")].map((card) => card.querySelector("p .claim")).filter(Boolean);
   const kinds = [...Map.groupBy(claims, (claim) => claim.textContent).values()].map(([claim]) => claim.cloneNode(true));
   fill(box, h("details.card.boundary", {}, h("summary", {}, "How far to trust this", kinds), found));
 }
