@@ -146,7 +146,9 @@ def test_damaged_and_killed_runs_are_listed_as_such(api, served, poll):
 
 
 def test_a_run_from_the_command_line_can_be_paused_stopped_and_resumed(api, served, until):
-    (served / "study.yaml").write_text("model: none\npeople: {size: 100}\nworlds: [social]\ntimeline: [{live: 20 days}]")
+    (served / "study.yaml").write_text(
+        "model: none\npeople: {size: 100}\nworlds: [social]\ntimeline: [{live: 20 days}]"
+    )
     command = [sys.executable, "-c", "from manyfolk.cli import main; main()", "run", "study.yaml"]
     with subprocess.Popen(command, cwd=served, stderr=subprocess.DEVNULL) as process:
         try:

@@ -21,6 +21,8 @@ class Control:
     def __init__(self, folder: Path) -> None:
         self._wish = folder / ".wish"
         self._folder, self._heeded_at = folder, 0.0
+        self.bookmark: tuple[object, int] | None = None
+        """The history and the second at which a step was last sent, until the run is back there."""
         self.while_paused: Callable[[], object] = lambda: None
 
     def ask(self, wish: Wish | None) -> None:

@@ -35,8 +35,11 @@ class Onlookers:
         self._control.while_paused = lambda: self._show(life)
         if (sent := self._control.read("inbox")) is not None:
             self._control.remove("inbox")
+            self._control.bookmark = life.course, life.second
             self._control.write("receipt", {"refusal": self._amend(sent, life)})
-        if self._show(life):
+        if self._control.bookmark == (life.course, life.second):
+            self._control.bookmark = None
+        if self._show(life) and self._control.bookmark is None:
             time.sleep(SECONDS_A_STEP)
 
     def leave(self) -> None:

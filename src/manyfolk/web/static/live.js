@@ -60,7 +60,7 @@ function sender(path, outcome) {
     form.inert = true;
     try {
       await call(path, step).finally(() => (form.inert = false));
-      fill(outcome, h("p.soft", { role: "status" }, `Taken. It joins the study, and the town takes it up from its last dawn.${step.ask ? " Answers come with the results." : ""}`));
+      fill(outcome, h("p.soft", { role: "status" }, `Taken. It joins the study, and the town hurries back to this moment from its last dawn.${step.ask ? " Answers come with the results." : ""}`));
       text.value = "";
     } catch (error) {
       fill(outcome, failure(error));
