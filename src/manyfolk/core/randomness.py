@@ -22,6 +22,11 @@ def uniform(ids: Ints, *key: str | int) -> Floats:
     return ((state ^ (state >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
 
 
+def by_weight(ids: Ints, weights: Floats, *key: str | int) -> Ints:
+    """Their places in a random order, in which any first few are a sample drawn by weight."""
+    return (-np.log1p(-uniform(ids, *key)) / weights).argsort()
+
+
 def pick(probabilities: Floats, draws: Floats) -> Ints:
     """The option that each row's uniform draw lands on, or -1 where the row's probabilities are missing."""
     chosen = (np.cumsum(probabilities[:, :-1], axis=1) <= draws[:, None]).sum(axis=1)

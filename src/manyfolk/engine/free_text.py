@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from manyfolk.core.randomness import uniform
+from manyfolk.core.randomness import by_weight, uniform
 from manyfolk.engine.plan import Plan
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.replies import as_said
@@ -30,8 +30,7 @@ class Writer:
 def writers(plan: Plan, persona: Persona, asking: Asking, history: History, recalls: Recalls = None) -> list[Writer]:
     """The same people in every arm, drawn by weight, as they were in the first replicate."""
     seed, ids = plan.study.seed, plan.people["person"].to_numpy()
-    waits = -np.log1p(-uniform(ids, seed, "writers")) / plan.people["weight"].to_numpy()
-    chosen = np.sort(waits.argsort()[: asking.question.sample])
+    chosen = np.sort(by_weight(ids, plan.people["weight"].to_numpy(), seed, "writers")[: asking.question.sample])
     luck = (uniform(ids[chosen], seed, "writing", asking.name, asking.time) * 2**31).astype(int).tolist()
     found = []
     for arm in plan.study.arms:

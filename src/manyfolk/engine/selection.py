@@ -1,10 +1,9 @@
 """Picks people of a finished run by who they are and by what they answered."""
 
-import numpy as np
 import polars as pl
 
 from manyfolk.core.errors import InputError
-from manyfolk.core.randomness import uniform
+from manyfolk.core.randomness import by_weight
 from manyfolk.engine.person import checked_arm
 from manyfolk.people.conditions import select_somebody
 from manyfolk.store.run_folder import RunFolder
@@ -21,8 +20,7 @@ def find_people(folder: RunFolder, who: str | None, count: int, arm: str | None,
     if who is not None:
         people = people.filter(select_somebody(_with_answers(people, folder, lived, who), who, (), "this run"))
     ids = people["person"].to_numpy()
-    waits = -np.log1p(-uniform(ids, study.seed, "interviewees")) / people["weight"].to_numpy()
-    return ids[waits.argsort()[:count]].tolist()
+    return ids[by_weight(ids, people["weight"].to_numpy(), study.seed, "interviewees")[:count]].tolist()
 
 
 def _with_answers(people: pl.DataFrame, folder: RunFolder, lived: pl.Expr, who: str) -> pl.DataFrame:

@@ -36,10 +36,6 @@ class Control:
             return self._wish.read_text("utf-8")
         return None
 
-    def progress(self) -> dict[str, Any] | None:
-        """`label`, `done` and `total` of the present piece of work, and whether it is `paused`."""
-        return self.read("progress")
-
     def read(self, slip: Slip, within: float = inf) -> Any:
         """What was last written, if that was within so many seconds."""
         with suppress(OSError, ValueError):

@@ -9,7 +9,7 @@ import polars as pl
 from pydantic import BaseModel, Field
 
 from manyfolk.core.errors import InputError, suggest
-from manyfolk.core.randomness import uniform
+from manyfolk.core.randomness import by_weight
 from manyfolk.engine.person import checked_arm
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.persona import Persona
@@ -53,9 +53,7 @@ class Explorer:
         persona = folder.about["population"]["persona"]
         self._persona = Persona(tuple(persona["describe"]), tuple(persona["phrased"]))
         self._weights = self._people["weight"].to_numpy()
-        self._order = (
-            -np.log1p(-uniform(np.arange(self._people.height), study.seed, "interviewees")) / self._weights
-        ).argsort()
+        self._order = by_weight(np.arange(self._people.height), self._weights, study.seed, "interviewees")
         lived = (pl.col("arm") == checked_arm(study, arm, 0)) & (pl.col("replicate") == 0)
         latest = (
             folder.table("answers", lived, pl.col("person") == 0)

@@ -60,7 +60,7 @@ def status_of(served: Served, name: str, worker: Worker | None) -> RunStatus:
 def _of_folder(folder: RunFolder, name: str, worker: Worker | None) -> RunStatus:
     # In this order, a run that ends in between is still seen as running, and never as killed.
     alive, busy = bool(worker and worker.is_alive), folder.is_being_written
-    about, progress, why = folder.about, folder.control.progress() if busy else None, None
+    about, progress, why = folder.about, folder.control.read("progress") if busy else None, None
     study = StudySettings.model_validate(about["study"])
     status: Status
     if about["status"] == "done":
