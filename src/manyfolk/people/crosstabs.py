@@ -11,6 +11,7 @@ from manyfolk.people.allocation import shuffled_rows
 from manyfolk.people.vocabulary import level_column
 
 SHIPPED = "ces2020"
+NAME = "the Cooperative Election Study 2020, raked to the census"
 ATTRIBUTES = ("party", "race", "gender", "age_group", "education")
 
 
