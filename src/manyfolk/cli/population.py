@@ -1,5 +1,6 @@
 """Shows a population in the terminal, and saves it."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from manyfolk.cli.app import say, show_table
 from manyfolk.core.errors import InputError
 from manyfolk.people.attributes import Attribute
+from manyfolk.people.identifiers import without_identifiers
 from manyfolk.people.persona import Persona
 from manyfolk.people.pool import PoolAbout, save_pool
 from manyfolk.people.population import Population
@@ -41,7 +43,9 @@ def show_population(population: Population) -> None:
         say(note)
 
 
-def save_people(population: Population, file: Path) -> None:
+def save_people(population: Population, file: Path, used: Collection[str] = ()) -> None:
+    """Columns that identify people are left out, unless they are described or `used`."""
+    shown, population = population.notes, without_identifiers(population, used)
     people = population.table.drop("person")
     if file.suffix == ".csv":
         try:
@@ -53,6 +57,8 @@ def save_people(population: Population, file: Path) -> None:
             population.name, population.describe, population.notes, population.synthetic, population.model_labelled
         )
         save_pool(people, about, file)
+    for note in population.notes[len(shown) :]:
+        say(note)
 
 
 def _rows(name: str, levels: list[tuple[str, str, str]], shares: list[float]) -> list[tuple[str, str, str, str]]:

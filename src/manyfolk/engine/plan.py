@@ -21,8 +21,10 @@ from manyfolk.methods.timeline import Step
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.build import build_population
 from manyfolk.people.conditions import check_spelling, select
+from manyfolk.people.identifiers import without_identifiers
 from manyfolk.people.labels import same_name
 from manyfolk.study.schema import StudySettings
+from manyfolk.study.used_columns import used_columns
 from manyfolk.validity.humans import HumanData, Humans
 from manyfolk.validity.matching import read_humans
 from manyfolk.worlds.life import World
@@ -51,7 +53,8 @@ class Plan:
         self.study, self.own_worlds = study, worlds
         self.script = script_of(study)
         check_memory(study, study.people.size or 0, workers)
-        self.population = build_population(study.people, study.seed)
+        with_identifiers = build_population(study.people, study.seed)
+        self.population = without_identifiers(with_identifiers, used_columns(study))
         table = self.population.table
         check_memory(study, table.height, workers)
         self.groups = [self._group(name, ("groups", place)) for place, name in enumerate(study.groups)]
@@ -72,7 +75,8 @@ class Plan:
             if step.turnout
         ]
         self.humans = self._read_humans()
-        self.stage = Stage(study, self.population, worlds) if study.lives else None
+        # A user's own world may read any column. It gets them in memory, and none is written.
+        self.stage = Stage(study, with_identifiers if worlds else self.population, worlds) if study.lives else None
         if worlds and not self.stage:
             raise InputError("No time passes in the worlds. Add a step such as `live: 2 days`.", ("timeline",))
 
