@@ -23,9 +23,11 @@ def build(monkeypatch, capsys, tmp_path, server):
     monkeypatch.chdir(tmp_path)
     server.probabilities = reader
 
-    def call(*changes, rows=None, out="pool.parquet", status=0):
+    def call(*changes, rows=None, out="pool.parquet", status=0, keep_text=True):
         write_posts(tmp_path / "posts.jsonl", rows or made_up_posts())
         changes = (f"model={{server: '{server.url}', name: toy}}", *USUAL, *changes)
+        if keep_text:
+            changes += ("posts.keep_text=true",)
         words = ["people", "--posts", "posts.jsonl", "--out", out, *(word for c in changes for word in ("--set", c))]
         monkeypatch.setattr(sys, "argv", ["manyfolk", *words])
         with pytest.raises(SystemExit) as exit:
@@ -104,6 +106,17 @@ def test_nothing_that_names_a_person_reaches_a_prompt_or_the_pool(build, server)
     everything = json.dumps([server.requests, pool.to_dicts(), said])
     assert "wetlands" in everything
     assert not [word for word in ("zq", "@", "outsider", ".example", "https") if word in everything]
+
+
+def test_by_default_no_post_is_saved_in_the_pool_or_its_runs(build, study, tmp_path, cache_folder):
+    pool, said = build(PARTY, keep_text=False)
+    assert pool.columns == ["weight", "party", "party_confidence", "labelled_by", "post_count"]
+    assert "posts were left out of the pool" in said and "posts.keep_text=true" in said
+    study["people"] = {"from": "pool.parquet"}
+    manyfolk.Study(study).run(tmp_path / "run", progress=False)
+    for file in [tmp_path / "pool.parquet", *(tmp_path / "run").rglob("*.*"), *cache_folder.rglob("*.*")]:
+        held = pl.read_parquet(file).write_json().encode() if file.suffix == ".parquet" else file.read_bytes()
+        assert b"wetlands" not in held
 
 
 def test_a_refusal_stays_empty(build, server):

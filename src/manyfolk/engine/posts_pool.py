@@ -58,9 +58,18 @@ def pool_from_posts(
         pl.Series("labelled_by", ["model", "classifier"], pl.Categorical).gather(
             (np.arange(len(authors)) >= len(sample)).astype(int)
         ),
-        pl.Series("post_count", [author.count for author in authors]),
-        pl.Series(POSTS, [author.excerpt() for author in authors]),
     ]
+    if settings.keep_text:
+        columns.append(pl.Series("post_count", [author.count for author in authors]))
+        columns.append(pl.Series(POSTS, [author.excerpt() for author in authors]))
+        notes.append(f"{POSTS} quotes the authors, so a search can find them. Guard the pool, and its runs.")
+    else:
+        # An exact count of thousands would single out an account.
+        columns.append(pl.Series("post_count", [author.count for author in authors]).round_sig_figs(2))
+        notes.append(
+            "The posts were left out of the pool, since a search for one can find its author. To keep some as "
+            f"{POSTS}, build it with --set posts.keep_text=true."
+        )
     inferred = tuple(settings.infer)
     return pl.DataFrame(columns), PoolAbout(
         f"authors from {path.name}", inferred, tuple(notes), model_labelled=inferred

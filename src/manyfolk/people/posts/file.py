@@ -1,19 +1,19 @@
 """Reads a file of posts a line at a time, and accounts for every line that gives none."""
 
 import csv
-import json
 import math
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.reading import LONGEST_LINE, batches_of_lines, open_text, reading
 from manyfolk.people.grids import HEADER_WITHIN, separator_in
-from manyfolk.people.labels import plain, quoted, same_name
+from manyfolk.people.labels import quoted, same_name
+from manyfolk.people.posts.fields import FieldPath, json_object, object_in_cell, paths_in, value_at
+from manyfolk.people.posts.wording import TEXT_FIELDS, Post, Wording, field_name, is_blank
 
 # The first to be found is taken. Names come before ids, since only a name that is known can be struck from the posts.
 _USUAL_NAMES = {
@@ -21,16 +21,13 @@ _USUAL_NAMES = {
         "author", "user", "username", "screen_name", "handle", "account", "author_name", "author_username",
         "author_handle", "user_username", "user_screen_name", "account_acct", "author_id", "user_id", "account_id",
     ),
-    "text": ("full_text", "text", "content", "body", "tweet", "post", "message", "comment", "selftext", "record_text"),
+    "text": TEXT_FIELDS,
 }  # fmt: skip
 _JSON_LINES, _TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
 _FIRST_LINES = 50
 """Column names are looked for among these."""
 _LINES_NAMED = 3
-_NOBODY = ("", "[deleted]", "[removed]", "na", "n/a", "#n/a", "nan", "null")
-
-_Row = tuple[int, str, str]
-"""The line on which a post starts, its author and its text."""
+_IN_A_PROFILE = ("screen_name", "username", "handle", "acct", "name", "id")
 
 
 class PostsFile:
@@ -41,37 +38,49 @@ class PostsFile:
         self._given = {"author": author, "text": text}
         self._skipped: Counter[str] = Counter()
         self._first_skipped: dict[str, list[int]] = {}
+        self._read_in_part: Counter[str] = Counter()
+        # These two are set as the file's first lines are read.
+        self._author: FieldPath = ()
+        self._wording = Wording((), None)
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         """Each post's author and text. Read it once."""
-        for line, author, text in self._rows():
-            author, text = unicodedata.normalize("NFKC", author).strip().lstrip("@"), text.strip()
-            if author.casefold() in _NOBODY:
+        for line, post in self._rows():
+            self._wording.learn(post)
+            author = _author_name(value_at(post, self._author))
+            text, title_alone = self._wording.words(post)
+            if is_blank(author):
                 self._skip(line, "no author")
-            elif text.casefold() in _NOBODY:
-                self._skip(line, "no text")
-            elif text.startswith("RT @"):
+            elif self._wording.is_repost(post, text):
                 self._skip(line, "a repost of someone else's words")
+            elif is_blank(text):
+                self._skip(line, "no text")
             else:
                 self.posts += 1
+                if title_alone:
+                    self._read_in_part["Posts with a title and no text, whose title was read"] += 1
+                elif self._wording.is_cut_off(post, text):
+                    self._read_in_part["Posts marked as truncated, of which only the start was there to read"] += 1
                 yield author, text
         if not self.posts:
             raise InputError(" ".join([f"{self.path.name} has no posts.", *self.notes(), "Give one post a row."]))
 
     def notes(self) -> list[str]:
-        """What was skipped, and where."""
-        return [
+        """What was skipped, and where, and what was read in part."""
+        skipped = [
             f"Skipped {count:,} line{'s' * (count > 1)} of {self.path.name} with {reason}: "
             f"line {', '.join(map(str, self._first_skipped[reason]))}{' and on' * (count > _LINES_NAMED)}."
             for reason, count in self._skipped.items()
         ]
+        return [*skipped, *(f"{which}: {count:,}." for which, count in self._read_in_part.items())]
 
     def _skip(self, line: int, reason: str) -> None:
         self._skipped[reason] += 1
         if self._skipped[reason] <= _LINES_NAMED:
             self._first_skipped.setdefault(reason, []).append(line)
 
-    def _rows(self) -> Iterator[_Row]:
+    def _rows(self) -> Iterator[tuple[int, Post]]:
+        """Each post, with the line on which it starts."""
         path, name = self.path, self.path.name.casefold()
         ending = Path(name.removesuffix(".gz")).suffix
         if not path.is_file():
@@ -86,20 +95,22 @@ class PostsFile:
             read = self._json_rows if ending in _JSON_LINES else self._table_rows
             yield from read(head, enumerate(chain(head, lines), start=1))
 
-    def _json_rows(self, head: list[str], lines: Iterable[tuple[int, str]]) -> Iterator[_Row]:
-        fields = {".".join(path): path for line in head for path in _fields(_json_object(line) or {})}
+    def _json_rows(self, head: list[str], lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Post]]:
+        fields = {".".join(path): path for line in head for path in paths_in(json_object(line) or {})}
         if not fields or head[0].startswith("["):
             raise InputError(f"{self.path.name} does not start as JSON Lines. Write one JSON object on each line.")
         author, text = (fields[name] for name in self._columns(list(fields)))
+        self._read_from(author, text)
         for number, line in lines:
-            if (post := _json_object(line)) is not None:
-                yield number, _field(post, author), _field(post, text)
+            if (post := json_object(line)) is not None:
+                yield number, post
             elif line.strip():
                 self._skip(number, "broken JSON")
 
-    def _table_rows(self, head: list[str], lines: Iterator[tuple[int, str]]) -> Iterator[_Row]:
+    def _table_rows(self, head: list[str], lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Post]]:
         start, separator, header = self._header(head)
         author, text = map(header.index, self._columns(header))
+        self._read_from((header[author],), (header[text],))
         for number, cells in _records(islice(lines, start + 1, None), separator):
             if cells is None:
                 self._skip(number, "broken quotation marks")
@@ -107,9 +118,12 @@ class PostsFile:
                 if cells[author].strip() == header[author] and cells[text].strip() == header[text]:
                     self._skip(number, "the column names again")
                 elif cells[author] or any(cells):
-                    yield number, cells[author], cells[text]
+                    yield number, dict(zip(header, cells, strict=True))
             elif any(map(str.strip, cells)):
                 self._skip(number, f"a broken row, not of {len(header)} cells")
+
+    def _read_from(self, author: FieldPath, text: FieldPath) -> None:
+        self._author, self._wording = author, Wording(author, text if self._given["text"] else None)
 
     def _header(self, head: list[str]) -> tuple[int, str, list[str]]:
         """Its place, its separator and its names: the first line that has both columns, or else the one with most."""
@@ -127,8 +141,8 @@ class PostsFile:
     def _column(self, role: str, names: Sequence[str]) -> str | None:
         if given := self._given[role]:
             return same_name(given, names)
-        spelled = {plain(name).replace(".", ""): name for name in reversed(names)}
-        return next((spelled[plain(usual)] for usual in _USUAL_NAMES[role] if plain(usual) in spelled), None)
+        spelled = {field_name(name): name for name in reversed(names)}
+        return next(filter(None, (spelled.get(field_name(usual)) for usual in _USUAL_NAMES[role])), None)
 
     def _columns(self, names: Sequence[str]) -> list[str]:
         found = []
@@ -175,24 +189,8 @@ def _records(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[tuple
             taken.clear()
 
 
-def _json_object(line: str) -> dict[str, Any] | None:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
-
-
-def _fields(post: Mapping[str, Any], depth: int = 4) -> Iterator[tuple[str, ...]]:
-    """The path to each piece of text or whole number, such as ("user", "screen_name")."""
-    for name, value in post.items():
-        if isinstance(value, str | int):
-            yield (name,)
-        elif isinstance(value, dict) and depth:
-            yield from ((name, *path) for path in _fields(value, depth - 1))
-
-
-def _field(post: Any, path: tuple[str, ...]) -> str:
-    for name in path:
-        post = post.get(name) if isinstance(post, dict) else None
-    return str(post) if isinstance(post, str | int) else ""
+def _author_name(cell: str) -> str:
+    """A table's cell may hold the author's whole profile, whose counts change from post to post."""
+    if cell.startswith("{") and (profile := object_in_cell(cell)):
+        cell = next(filter(None, (value_at(profile, (name,)) for name in _IN_A_PROFILE)), "")
+    return unicodedata.normalize("NFKC", cell).strip().lstrip("@")

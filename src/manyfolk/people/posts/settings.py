@@ -70,3 +70,5 @@ class PostsSettings(Settings):
     """The attributes to infer: a list of usual ones, or each name with its levels or their shares."""
     sample: int = Field(default=200, ge=10)
     """How many authors the language model labels. A classifier learns from them, and labels the rest."""
+    keep_text: bool = False
+    """Save some of each author's posts in the pool, as `sample_posts`. A search for one can find its author."""
