@@ -74,6 +74,11 @@ def test_partners_are_picked_by_strength_among_those_who_are_there():
     [
         "source,target,kind,strength\nann,bo,family,0.9\ncy,bo,friend,0.5\n",
         "Ann,BO,family,0.9\ncy,bo,friend,0.5\n",
+        "ann bo {'kind': 'family', 'weight': 0.9}\ncy bo {'weight': np.float64(0.5), 'met': 'work, {2019}'}\n",
+        "# By me, today; ok\n#\nann,bo,{'weight': 0.9, 'kind': 'family'}\ncy,bo,{'weight': 0.5}\nbo,cy,{}\n",
+        "ann\tbo\t{'strength': 0.9, 'kind': 'family'}\n# Later\ncy\tbo\t{'strength': 5e-01}\n",
+        "# By me, today; ok\n#\nann;bo;0.9;family\ncy;bo;0.5;friend\n",
+        "ann bo 0.9 family # sisters\ncy bo 0.5\n",
         "# Nodes: 4\nann bo family 0.9\ncy  bo friend 0.5\n",
         "\ufeffOur ties\r\n\r\nSource;Target;Kind;Strength\r\n ann ;bo;Family;0,9\r\ncy;bo;;0,5\r\nbo;ann;;0,1\r\n",
     ],
@@ -92,6 +97,9 @@ def test_an_edge_list_is_read_as_it_is_saved(tmp_path, text):
         ("source,target\n0,1\n2,\n", None, "tie 2 has no target"),
         ("0,1\n2,4\n", None, "tie 2 names '4'"),
         ("0,1\n1,2,0.5\n2,3,0.5\n", None, "uneven, as at '0,1'"),
+        ("0 1 {}\n1 2 {'weight': \n", None, "attributes on line 2"),
+        ("0 1 {}\nJo Li 2 {}\n", None, "line 2 does not start with two names"),
+        ("0 1 {'weight': 4}\n", None, "from 0 to 1"),
         ("source,target\n", None, "it has no rows"),
         ("a,b\n2,3\n", None, "names `source` and `target`"),
         ("source,target\n0,1\n", "nmae", "Did you mean 'name'?"),
@@ -104,3 +112,10 @@ def test_a_bad_edge_list_names_its_row_and_its_mend(tmp_path, text, column, mend
     with pytest.raises(InputError) as caught:
         read_ties(tmp_path / "ties.csv", column, NAMED, 1)
     assert mend in str(caught.value)
+
+
+@pytest.mark.parametrize("text", ["#a #b {}\n#b #c {}\n", "# Tags\n#a #b\n#b #c\n"])
+def test_a_name_may_start_like_a_comment(tmp_path, text):
+    (tmp_path / "ties.edgelist").write_text(text)
+    ties = read_ties(tmp_path / "ties.edgelist", "name", pl.DataFrame({"name": ["#a", "#b", "#c"]}), 1)
+    assert ties.ends.tolist() == [[0, 1], [1, 2]]

@@ -15,11 +15,14 @@ from manyfolk.people.grids import EVEN_ROWS, Grid
 from manyfolk.people.labels import plain, same_name
 from manyfolk.people.numbers import amounts, lenient_numbers
 from manyfolk.worlds.social.circles import usual_strengths
+from manyfolk.worlds.social.edge_lines import COMMENT, SPACED_NAMES, edge_grid
 from manyfolk.worlds.social.ties import FRIEND, KINDS, Ties
 
 _KEY, _ID_KEY = ("worlds", "social", "edges"), ("worlds", "social", "id")
 _SOURCE, _TARGET = ("source", "from"), ("target", "to")
-_COMMENT = ("#", "%")
+_TEXT_ENDINGS = tuple(
+    f"{ending}{packed}" for ending in (".txt", ".csv", ".tsv", ".edgelist", ".edges") for packed in ("", ".gz")
+)
 
 
 def read_ties(path: Path, id_column: str | None, people: pl.DataFrame, seed: int) -> Ties:
@@ -39,20 +42,37 @@ def read_ties(path: Path, id_column: str | None, people: pl.DataFrame, seed: int
 
 
 def _edges(path: Path, names: pl.Series) -> pl.DataFrame:
-    grid = read_grid(path, _KEY)
-    if grid is None or grid.cells.is_empty():
-        return read_table(path, key=_KEY)
     with reading(path, _KEY):
+        grid = _grid(path, names)
+        if grid is None:
+            return read_table(path, key=_KEY)
         return table_in(_with_header(grid, names), Cleaner((), ()), _SOURCE)
+
+
+def _grid(path: Path, names: pl.Series) -> Grid | None:
+    """None for a kind of file that names its own columns."""
+    grid: Grid | None
+    if path.is_file() and path.name.casefold().endswith(_TEXT_ENDINGS):
+        grid = edge_grid(path, set(names.filter(names.str.slice(0, 1).is_in(COMMENT)).str.to_lowercase()))
+    elif (grid := read_grid(path, _KEY)) is None:
+        return None
+    if grid.cells.is_empty():
+        raise Unreadable("it has no ties. Give one on each line.")
+    return grid
 
 
 def _with_header(grid: Grid, names: pl.Series) -> Grid:
     """Network tools write comments, and then a tie on each line with no header, often with spaces between its cells."""
-    starts = grid.cells.to_series()
-    comments = starts.str.slice(0, 1).is_in(_COMMENT).fill_null(False) & pl.Series(_places(starts, names) < 0)
-    cells = grid.cells.filter(~comments)
-    if cells.width == 1:
-        words = cells.to_series().str.extract_all(r"\S+")
+    cells = grid.cells
+    if cells.width > 1:
+        # A spreadsheet puts a comment in its row's first cell.
+        starts = cells.to_series()
+        comments = starts.str.slice(0, 1).is_in(COMMENT).fill_null(False) & pl.Series(_places(starts, names) < 0)
+        cells = cells.filter(~comments)
+    else:
+        if names.str.contains(" ").all():
+            raise Unreadable(f"its lines cannot be split into two names. {SPACED_NAMES}")
+        words = cells.to_series().str.replace(r"\s#(\s.*)?$", "").str.extract_all(r"\S+")
         cells = pl.DataFrame({f"{place}": words.list.get(place, null_on_oob=True) for place in range(4)})
     if cells.is_empty():
         raise Unreadable("it has no ties. Give one on each line.")
@@ -60,7 +80,7 @@ def _with_header(grid: Grid, names: pl.Series) -> Grid:
     first = pl.Series(cells.row(0)[:2], dtype=pl.String)
     if any(plain(cell) in _SOURCE for row in cells.head(10).rows() for cell in row) or max(_places(first, names)) < 0:
         return replace(grid, cells=cells)
-    if not all(line.startswith(_COMMENT) for line in grid.skipped):
+    if grid.skipped:
         raise Unreadable(f"its rows are uneven, as at {grid.skipped[-1][:60]!r}. {EVEN_ROWS}")
     header = ["source", "target"][: cells.width]
     header += ["strength" if lenient_numbers(column).count() else "kind" for column in cells.get_columns()[2:]]
