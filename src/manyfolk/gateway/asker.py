@@ -1,6 +1,7 @@
 """Gets answers to prompts as cheaply as is exact: merged, then from the cache, then from the model."""
 
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -12,8 +13,13 @@ from manyfolk.core.progress import Progress
 from manyfolk.gateway.cache import Cache, request_key
 from manyfolk.models.meter import Meter
 from manyfolk.models.protocol import Choice, Missing, Model, Prompt
+from manyfolk.models.server.patience import REFUSED
 
 Request = TypeVar("Request", Choice, Prompt)
+Send = Callable[[Sequence[Request], Meter], Iterator[Mapping[int, Any]]]
+
+_SUSPICIOUS = 8
+"""When this many replies in a row cannot be read, the fault may be the server's and not the prompts'."""
 
 
 class Asker:
@@ -26,6 +32,8 @@ class Asker:
         self.answers: dict[Choice | Prompt, Any] = {}
         """Every request of this run, with its answer."""
         self._model, self._cache, self._meter, self._progress = model, cache, meter, progress
+        self._asked: defaultdict[str, set[Choice | Prompt]] = defaultdict(set)
+        """The requests of each label."""
 
     def choose(self, choices: Sequence[Choice], label: str) -> Floats:
         """[choice, option], with NaN where the model gave no answer, and past a choice's last option."""
@@ -38,28 +46,79 @@ class Asker:
     def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
         return self._ask(prompts, self._model.write, label)
 
-    def _ask(
-        self,
-        requests: Sequence[Request],
-        send: Callable[[Sequence[Request], Meter], Iterator[Mapping[int, Any]]],
-        label: str,
-    ) -> list[Any]:
+    def why_unanswered(self, label: str) -> str:
+        """A sentence on how many of a label's prompts got no answer, and why."""
+        answers = [self.answers[request] for request in self._asked[label] if request in self.answers]
+        reasons = Counter(sorted(answer.reason for answer in answers if isinstance(answer, Missing)))
+        listed = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
+        answered = len(answers) - reasons.total()
+        return f"The model answered {answered:,} of {len(answers):,} prompts for {label}. The others: {listed}."
+
+    def _ask(self, requests: Sequence[Request], send: Send[Request], label: str) -> list[Any]:
+        self._asked[label].update(requests)
         new = {request_key(self.identity, r): r for r in dict.fromkeys(requests) if r not in self.answers}
         cached = self._cache.get(list(new))
         self.cache_hits += len(cached)
         self._keep(new, cached)
-        if keys := [key for key in new if key not in cached]:
+        if uncached := {key: request for key, request in new.items() if key not in cached}:
             started = time.perf_counter()
             try:
-                batches = send([new[key] for key in keys], self._meter)
-                with self._progress.bar(label, len(keys)) as advance:
-                    for batch in _followed(batches, advance):
-                        given = {keys[i]: stored(answer) for i, answer in batch.items()}
-                        lasting = {keys[i]: given[keys[i]] for i, a in batch.items() if getattr(a, "lasting", True)}
-                        self._keep(new, given | self._cache.put(lasting))
+                self._send_checked(uncached, send, label)
             finally:
                 self.model_seconds += time.perf_counter() - started
         return [self.answers[request] for request in requests]
+
+    def _send_checked(self, requests: Mapping[str, Request], send: Send[Request], label: str) -> None:
+        """Prompts are sent in order, so a server that breaks for a while would leave out whole groups of people."""
+        suspect = self._send(requests, send, label)
+        if not suspect:
+            return
+        first = requests[next(iter(suspect))]
+        self._check_model(type(first), send, label)
+        if self._gets_an_answer(first, send):
+            suspect = self._send({key: requests[key] for key in suspect}, send, label)
+            if suspect:
+                self._check_model(type(first), send, label)
+        self._keep(requests, self._cache.put(suspect))
+
+    def _send(self, requests: Mapping[str, Request], send: Send[Request], label: str) -> dict[str, Any]:
+        """Caches the answers, except for long streaks of unreadable replies, which it returns."""
+        keys = list(requests)
+        streak: dict[str, Any] = {}
+        suspect: dict[str, Any] = {}
+        batches = send(list(requests.values()), self._meter)
+        with self._progress.bar(label, len(keys)) as advance:
+            for batch in _followed(batches, advance):
+                lasting: dict[str, Any] = {}
+                for place, answer in batch.items():
+                    if not isinstance(answer, Missing) or answer == REFUSED:
+                        (suspect if len(streak) >= _SUSPICIOUS else lasting).update(streak)
+                        lasting[keys[place]], streak = stored(answer), {}
+                    elif answer.lasting:
+                        streak[keys[place]] = stored(answer)
+                given = {keys[place]: stored(answer) for place, answer in batch.items()}
+                self._keep(requests, given | self._cache.put(lasting))
+        if len(streak) >= _SUSPICIOUS:
+            return suspect | streak
+        if streak:
+            self._keep(requests, self._cache.put(streak))
+        return suspect
+
+    def _check_model(self, kind: type[Request], send: Send[Request], label: str) -> None:
+        """Stops the run unless the model can still answer a prompt that it answered before."""
+        answered = (r for r, answer in self.answers.items() if isinstance(r, kind) and not isinstance(answer, Missing))
+        if (control := next(answered, None)) is None:
+            if kind is Choice:
+                raise RunStopped(f"{self.why_unanswered(label)} Check the server, reword it, or use another model.")
+        elif not self._gets_an_answer(control, send):
+            raise RunStopped(
+                f"{self.why_unanswered(label)} It now fails on a prompt that it answered before, so the fault is the "
+                "server's. Check or restart it."
+            )
+
+    def _gets_an_answer(self, request: Request, send: Send[Request]) -> bool:
+        (answer,) = [answer for batch in send([request], self._meter) for answer in batch.values()]
+        return not isinstance(answer, Missing)
 
     def _keep(self, requests: Mapping[str, Request], answers: Mapping[str, Any]) -> None:
         self.answers |= {requests[key]: restored(answer) for key, answer in answers.items()}

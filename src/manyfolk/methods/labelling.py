@@ -30,8 +30,8 @@ def ask_model(
         labels.append(from_logits(centred_logits(answers[:, place, :, : len(levels)]).mean(axis=1)))
         if (unanswered := np.isnan(labels[-1][:, 0]).sum()) * 2 > len(authors):
             raise RunStopped(
-                f"The model gave no {attribute} for {unanswered:,} of {len(authors):,} authors. Leave it out of "
-                "posts.infer, or use another model."
+                f"The model gave no {attribute} for {unanswered:,} of {len(authors):,} authors. "
+                f"{asker.why_unanswered('labels')} Leave it out of posts.infer, or use another model."
             )
     return labels
 

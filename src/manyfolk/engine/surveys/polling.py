@@ -33,7 +33,8 @@ def poll(plan: Plan, gateway: Gateway, asking: Asking, item: Item, rows: dict[st
         people = rows[request.arm or first]
         chosen = gateway.choose(people[request.rows] if len(request.rows) < height else people, request.question, label)
         if np.isnan(chosen.by_variant).all():
-            raise RunStopped(f"The model answered none of the prompts for {label}. Reword it, or use another model.")
+            why = gateway.asker.why_unanswered(label)
+            raise RunStopped(f"{why} That leaves nobody with a whole answer. Reword it, or use another model.")
         asked = np.zeros(height, dtype=bool)
         asked[request.rows] = True
         before = raws.get(request.arm, raws.get(None))
