@@ -15,7 +15,6 @@ from toy_map import feed, high_street
 
 import manyfolk
 from manyfolk import InputError
-from manyfolk.core.sql import closed_database
 from manyfolk.people.files import read_table
 from manyfolk.people.posts.file import PostsFile
 from manyfolk.store.export import export
@@ -156,7 +155,7 @@ def test_a_folders_name_is_no_pattern(tmp_path):
 
 
 def test_sql_has_no_time_zone_of_the_machine():
-    assert closed_database().sql("select current_setting('TimeZone')").fetchall() == [("UTC",)]
+    assert query_tables({}, "select current_setting('TimeZone')").item() == "UTC"
 
 
 def test_the_source_neither_unpickles_nor_evaluates():

@@ -1,23 +1,153 @@
-"""SQL that can see the tables it is given, and nothing else on the machine."""
+"""Runs users' SQL within limits of time and memory.
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+It runs in a child process, since DuckDB's own memory limit and interrupt miss the work that is done inside one value,
+such as a giant list or a pattern that backtracks.
+"""
 
-if TYPE_CHECKING:
-    import duckdb
+import atexit
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+import pyarrow as pa
+
+from manyfolk.core.child import Child, OutOfMemory, OutOfTime
+from manyfolk.core.machine import machine_bytes
+from manyfolk.core.sql_messages import Kind, Request, packed, receive, send, unpacked
+
+EXPRESSION_SECONDS, STATEMENT_SECONDS = 10.0, 20.0
+MEMORY = 1_500_000_000
+# Both limits grow with the tables that the SQL names.
+_ROWS_A_SECOND, _MEMORY_FOR_A_BYTE = 1_000_000, 4
+_COPIES_OF_A_RESULT = 3
+"""Polars copies the rows that it is handed, and its text takes more room than Arrow's."""
+_IDLE_MEMORY = 300_000_000
+_ROW = "(row)"
+_SIMPLER = "Look for a recursion with no end, a join with no condition, or a huge range, list or text."
+
+_idle: defaultdict[int, list[Child]] = defaultdict(list)
+"""Children that await more SQL, by their parent's id, since a fork must not share its parent's."""
 
 
-def closed_database(readable: Iterable[str] = ()) -> "duckdb.DuckDBPyConnection":
-    import duckdb
-
-    database = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
-    database.execute("set allowed_paths = ?", [list(readable)])
-    # Simulated time has no zone, and a result must not depend on the machine's.
-    database.execute("set TimeZone = 'UTC'")
-    database.execute("set enable_external_access = false; set lock_configuration = true")
-    return database
+class SqlError(Exception):
+    """Why some SQL gave no result."""
 
 
-def sql_problem(error: Exception) -> str:
-    """DuckDB's message, without the copy of the statement that ends it."""
-    return " ".join(str(error).split("\n\nLINE")[0].split())
+class NotOneForEachRow(SqlError):
+    """An expression sums the rows up, or multiplies them."""
+
+
+def run_expression(table: pl.DataFrame, expression: str) -> pl.Series:
+    """An expression's value for each row."""
+    rows = table.with_row_index(_ROW)[[_ROW, *_columns_named(table, expression)]].to_arrow()
+    limits = _limits(EXPRESSION_SECONDS, table.height, rows.nbytes)
+    try:
+        result = _run(Request(expression, ["rows"], *limits, row_number=_ROW), [rows])
+    except SqlError as error:
+        if _ROW in str(error) and not str(error).startswith("Binder Error: Referenced column"):
+            raise NotOneForEachRow from None
+        raise
+    if result.shape != (table.height, 2):
+        raise NotOneForEachRow
+    # A window function returns its rows in another order.
+    return (result if result[_ROW].is_sorted() else result.sort(_ROW)).to_series()
+
+
+def run_statement(
+    sql: str, frames: Mapping[str, pl.DataFrame], files: Mapping[str, Path], as_text: Iterable[str]
+) -> pl.DataFrame:
+    """A SELECT statement's rows. A frame with a file's name must be empty, and adds its columns to the file's."""
+    words = set(re.findall(r"\w+", sql.casefold()))
+    sizes = [(frame.height, int(frame.estimated_size())) for name, frame in frames.items() if name in words]
+    sizes += [_size(file) for name, file in files.items() if name in words]
+    rows, size = sum(rows for rows, _ in sizes), sum(size for _, size in sizes)
+    tables = [frame.to_arrow() for frame in frames.values()]
+    seconds, memory = _limits(STATEMENT_SECONDS, rows, size)
+    unnamed = sum(table.nbytes for name, table in zip(frames, tables, strict=True) if name not in words)
+    paths = {name: str(file.resolve()) for name, file in files.items()}
+    request = Request(sql, list(frames), seconds, memory + unnamed, files=paths, as_text=list(as_text))
+    with TemporaryDirectory(prefix="manyfolk-sql-") as folder:
+        return _run(replace(request, spill_folder=folder, spill_bytes=_MEMORY_FOR_A_BYTE * size), tables)
+
+
+def _columns_named(table: pl.DataFrame, expression: str) -> list[str]:
+    """The columns that an expression may read. `columns(...)` picks them by a pattern."""
+    text = expression.casefold().replace('""', '"')
+    return [name for name in table.columns if name.casefold() in text or "columns" in text]
+
+
+def _size(file: Path) -> tuple[int, int]:
+    """A Parquet file's rows, and roughly the bytes that they take in memory."""
+    import pyarrow.parquet
+
+    about = pyarrow.parquet.read_metadata(file)
+    stored = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+    return about.num_rows, 8 * about.num_rows * about.num_columns + stored
+
+
+def _limits(seconds: float, rows: int, size: int) -> tuple[float, int]:
+    return seconds + rows / _ROWS_A_SECOND, int(min(MEMORY + _MEMORY_FOR_A_BYTE * size, 0.8 * machine_bytes()))
+
+
+def _run(request: Request, tables: list[pa.Table]) -> pl.DataFrame:
+    too_large = f"This SQL needs over {request.memory / 1e9:.1f} GB of memory, which is the limit. {_SIMPLER}"
+    child, reusable = _child(), False
+    try:
+        with child.limited(request.seconds, request.memory):
+            batches, problem = _exchange(child, request, tables)
+        reusable = child.memory() < _IDLE_MEMORY
+    except OutOfTime:
+        raise SqlError(f"This SQL takes over {request.seconds:.0f} seconds, which is the limit. {_SIMPLER}") from None
+    except OutOfMemory:
+        raise SqlError(too_large) from None
+    except (EOFError, BrokenPipeError):
+        raise SqlError(f"DuckDB stopped on this SQL ({child.failure()}). Write it more simply.") from None
+    finally:
+        if reusable:
+            _idle[os.getpid()].append(child)
+        else:
+            child.close()
+    if problem is None:
+        return pl.DataFrame(pa.concat_tables(batches))
+    if problem.startswith("Out of Memory Error"):
+        raise SqlError(too_large)
+    # DuckDB ends its message with a copy of the statement.
+    raise SqlError(" ".join(problem.split("\n\nLINE")[0].split()))
+
+
+def _exchange(child: Child, request: Request, tables: list[pa.Table]) -> tuple[list[pa.Table], str | None]:
+    """The result's batches, and DuckDB's message if it failed."""
+    send(child.input, Kind.REQUEST, request.encoded())
+    for table in tables:
+        send(child.input, Kind.ROWS, packed(table))
+    batches = []
+    while True:
+        kind, content = receive(child.output)
+        if kind != Kind.ROWS:
+            return batches, content.decode() if kind == Kind.FAILED else None
+        child.handed_over += _COPIES_OF_A_RESULT * len(content)
+        if child.handed_over > request.memory:
+            raise OutOfMemory
+        batches.append(unpacked(content))
+
+
+def _child() -> Child:
+    while True:
+        try:
+            child = _idle[os.getpid()].pop()
+        except IndexError:
+            return Child("manyfolk.core.sql_process")
+        if child.alive:
+            return child
+        child.close()
+
+
+@atexit.register
+def _close_idle() -> None:
+    for child in _idle.pop(os.getpid(), ()):
+        child.close()

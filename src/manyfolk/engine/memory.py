@@ -1,11 +1,7 @@
 """Refuses a study that this machine's memory cannot hold, before any of it is built."""
 
-from contextlib import suppress
-from pathlib import Path
-
-import psutil
-
 from manyfolk.core.errors import InputError
+from manyfolk.core.machine import machine_bytes
 from manyfolk.engine.cluster.joining import Workers
 from manyfolk.study.schema import StudySettings
 
@@ -16,7 +12,6 @@ _PERSON, _VOTER, _OPTION_IN_AN_ARM = 140, 220, 27
 _MIND, _WORLDS = 700, {"town": 2100, "social": 1600, "economy": 1100}
 _YEAR_OF_PAYMENTS = 3400
 """An economy alone writes its tables once a year."""
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def history_bytes(study: StudySettings, people: int) -> float:
@@ -37,12 +32,6 @@ def run_bytes(study: StudySettings, people: int, workers: Workers = 1) -> float:
     histories = len(study.arms) * study.replicates
     beside = min(workers, histories) if isinstance(workers, int) and min(workers, histories) > 1 else 0
     return max(polling, history_bytes(study, people) * (1 + beside))
-
-
-def machine_bytes() -> float:
-    with suppress(OSError, ValueError):
-        return min(psutil.virtual_memory().total, int(_CONTAINER_LIMIT.read_text("ascii")))
-    return psutil.virtual_memory().total
 
 
 def check_memory(study: StudySettings, people: int, workers: Workers = 1) -> None:

@@ -2,45 +2,40 @@
 
 import re
 from difflib import get_close_matches
-from functools import cache
 
 import polars as pl
 
 from manyfolk.core.arrays import Flags
 from manyfolk.core.errors import InputError, Key, suggest
-from manyfolk.core.sql import closed_database, sql_problem
+from manyfolk.core.sql import NotOneForEachRow, SqlError, run_expression
 from manyfolk.people.labels import quoted, same_name
 
-# Opening one takes longer than most expressions do.
-_database = cache(closed_database)
+_MOST_COMPARISONS = 200_000
+"""Of a condition's words with the people's, in the search for a misspelt one."""
 _QUOTED = r"'((?:[^']|'')*)'"
 _RANKING = re.compile(rf'\b(\w+)"?\s*(?:[<>]=?|\s(?:not\s+)?between\s*{_QUOTED}\s*and)\s*{_QUOTED}', re.IGNORECASE)
 
 
 def evaluate(table: pl.DataFrame, expression: str, key: Key, called: str = "people") -> pl.Series:
     """A SQL expression's value for each row."""
-    import duckdb
-
     _check_order(table, expression, key)
-    with _database().cursor() as database:
-        try:
-            # A window function returns its rows in another order.
-            rows = database.from_arrow(table.with_row_index("(row)").to_arrow())
-            column = rows.select(duckdb.SQLExpression(expression), duckdb.ColumnExpression("(row)"))
-            values, again = (column.pl().sort("(row)").to_series() for _ in range(2))
-        except duckdb.Error as error:
-            problem = sql_problem(error)
-            if problem.startswith('Binder Error: Referenced column "'):
-                name = problem.split('"')[1]
-                problem = f"The {called} have no column {name!r}. {suggest(name, table.columns)} "
-                problem += "(Words go in single quotes: party = 'Democrat'.)"
-            elif "(row)" in problem:
-                problem = f"{expression!r} is not a condition on each person. Write one such as age >= 30."
-            elif "Cannot compare values of type VARCHAR and type INTEGER" in problem:
-                problem = f"This compares words with a number.{words_held(table, expression)} List the words you mean."
-            elif problem.startswith("Parser Error"):
-                problem += ". Write a SQL condition, such as age >= 30 and party = 'Democrat'."
-            raise InputError(problem, key) from None
+    try:
+        values, again = run_expression(table, expression), run_expression(table, expression)
+    except NotOneForEachRow:
+        raise InputError(
+            f"{expression!r} is not a condition on each person. Write one such as age >= 30.", key
+        ) from None
+    except SqlError as error:
+        problem = str(error)
+        if problem.startswith('Binder Error: Referenced column "'):
+            name = problem.split('"')[1]
+            problem = f"The {called} have no column {name!r}. {suggest(name, table.columns)} "
+            problem += "(Words go in single quotes: party = 'Democrat'.)"
+        elif "Cannot compare values of type VARCHAR and type INTEGER" in problem:
+            problem = f"This compares words with a number.{words_held(table, expression)} List the words you mean."
+        elif problem.startswith("Parser Error"):
+            problem += ". Write a SQL condition, such as age >= 30 and party = 'Democrat'."
+        raise InputError(problem, key) from None
     if not values.equals(again):
         mend = "For a fixed half, write person % 2 = 0" if "person" in table.columns else "For fewer, set `size`"
         raise InputError(f"This picks other people each time. {mend}.", key)
@@ -52,7 +47,7 @@ def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people
     if who is None:
         return pl.repeat(True, table.height, eager=True).to_numpy()
     chosen = evaluate(table, who, key, called)
-    if chosen.dtype != pl.Boolean or len(chosen) != table.height:
+    if chosen.dtype != pl.Boolean:
         raise InputError(f"{who!r} is not a condition on each person. Write one such as age >= 30.", key)
     return chosen.fill_null(False).to_numpy()
 
@@ -99,8 +94,8 @@ def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:
     named = [table[name] for name in table.columns if name.casefold() in who.casefold()]
     values = {value for column in named for value in column.drop_nulls().unique() if isinstance(value, str)}
     # A bound, such as a date, need not be anybody's value.
-    for word in re.findall(_QUOTED, _RANKING.sub(lambda found: "" if found[3][:1].isdigit() else found[0], who)):
-        if word.replace("''", "'") not in values and get_close_matches(
-            word.casefold(), map(str.casefold, values), cutoff=0.8
-        ):
+    words = re.findall(_QUOTED, _RANKING.sub(lambda found: "" if found[3][:1].isdigit() else found[0], who))
+    unknown = [word for word in words if word.replace("''", "'") not in values]
+    for word in unknown[: 1 + _MOST_COMPARISONS // (1 + len(values))]:
+        if get_close_matches(word.casefold(), map(str.casefold, values), cutoff=0.8):
             raise InputError(f"Nobody is {word!r}. {suggest(word, sorted(values))}", key)

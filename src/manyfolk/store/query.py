@@ -1,13 +1,12 @@
 """SQL over a run's tables."""
 
-import glob
 from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
 from manyfolk.core.errors import InputError, Key
-from manyfolk.core.sql import closed_database, sql_problem
+from manyfolk.core.sql import SqlError, run_statement
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import SCHEMAS, TABLES
 
@@ -23,31 +22,25 @@ def query(folder: RunFolder, sql: str, flat: bool = False) -> pl.DataFrame:
 def query_tables(
     tables: Mapping[str, Path | pl.DataFrame], sql: str, flat: bool = False, key: Key = ()
 ) -> pl.DataFrame:
-    import duckdb
+    files = {name: table for name, table in tables.items() if isinstance(table, Path)}
+    frames = {name: table for name, table in tables.items() if isinstance(table, pl.DataFrame)}
+    for name, table in tables.items():
+        held = _columns(table, key)
+        # Columns that came with a later version are empty.
+        if later := {own: kind for own, kind in SCHEMAS.get(name, {}).items() if own not in held}:
+            empty = pl.DataFrame(schema=later)
+            frames[name] = empty if name in files else pl.concat([frames[name], empty], how="diagonal")
+    try:
+        return run_statement(sql, frames, files, as_text={"interval", *(_NESTED if flat else ())})
+    except SqlError as error:
+        listed = f" The tables are {', '.join(tables)}." if str(error).startswith("Catalog Error") else ""
+        raise InputError(f"{error}{listed}", key) from None
 
-    files = {name: str(table.resolve()) for name, table in tables.items() if isinstance(table, Path)}
-    with closed_database([*files.values(), *map(glob.escape, files.values())]) as database:
-        try:
-            statements = database.extract_statements(sql)
-            if not statements or any(found.type != duckdb.StatementType.SELECT for found in statements):
-                raise InputError("Give a SELECT statement. A run's tables cannot be changed.", key)
-            for name, table in tables.items():
-                rows = (
-                    database.read_parquet(glob.escape(files[name]))
-                    if isinstance(table, Path)
-                    else database.from_arrow(table.to_arrow())
-                )
-                # Columns that came with a later version are empty.
-                if later := {own: kind for own, kind in SCHEMAS.get(name, {}).items() if own not in rows.columns}:
-                    rows = rows.join(database.from_arrow(pl.DataFrame(schema=later).to_arrow()), "1 = 0", how="left")
-                rows.create_view(name)
-            result = database.sql(sql)
-            as_text = {"interval", *(_NESTED if flat else ())}
-            columns = [
-                duckdb.SQLExpression(f"#{place}" + "::varchar" * (kind.id in as_text)).alias(name)
-                for place, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), start=1)
-            ]
-            return result.select(*columns).pl()
-        except duckdb.Error as error:
-            listed = f" The tables are {', '.join(tables)}." if isinstance(error, duckdb.CatalogException) else ""
-            raise InputError(sql_problem(error) + listed, key) from None
+
+def _columns(table: Path | pl.DataFrame, key: Key) -> list[str]:
+    if isinstance(table, pl.DataFrame):
+        return table.columns
+    try:
+        return pl.scan_parquet(table, glob=False).collect_schema().names()
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise InputError(f"{table} is damaged ({error}). Run the study again.", key) from None

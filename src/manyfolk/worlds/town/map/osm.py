@@ -14,6 +14,7 @@ from manyfolk.core.errors import InputError, Key
 from manyfolk.worlds.town.map.features import Features, Site, Tags, Way
 from manyfolk.worlds.town.map.geometry import Projection
 from manyfolk.worlds.town.map.kinds import KEYS
+from manyfolk.worlds.town.map.osm_limits import HOW_TO_CUT, TooLarge, check_extract, check_outlines, check_streets
 from manyfolk.worlds.town.map.ways import HIGHWAYS
 
 _ENDINGS = (".osm", ".pbf", ".osm.gz", ".osm.bz2")
@@ -25,7 +26,10 @@ def read_osm(path: Path, key: Key) -> Features:
     if not path.name.endswith(_ENDINGS):
         raise InputError(f"{path.name} is not an OpenStreetMap extract. Give a .osm.pbf or a .osm file.", key)
     try:
+        check_extract(path.absolute())
         return _Extract(path.absolute()).features()
+    except TooLarge as error:
+        raise InputError(f"{path.name} is too large: {error}. {HOW_TO_CUT}", key) from None
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
         mend = "It may be damaged or cut short: download or export it again."
         raise InputError(f"{path.name} cannot be read ({error}). {mend}", key) from error
@@ -54,6 +58,7 @@ class _Extract:
         ]
         members = osmium.filter.IdFilter(ref for _, refs in polygons for ref in refs if ref > 0)
         edges = {way.id: self._line(way) for way in self._read(osmium.osm.WAY, members, locations)}
+        check_outlines(sum(len(edges.get(ref, ())) for _, refs in polygons for ref in refs))
         for tags, refs in polygons:
             self._sites += [(tags, ring) for ring in _rings([edges[ref] for ref in refs if edges.get(ref)])]
 
@@ -61,6 +66,7 @@ class _Extract:
         firsts = np.array([line[0] for _, _, line, _ in self._ways] or [(0.0, 0.0)])
         projection = Projection(*np.quantile(firsts, 0.5, axis=0, method="lower").tolist())
         lines = _project(projection, [line for _, _, line, _ in self._ways])
+        check_streets(lines)
         ways = [
             Way(tags, np.array(ids), line, cut) for (tags, ids, _, cut), line in zip(self._ways, lines, strict=True)
         ]

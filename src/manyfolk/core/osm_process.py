@@ -1,0 +1,23 @@
+"""The process that unpacks an OpenStreetMap extract to be counted. It prints it as OPL, osmium's format of lines.
+
+It is here, and not beside the map's reader, so that starting it imports nothing of the town.
+"""
+
+import sys
+
+import osmium
+
+from manyfolk.core.child import ending_after
+
+
+def print_extract(path: str, seconds: float) -> None:
+    standard_output = osmium.io.File("-", "opl,add_metadata=false")
+    with ending_after(seconds), osmium.SimpleWriter(standard_output, overwrite=True) as writer:
+        osmium.apply(path, writer)
+
+
+if __name__ == "__main__":
+    try:
+        print_extract(sys.argv[1], float(sys.argv[2]))
+    except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
+        sys.exit(str(error))
