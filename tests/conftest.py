@@ -32,6 +32,22 @@ def cache_folder(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _spare_the_real_config(tmp_path_factory):
+    """For fixtures of a wider scope than a test, which start before `config_folder` does."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def config_folder(tmp_path_factory, monkeypatch):
+    """Each test starts with nothing approved."""
+    home = tmp_path_factory.mktemp("config")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+    return home / "manyfolk"
+
+
 @pytest.fixture
 def server():
     with MockServer(probabilities=toy_model) as running:

@@ -111,7 +111,7 @@ def _names() -> Iterator[str]:
 
 
 def _routes() -> Iterator[str]:
-    described = create_app(Served(Path(), {})).openapi()
+    described = create_app(Served(Path())).openapi()
     for path, methods in described["paths"].items():
         for method, route in methods.items():
             name = f"route {path} {method.upper()}"

@@ -25,7 +25,7 @@ def stored(tmp_path):
 
 @pytest.fixture
 def web(stored):
-    return TestClient(create_app(Served(stored, {})), base_url="http://localhost/api")
+    return TestClient(create_app(Served(stored)), base_url="http://localhost/api")
 
 
 def command(*words):

@@ -30,8 +30,8 @@ def served(tmp_path):
 @pytest.fixture
 def serving(served):
     @contextmanager
-    def serve(token=None, keys=()):
-        app = create_app(Served(served.resolve(), dict(keys)), token)
+    def serve(token=None):
+        app = create_app(Served(served.resolve()), token)
         server, listening = (
             uvicorn.Server(uvicorn.Config(app, log_level="error")),
             socket.create_server(("127.0.0.1", 0)),

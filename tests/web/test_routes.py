@@ -6,12 +6,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
+from unittest.mock import Mock
 
 import httpx2
 import pytest
 from toy_town import Counter, townsfolk
 
 import manyfolk
+from manyfolk.models.server.approvals import change_approvals
+from manyfolk.models.server.consent import approve_keys, key_approvals
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TABLES
 from manyfolk.study.document import Document
@@ -67,20 +70,45 @@ def test_a_study_names_no_file_outside_the_folder(api, served, line):
         assert key.startswith(line.partition(":")[0]) and "outside the served folder" in message
 
 
-def test_a_key_goes_only_to_its_own_server(serving, served, study, server, monkeypatch):
+def test_a_key_goes_only_to_its_own_server(api, served, study, server, monkeypatch):
     monkeypatch.setenv("TOY_KEY", "secret")
-    study["model"]["key"] = "TOY_KEY"
+    study["model"]["key"], pair = "TOY_KEY", f"TOY_KEY={server.url}"
+    approve_keys([pair, "TOY_KEY=http://localhost:1/v1"])
     manyfolk.Study(study).run(served / "keyed", progress=False)
+    with pytest.raises(manyfolk.RunStopped):
+        manyfolk.Study(study, {"model.name": "other", "budget.prompts": 1}).run(served / "stopped", progress=False)
+    change_approvals(withdrawn=key_approvals(pair))
     asking, sent = {"question": "Why?", "people": [1]}, len(server.requests)
-    with serving(keys={"TOY_KEY": "http://localhost:1/v1"}) as api:
-        for response in (
-            api.post("/runs", json={"text": json.dumps(study)}),
-            api.post("/runs/keyed/conversations", json=asking),
-        ):
-            assert f"--key TOY_KEY={server.url}" in problems(response)[0][1]
-    assert len(server.requests) == sent
-    with serving(keys={"TOY_KEY": server.url}) as api:
-        assert api.post("/runs/keyed/conversations", json=asking).json()["turns"][0]["replies"]["1"]
+    for response in (
+        api.post("/runs", json={"text": json.dumps(study)}),
+        api.post("/studies/estimate", json={"text": json.dumps(study)}),
+        api.patch("/runs/stopped", json={"action": "resume"}),
+        api.post("/runs/keyed/conversations", json=asking),
+    ):
+        assert f"manyfolk approve --key {pair}" in problems(response)[0][1]
+    assert len(server.requests) == sent and len(list(served.iterdir())) == 2
+    approve_keys([pair])
+    assert api.post("/runs/keyed/conversations", json=asking).json()["turns"][0]["replies"]["1"]
+
+
+def test_rows_do_not_leave_the_machine_unapproved(api, served, study, server, monkeypatch):
+    monkeypatch.setattr("manyfolk.models.server.consent.is_loopback", lambda host: False)
+    (served / "panel.csv").write_text("gender\nFemale\nMale\n")
+    study |= {"people": {"from": "panel.csv"}, "groups": []}
+    ((key, message),) = problems(api.post("/runs", json={"text": json.dumps(study)}))
+    assert key == "model.server" and "manyfolk approve --rows" in message and not server.requests
+
+
+def test_a_run_with_a_file_is_resumed_and_redesigned(api, served, study, until):
+    (served / "a" / "b").mkdir(parents=True)
+    (served / "a" / "b" / "panel.csv").write_text("gender\nFemale\nMale\n")
+    study |= {"people": {"from": served / "a" / "b" / "panel.csv"}, "groups": []}
+    with pytest.raises(KeyboardInterrupt), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("manyfolk.engine.timeline.Timeline.follow", Mock(side_effect=KeyboardInterrupt))
+        manyfolk.Study(study).run(served / "mine", progress=False)
+    assert api.patch("/runs/mine", json={"action": "resume"}).is_success
+    until("mine", "done")
+    assert "from: a/b/panel.csv" in api.get("/runs/mine/study").json()["text"]
 
 
 def test_an_edit_keeps_comments_and_words_as_typed(api):

@@ -61,9 +61,10 @@ class Run:
     ) -> Conversation | GroupConversation:
         """Starts a conversation with a simulated person, or a list of them. Its `ask(question)` gives the replies."""
         if not isinstance(person, Collection):
-            return Conversation(Person(self._folder, person, arm, replicate), Progress())
+            return Conversation(self._folder, Person(self._folder, person, arm, replicate), Progress())
         check_group_size(len(person))
-        return GroupConversation([Person(self._folder, number, arm, replicate) for number in person], Progress())
+        group = [Person(self._folder, number, arm, replicate) for number in person]
+        return GroupConversation(self._folder, group, Progress())
 
     def __repr__(self) -> str:
         return "\n".join([f"<Run {str(self._folder.path)!r}>", *summaries(self._folder)])

@@ -3,12 +3,20 @@
 import sys
 from io import TextIOWrapper
 
-from manyfolk.cli import people_command, ppe_command, run_commands, serve_command, study_commands
+from manyfolk.cli import approve_command, people_command, ppe_command, run_commands, serve_command, study_commands
 from manyfolk.cli.app import app
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.terminal import printable
 
-__all__ = ["main", "people_command", "ppe_command", "run_commands", "serve_command", "study_commands"]
+__all__ = [
+    "approve_command",
+    "main",
+    "people_command",
+    "ppe_command",
+    "run_commands",
+    "serve_command",
+    "study_commands",
+]
 
 BAD_INPUT, STOPPED = 2, 3
 

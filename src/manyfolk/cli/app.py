@@ -18,6 +18,10 @@ RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
 Changes = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a study key, such as people.size=5000.")
 ]
+Keys = Annotated[
+    list[str] | None,
+    typer.Option("--key", metavar="VARIABLE=URL", help="Let this API key go to this server, from now on."),
+]
 
 
 def _show_version(asked: bool) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from manyfolk.cli.app import RunPath, app, say
+from manyfolk.cli.app import Keys, RunPath, app, say
 from manyfolk.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,14 +62,19 @@ def talk(
     count: Annotated[int, typer.Option(help="How many people to pick.")] = 1,
     arm: Arm = None,
     replicate: Replicate = 0,
+    keys: Keys = None,
 ) -> None:
     """Interview a simulated person or a small group. Type or pipe in one question a line; an empty line ends it."""
     from manyfolk.core.progress import Progress
     from manyfolk.engine.individuals.talk import GroupConversation, check_group_size
+    from manyfolk.models.server.consent import approve_keys
+    from manyfolk.store.run_folder import RunFolder
+    from manyfolk.study.data_files import run_files
 
     check_group_size(count)
-    people = _chosen(run, person, who, count, arm, replicate)
-    conversation = GroupConversation(people, Progress(True))
+    folder, people = RunFolder.finished(run), _chosen(run, person, who, count, arm, replicate)
+    approve_keys(keys or (), people[0].study.model, run_files(folder))
+    conversation = GroupConversation(folder, people, Progress(True))
     if len(people) < count:
         say(f"Found only {len(people)} of the {count} people asked for.")
     for someone in people:

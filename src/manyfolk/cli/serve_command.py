@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from manyfolk.cli.app import app
+from manyfolk.cli.app import Keys, app
 from manyfolk.core.errors import InputError
+from manyfolk.core.loopback import is_loopback
 
 
 @app.command()
@@ -17,20 +18,19 @@ def serve(
     folder: Annotated[Path, typer.Argument(help="Its runs are listed, and new ones go there.")] = Path(),
     port: Annotated[int, typer.Option(min=0, max=65535, help="With 0, any that is free.")] = 8000,
     host: Annotated[str, typer.Option(help="Any address but loopback needs the token that is printed.")] = "127.0.0.1",
-    key: Annotated[
-        list[str] | None, typer.Option(metavar="VARIABLE=URL", help="Let studies send this API key to this server.")
-    ] = None,
+    keys: Keys = None,
 ) -> None:
     """Design, run and read studies in a browser."""
     import uvicorn
 
+    from manyfolk.models.server.consent import approve_keys
     from manyfolk.web.app import create_app
-    from manyfolk.web.guard import is_loopback
     from manyfolk.web.served import Served
 
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give one that exists.")
-    served = Served(folder.resolve(), dict(map(_key_and_server, key or ())))
+    approve_keys(keys or ())
+    served = Served(folder.resolve())
     try:
         listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -43,13 +43,3 @@ def serve(
     address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}/"
     print(f"Serving {served.root} at {address}{f'?token={token}' if token else ''}", flush=True)
     uvicorn.Server(uvicorn.Config(create_app(served, token), log_level="warning")).run([listening])
-
-
-def _key_and_server(given: str) -> tuple[str, str]:
-    from manyfolk.models.server.settings import ServerSettings
-
-    variable, _, server = given.partition("=")
-    if not all(map(str.strip, [variable, *server.split(",")])):
-        raise InputError("--key takes the name of an environment variable and a server, as in MY_KEY=https://host/v1.")
-    model = ServerSettings.model_validate({"server": server.split(","), "name": "any", "key": variable})
-    return variable, ",".join(model.server)

@@ -36,7 +36,10 @@ def check_model(assignments: Sequence[str], progress: Progress) -> Record:
     # Someone who supports a proposal should oppose its opposite, so the two shares should add up to 1.
     gaps = {name: abs(support[name] + opposite[name] - 1) for name in opposites}
     cards = cards.with_columns(negation_gap=pl.col("measure").replace_strict(gaps, default=None))
-    return save_record(first.about["model"], cards.with_columns(pl.selectors.float().round(4)).to_dicts())
+    # A run calls a model's folder by its name alone, and two folders with one name must not share a record.
+    model = CheckedStudy.load(known, assignments=assignments).settings.model
+    identity = first.about["model"] | ({"name": model} if isinstance(model, str) else {})
+    return save_record(identity, cards.with_columns(pl.selectors.float().round(4)).to_dicts())
 
 
 def _run(

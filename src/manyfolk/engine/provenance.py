@@ -10,11 +10,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from manyfolk.core.digests import file_digest
 from manyfolk.core.errors import InputError
+from manyfolk.core.scrubbing import without_folders
 from manyfolk.engine.plan import Plan
+from manyfolk.models.settings import model_name
 from manyfolk.people.persona import Persona
 from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.paths import short_names, without_paths
 from manyfolk.study.schema import StudySettings
+from manyfolk.validity.record import Record, find_record
 
 _PACKAGES = ("manyfolk", "numpy", "scipy", "polars", "torch", "transformers", "aiohttp")
 _LIVED_BY = ("manyfolk", "numpy", "scipy")
@@ -26,7 +31,7 @@ def input_hashes(study: StudySettings) -> dict[str, str]:
     paths = [*study.people.files(), *([study.humans.source] if study.humans else [])]
     paths += study.election.files() if study.election else []
     paths += study.worlds.files() if study.worlds else []
-    return {str(path): _digest(path) for path in dict.fromkeys(paths) if isinstance(path, Path)}
+    return {str(path): file_digest(path) for path in dict.fromkeys(paths) if isinstance(path, Path)}
 
 
 def fingerprint(plan: Plan, inputs: dict[str, str]) -> str:
@@ -38,14 +43,16 @@ def fingerprint(plan: Plan, inputs: dict[str, str]) -> str:
 
 
 def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
+    """What run.json starts with. It holds no path."""
     population, humans = plan.population, plan.humans
     persona = Persona.of(population.reference, population.describe)
+    names = short_names(plan.study)
     return {
         "fingerprint": fingerprint(plan, inputs),
-        "own_worlds": _own_worlds(plan),
+        "own_worlds": [without_folders(world) for world in _own_worlds(plan)],
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
-        "study": plan.study.model_dump(mode="json"),
-        "inputs": inputs,
+        "study": without_paths(plan.study),
+        "inputs": {names[path]: digest for path, digest in inputs.items()},
         "versions": {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
         "model": None,
         "record": None,
@@ -59,6 +66,19 @@ def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
     }
 
 
+def recorded_identity(identity: Mapping[str, str]) -> dict[str, str]:
+    """A model's identity as a run records it. A server's own names, such as /models/x, are not the user's paths."""
+    return dict(identity) if "server" in identity else {**identity, "name": model_name(identity["name"])}
+
+
+def recorded_record(identity: Mapping[str, str], replayed: Record | None) -> Record | None:
+    """The model's record on known questions, under the name that the run gives the model. A replay keeps its own."""
+    record = replayed or find_record(identity)
+    if record and "model" in record:
+        return record | {"model": recorded_identity(identity)["name"]}
+    return record
+
+
 def changed_since(earlier: Mapping[str, Any], about: Mapping[str, Any]) -> str | None:
     """A package by which the rest of a history might be lived otherwise than its start."""
     changed = [name for name in _LIVED_BY if earlier["versions"].get(name) != about["versions"][name]]
@@ -68,15 +88,6 @@ def changed_since(earlier: Mapping[str, Any], about: Mapping[str, Any]) -> str |
 def check_inputs(recorded: RunFolder, inputs: Mapping[str, str]) -> None:
     for path in [path for path, digest in inputs.items() if digest not in recorded.about["inputs"].values()]:
         raise InputError(f"{path} is not a file that {recorded.path} was made from. A replay needs those, unchanged.")
-
-
-def _digest(path: Path) -> str:
-    """A folder is a GTFS feed, whose tables may lie in a folder inside it."""
-    if path.is_dir():
-        tables = sorted([*path.glob("*.txt"), *path.glob("*/*.txt")])
-        return hashlib.sha256("".join(table.name + _digest(table) for table in tables).encode()).hexdigest()
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _own_worlds(plan: Plan) -> list[str]:

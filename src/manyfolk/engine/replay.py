@@ -17,6 +17,7 @@ class Replay:
 
     def __init__(self, run: RunFolder) -> None:
         self._run = run
+        self.record = run.about["record"]
         self._replies: dict[str, str] = dict(run.table("replies").select("key", "reply").rows())
         prompts = run.table("prompts").select("question", "persona", "options", "prompt").rows()
         self._shown = {Choice(asked, persona, tuple(options)): shown for asked, persona, options, shown in prompts}

@@ -15,7 +15,14 @@ from manyfolk.engine.living.living import Amended
 from manyfolk.engine.measures.cards import check_measures
 from manyfolk.engine.measures.queries import check_queries
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.provenance import changed_since, check_inputs, describe, fingerprint, input_hashes
+from manyfolk.engine.provenance import (
+    changed_since,
+    check_inputs,
+    describe,
+    input_hashes,
+    recorded_identity,
+    recorded_record,
+)
 from manyfolk.engine.replay import Replay
 from manyfolk.engine.timeline import Timeline
 from manyfolk.gateway.asker import Asker
@@ -28,8 +35,10 @@ from manyfolk.models.protocol import Model
 from manyfolk.models.settings import open_model
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TableWriter
+from manyfolk.study.data_files import study_files
+from manyfolk.study.locations import note_locations
+from manyfolk.study.paths import short_names
 from manyfolk.study.schema import StudySettings
-from manyfolk.validity.record import find_record
 from manyfolk.worlds.life import World
 
 
@@ -63,21 +72,24 @@ def run_study(
         progress.say(f"{out} already holds this study's finished run.")
         return folder
     if earlier:
-        about |= {name: earlier[name] for name in ("amended_from", "model")}
+        about["amended_from"] = earlier["amended_from"]
+        about["model"] = earlier["model"] and recorded_identity(earlier["model"])
     if earlier and earlier["fingerprint"] != about["fingerprint"]:
         steps = StudySettings.model_validate(earlier["study"]).model_dump(include={"timeline", "questions"})
         plan = Plan(StudySettings.model_validate(study.model_dump() | steps), worlds)
-        about |= {"study": plan.study.model_dump(mode="json"), "fingerprint": earlier["fingerprint"]}
+        about |= _amended(plan, inputs) | {"fingerprint": earlier["fingerprint"]}
     replay = Replay(recorded) if recorded and recorded.about["model"] else None
     progress = replace(progress, watch=folder.control.heed)
-    model = replay or open_model(study.model, progress)
-    with folder.writing(about, earlier) as tables:
+    model = replay or open_model(study.model, progress, study_files(study))
+    names = short_names(study)
+    with folder.writing(about, earlier, [Path(path) for path in names]) as tables:
+        note_locations(folder, names)
         meter = Meter(study.budget, Spend(**folder.about["spent"]), lambda spent: folder.note_spent(vars(spent)))
         try:
             with joined(workers) as cluster, _spread(model, study, cluster) as model:
                 if earlier and (change := changed_since(earlier, about)):
                     _start_over(folder, change, progress)
-                asker = _follow(plan, model, replay, meter, cluster, folder, tables, progress)
+                asker = _follow(plan, inputs, model, replay, meter, cluster, folder, tables, progress)
         except InputError:
             if not earlier and not meter.spent.tokens:
                 folder.abandon()
@@ -101,6 +113,7 @@ def _spread(model: Model | None, study: StudySettings, cluster: Cluster | None) 
 
 def _follow(
     plan: Plan,
+    inputs: dict[str, str],
     model: Model | None,
     replay: Replay | None,
     meter: Meter,
@@ -117,21 +130,24 @@ def _follow(
             asker = Asker(model, cache, meter, progress)
             gateway = Gateway(asker, plan.population, plan.study.seed, plan.study.surrogate)
             thinking = Thinking(gateway, Similarity(cache, replay.embed if replay else None), plan.script.wording)
-            if folder.about["model"] not in (None, asker.identity):
+            identity = recorded_identity(asker.identity)
+            if folder.about["model"] not in (None, identity):
                 _start_over(folder, "The model", progress)
-            folder.update(model=asker.identity, record=find_record(asker.identity))
+            folder.update(model=identity, record=recorded_record(asker.identity, replay.record if replay else None))
         try:
             Timeline(plan, thinking, folder, tables, cluster).follow(progress)
             return asker
         except Amended as amendment:
             plan, before = amendment.plan, [*folder.about["amended_from"], folder.about["fingerprint"]]
-            folder.update(
-                study=plan.study.model_dump(mode="json"),
-                fingerprint=fingerprint(plan, folder.about["inputs"]),
-                amended_from=before,
-            )
+            folder.update(**_amended(plan, inputs), amended_from=before)
             folder.control.write("receipt", {"refusal": None})
             tables.discard()
+
+
+def _amended(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
+    """What a further step changes in run.json."""
+    about = describe(plan, inputs)
+    return {name: about[name] for name in ("study", "fingerprint", "notes")}
 
 
 def _start_over(folder: RunFolder, changed: str, progress: Progress) -> None:

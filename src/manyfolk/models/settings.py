@@ -1,6 +1,7 @@
 """The study's `model`: a name or folder for the local back end, a server, or `none`."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated
 
 from pydantic import AfterValidator, Discriminator, Tag, ValidationInfo
@@ -9,6 +10,7 @@ from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
 from manyfolk.core.settings import Text, beside_study
 from manyfolk.models.protocol import Model
+from manyfolk.models.server.consent import DataFile, require_approval
 from manyfolk.models.server.settings import ServerSettings
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -27,14 +29,24 @@ ModelSettings = Annotated[
 ]
 
 
+def is_folder(name: str) -> bool:
+    """Whether a model's name is a folder's path, as a study or a run on any system gives it."""
+    return name.startswith("./") or PurePosixPath(name).is_absolute() or PureWindowsPath(name).is_absolute()
+
+
 def model_name(settings: ModelSettings) -> str:
-    return settings if isinstance(settings, str) else settings.name
+    """What to call a model in a run or a pool. A folder goes by its own name, without the user's path to it."""
+    if isinstance(settings, ServerSettings):
+        return settings.name
+    return PureWindowsPath(settings).name if is_folder(settings) else settings
 
 
-def open_model(settings: ModelSettings, progress: Progress) -> Model | None:
+def open_model(settings: ModelSettings, progress: Progress, files: Sequence[DataFile] = ()) -> Model | None:
+    """`files` are those whose rows will be in the prompts. A server needs the user's approval for them and its key."""
     if isinstance(settings, ServerSettings):
         from manyfolk.models.server.backend import ServerModel
 
+        require_approval(settings, files)
         return ServerModel(settings, cache_folder(), progress.say)
     if settings == "none":
         return None

@@ -4,7 +4,7 @@ import errno
 import json
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
@@ -14,6 +14,7 @@ import polars as pl
 from filelock import FileLock, Timeout
 
 from manyfolk.core.errors import InputError, RunStopped, suggest
+from manyfolk.core.scrubbing import without_folders
 from manyfolk.store.control import Control
 from manyfolk.store.spending import NOTHING_SPENT, Spending
 from manyfolk.store.tables import SCHEMAS, TABLES, TableWriter
@@ -111,7 +112,10 @@ class RunFolder:
         return None
 
     @contextmanager
-    def writing(self, about: dict[str, Any], earlier: dict[str, Any] | None) -> Iterator[TableWriter]:
+    def writing(
+        self, about: dict[str, Any], earlier: dict[str, Any] | None, inputs: Iterable[Path] = ()
+    ) -> Iterator[TableWriter]:
+        """`inputs` are the study's paths, which are kept out of the recorded reason for a stop."""
         with self._locked():
             if self.earlier_attempt(about) != earlier:
                 raise InputError(
@@ -132,7 +136,7 @@ class RunFolder:
                 why = str(error)
                 raise
             finally:
-                self._tidy(tables, status, why)
+                self._tidy(tables, status, why, inputs)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -153,7 +157,7 @@ class RunFolder:
                 if not self._file.exists():
                     self.path.rmdir()
 
-    def _tidy(self, tables: TableWriter, status: str, why: str | None) -> None:
+    def _tidy(self, tables: TableWriter, status: str, why: str | None, inputs: Iterable[Path]) -> None:
         """The disk may be full."""
         with suppress(OSError):
             tables.discard()
@@ -163,7 +167,7 @@ class RunFolder:
             if status == "done":
                 self.drop_checkpoints()
             elif self._file.exists():
-                self.update(status=status, stopped_by=why)
+                self.update(status=status, stopped_by=why and without_folders(why, self.path, *inputs))
             self._spending.remove()
 
     def abandon(self) -> None:

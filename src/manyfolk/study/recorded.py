@@ -1,20 +1,23 @@
 """What a run folder says of the study that it ran."""
 
-from pathlib import Path, PureWindowsPath
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
 from manyfolk.core.errors import InputError, suggest
+from manyfolk.models.settings import is_folder
 from manyfolk.people.persona import Persona
 from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.locations import locate_file, locate_model
+from manyfolk.study.paths import with_files
 from manyfolk.study.schema import StudySettings
 
 
 def recorded_study(folder: RunFolder) -> StudySettings:
-    """Keys that came with a later version have their defaults."""
+    """Keys that came with a later version have their defaults. Its files are named, and not looked for."""
     try:
-        return StudySettings.model_validate(folder.about.get("study"))
+        return StudySettings.model_validate(_with_model_found(folder))
     except ValidationError:
         raise InputError(
             f"The study in {folder.path / 'run.json'} is not as this manyfolk writes it. Undo any edit, or upgrade."
@@ -22,18 +25,17 @@ def recorded_study(folder: RunFolder) -> StudySettings:
 
 
 def study_to_replay(run: RunFolder) -> dict[str, Any]:
-    """An input that is no longer where it was is looked for by its name: in the run's folder, beside it, and here."""
-    moved = {}
-    for path in [path for path in run.about["inputs"] if not Path(path).exists()]:
-        nearby = [folder / PureWindowsPath(path).name for folder in (run.path, run.path.parent, Path())]
-        moved[path] = next((str(file) for file in nearby if file.is_file()), path)
+    """The recorded study with its files found on this machine, so that it can be run again."""
+    study = recorded_study(run)
+    return with_files(_with_model_found(run), study, partial(locate_file, run))
 
-    def relocated(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: relocated(own) for key, own in value.items()}
-        return moved.get(value, value) if isinstance(value, str) else value
 
-    return relocated(run.about["study"])
+def _with_model_found(run: RunFolder) -> Any:
+    study: Any = run.about.get("study")
+    match study:
+        case {"model": str(model)} if is_folder(model):
+            return study | {"model": locate_model(run, model)}
+    return study
 
 
 def recorded_persona(folder: RunFolder) -> Persona:

@@ -11,6 +11,9 @@ from manyfolk.core.progress import Progress
 from manyfolk.engine.individuals.person import Person
 from manyfolk.engine.individuals.talk import GroupConversation, check_group_size
 from manyfolk.models.protocol import Prompt
+from manyfolk.models.server.consent import require_approval
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.data_files import run_files
 from manyfolk.web.problems import Problems, problems_of
 from manyfolk.web.served import NotFound, Served
 
@@ -63,15 +66,17 @@ class Conversations:
     def ask(self, talk: Conversation, question: str) -> Iterator[str]:
         """Lines of JSON. The reply is saved even if nobody reads them."""
         check_group_size(len(talk.people))
-        group = [Person(self._served.finished(talk.run), number, talk.arm) for number in talk.people]
+        run = self._served.finished(talk.run)
+        group = [Person(run, number, talk.arm) for number in talk.people]
         self._served.check_model(group[0].study)
+        require_approval(group[0].study.model, run_files(run))  # It may have been withdrawn since the last question.
         talk.personas, lines = [person.persona for person in group], SimpleQueue[BaseModel]()
 
         def answer() -> None:
             try:
                 with self._lock:
                     self._lines = lines
-                    lines.put(self._answer(talk, group, question))
+                    lines.put(self._answer(talk, run, group, question))
             except Exception as error:
                 lines.put(Problems(problems=problems_of(error)))
 
@@ -83,13 +88,13 @@ class Conversations:
         Thread(target=answer).start()
         return streamed()
 
-    def _answer(self, talk: Conversation, group: list[Person], question: str) -> Conversation:
+    def _answer(self, talk: Conversation, run: RunFolder, group: list[Person], question: str) -> Conversation:
         if talk.turns:  # Another question may have been answered while this one waited.
             talk = self.saved(talk.run, talk.id)
         if talk.id not in self._open:
             self._open.clear()
             earlier = [(turn.question, turn.replies) for turn in talk.turns]
-            self._open[talk.id] = GroupConversation(group, Progress(writing=self._grown), earlier, talk.at)
+            self._open[talk.id] = GroupConversation(run, group, Progress(writing=self._grown), earlier, talk.at)
         talk.turns.append(Turn(question=question, replies=self._open[talk.id].ask(question)))
         draft = self._served.folder("conversations") / f".{uuid4()}.partial"
         draft.write_text(talk.model_dump_json(indent=2), "utf-8")

@@ -2,10 +2,11 @@
 
 import secrets
 from collections.abc import Awaitable, Callable
-from ipaddress import ip_address
 
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
+
+from manyfolk.core.loopback import is_loopback
 
 _COOKIE = "manyfolk"
 _HEADERS = {
@@ -14,13 +15,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 class Guard:

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field, NaiveDatetime
 
 from manyfolk.store.export import export
 from manyfolk.store.tables import INTERNAL, TABLES
-from manyfolk.study.recorded import recorded_study
+from manyfolk.study.recorded import study_to_replay
+from manyfolk.study.schema import StudySettings
 from manyfolk.web.conversations import Conversation, Conversations
 from manyfolk.web.editing import as_yaml
 from manyfolk.web.served import NotFound, Served
@@ -38,7 +39,8 @@ def result_routes(served: Served) -> APIRouter:
     @routes.get("/study")
     def get_study(name: str) -> Text:
         """As it was run, with any steps that were sent to it."""
-        return Text(text=as_yaml(recorded_study(served.finished(name)), served.root))
+        study = StudySettings.model_validate(study_to_replay(served.finished(name)))
+        return Text(text=as_yaml(study, served.root))
 
     @routes.get("/report", response_class=FileResponse)
     def get_report(name: str) -> FileResponse:

@@ -7,6 +7,9 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
 from manyfolk.engine.run import checked_plan
+from manyfolk.models.server.consent import require_approval
+from manyfolk.study.data_files import study_files
+from manyfolk.study.recorded import study_to_replay
 from manyfolk.web.served import Served
 from manyfolk.web.status import UNDER_WAY, RunStatus, status_of
 from manyfolk.web.study_routes import Text
@@ -33,6 +36,7 @@ def run_routes(served: Served) -> APIRouter:
         checked = served.study(study.text)
         with checked.locating():
             checked_plan(checked.settings, ())
+            require_approval(checked.settings.model, study_files(checked.settings))
         with starting:
             out = served.new_run(checked.settings.title, study.text)
             workers[name := served.name_of(out)] = Worker.start(checked.settings, out, served.root)
@@ -54,7 +58,8 @@ def run_routes(served: Served) -> APIRouter:
             elif folder.about["own_worlds"]:
                 raise HTTPException(409, "This run has worlds written in Python. Resume it from there.")
             else:
-                study = served.study(folder.about["study"]).settings
+                study = served.study(study_to_replay(folder)).settings
+                require_approval(study.model, study_files(study))
                 workers[name] = Worker.start(study, folder.path, served.root, folder.about["started"])
         return get_run(name)
 

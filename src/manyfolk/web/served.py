@@ -26,8 +26,6 @@ class NotFound(Exception):
 @dataclass(frozen=True)
 class Served:
     root: Path
-    keys: Mapping[str, str]
-    """For each environment variable that may be used as a key, where it may be sent: an address, or `URL,URL`."""
     workers: dict[str, Worker] = field(default_factory=dict)
     """The runs that this server has started, by name."""
     _seen: dict[str, Path] = field(default_factory=dict)
@@ -70,9 +68,6 @@ class Served:
         model = study.model
         if isinstance(model, str) and not (self.root / model).resolve().is_relative_to(self.root):
             raise InputError("This model's folder is outside the served folder. Copy it there.", ("model",))
-        if not isinstance(model, str) and model.key and self.keys.get(model.key) != (servers := ",".join(model.server)):
-            mend = f"To allow it, start with `manyfolk serve --key {model.key}={servers}`."
-            raise InputError(f"{model.key} may not be sent to this server. {mend}", ("model", "key"))
 
     def folder(self, name: str) -> Path:
         """One of the app's own."""

@@ -15,6 +15,8 @@ from manyfolk.methods.interview import Exchange
 from manyfolk.models.meter import Meter
 from manyfolk.models.protocol import Missing
 from manyfolk.models.settings import open_model
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.data_files import run_files
 
 LARGEST_GROUP = 20
 Round = tuple[str, Mapping[int, str | None]]
@@ -31,10 +33,15 @@ class GroupConversation:
     """All reply in one batch, and none hears the others, so that nobody is swayed by who else was picked."""
 
     def __init__(
-        self, people: Sequence[Person], progress: Progress, earlier: Sequence[Round] = (), at: datetime | None = None
+        self,
+        run: RunFolder,
+        people: Sequence[Person],
+        progress: Progress,
+        earlier: Sequence[Round] = (),
+        at: datetime | None = None,
     ) -> None:
         study = people[0].study
-        model = open_model(study.model, progress)
+        model = open_model(study.model, progress, run_files(run))
         if model is None:
             raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
         cache = AnswerCache(cache_folder())
@@ -64,8 +71,8 @@ class GroupConversation:
 
 
 class Conversation:
-    def __init__(self, person: Person, progress: Progress) -> None:
-        self._alone = GroupConversation([person], progress)
+    def __init__(self, run: RunFolder, person: Person, progress: Progress) -> None:
+        self._alone = GroupConversation(run, [person], progress)
 
     def ask(self, question: str) -> str:
         """The person's reply. They remember their profile, their recorded answers and this conversation."""

@@ -16,6 +16,7 @@ from manyfolk.engine.ppe.voters import Voters
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.models.meter import Meter
+from manyfolk.models.server.consent import DataFile
 from manyfolk.models.settings import open_model
 
 
@@ -32,6 +33,7 @@ class Benchmark:
 
     def __init__(self, questions: Path, respondents: Path, assignments: Sequence[str]) -> None:
         self.panel = Panel.read(questions, respondents)
+        self._respondents = DataFile(respondents)
         self.year, self.defects = election_year(self.panel.questions), defects(self.panel.questions)
         self._voters = Voters(self.panel, assignments)
         self.study = self._voters.plan.study
@@ -44,7 +46,7 @@ class Benchmark:
 
     def _voter_scores(self, meter: Meter, progress: Progress) -> pl.DataFrame:
         """The model is let go on return, since the election opens its own."""
-        model = open_model(self.study.model, progress)
+        model = open_model(self.study.model, progress, [self._respondents])
         asker = Asker(model, AnswerCache(cache_folder()), meter, progress) if model else None
         return self._voters.scores(asker, progress)
 

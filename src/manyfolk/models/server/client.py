@@ -19,6 +19,7 @@ import truststore
 from pydantic import ValidationError
 
 from manyfolk.core.errors import InputError
+from manyfolk.core.loopback import is_loopback
 from manyfolk.models.server.exchange import Reply, Request
 from manyfolk.models.server.failures import Failure, Fault, Outcome, asked_wait, diagnose
 from manyfolk.models.server.settings import ServerSettings
@@ -34,7 +35,7 @@ class Client:
     def __init__(self, settings: ServerSettings) -> None:
         self._settings = settings
         self._key = _read_key(settings.key) if settings.key else None
-        self._proxies = {address: _proxy_for(address) for address in settings.server}
+        self._proxies = {address: _proxy_for(address, bool(self._key)) for address in settings.server}
         _allow_sockets(settings.concurrency * len(settings.server))
         self._loop = asyncio.new_event_loop()
         # A daemon, so that no request in flight keeps the process alive after Ctrl-C.
@@ -127,10 +128,14 @@ def _allow_sockets(count: int) -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (count + 256, hard))
 
 
-def _proxy_for(address: str) -> str | None:
+def _proxy_for(address: str, keyed: bool) -> str | None:
     # aiohttp's own `trust_env` would also send passwords from ~/.netrc, and takes a thread for each request.
     url = urlsplit(address)
-    return None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
+    proxy = None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
+    # Rows go to a server on this machine unasked, so they must not leave it on the way. Its key is for it alone.
+    if proxy and is_loopback(url.hostname) and (keyed or not is_loopback(urlsplit(proxy).hostname)):
+        return None
+    return proxy
 
 
 def _read_key(variable: str) -> str:

@@ -33,7 +33,7 @@ class ServerSettings(Settings):
     name: Text
     """The model's name on that server."""
     key: Text | None = None
-    """The name of the environment variable that holds the API key. Without it, no key is sent."""
+    """The name of the environment variable that holds the API key. It goes only to a server approved for it."""
     price: Price | None = None
     """Dollars per million tokens, for estimates and for a cap on dollars."""
     concurrency: int = Field(256, ge=1, le=4096)
@@ -52,12 +52,12 @@ class ServerSettings(Settings):
     @field_validator("server")
     @classmethod
     def _are_plain_addresses(cls, addresses: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(_plain_address, addresses)))
+        return tuple(dict.fromkeys(map(plain_address, addresses)))
 
     @field_validator("key")
     @classmethod
     def _is_variable_name(cls, name: str | None) -> str | None:
-        if name is not None and not _VARIABLE_NAME.fullmatch(name):
+        if name is not None and not is_variable_name(name):
             raise InputError(
                 "`key` takes the name of an environment variable, in capitals, and never the key itself. "
                 "Write `key: MY_API_KEY`, and set MY_API_KEY in your shell.",
@@ -66,7 +66,12 @@ class ServerSettings(Settings):
         return name
 
 
-def _plain_address(address: str) -> str:
+def is_variable_name(name: str) -> bool:
+    return _VARIABLE_NAME.fullmatch(name) is not None
+
+
+def plain_address(address: str) -> str:
+    """An address in the one spelling by which it is compared, shown and reached."""
     if re.search(r"[@?#]", address):
         raise InputError(
             "The server's address must hold no user name, password or query, since studies and runs get shared. "

@@ -1,0 +1,61 @@
+"""The command that gives, shows and withdraws leave to send keys and rows to servers."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from manyfolk.cli.app import Keys, app, say
+from manyfolk.core.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from manyfolk.models.server.approvals import Approval
+
+
+@app.command()
+def approve(
+    keys: Keys = None,
+    rows: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE=URL", help="Let the rows of this file, or of this run's people, go to this server."),
+    ] = None,
+    withdraw: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="Take back every approval for this server.")
+    ] = None,
+) -> None:
+    """Let a key or a file's rows go to a server, and list what may go where."""
+    from manyfolk.models.server.approvals import approvals_file, change_approvals, read_approvals
+    from manyfolk.models.server.consent import key_approvals
+
+    added = [approval for pair in keys or () for approval in key_approvals(pair)]
+    added += [approval for pair in rows or () for approval in _row_approvals(pair)]
+    change_approvals(added, [approval for address in withdraw or () for approval in _approvals_for(address)])
+    approvals = read_approvals()
+    for approval in approvals:
+        say(f"{approval.server} may be sent {approval.subject}")
+    say(f"These are kept in {approvals_file()}" if approvals else "Nothing is approved.")
+
+
+def _row_approvals(pair: str) -> list["Approval"]:
+    from manyfolk.models.server.consent import DataFile
+    from manyfolk.models.server.settings import plain_address
+    from manyfolk.store.run_folder import RunFolder
+    from manyfolk.study.data_files import run_files
+
+    if not (parts := re.fullmatch(r"(.+?)=(https?://.+)", pair, re.IGNORECASE)):
+        raise InputError("--rows takes a file and a server, as in panel.csv=https://host/v1.")
+    path, address = Path(parts[1]).expanduser(), plain_address(parts[2])
+    files = run_files(RunFolder.finished(path)) if path.is_dir() else [DataFile(path)]
+    return [file.approval(address) for file in files]
+
+
+def _approvals_for(address: str) -> list["Approval"]:
+    from manyfolk.models.server.approvals import read_approvals
+    from manyfolk.models.server.settings import plain_address
+
+    approvals, address = read_approvals(), plain_address(address)
+    found = [approval for approval in approvals if f"{approval.server}/".startswith(f"{address}/")]
+    if not found:
+        raise InputError(f"Nothing is approved for {address}. {suggest(address, [own.server for own in approvals])}")
+    return found
