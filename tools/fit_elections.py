@@ -1,4 +1,4 @@
-"""Summarises past presidential elections, and fits who votes and for whom. Run it after fit_us_adults.py.
+"""Summarises past presidential elections, and fits who votes and for whom.
 
 Usage: python tools/fit_elections.py DATA_FOLDER
 """
@@ -7,15 +7,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
-from fit_us_adults import encode, fit_conditional, fit_on_2016, margins_2016, margins_of, rounded
-from surveys import CES_CREDIT, read_aligned, save_summaries
+from logits import fit_conditional, fit_on_2016
+from surveys import CES_CREDIT, encode, rounded, save_summaries
+from weighting import weighted_ces2016, weighted_ces2020
 
 from manyfolk.methods.election.presidential import DISTRICTS, STATES
 from manyfolk.methods.election.settings import DEMOCRATIC, REPUBLICAN, TURNOUT, VOTE
-from manyfolk.people.raking import rake
-from manyfolk.people.us_summaries import CENSUS, state_table
 
 CREDITS = [
     "Shares of the vote: official returns, as compiled by FiveThirtyEight.",
@@ -55,12 +53,10 @@ def electors(folder: Path) -> dict[int, list[int]]:
 
 
 def regressions(folder: Path) -> list[dict[str, Any]]:
-    """Respondents are raked to the census, since the CES's own weights may be calibrated to results."""
-    census = np.concatenate([state_table(state) for state in STATES])
-    answers = ["vote_intent_2016", "vote_2016", "turnout_validated"]
+    """Respondents have the weights behind us-adults, which hold nothing of the election that they help to forecast."""
     surveys = {
-        2016: read_aligned(folder / "ces2016.csv.gz", keep=["education", *answers]),
-        2020: read_aligned(folder / "ces2020.csv.gz", keep=["vote_2020"]),
+        2016: weighted_ces2016(folder, keep=["vote_intent_2016", "vote_2016", "turnout_validated"]),
+        2020: weighted_ces2020(folder, keep=["vote_2020"]),
     }
 
     def choice(column: str) -> pl.Expr:
@@ -71,10 +67,9 @@ def regressions(folder: Path) -> list[dict[str, Any]]:
         answered = surveys[year].with_columns(answer=answer.cast(pl.Int64)).drop_nulls("answer")
         codes = answered["answer"].to_numpy()
         if year == 2016:
-            weights = rake(answered.with_columns(degree="raw_education"), margins_2016(census))
-            terms = fit_on_2016(codes, [*TERMS, "ideology"], answered, weights)
+            terms = fit_on_2016(codes, [*TERMS, "ideology"], answered)
         else:
-            terms = fit_conditional(codes, TERMS, encode(answered), rake(answered, margins_of(census, CENSUS)))
+            terms = fit_conditional(codes, TERMS, encode(answered), answered["weight"].to_numpy())
         centred = {term: rounded(values - values.mean(axis=0), 3) for term, values in terms.items()}
         name = f"{what} in the Cooperative Election Study {year}"
         return {"measure": measure, "usable_from": usable_from, "name": name, "terms": centred}
@@ -94,7 +89,7 @@ def main(folder: Path) -> None:
         "layout": "Lists run over the states by postal code, then Maine's and Nebraska's districts.",
         "elections": past_elections(folder / "elections"),
         "electors": electors(folder / "elections"),
-        "regressions": regressions(folder / "surveys"),
+        "regressions": regressions(folder),
     }
     save_summaries(summaries, "us_elections.json")
 

@@ -1,18 +1,17 @@
-"""Makes the shipped crosstabs of CES 2020. Run it after fit_us_adults.py, whose census margins it rakes to.
+"""Makes the shipped crosstabs of CES 2020, under the weights that us-adults is fitted with.
 
 Usage: python tools/tabulate_ces2020.py DATA_FOLDER
 """
 
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import polars as pl
-from surveys import CES_CREDIT, PACKAGE_DATA, read_aligned
+from surveys import CES_CREDIT, PACKAGE_DATA
+from weighting import weighted_ces2020
 
-from manyfolk.people.build import build_population
 from manyfolk.people.crosstabs import ATTRIBUTES, SHIPPED
-from manyfolk.people.raking import rake_to_census
-from manyfolk.people.settings import PeopleSettings
 
 QUESTIONS = (
     "ban_assault_rifles",
@@ -24,26 +23,48 @@ QUESTIONS = (
     "vote_2020",
 )
 CANDIDATES = ("Joe Biden", "Donald Trump")
+CREDIT = (
+    f"Crosstabs of the 2020 {CES_CREDIT} The weights are manyfolk's, raked to the American Community Survey, "
+    "the American Time Use Survey, the American National Election Studies 2020 and the 2016 election's result."
+)
 
 
-def tabulate(ces: pl.DataFrame, question: str) -> pl.DataFrame:
-    answer = pl.col(f"raw_{question}")
+def answer_to(question: str) -> pl.Expr:
+    """A respondent's answer, or null. Only a vote for one of the two candidates counts."""
+    answer = pl.col(f"raw_{question}").cast(pl.String)
+    if question == "vote_2020":
+        return pl.when(answer.is_in(CANDIDATES)).then(answer)
+    return answer
+
+
+def tabulate(ces: pl.DataFrame, attributes: tuple[str, ...], **answers: pl.Expr) -> pl.DataFrame:
     return (
-        ces.filter(answer.is_in(CANDIDATES) if question == "vote_2020" else answer.is_not_null())
-        .group_by(pl.col(ATTRIBUTES).cast(pl.String), answer=answer)
+        ces.select(pl.col(attributes).cast(pl.String), "weight", **answers)
+        .drop_nulls(list(answers))
+        .group_by(*attributes, *answers)
         .agg(respondents=pl.len().cast(pl.Int32), weight_sum=pl.col("weight").sum().round(3))
-        .sort(*ATTRIBUTES, "answer")
-        .select(pl.lit(question).alias("question"), pl.all())
+        .sort(*attributes, *answers)
     )
+
+
+def save(tables: list[pl.DataFrame], name: str) -> None:
+    pl.concat(tables).write_parquet(PACKAGE_DATA / f"{name}.parquet", compression_level=19, metadata={"credit": CREDIT})
 
 
 def main(folder: Path) -> None:
-    ces = read_aligned(folder / "surveys" / "ces2020.csv.gz", keep=QUESTIONS)
-    ces = ces.with_columns(weight=rake_to_census(ces, build_population(PeopleSettings(), seed=0)))
-    credit = f"Crosstabs of the 2020 {CES_CREDIT} The weights are manyfolk's, raked to the American Community Survey."
-    pl.concat(tabulate(ces, question) for question in QUESTIONS).write_parquet(
-        PACKAGE_DATA / f"{SHIPPED}.parquet", compression_level=19, metadata={"credit": credit}
-    )
+    ces = weighted_ces2020(folder, keep=QUESTIONS)
+    singles = [
+        tabulate(ces, ATTRIBUTES, answer=answer_to(question)).select(pl.lit(question).alias("question"), pl.all())
+        for question in QUESTIONS
+    ]
+    pairs = [
+        tabulate(ces, ("party",), first=answer_to(first), second=answer_to(second)).with_columns(
+            first_question=pl.lit(first), second_question=pl.lit(second)
+        )
+        for first, second in combinations(QUESTIONS, 2)
+    ]
+    save(singles, SHIPPED)
+    save(pairs, f"{SHIPPED}_pairs")
 
 
 if __name__ == "__main__":

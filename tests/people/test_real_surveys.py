@@ -4,11 +4,13 @@ from functools import cache
 
 import polars as pl
 import pytest
+from weighting import weighted_ces2016, weighted_ces2020
 
 from manyfolk.people.align import align
-from manyfolk.people.crosstabs import shipped_questions, shipped_respondents
+from manyfolk.people.crosstabs import shipped_pairs, shipped_questions, shipped_respondents
 from manyfolk.people.files import read_table
 from manyfolk.people.raking import rake_to_census
+from manyfolk.people.us_summaries import CENSUS, cell_codes, state_table
 from manyfolk.people.vocabulary import LEVELS
 
 ANES_COLUMNS = {"age": "V201507x", "gender": "V201600", "race": "V201549x", "education": "V201510", "party": "V201231x"}
@@ -52,51 +54,67 @@ def test_the_stata_file_loses_its_missing_codes(survey):
     assert file["gender"].dtype == pl.Enum(["Male", "Female"])
 
 
+@pytest.fixture(scope="module")
+def ces2020(survey_data):
+    return weighted_ces2020(survey_data, keep=shipped_questions())
+
+
 @pytest.mark.parametrize(
     ("drawn", "given"),
     [("party", "race"), ("party", "education"), ("income", "education"), ("employment", "age_group")],
 )
-def test_correlations_match_ces_2020(survey, nation, shares, drawn, given):
-    answered = survey("ces2020.csv.gz")[1].drop_nulls(drawn)
-    humans = answered.with_columns(weight=rake_to_census(answered, nation))
-    gaps = []
+def test_correlations_match_ces_2020(ces2020, nation, shares, drawn, given):
+    answered = ces2020.drop_nulls(drawn)
     for level in LEVELS[given]:
-        real, synthetic = (shares(table.filter(pl.col(given) == level), drawn) for table in (humans, nation.table))
-        gaps += [abs(synthetic.get(key, 0) - share) for key, share in real.items()]
-    # Raking leaves the CES's mix within a level as it is, where the synthetic people have the census's.
-    assert max(gaps) < 0.05
-    assert sum(gaps) / len(gaps) < 0.012
+        real, synthetic = (shares(table.filter(pl.col(given) == level), drawn) for table in (answered, nation.table))
+        assert max(abs(synthetic.get(key, 0) - share) for key, share in real.items()) < 0.02
 
 
-def test_ideology_follows_party_as_in_ces_2016(survey, nation, shares):
-    file, humans = survey("ces2016.csv.gz")
-    for party in ("Democrat", "Independent", "Republican"):
-        real = shares(humans.with_columns(file["weight"]).filter(party=party), "ideology")
-        assert shares(nation.table.filter(party=party), "ideology") == pytest.approx(real, abs=0.025)
+@pytest.mark.parametrize("race", LEVELS["race"])
+def test_each_races_party_mix_matches_the_weighted_anes(survey, nation, shares, race):
+    file, humans = survey("anes2020.csv.gz")
+    real = shares(humans.with_columns(file["weight"]).filter(race=race).drop_nulls("party"), "party")
+    synthetic = shares(nation.table.filter(race=race), "party")
+    for party in ("Democrat", "Republican"):
+        assert synthetic[party] == pytest.approx(real[party], abs=0.03)
 
 
-@pytest.mark.parametrize("attribute", ["party", "ideology"])
-def test_early_politics_match_ces_2016(survey, build, shares, attribute):
-    people, humans = build(year=2020, size=100_000).table, survey("ces2016.csv.gz")[1]
+def test_politics_match_ces_2016(survey_data, build, nation, shares):
+    humans, early = weighted_ces2016(survey_data), build(year=2020, size=100_000).table
     for race in ("White", "Black", "Hispanic"):
-        real = shares(humans.filter(race=race), attribute)
-        assert shares(people.filter(race=race), attribute) == pytest.approx(real, abs=0.03)
+        real = shares(humans.filter(race=race).drop_nulls("party"), "party")
+        assert shares(early.filter(race=race), "party") == pytest.approx(real, abs=0.02)
+    for party in ("Democrat", "Independent", "Republican"):
+        real = shares(humans.filter(party=party).drop_nulls("ideology"), "ideology")
+        for people in (early, nation.table):
+            assert shares(people.filter(party=party), "ideology") == pytest.approx(real, abs=0.025)
 
 
-def test_a_state_matches_the_census_table(survey_data, build, shares):
-    census = pl.read_csv(survey_data / "census" / "acs2018_citizen_adults.csv").filter(state="GA")
-    people = build(state="GA").table
-    for attribute in ("race", "gender", "age_group"):
-        real = shares(census.rename({"count": "weight"}), attribute)
-        assert shares(people, attribute) == pytest.approx(real, abs=0.002)
+def test_a_state_matches_the_census_table_with_hispanics_of_every_race(survey_data, shares):
+    census = pl.read_csv(survey_data / "census" / "acs2018_citizen_adults.csv").filter(state="CA")
+    cells = {name: [LEVELS[name][code] for code in codes] for name, codes in cell_codes(CENSUS[1:]).items()}
+    real, fitted = census.rename({"count": "weight"}), pl.DataFrame(cells | {"weight": state_table("CA", 2016)})
+    for attribute in ("gender", "age_group"):
+        assert shares(fitted, attribute) == pytest.approx(shares(real, attribute), abs=0.001)
+    assert shares(fitted, "race")["White"] == pytest.approx(shares(real, "race")["White"], abs=0.001)
+    # The table's own Hispanic share, of white Hispanics alone, is 17%.
+    assert shares(fitted, "race")["Hispanic"] == pytest.approx(0.3, abs=0.01)
 
 
 @pytest.mark.parametrize("question", shipped_questions())
-def test_shipped_crosstabs_match_the_real_file(survey, shares, question):
-    file, humans = survey("ces2020.csv.gz")
-    shipped = shipped_respondents(question)
-    real = humans.with_columns(answer=file[question]).filter(pl.col("answer").is_in(set(shipped["answer"])))
+def test_shipped_crosstabs_match_the_real_file(ces2020, shares, question):
+    shipped, answer = shipped_respondents(question), pl.col(f"raw_{question}").cast(pl.String)
+    real = ces2020.with_columns(answer=answer).filter(answer.is_in(set(shipped["answer"])))
     assert shipped.height == real.height
     for party in LEVELS["party"]:
         expected = shares(real.filter(party=party), "answer")
         assert shares(shipped.filter(party=party), "answer") == pytest.approx(expected, abs=1e-4)
+
+
+def test_shipped_pairs_match_the_real_file(ces2020):
+    real = ces2020.filter(party="Independent", raw_vote_2020="Donald Trump", raw_decrease_police="Support")
+    cell = shipped_pairs("vote_2020", "decrease_police").filter(
+        party="Independent", first="Donald Trump", second="Support"
+    )
+    assert cell["respondents"].item() == real.height
+    assert cell["weight_sum"].item() == pytest.approx(real["weight"].sum(), rel=1e-3)

@@ -14,7 +14,7 @@ def test_the_nation_meets_its_census_margins(nation, shares):
     for attribute, level, target, achieved in nation.fit.iter_rows():
         assert achieved == pytest.approx(target, abs=2e-4)
         assert shares(nation.table, attribute)[level] == pytest.approx(achieved)
-    expected = {"White": 0.686, "Black": 0.127, "Hispanic": 0.082, "Other": 0.106}
+    expected = {"White": 0.672, "Black": 0.124, "Hispanic": 0.133, "Other": 0.071}
     assert shares(nation.table, "race") == pytest.approx(expected, abs=1e-3)
 
 
@@ -26,7 +26,7 @@ def test_ages_lie_in_their_bands(nation):
 def test_a_seed_keeps_its_people(build):
     """Users' cached answers depend on who is drawn, so this may change only on purpose."""
     people = build(size=200).table
-    assert hashlib.sha256(people.write_csv().encode()).hexdigest()[:12] == "7824c1fa0dc9"
+    assert hashlib.sha256(people.write_csv().encode()).hexdigest()[:12] == "197a6a2418f2"
     assert not people.equals(build(size=200, seed=2).table)
 
 
@@ -44,15 +44,28 @@ def test_dc_is_marked_as_an_estimate(build):
     assert "District of Columbia" in build(state="Washington, D.C.", size=10).notes[0]
 
 
-def test_an_early_year_changes_politics_and_nothing_else(build, nation):
-    early = build(year=2020, size=100_000)
+@pytest.mark.parametrize("year", [None, 2020])
+def test_the_nation_has_its_party_mix_and_employment(build, shares, year):
+    """The weighted ANES 2020 has 34.7% Democrats and 31.5% Republicans, and 5.0% who are unemployed or laid off."""
+    people = build(year=year, size=50_000).table
+    party, employment = shares(people, "party"), shares(people, "employment")
+    assert (party["Democrat"], party["Republican"]) == pytest.approx((0.347, 0.315), abs=0.01)
+    assert employment["Unemployed"] == pytest.approx(0.05, abs=0.005)
+    assert employment["Full-time"] + employment["Part-time"] == pytest.approx(0.62, abs=0.01)
+
+
+@pytest.mark.parametrize(("state", "least", "most"), [("WY", -0.45, -0.2), ("PA", -0.05, 0.05), ("DC", 0.55, 0.8)])
+def test_even_a_small_state_has_its_own_politics(build, shares, state, least, most):
+    party = shares(build(state=state).table, "party")
+    assert least < party["Democrat"] - party["Republican"] < most
+
+
+def test_an_early_year_has_people_of_its_own(build, nation):
+    early = build(year=2020, size=1000)
     assert "before the 2016 election" in early.notes[0]
-    assert early.table.equals(build(year=2016, size=100_000).table)
-    unpolitical = ["state", "race", "education", "age_group", "gender", "income", "employment"]
-    assert early.table.select(unpolitical).equals(nation.table.select(unpolitical))
-    for attribute in ("party", "ideology"):
-        assert not early.table[attribute].equals(nation.table[attribute])
-    assert build(year=2021, size=100_000).table.equals(nation.table)
+    assert early.table.equals(build(year=2016, size=1000).table)
+    assert not early.reference.equals(nation.reference)
+    assert build(year=2021, size=1).reference.equals(nation.reference)
 
 
 def test_a_replaced_margin_leaves_the_others(build, nation, shares):

@@ -11,13 +11,13 @@ from manyfolk.people.allocation import shuffled_rows
 from manyfolk.people.vocabulary import level_column
 
 SHIPPED = "ces2020"
-NAME = "the Cooperative Election Study 2020, raked to the census"
+NAME = "the Cooperative Election Study 2020, weighted to the nation"
 ATTRIBUTES = ("party", "race", "gender", "age_group", "education")
 
 
 @cache
-def _crosstabs() -> pl.DataFrame:
-    return pl.read_parquet((files("manyfolk") / "data" / f"{SHIPPED}.parquet").read_bytes())
+def _crosstabs(name: str = SHIPPED) -> pl.DataFrame:
+    return pl.read_parquet((files("manyfolk") / "data" / f"{name}.parquet").read_bytes())
 
 
 def shipped_questions() -> list[str]:
@@ -29,12 +29,33 @@ def shipped_respondents(question: str) -> pl.DataFrame:
 
     The order is shuffled but fixed, so any prefix is a fair sample. Rows of two questions are not the same people.
     """
+    _check_shipped(question)
     cells = _crosstabs().filter(question=question)
-    if cells.is_empty():
-        raise InputError(f"{SHIPPED} has no question {question!r}. {suggest(question, shipped_questions())}")
     respondents = cells.select(
         *(pl.col(attribute).cast(level_column(attribute).dtype) for attribute in ATTRIBUTES),
         "answer",
         weight=pl.col("weight_sum").cast(pl.Float64) / pl.col("respondents"),
     )
     return respondents[shuffled_rows(cells["respondents"].to_numpy(), generator(SHIPPED, question))]
+
+
+def shipped_pairs(first: str, second: str) -> pl.DataFrame:
+    """Those who answered both questions, counted by `party` and by their answers, which are `first` and `second`.
+
+    The other columns are `respondents` and `weight_sum`. Everyone has a party, so the whole sample's crosstab is the
+    sum over parties. A question paired with itself has only cells of equal answers.
+    """
+    _check_shipped(first)
+    _check_shipped(second)
+    pairs = _crosstabs(f"{SHIPPED}_pairs")
+    if first == second:
+        cells = _crosstabs().filter(question=first).with_columns(first="answer", second="answer")
+    elif (cells := pairs.filter(first_question=first, second_question=second)).is_empty():
+        cells = pairs.filter(first_question=second, second_question=first).with_columns(first="second", second="first")
+    cells = cells.group_by("party", "first", "second").agg(pl.sum("respondents", "weight_sum"))
+    return cells.sort("party", "first", "second").with_columns(pl.col("party").cast(level_column("party").dtype))
+
+
+def _check_shipped(question: str) -> None:
+    if question not in shipped_questions():
+        raise InputError(f"{SHIPPED} has no question {question!r}. {suggest(question, shipped_questions())}")

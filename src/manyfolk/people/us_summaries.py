@@ -19,12 +19,21 @@ CHAIN = ("income", "employment", "party", "ideology")
 STATE_MARGINS = (("race", "education"), ("age_group",), ("gender",))
 ADULT_AGE = 18
 SURVEY_YEAR = 2020
-"""The usual party was asked after this year's election, so a forecast of it, or of one before, cannot use it."""
+"""The usual people rest on this year's surveys, so a forecast of its election, or of one before, cannot use them."""
 
 
 @cache
 def _summaries() -> dict[str, Any]:
     return json.loads((files("manyfolk") / "data" / "us_adults.json").read_text(encoding="utf-8"))
+
+
+def needs_earlier_politics(year: int | None) -> bool:
+    return year is not None and year <= SURVEY_YEAR
+
+
+def _summaries_for(year: int | None) -> dict[str, Any]:
+    """The census tables and conditionals that a study of that election year may use."""
+    return _summaries()["before_2016_election" if needs_earlier_politics(year) else "usual"]
 
 
 def cell_codes(attributes: tuple[str, ...]) -> dict[str, Ints]:
@@ -39,24 +48,18 @@ def joint_codes(codes: Mapping[str, Ints], attributes: tuple[str, ...]) -> Ints:
 
 
 @cache
-def state_table(state: str) -> Floats:
+def state_table(state: str, year: int | None = None) -> Floats:
     """A state's adults in each cell of the other census axes: the nation's table, fitted to the state's margins."""
-    about, cells = _summaries()["states"][state], cell_codes(CENSUS[1:])
+    about, cells = _summaries_for(year)["states"][state], cell_codes(CENSUS[1:])
     margins = {axes: np.array(about[" x ".join(axes)]) for axes in STATE_MARGINS}
     targets = [(joint_codes(cells, axes), shares / shares.sum()) for axes, shares in margins.items()]
-    fitted = ipf(np.array(_summaries()["national_table"]), targets)
+    fitted = ipf(np.array(_summaries_for(year)["national_table"]), targets)
     return fitted / fitted.sum() * about["adults"]
-
-
-def needs_earlier_politics(year: int | None) -> bool:
-    return year is not None and year <= SURVEY_YEAR
 
 
 def chances(attribute: str, codes: Mapping[str, Ints], year: int | None) -> Floats:
     """For each row, the probability of each level of an attribute of the chain: a multinomial logit."""
-    conditionals = _summaries()["conditionals"]
-    if needs_earlier_politics(year):
-        conditionals = conditionals | _summaries()["conditionals_before_2016_election"]
+    conditionals = _summaries_for(year)["conditionals"]
     logits = np.zeros((len(codes["state"]), len(LEVELS[attribute])))
     for term, coefficients in conditionals[attribute].items():
         logits += np.array(coefficients)[joint_codes(codes, tuple(term.split(" x ")))]

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from manyfolk.core.arrays import Floats
 from manyfolk.methods.election.presidential import STATES, PastElection
 from manyfolk.methods.election.returns import Returns
-from manyfolk.methods.election.settings import DEMOCRATIC, REPUBLICAN
+from manyfolk.methods.election.settings import COLLEGE_YEARS, DEMOCRATIC, REPUBLICAN
 from manyfolk.people.states import REGION_OF_STATE
 from manyfolk.people.us_summaries import CENSUS, cell_codes, state_table
 
@@ -104,7 +104,8 @@ def _kernels() -> Floats:
     cells = cell_codes(CENSUS[1:])
     # Black, Hispanic, with a degree, and aged sixty or more.
     kinds = np.array([cells["race"] == 1, cells["race"] == 2, cells["education"] >= 3, cells["age_group"] >= 4])
-    make_up = np.array([kinds @ state_table(state) / state_table(state).sum() for state in STATES])
+    tables = [state_table(state, COLLEGE_YEARS[0]) for state in STATES]
+    make_up = np.array([kinds @ table / table.sum() for table in tables])
     make_up = (make_up - make_up.mean(axis=0)) / make_up.std(axis=0)
     regions = np.array([REGION_OF_STATE[state] for state in STATES])
     return np.array([regions[:, None] == regions, make_up @ make_up.T / len(kinds), np.eye(len(STATES))])
