@@ -7,9 +7,12 @@ import sys
 
 import pytest
 import toy_ppe
+from made_up_posts import made_up_posts, write_posts
 
 from manyfolk import InputError, Run
 from manyfolk.cli import main
+
+FROM_POSTS = ("people", "--posts", "posts.jsonl", "--set", "posts.language=any", "--set", "posts.repetition=0.5")
 
 
 @pytest.fixture
@@ -52,19 +55,33 @@ def advised(refusal):
 
 
 def test_no_command_sends_a_key_unapproved(command, keyed, study, server, tmp_path):
-    (tmp_path / "posts.csv").write_text(
-        "author,text\n" + "".join(f"a{n % 2},I think that the {n} buses in this town are late\n" for n in range(40))
-    )
+    write_posts(tmp_path / "posts.jsonl", made_up_posts())
     model = ["--set", f"model={json.dumps(study['model'])}"]
     for words in (
         ["run", "study.yaml"],
         ["estimate", "study.yaml"],
         ["check-model", *model],
-        ["people", "--posts", "posts.csv", "--set", "posts.min_posts=1", *model],
+        [*FROM_POSTS, *model],
         ["ppe", *toy_ppe.write(tmp_path), *model],
     ):
         assert advised(command(*words, status=2)) == ["approve", "--key", keyed], words
     assert not server.requests and not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize("first", ["run", "estimate"])
+def test_the_key_flag_approves_the_key_and_the_studys_rows_from_then_on(command, keyed, elsewhere, server, first):
+    command(first, "study.yaml", "--key", "TOY_KEY=http://127.0.0.1:1/v1", status=2)
+    assert not server.requests
+    command(first, "study.yaml", "--key", keyed)
+    command("run", "study.yaml", "--out", "later")
+    assert {headers["authorization"] for headers in server.headers} == {"Bearer hunter2"}
+
+
+def test_posts_need_approval(command, elsewhere, study, server, tmp_path):
+    posts = tmp_path / "posts.jsonl"
+    write_posts(posts, made_up_posts())
+    refusal = command(*FROM_POSTS, "--set", f"model={json.dumps(study['model'])}", status=2)
+    assert advised(refusal) == ["approve", "--rows", f"{posts}={server.url}"] and not server.requests
 
 
 def test_an_approval_lasts_until_it_is_withdrawn(command, keyed, server, tmp_path):

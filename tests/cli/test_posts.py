@@ -119,6 +119,20 @@ def test_by_default_no_post_is_saved_in_the_pool_or_its_runs(build, study, tmp_p
         assert b"wetlands" not in held
 
 
+@pytest.mark.parametrize(
+    ("changes", "kept"),
+    [
+        (["posts.infer=[sex, age_group]"], True),
+        (["posts.infer=[sex]", "posts.keep_text=false"], False),
+        (["posts.infer=[sex, race]"], False),
+        (["posts.infer.religion=[Muslim, Christian]"], False),
+    ],
+)
+def test_posts_are_kept_unasked_only_where_no_guess_is_sensitive(build, changes, kept):
+    pool, _ = build(*changes, keep_text=False)
+    assert ("sample_posts" in pool.columns) is kept
+
+
 def test_a_refusal_stays_empty(build, server):
     server.fault = lambda number, prompt: "refusal" if "hunting" in prompt else None
     pool, said = build(PARTY)

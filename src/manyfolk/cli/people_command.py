@@ -38,12 +38,13 @@ def _from_study(study: str | None, changes: Sequence[str], out: Path | None) -> 
     from manyfolk.cli.population import save_people, show_population
     from manyfolk.people.build import build_population
     from manyfolk.study.study import CheckedStudy
+    from manyfolk.study.used_columns import used_columns
 
     checked = CheckedStudy.load(study or {}, assignments=changes, people_only=True)
     with checked.locating():
         population = build_population(checked.settings.people, checked.settings.seed)
     if out:
-        save_people(population, out)
+        save_people(population, out, used_columns(checked.settings))
     show_population(population)
 
 

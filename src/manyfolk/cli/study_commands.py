@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from manyfolk.cli.app import Changes, StudyName, app, resumable, say, show_table
+from manyfolk.cli.app import Changes, Keys, StudyName, app, resumable, say, show_table
 from manyfolk.core.errors import InputError, suggest
 
 
@@ -18,14 +18,18 @@ def run(
     workers: Annotated[
         str, typer.Option(metavar="N|ADDRESS", help="Ray workers to start on this machine, or a cluster's address.")
     ] = "1",
+    keys: Keys = None,
 ) -> None:
     """Run a study, or resume an unfinished run of it. Given a run folder, replay that from its recorded answers."""
     from manyfolk.core.progress import Progress
     from manyfolk.engine.run import run_study
+    from manyfolk.models.server.consent import approve_keys
     from manyfolk.report.page import summaries, write_report
+    from manyfolk.study.data_files import study_files
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
+    approve_keys(keys or (), checked.settings.model, study_files(checked.settings))
     out = out or Path("runs", Path(study).stem + "-replayed" * bool(checked.recorded))
     with resumable(), checked.locating():
         folder = run_study(checked.settings, out, Progress(True), write_report, (), workers, checked.recorded)
@@ -37,13 +41,16 @@ def run(
 
 
 @app.command()
-def estimate(study: StudyName, changes: Changes = None) -> None:
+def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> None:
     """Give a range for a study's time and cost, spending nothing."""
     from manyfolk.engine.cost import estimate_cost
+    from manyfolk.models.server.consent import approve_keys
     from manyfolk.report.words import duration
+    from manyfolk.study.data_files import study_files
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
+    approve_keys(keys or (), checked.settings.model, study_files(checked.settings))
     with checked.locating():
         found = estimate_cost(checked.settings)
     model = checked.settings.model

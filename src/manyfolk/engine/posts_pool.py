@@ -13,6 +13,7 @@ from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.methods.labelling import ask_model
 from manyfolk.models.meter import Meter
+from manyfolk.models.server.consent import DataFile
 from manyfolk.models.settings import model_name, open_model
 from manyfolk.people.persona import POSTS
 from manyfolk.people.pool import PoolAbout
@@ -37,7 +38,7 @@ def pool_from_posts(
     authors = list(named.values())
     sample = authors[: settings.sample]
     progress.say(f"{len(authors):,} authors pass the filters. The model labels {len(sample):,}.")
-    model = open_model(study.model, progress)
+    model = open_model(study.model, progress, [DataFile(path)])
     assert model is not None
     asker = Asker(model, AnswerCache(cache_folder()), Meter(study.budget), progress)
     taught = _teach(asker, sample, settings.infer)
@@ -58,17 +59,15 @@ def pool_from_posts(
         pl.Series("labelled_by", ["model", "classifier"], pl.Categorical).gather(
             (np.arange(len(authors)) >= len(sample)).astype(int)
         ),
+        pl.Series("post_count", [author.count for author in authors]),
     ]
-    if settings.keep_text:
-        columns.append(pl.Series("post_count", [author.count for author in authors]))
+    if settings.keep_text or (settings.keep_text is None and not settings.sensitive):
         columns.append(pl.Series(POSTS, [author.excerpt() for author in authors]))
         notes.append(f"{POSTS} quotes the authors, so a search can find them. Guard the pool, and its runs.")
-    else:
-        # An exact count of thousands would single out an account.
-        columns.append(pl.Series("post_count", [author.count for author in authors]).round_sig_figs(2))
+    elif settings.keep_text is None:
         notes.append(
-            "The posts were left out of the pool, since a search for one can find its author. To keep some as "
-            f"{POSTS}, build it with --set posts.keep_text=true."
+            "The posts were left out of the pool, since a search for one could tie its author to a guess at their "
+            f"{', '.join(settings.sensitive)}. To keep some as {POSTS}, build it with --set posts.keep_text=true."
         )
     inferred = tuple(settings.infer)
     return pl.DataFrame(columns), PoolAbout(

@@ -13,6 +13,7 @@ ANY_LANGUAGE = "any"
 _MOST_LEVELS = 12
 _KNOWN = {name: levels for name, levels in LEVELS.items() if len(levels) <= _MOST_LEVELS}
 _TAKEN = ("person", "weight", "post_count", "labelled_by", POSTS)
+_NOT_SENSITIVE = ("gender", "age_group", "education", "income", "region")
 
 Levels = dict[Text, Annotated[float, Field(gt=0)] | None]
 """An attribute's levels, with the share of authors that is expected in each, if the user knows."""
@@ -70,5 +71,10 @@ class PostsSettings(Settings):
     """The attributes to infer: a list of usual ones, or each name with its levels or their shares."""
     sample: int = Field(default=200, ge=10)
     """How many authors the language model labels. A classifier learns from them, and labels the rest."""
-    keep_text: bool = False
-    """Save some of each author's posts in the pool, as `sample_posts`. A search for one can find its author."""
+    keep_text: bool | None = None
+    """Save some of each author's posts as `sample_posts`. By default, not beside a sensitive guess, such as race."""
+
+    @property
+    def sensitive(self) -> list[str]:
+        """The attributes whose guesses could harm an author who is found. One of the user's own may be anything."""
+        return [name for name in self.infer if name not in _NOT_SENSITIVE]
