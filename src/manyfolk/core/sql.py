@@ -125,7 +125,7 @@ def _exchange(child: Child, request: Request, tables: list[pa.Table]) -> tuple[l
     send(child.input, Kind.REQUEST, request.encoded())
     for table in tables:
         send(child.input, Kind.ROWS, packed(table))
-    batches = []
+    batches: list[pa.Table] = []
     while True:
         kind, content = receive(child.output)
         if kind != Kind.ROWS:
