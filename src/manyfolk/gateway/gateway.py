@@ -12,6 +12,7 @@ from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.design import VARIANT, Design
 from manyfolk.gateway.question import Question
 from manyfolk.gateway.surrogate import Audit, Surrogate, SurrogateSettings, rounds
+from manyfolk.gateway.unlearnable import unlearnable_columns
 from manyfolk.models.protocol import Choice, Missing, Prompt
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.persona import Persona
@@ -32,7 +33,8 @@ class Planner:
     def __init__(self, population: Population, seed: int, surrogate: SurrogateSettings | None) -> None:
         self.persona = Persona.of(population.reference, population.describe)
         self.design = Design(population.reference, self.persona, seed)
-        self.surrogate = surrogate
+        self.surrogate = None if unlearnable_columns(population) else surrogate
+        """None if everyone is asked in full."""
 
     def merge(self, people: pl.DataFrame, question: Question) -> tuple[pl.DataFrame, Ints]:
         """The people who differ in something that the prompt says, and each person's row among them."""
