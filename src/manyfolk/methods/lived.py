@@ -77,6 +77,22 @@ def with_edits(people: pl.DataFrame, name: str, values: Sequence[str], codes: In
     """Each person gets the value of their code, or for -1 keeps their own."""
     if name not in people.columns:
         return people
-    kind = people[name].dtype
-    new = pl.Series([*(map(number_in, values) if kind.is_numeric() else values), None]).gather(codes)
-    return people.with_columns(pl.coalesce(new == "true" if kind == pl.Boolean else new.cast(kind), name).alias(name))
+    column, kind = people[name], people[name].dtype
+    if kind.is_numeric() or kind == pl.Boolean:
+        new = pl.Series([*map(number_in, values), None], dtype=pl.Float64, strict=False).fill_nan(None)
+    else:
+        words = [as_held(column, value) for value in values]
+        new = pl.Series([*words, None], dtype=pl.String)
+        if isinstance(kind, pl.Enum):
+            kind = pl.Enum(list(dict.fromkeys([*kind.categories, *words])))
+    return people.with_columns(pl.coalesce(new.gather(codes).cast(kind), column.cast(kind)).alias(name))
+
+
+def as_held(column: pl.Series, value: str) -> str:
+    """A `set`'s yes or no, in the spelling of a column of words. Any other value stays as it is."""
+    if value.casefold() not in _TRUTHS:
+        return value
+    held = column.drop_nulls().unique().cast(pl.String).sort().to_list()
+    if value in held:
+        return value
+    return next((word for word in held if number_in(word) == number_in(value)), value)

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from manyfolk.core.arrays import Ints
 from manyfolk.gateway.question import Question
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.responses import Decision
@@ -28,6 +29,13 @@ class BuiltIn(World):
     """Its key under `worlds`."""
     trait: str
     """A measure in which a person should be much the same from one period to another."""
+    attributes: tuple[str, ...] = ()
+    """The attributes of us-adults that its rules go by."""
+    states: tuple[str, ...] = ()
+    """The states that it responds to, of those that a study may set."""
+
+    def follow_edit(self, life: Life, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
+        """Takes up the timeline's new values of these attributes, for these people. `before` has the old profiles."""
 
     def end_period(self, life: Life) -> None:
         """Gives the day's or the month's measures. It is also called when a history ends during a day."""

@@ -24,6 +24,8 @@ Record = Callable[[str, pl.DataFrame], None]
 """Takes a table's name, and rows for it."""
 PURCHASES = "(purchases)"
 """The column in which a town counts the day's visits to sellers, for an economy."""
+IN_WORK = "(in work)"
+"""The column in which an economy tells a town who has a job (1), who seeks one (0), and who does neither (-1)."""
 
 
 @runtime_checkable

@@ -21,7 +21,8 @@ def test_it_gives_all_that_it_names(begin):
 def test_without_shocks_it_stays_where_it_began(begin):
     history = begin(3000, shocks=0).live(120)
     assert history.series("gdp") == pytest.approx(history.series("gdp")[0], rel=0.01)
-    assert history.series("unemployment") == pytest.approx(0.05, abs=0.007)
+    assert history.series("unemployment").mean() == pytest.approx(0.05, abs=0.001)
+    assert history.series("unemployment") == pytest.approx(0.05, abs=0.01)
     assert history.series("inflation") == pytest.approx(0.02, abs=0.003)
     assert history.series("public_debt") == pytest.approx(history.series("public_debt")[0], abs=0.01)
 

@@ -1,20 +1,26 @@
 """Carries out the timeline's steps in a life."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Ints
+from manyfolk.core.calendar import month_of
 from manyfolk.core.clock import seconds_in
 from manyfolk.core.errors import InputError, Key, suggest
-from manyfolk.engine.living.edits import check_edit, edit
+from manyfolk.engine.living.edits import check_edit, edit, standard_attribute
 from manyfolk.methods.lived import edited_values, words_in
 from manyfolk.methods.timeline import Places, Step
 from manyfolk.people.conditions import check_spelling, select
+from manyfolk.people.labels import plain
+from manyfolk.people.vocabulary import standard_level
 from manyfolk.study.schema import StudySettings
-from manyfolk.worlds.life import Life, reached_by
+from manyfolk.worlds.built_in import BuiltIn
+from manyfolk.worlds.economy.livelihoods import FEWEST_WORKERS, JOBS
+from manyfolk.worlds.life import IN_WORK, Life, reached_by
 from manyfolk.worlds.settings import changed
 
 if TYPE_CHECKING:
@@ -27,8 +33,10 @@ _LASTING = {"home", "job", "school", "household", "neighbourhood", "has_car", "t
 
 
 class Interventions:
-    def __init__(self, study: StudySettings, town: "Town | None", social: "Social | None") -> None:
-        self._study, self._town, self._social = study, town, social
+    def __init__(
+        self, study: StudySettings, town: "Town | None", social: "Social | None", worlds: Sequence[BuiltIn]
+    ) -> None:
+        self._study, self._town, self._social, self._worlds = study, town, social, worlds
         self._steps = [(n, step, study.times[n]) for n, step in enumerate(study.steps) if step.intervenes]
         self.costs = dict.fromkeys(study.arms, 0.0)
         """The most that each arm's steps can cost."""
@@ -49,6 +57,9 @@ class Interventions:
                 raise InputError("Nobody meets this condition. Check its words' spelling.", key)
             for name, value in step.set.items():
                 check_edit(life, name, value, ("timeline", number, "set", name))
+            if step.open:
+                self._check_closed_before(number)
+            self._check_workers_left(life, number, chosen)
             self._count_cost(life, number, chosen)
 
     def carry_out(self, life: Life, number: int) -> None:
@@ -70,11 +81,8 @@ class Interventions:
                 town.hear(life, np.arange(life.size), None)
         elif town and target is not None:
             town.set_closed(life, target, closed=bool(step.close))
-        profile = life.people
-        for name, value in step.set.items():
-            edit(life, chosen, name, value, self._values[name].index(value))
-        if life.people is not profile:
-            self._know(life)
+        elif step.set:
+            self._set(life, chosen, step.set)
 
     def keep_telling(self, life: Life) -> None:
         """Messages that stay up somewhere reach whoever has come since."""
@@ -84,7 +92,7 @@ class Interventions:
 
     def resume(self, life: Life) -> None:
         """Brings a life that has only begun up to the profiles and the policies of its time."""
-        self._know(life)
+        life.minds.know(life.people)
         self.enact_until(life, life.second)
 
     def enact_until(self, life: Life, second: int) -> None:
@@ -108,6 +116,31 @@ class Interventions:
         changing = life.columns.keys() - _LASTING | self._values.keys()
         return not {name.casefold() for name in changing}.isdisjoint(words_in(step.who))
 
+    def _check_closed_before(self, number: int) -> None:
+        step, target = self._study.steps[number], self._targets[number]
+        for earlier, other, _ in self._steps:
+            shared = any(step.happens_in(arm) and other.happens_in(arm) for arm in self._study.arms)
+            if earlier < number and other.close and shared and _overlap(target, self._targets[earlier]):
+                return
+        raise InputError(
+            "Nothing has closed this in these arms, so opening it would change nothing. Add a `close` step before it.",
+            ("timeline", number, "open"),
+        )
+
+    def _check_workers_left(self, life: Life, number: int, chosen: Flags) -> None:
+        """Firms need staff, once a month closes."""
+        step, times = self._study.steps[number], self._study.times
+        if IN_WORK not in life.columns or month_of(life.start, times[-1]) == month_of(life.start, times[number]):
+            return
+        for name, value in step.set.items():
+            if standard_attribute(life.people, name) != "employment" or standard_level("employment", value) in JOBS:
+                continue
+            if (left := np.sum((life.columns[IN_WORK] == 1) & ~chosen)) < FEWEST_WORKERS:
+                raise InputError(
+                    f"This leaves {left} people in work, and an economy needs {FEWEST_WORKERS}. Pick fewer with `who`.",
+                    ("timeline", number, "set", name),
+                )
+
     def _count_cost(self, life: Life, number: int, chosen: Flags) -> None:
         step, budget = self._study.steps[number], self._study.campaign_budget
         if not step.cost:
@@ -123,10 +156,17 @@ class Interventions:
                     ("timeline", number, "cost"),
                 )
 
-    def _know(self, life: Life) -> None:
+    def _set(self, life: Life, chosen: Flags, values: Mapping[str, str]) -> None:
+        before = life.people
+        for name, value in values.items():
+            edit(life, chosen, name, value, self._values[name].index(value))
+        if life.people is before:
+            return
         life.minds.know(life.people)
-        if self._town:
-            self._town.know(life)
+        attributes = [attribute for name in values if (attribute := standard_attribute(before, name))]
+        # The economy goes first, since the town goes by who has a job.
+        for world in reversed(self._worlds):
+            world.follow_edit(life, np.flatnonzero(chosen), before, attributes)
 
     def _tell_those_there(self, life: Life, number: int) -> None:
         waiting: Flags = life.columns[_yet_to_hear(number)]
@@ -154,6 +194,13 @@ def _enact(life: Life, step: Step, number: int) -> None:
     for world, changes in step.policy.changes.items() if step.policy else ():
         life.policies[world] = changed(life.policies[world], changes)
         life.set_by |= {(world, key): number for key in changes}
+
+
+def _overlap(one: str | Ints | None, other: str | Ints | None) -> bool:
+    """Whether two steps name the same street, or some of the same places."""
+    if isinstance(one, str) or isinstance(other, str):
+        return isinstance(one, str) and isinstance(other, str) and plain(one) == plain(other)
+    return bool(np.isin(np.asarray(one), np.asarray(other)).any())
 
 
 def _yet_to_hear(number: int) -> str:

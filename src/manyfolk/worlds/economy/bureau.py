@@ -11,7 +11,9 @@ from manyfolk.worlds.economy.ledger import GOVERNMENT
 from manyfolk.worlds.economy.state import State
 
 _BUDGET = "basic_income, funding, brackets and unemployment_benefit"
-_MONEY = "basic_income, funding, brackets, inflation_target, inflation_weight and shocks"
+_MONEY = (
+    "basic_income, funding, brackets, inflation_target, inflation_weight, shocks, and any set of employment or income"
+)
 _LIMITS = {
     "levy_rate": (0, 1, "basic_income and funding"),
     "inflation": (-0.25, 1, _MONEY),
@@ -42,6 +44,8 @@ def publish(state: State) -> None:
         "levy_rate": state.levy_rate,
     }
     check(state, series)
+    # The published rate also counts those whom the timeline keeps out of work.
+    series["unemployment"] = float(state.unemployed.sum() / (state.unemployed | state.employed).sum())
     state.life.series.update(series)
     state.output = state.purchased = 0.0
 

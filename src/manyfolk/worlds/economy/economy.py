@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from manyfolk.core.arrays import Ints
 from manyfolk.core.calendar import month_of
+from manyfolk.core.errors import RunStopped
 from manyfolk.gateway.question import Question
 from manyfolk.minds.responses import Decision
 from manyfolk.worlds.built_in import BuiltIn, Probe
-from manyfolk.worlds.economy import bank, bureau, decisions, firms, government, households, market
+from manyfolk.worlds.economy import bank, bureau, decisions, edits, firms, government, households, market
 from manyfolk.worlds.economy.ledger import Accounts, Ledger
 from manyfolk.worlds.economy.livelihoods import livelihoods_of
 from manyfolk.worlds.economy.opening import open_economy
@@ -21,13 +23,14 @@ from manyfolk.worlds.economy.shocks import shake
 from manyfolk.worlds.economy.standing import STANDING_WORDS
 from manyfolk.worlds.economy.state import NAME, State
 from manyfolk.worlds.economy.us import us_economy
-from manyfolk.worlds.life import Life
+from manyfolk.worlds.life import IN_WORK, Life
 
 _LARGEST_BASIC_INCOME = 10_000
 
 
 class Economy(BuiltIn):
     name, trait = NAME, "net_income"
+    attributes, states = ("employment", "income"), ("basic_income",)
 
     def __init__(self, settings: EconomySettings, people: pl.DataFrame, seed: int) -> None:
         self.settings, self._livelihoods = settings, livelihoods_of(people, settings.firms, seed)
@@ -40,6 +43,7 @@ class Economy(BuiltIn):
         ledger = Ledger(state, self.accounts)
         open_economy(state, ledger, self._livelihoods)
         ledger.record(life.second)
+        _show_jobs(state)
         life.private |= life.columns.keys() - {*before, "basic_income"}
         life.ranges["basic_income"] = (0, _LARGEST_BASIC_INCOME)
         life.worded["standing"] = ("standing", STANDING_WORDS)
@@ -64,10 +68,16 @@ class Economy(BuiltIn):
         if month_of(life.start, life.second) > state.month:
             self._close_month(state)
         households.take_stock(state, state.balances[ledger.people])
+        _show_jobs(state)
         life.measure("savings", state.savings)
         life.touch(NAME, ["funding"], state.basic_income > 0)
         life.touch(NAME, ["unemployment_benefit"], state.unemployed)
         life.touch(NAME, ["brackets", "inflation_target", "inflation_weight", "unemployment_weight"], slice(None))
+
+    def follow_edit(self, life: Life, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
+        state = State(life)
+        edits.follow_edit(state, rows, before, attributes)
+        _show_jobs(state)
 
     def about(self) -> dict[str, Any]:
         us = us_economy()
@@ -89,8 +99,17 @@ class Economy(BuiltIn):
         return decisions.probes(life, changed)
 
     def _close_month(self, state: State) -> None:
+        if not state.employed.any():
+            raise RunStopped(
+                f"Nobody is left in work in arm {state.life.course.arm!r}, month {state.month}, so the economy cannot "
+                "go on. Set the employment of fewer people."
+            )
         bureau.publish(state)
         firms.plan_month(state)
         bank.set_rate(state)
         shake(state, self.settings.shocks)
         state.month += 1
+
+
+def _show_jobs(state: State) -> None:
+    state.life.columns[IN_WORK] = np.select([state.employed, state.unemployed], [1, 0], -1).astype(np.int8)

@@ -47,8 +47,12 @@ def budgets(state: State, urge: Floats | float) -> Floats:
 
 
 def take_stock(state: State, balances: Ints) -> None:
-    life, before = state.life, state.standing
     state.savings = balances / state.price_level / 100
+    review_standing(state)
+
+
+def review_standing(state: State) -> None:
+    life, before = state.life, state.standing
     state.standing = standing_of(state.income, state.accustomed, state.unemployed)
     life.minds.experience(np.flatnonzero((state.standing == SHORT) & (before >= TIGHT)), FELL_SHORT, life.second)
     life.minds.experience(np.flatnonzero((state.standing >= TIGHT) & (before == SHORT)), CAUGHT_UP, life.second)

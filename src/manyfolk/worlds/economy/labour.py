@@ -23,7 +23,7 @@ def staff(state: State) -> Floats:
 def hire_and_fire(state: State, wanted: Floats) -> float:
     """Takes the labour that each firm wants to add or shed. Gives how much harder than usual it is to hire."""
     life, labour = state.life, staff(state)
-    workers, seekers = np.flatnonzero(state.employed), np.flatnonzero(state.unemployed)
+    workers, seekers = np.flatnonzero(state.employed), np.flatnonzero(state.seeking)
     needed = wanted + TURNOVER * labour
     leaving = TURNOVER + (-needed).clip(0) / labour.clip(1)
     leavers = _drawn(state, workers, leaving[state.employer[workers]], "job ends")
@@ -34,8 +34,8 @@ def hire_and_fire(state: State, wanted: Floats) -> float:
     hired = _drawn(state, seekers, np.full(len(seekers), finding), "job found")
     employers = np.searchsorted(vacancies, life.luck(hired, "employer", state.month) * vacancies[-1], side="right")
 
-    _move(state, leavers, NO_FIRM)
-    _move(state, hired, employers)
+    move(state, leavers, NO_FIRM)
+    move(state, hired, employers)
     life.minds.experience(leavers, LOST_JOB, life.second)
     life.minds.experience(hired, FOUND_JOB, life.second)
     return float(_USUALLY_FILLED - (1 - finding))
@@ -48,6 +48,7 @@ def _drawn(state: State, rows: Ints, chances: Floats, purpose: str) -> Ints:
     return rows[np.argsort(life.luck(rows, purpose, state.month) / chances.clip(1e-9))[:count]]
 
 
-def _move(state: State, rows: Ints, firms: Ints | int) -> None:
+def move(state: State, rows: Ints, firms: Ints | int) -> None:
+    """Gives these people jobs at these firms or, with `NO_FIRM`, has them seek work."""
     state.employer[rows] = firms
     state.employed[rows], state.unemployed[rows] = firms != NO_FIRM, firms == NO_FIRM

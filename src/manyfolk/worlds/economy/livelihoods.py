@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import uniform
-from manyfolk.people.align import standard_codes
+from manyfolk.people.align import find_attribute, standard_codes
 from manyfolk.people.vocabulary import LEVELS
 from manyfolk.worlds.economy.labour import USUAL_UNEMPLOYMENT
 from manyfolk.worlds.economy.period import ANYONES_MINUTES, FULL_TIME_MINUTES, PART_TIME_MINUTES
@@ -18,14 +18,17 @@ from manyfolk.worlds.economy.us import us_economy
 
 _BANDS = (8_000, 30_000, 60_000, 100_000, 150_000, 600_000)
 """The edges of the income bands, in dollars a year. The two ends are assumed."""
-_PENSION = 22_000 * 100 / 12
+PENSION = 22_000 * 100 / 12
 """The most that the government pays someone outside the labour force. Their other income is dividends."""
-_WAGES = 0.95
+WAGES = 0.95
 """The share of a worker's income. The rest is dividends."""
+_LEAST_DOLLARS = 12
+"""A year. Pay is what marks someone as in the labour force, so nobody's is quite nothing."""
+JOBS = ("Full-time", "Part-time")
 _FULL_TIME_HOURS, _PART_TIME_HOURS = 173.0, 87.0
 _IN_WORK = {"18-29": 0.7, "30-39": 0.8, "40-49": 0.8, "50-59": 0.7, "60-69": 0.4, "70+": 0.1, "unknown": 0.6}
 """By age, for people whose employment is unknown."""
-_FEWEST_WORKERS, _WORKERS_TO_A_FIRM, _MOST_FIRMS = 20, 100, 100
+FEWEST_WORKERS, _WORKERS_TO_A_FIRM, _MOST_FIRMS = 20, 100, 100
 _BUFFER_MONTHS, _LARGEST_BUFFER = 6.0, 18.0
 
 
@@ -46,40 +49,62 @@ class Livelihoods:
 
 def livelihoods_of(people: pl.DataFrame, firms: int | None, seed: int) -> Livelihoods:
     ids = people["person"].to_numpy()
-    employment = np.array([*LEVELS["employment"], "unknown"])[standard_codes(people, "employment")]
-    income = _incomes(standard_codes(people, "income"), uniform(ids, seed, "income"))
+    employment, income = employments_of(people), incomes_of(people, seed)
     chance = np.array(list(_IN_WORK.values()))[standard_codes(people, "age_group")]
-    working = np.isin(employment, ["Full-time", "Part-time"])
+    working = np.isin(employment, JOBS)
     working |= (employment == "unknown") & (uniform(ids, seed, "in work") < chance)
-    if working.sum() < _FEWEST_WORKERS:
+    if working.sum() < FEWEST_WORKERS:
         raise InputError(
-            f"An economy needs at least {_FEWEST_WORKERS} people in work, and these have {working.sum()}. Add people.",
+            f"An economy needs at least {FEWEST_WORKERS} people in work, and these have {working.sum()}. Add people.",
             ("people",),
         )
     unemployed = _seekers(working, employment == "Unemployed", uniform(ids, seed, "seeking"))
     working &= ~unemployed
 
-    pay = _WAGES * income * (working | unemployed)
+    pay = WAGES * income * (working | unemployed)
     # Seekers will change places with workers, so output stays level only if they would earn as much.
     pay[unemployed] *= pay[working].mean() / pay[unemployed].mean()
-    pension = np.minimum(income, _PENSION) * (pay == 0)
-    dividends = np.where(pay > 0, (1 - _WAGES) * income, income - pension)
+    pension = np.minimum(income, PENSION) * (pay == 0)
+    dividends = np.where(pay > 0, (1 - WAGES) * income, income - pension)
     dividends *= min(1, pay[working].sum() / dividends.sum())
 
     firms = firms or int(np.clip(working.sum() // _WORKERS_TO_A_FIRM, 2, _MOST_FIRMS))
-    minutes = {"Full-time": FULL_TIME_MINUTES, "Part-time": PART_TIME_MINUTES, "unknown": ANYONES_MINUTES}
     buffer = _BUFFER_MONTHS * np.sqrt(income / income.mean()) * 2 * uniform(ids, seed, "buffer")
     return Livelihoods(
         firms,
         _employers(working, firms, uniform(ids, seed, "employer")),
         unemployed,
         pay,
-        np.where(employment == "Part-time", _PART_TIME_HOURS, _FULL_TIME_HOURS),
-        np.select([employment == kind for kind in minutes], list(minutes.values())),
+        usual_hours(employment),
+        shift_minutes(employment),
         pension,
         dividends,
         buffer.clip(0.5, _LARGEST_BUFFER),
     )
+
+
+def employments_of(people: pl.DataFrame) -> np.ndarray:
+    """Each person's level of `employment` in us-adults, or "unknown"."""
+    return np.array([*LEVELS["employment"], "unknown"])[standard_codes(people, "employment")]
+
+
+def usual_hours(employment: np.ndarray) -> Floats:
+    return np.where(employment == "Part-time", _PART_TIME_HOURS, _FULL_TIME_HOURS)
+
+
+def shift_minutes(employment: np.ndarray) -> Floats:
+    minutes = {"Full-time": FULL_TIME_MINUTES, "Part-time": PART_TIME_MINUTES, "unknown": ANYONES_MINUTES}
+    return np.select([employment == kind for kind in minutes], list(minutes.values()))
+
+
+def incomes_of(people: pl.DataFrame, seed: int) -> Floats:
+    """Each person's income, in cents a month: their own amount, or else a draw from their band."""
+    bands = standard_codes(people, "income")
+    drawn = _incomes(bands, uniform(people["person"].to_numpy(), seed, "income"))
+    if (given := find_attribute(people, "income")) is None or not given.dtype.is_numeric():
+        return drawn
+    dollars = given.cast(pl.Float64).to_numpy().clip(_LEAST_DOLLARS)
+    return np.where(bands < len(LEVELS["income"]), dollars * 100 / 12, drawn)
 
 
 def _incomes(bands: Ints, draws: Floats) -> Floats:

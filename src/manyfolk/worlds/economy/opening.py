@@ -41,9 +41,10 @@ def open_economy(state: State, ledger: Ledger, start: Livelihoods) -> None:
 def _open_households(state: State, start: Livelihoods) -> None:
     size = state.life.size
     state.employer, state.unemployed = start.employer.copy(), start.unemployed.copy()
-    state.employed = start.employer != NO_FIRM
-    state.pay, state.hours, state.shift_minutes = start.pay, start.hours, start.shift_minutes
-    state.pension, state.shares, state.buffer_months = start.pension, start.dividends, start.buffer_months
+    state.employed, state.kept_idle = start.employer != NO_FIRM, np.zeros(size, bool)
+    state.pay, state.hours, state.shift_minutes = start.pay.copy(), start.hours.copy(), start.shift_minutes.copy()
+    state.pension, state.shares = start.pension.copy(), start.dividends.copy()
+    state.buffer_months = start.buffer_months
     state.effort, state.basic_income, state.was_paid = np.ones(size), np.zeros(size), np.zeros(size, bool)
     state.news, state.heeded = np.zeros(0, str), np.zeros((size, 0), np.float32)
 

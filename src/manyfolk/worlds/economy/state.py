@@ -34,7 +34,7 @@ class Kept(Generic[T]):
 
 
 class State:
-    # What conditions read, in real dollars. `basic_income` is the only one that a study may set.
+    # What conditions read, in real dollars. `basic_income` is the only one of these that a study may set.
     basic_income = Kept[Floats]("columns")
     usual_income = Kept[Floats]("columns")
     """A moving average of net income, by which people plan."""
@@ -45,6 +45,8 @@ class State:
 
     # Of each household, and real.
     employer = Kept[Ints]("columns")
+    kept_idle = Kept[Flags]("columns")
+    """Whether the timeline has made them unemployed. No firm hires them until it says otherwise."""
     pay = Kept[Floats]("columns")
     """For their usual hours, whether or not they have a job just now."""
     hours = Kept[Floats]("columns")
@@ -120,5 +122,11 @@ class State:
         return float(self.price_levels[-1] / self.price_levels[0] - 1)
 
     @property
+    def seeking(self) -> Flags:
+        """The unemployed whom firms may hire."""
+        return self.unemployed & ~self.kept_idle
+
+    @property
     def unemployment(self) -> float:
-        return float(self.unemployed.sum() / (self.unemployed | self.employed).sum())
+        """The rate that policy answers to. It leaves out those kept idle, whom no spending could put to work."""
+        return float(self.seeking.sum() / max((self.seeking | self.employed).sum(), 1))

@@ -10,6 +10,7 @@ from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.clock import DAY, HOUR, TICK
 from manyfolk.gateway.question import Question
 from manyfolk.minds.minds import mood_questions
+from manyfolk.minds.responses import stages_of
 from manyfolk.worlds.built_in import BuiltIn, Probe
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.social import probes
@@ -30,6 +31,7 @@ class Social(BuiltIn):
     """It holds one history at a time."""
 
     name, trait = NAME, "messages_sent"
+    states = ("suspended", *(state for decision in DECISIONS for state in decision.states))
     ties: Ties
 
     def __init__(
@@ -74,6 +76,9 @@ class Social(BuiltIn):
         if (life.second + TICK) % HOUR == 0:
             self._influence.pass_an_hour()
             self.office.record()
+
+    def follow_edit(self, life: Life, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
+        life.columns["voice"] = stages_of(life.people)
 
     def post(self, life: Life, rows: Ints, story: str) -> None:
         self._influence.author(rows, self.stories.index(story))

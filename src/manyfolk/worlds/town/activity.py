@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from manyfolk.core.arrays import Ints
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.core.randomness import pick
 from manyfolk.gateway.logits import from_logits
@@ -52,9 +53,20 @@ def start_activities(life: Life) -> None:
 
 
 def begin_routine(life: Life, anchors: Anchors, day_type: int) -> None:
-    chances = anchors.routines.chances[day_type][life.columns["stratum"]]
-    life.columns["routine"][:] = pick(chances, habitual(life, slice(None), "routine", day_type))
+    draw_routine(life, anchors, day_type, slice(None))
     life.columns["had"][:] = 0
+
+
+def draw_routine(life: Life, anchors: Anchors, day_type: int, rows: Ints | slice) -> None:
+    chances = anchors.routines.chances[day_type][life.columns["stratum"][rows]]
+    life.columns["routine"][rows] = pick(chances, habitual(life, rows, "routine", day_type))
+
+
+def change_routine(life: Life, anchors: Anchors, day_type: int, rows: Ints) -> None:
+    """Gives these people a new routine during a day, as if they had kept to it so far, so that none makes up time."""
+    draw_routine(life, anchors, day_type, rows)
+    so_far = anchors.routines.shares[: slot_at(life) + 1].sum(axis=0)
+    life.columns["had"][rows] = so_far[life.columns["routine"][rows]]
 
 
 def follow_routine(life: Life, anchors: Anchors) -> None:

@@ -1,6 +1,6 @@
 """The town: people's days on a map."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,14 +12,22 @@ from manyfolk.core.clock import DAY, HOUR, TICK
 from manyfolk.gateway.question import Question
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.minds import mood_questions
+from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.responses import Decision
 from manyfolk.worlds.built_in import BuiltIn
-from manyfolk.worlds.life import PURCHASES, Life
+from manyfolk.worlds.life import IN_WORK, PURCHASES, Life
 from manyfolk.worlds.town import decisions
-from manyfolk.worlds.town.activity import PHASES, begin_routine, follow_routine, heed_needs, start_activities
+from manyfolk.worlds.town.activity import (
+    PHASES,
+    begin_routine,
+    change_routine,
+    follow_routine,
+    heed_needs,
+    start_activities,
+)
 from manyfolk.worlds.town.anchors.raw import raw_anchors, raw_questions
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES, WORK
-from manyfolk.worlds.town.anchors.strata import strata_of
+from manyfolk.worlds.town.anchors.strata import ATTRIBUTES, strata_of
 from manyfolk.worlds.town.calls import Calls
 from manyfolk.worlds.town.diary import Diary
 from manyfolk.worlds.town.intentions import pass_an_hour, start_intentions
@@ -37,6 +45,7 @@ class Town(BuiltIn):
     """It holds one history at a time."""
 
     name, trait = "town", "working"
+    attributes, states = ATTRIBUTES, (*NEEDS, *FACTORS, "has_car")
 
     def __init__(self, site: Site, spotlight: Ints) -> None:
         self.site, self._spotlight = site, spotlight
@@ -52,7 +61,7 @@ class Town(BuiltIn):
         life.columns |= {name: values.copy() for name, values in site.columns.items()}
         life.columns["place"] = life.columns["home"].copy()
         life.shared["closed"] = np.zeros(len(site.points), bool)
-        self.know(life)
+        life.columns["stratum"] = strata_of(life.people)
         start_activities(life)
         start_intentions(life)
         life.columns[PURCHASES] = np.zeros(life.size, np.int16)
@@ -91,12 +100,17 @@ class Town(BuiltIn):
         if (life.second + TICK) % HOUR == 0:
             pass_an_hour(life)
 
-    def know(self, life: Life) -> None:
-        """Whenever profiles change. The routines follow from the next day."""
-        life.columns["stratum"] = strata_of(life.people)
+    def follow_edit(self, life: Life, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
+        """Those who are now another kind of person take up a routine of that kind at once."""
+        strata = strata_of(life.people, life.columns.get(IN_WORK))
+        changed = rows[strata[rows] != life.columns["stratum"][rows]]
+        life.columns["stratum"] = strata
+        if life.since_dawn and len(changed):
+            change_routine(life, self._anchors, self.site.day_type(life.day), changed)
+            self.hear(life, changed, None)
 
     def hear(self, life: Life, rows: Ints, text: str | None) -> None:
-        """After people's minds have taken in a message or, with no text, the weather."""
+        """After people's minds have taken in a message or, with no text, the weather or a new profile."""
         if text:
             self._calls.consider(rows, text)
         if self._plans and life.since_dawn:
@@ -169,6 +183,8 @@ class Town(BuiltIn):
         day_type = self.site.day_type(life.day)
         self._diary.begin_day()
         life.columns[PURCHASES][:] = 0
+        if IN_WORK in life.columns:
+            life.columns["stratum"] = strata_of(life.people, life.columns[IN_WORK])
         begin_routine(life, self._anchors, day_type)
         self._whereabouts.begin_day(day_type)
         if self._plans:

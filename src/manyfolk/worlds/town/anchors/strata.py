@@ -16,10 +16,15 @@ _CODES = {
     "age_group": (0, 1, 1, 1, 2, 2, 3),
     "gender": (0, 1, 2),
 }
+ATTRIBUTES = tuple(_CODES)
 
 
-def strata_of(table: pl.DataFrame) -> Ints:
+def strata_of(table: pl.DataFrame, in_work: Ints | None = None) -> Ints:
+    """`in_work` overrules a person's own employment: 1 if they have a job, 0 if they seek one, and -1 if neither."""
     codes = [np.array(coded)[standard_codes(table, name)] for name, coded in _CODES.items()]
+    if in_work is not None:
+        codes[0][(in_work == 1) & (codes[0] == NOT_WORKING)] = FULL_TIME
+        codes[0][in_work == 0] = NOT_WORKING
     # Surveys tell students apart only among the young.
     codes[1] = np.where(codes[0] == STUDENT, SHAPE[1], codes[1])
     return np.ravel_multi_index(codes, _WITH_UNKNOWN).astype(np.int16)
