@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.randomness import generator
+from manyfolk.people.align import find_attribute
 from manyfolk.people.allocation import allocate, shuffled_rows
+from manyfolk.people.households import Households, household_column
 from manyfolk.people.labels import same_name
 from manyfolk.people.margins import Margin, read_margins
 from manyfolk.people.members import Members
@@ -26,21 +29,24 @@ from manyfolk.people.vocabulary import COLUMN_NAMES
 DEFAULT_SIZE = 10_000
 REFERENCE_SIZE = 4096
 BUILT_IN_POOL_SIZE = 1_000_000
+_LIVED_BY = ("employment", "income", "age_group", "gender")
+"""The attributes that the worlds read, whether or not the model is told them."""
 
 _Draw = Callable[[int, int], tuple[pl.DataFrame, pl.DataFrame | None]]
 """From a size and a seed to people's attributes and their fit."""
 
 
-def build_population(settings: PeopleSettings, seed: int) -> Population:
+def build_population(settings: PeopleSettings, seed: int, *, unweighted: bool = False) -> Population:
+    """If `unweighted`, people of unequal weight are drawn by it even with no `size`, and households are drawn whole."""
     source = settings.source
     pool = pool_about(source) if isinstance(source, Path) else None
     _check_keys_suit_source(settings, pool)
     margins = read_margins(settings.plain_margins) if settings.plain_margins else []
     shifts = read_shifts(settings.signed_margins, margins)
     if isinstance(source, Path) and pool:
-        return _from_pool(read_pool(source, pool), pool, source.name, settings, margins, shifts, seed)
+        return _from_pool(read_pool(source, pool), pool, source.name, settings, margins, shifts, seed, unweighted)
     if isinstance(source, Path):
-        return _from_survey(source, settings, margins, shifts, seed)
+        return _from_survey(source, settings, margins, shifts, seed, unweighted)
     if settings.is_us_adults:
         return _us_adults(settings, margins, shifts, seed)
     return _from_margins(settings, margins, seed)
@@ -124,6 +130,7 @@ def _from_pool(
     margins: Sequence[Margin],
     shifts: Sequence[Shift],
     seed: int,
+    unweighted: bool = False,
 ) -> Population:
     members = Members(table.drop("weight"), table["weight"].cast(pl.Float64).to_numpy(), source)
     members.narrow(settings.state, settings.where)
@@ -136,6 +143,8 @@ def _from_pool(
         notes.append(f"These attributes are model-labelled, and not what the people said of themselves: {names}.")
     notes += members.notes + members.warnings(settings.size or members.rows.height)
     about = replace(about, name=about.name + members.subgroup, notes=tuple(dict.fromkeys(notes)))
+    if unweighted and (settings.size or _is_weighted(members)):
+        return _drawn_to_live(members, about, settings, [*margins, *shifts], seed)
     if settings.size:
         return _drawn(members.draw, about, settings, seed)
     reference = _numbered(members.draw(REFERENCE_SIZE, seed)[0])
@@ -144,16 +153,48 @@ def _from_pool(
 
 
 def _from_survey(
-    path: Path, settings: PeopleSettings, margins: Sequence[Margin], shifts: Sequence[Shift], seed: int
+    path: Path,
+    settings: PeopleSettings,
+    margins: Sequence[Margin],
+    shifts: Sequence[Shift],
+    seed: int,
+    unweighted: bool,
 ) -> Population:
     file = Respondents(path, settings, margins, shifts)
     notes = (*file.notes, *file.warnings(settings.size or file.rows.height))
+    about = PoolAbout(f"people{file.subgroup} drawn from {path.name}", file.describe, notes)
+    settings = settings.model_copy(update={"describe": ()})
+    if unweighted and (settings.size or _is_weighted(file)):
+        return _drawn_to_live(file, about, settings, [*margins, *shifts], seed)
     if settings.size:
-        about = PoolAbout(f"people{file.subgroup} drawn from {path.name}", file.describe, notes)
-        return _drawn(file.draw, about, settings.model_copy(update={"describe": ()}), seed)
+        return _drawn(file.draw, about, settings, seed)
     table = _numbered(file.rows, file.weights)
     name = f"respondents from {path.name}{file.subgroup}"
     return Population(table, file.describe, table, name, file.fit(file.weights), notes)
+
+
+def _is_weighted(members: Members) -> bool:
+    return not np.allclose(members.weights, members.weights[0], atol=0)
+
+
+def _drawn_to_live(
+    members: Members, about: PoolAbout, settings: PeopleSettings, margins: Sequence[Margin | Shift], seed: int
+) -> Population:
+    """With no `size`, as many people are drawn as there are rows."""
+    names = [*(margin.attribute for margin in margins), *(settings.describe or about.describe), *_LIVED_BY]
+    columns = [find_attribute(members.rows, name) for name in names]
+    kept = [column.name for column in columns if column is not None and column.name in members.rows.columns]
+    notes = []
+    if not settings.size:
+        # So few draws would stray from the weighted shares, unless they are held to them.
+        members.balance(kept)
+        settings = settings.model_copy(update={"size": members.rows.height})
+        notes.append("A world counts each person once, so the people were drawn by weight, and numbered afresh.")
+    draw: _Draw = members.draw
+    if household := household_column(members.rows):
+        draw = Households(members, household, kept).draw
+        notes.append(f"Households were drawn whole, and numbered afresh. The file's {household} is file_{household}.")
+    return _drawn(draw, replace(about, notes=(*about.notes, *notes)), settings, seed)
 
 
 def _drawn(draw: _Draw, about: PoolAbout, settings: PeopleSettings, seed: int) -> Population:

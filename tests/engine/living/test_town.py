@@ -6,7 +6,6 @@ import pytest
 from toy import one
 from toy_town import PLAN
 
-from manyfolk import InputError
 from manyfolk.engine.individuals.person import Person
 from manyfolk.store.run_folder import RunFolder
 
@@ -222,5 +221,6 @@ def test_a_file_can_say_who_lives_together_and_who_has_a_car(town, tmp_path):
     run = town(model="none", people={"from": str(tmp_path / "people.csv")}, **arms(given={"set": {"has_car": True}}))
     assert run.table("residents")["household"].to_list() == people["household"].to_list()
     assert one(run.effects, measure="mode", option="car")["estimate"] > 0.25
-    with pytest.raises(InputError, match="breaks up households"):
-        town(model="none", people={"from": str(tmp_path / "people.csv"), "size": 900})
+    drawn = town(model="none", people={"from": str(tmp_path / "people.csv"), "size": 900})
+    homes = drawn.query("select count(distinct gender) as kinds, count(*) as size from people group by household")
+    assert homes.rows() == [(2, 2)] * 450

@@ -9,6 +9,7 @@ from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import pick, uniform
 from manyfolk.people.align import standard_codes
+from manyfolk.people.households import household_numbers
 from manyfolk.people.labels import same_name
 from manyfolk.worlds.town.anchors.outings import Outings
 from manyfolk.worlds.town.anchors.routines import STUDY, WORK
@@ -61,8 +62,7 @@ def _own_cars(people: pl.DataFrame, otherwise: Flags) -> Flags:
 def _households(people: pl.DataFrame, shares: Floats, seed: int) -> Ints:
     ids = people["person"].to_numpy()
     if column := same_name("household", people.columns):
-        named = people[column].rank("dense")
-        return np.unique(np.where(named.is_null(), -1 - ids, named.fill_null(0)), return_inverse=True)[1]
+        return household_numbers(people[column])
     ages = standard_codes(people, "age_group")
     sizes = 1 + pick(np.tile(shares, (len(ids), 1)), uniform(ids, seed, "household size"))
     household = np.empty(len(ids), int)
