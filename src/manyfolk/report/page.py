@@ -24,6 +24,7 @@ from manyfolk.report.town import map as town_map
 from manyfolk.report.town.day import ShownDay
 from manyfolk.report.town.diaries import diaries
 from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.arms import same_arms_notes
 from manyfolk.study.recorded import recorded_study
 
 
@@ -83,15 +84,23 @@ def summaries(folder: RunFolder) -> list[str]:
     """What the run found, for a terminal."""
     cards = _cards(folder)
     lived = cards["daily"] if cards["daily"] and cards["daily"].has_card else None
-    return [found.summary for found in (cards["outcome"], cards["experiment"], lived, *cards["findings"]) if found]
+    shown = (cards["outcome"], cards["experiment"], lived, *cards["findings"])
+    return [*cards["same_arms"], *(found.summary for found in shown if found)]
 
 
 def _cards(folder: RunFolder) -> dict[str, Any]:
     """A scale's rows get no cards of their own."""
-    lived, scales = daily(folder), {measure.scale for measure in recorded_study(folder).measures.values()}
+    study = recorded_study(folder)
+    lived, scales = daily(folder), {measure.scale for measure in study.measures.values()}
     rows = tuple(f"{scale}." for scale in scales if scale)
     asked = [finding for finding in findings(folder) if not finding.item.measure.startswith(rows)]
-    return {"outcome": outcome(folder), "daily": lived, "experiment": experiment(folder, lived), "findings": asked}
+    return {
+        "same_arms": same_arms_notes(study, bool(folder.about["own_worlds"])),
+        "outcome": outcome(folder),
+        "daily": lived,
+        "experiment": experiment(folder, lived),
+        "findings": asked,
+    }
 
 
 def _texts(folder: RunFolder) -> dict[str, list[dict[str, object]]]:

@@ -8,8 +8,9 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
 
 from manyfolk.engine.cost import Cost, estimate_cost
-from manyfolk.people.build import build_population
+from manyfolk.engine.living.population import population_of
 from manyfolk.people.persona import Persona
+from manyfolk.study.arms import same_arms_notes
 from manyfolk.study.document import LARGEST_STUDY, Document
 from manyfolk.study.study import example_files
 from manyfolk.web.served import Served
@@ -61,11 +62,12 @@ def study_routes(served: Served) -> APIRouter:
         with checked.locating():
             cost, people = (
                 estimate_cost(checked.settings),
-                build_population(checked.settings.people, checked.settings.seed),
+                population_of(checked.settings),
             )
         persona = Persona.of(people.reference, people.describe).text(people.table.row(0, named=True))
         fit = [] if people.fit is None else [Margin(**row) for row in people.fit.to_dicts()]
-        return Estimate(people=people.table.height, persona=persona, fit=fit, notes=list(people.notes), cost=cost)
+        notes = [*same_arms_notes(checked.settings, own_worlds=False), *people.notes]
+        return Estimate(people=people.table.height, persona=persona, fit=fit, notes=notes, cost=cost)
 
     @routes.put("/files/{name}", status_code=201)
     async def upload_file(name: str, request: Request) -> str:
