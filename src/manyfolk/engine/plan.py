@@ -10,8 +10,10 @@ from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.engine.cluster.joining import Workers
 from manyfolk.engine.election.groundwork import Groundwork
+from manyfolk.engine.living.population import population_of
 from manyfolk.engine.living.stage import Stage
 from manyfolk.engine.memory import check_memory
+from manyfolk.engine.refusals import check_design
 from manyfolk.gateway.question import Question
 from manyfolk.methods.election.ballot import Ballot
 from manyfolk.methods.election.settings import ElectionSettings
@@ -19,7 +21,6 @@ from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History, Script
 from manyfolk.methods.timeline import Step
 from manyfolk.people.attributes import Attribute
-from manyfolk.people.build import build_population
 from manyfolk.people.conditions import check_spelling, select
 from manyfolk.people.identifiers import without_identifiers
 from manyfolk.people.labels import same_name
@@ -53,7 +54,8 @@ class Plan:
         self.study, self.own_worlds = study, worlds
         self.script = script_of(study)
         check_memory(study, study.people.size or 0, workers)
-        with_identifiers = build_population(study.people, study.seed)
+        with_identifiers = population_of(study, worlds)
+        check_design(study, with_identifiers, worlds)
         self.population = without_identifiers(with_identifiers, used_columns(study))
         table = self.population.table
         check_memory(study, table.height, workers)

@@ -21,6 +21,7 @@ from manyfolk.minds.topics import attitudes_behind
 from manyfolk.store.parts import Parts
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TableWriter
+from manyfolk.validity.methods import method_of
 from manyfolk.worlds.life import Course
 
 
@@ -91,8 +92,8 @@ class Timeline:
         for scale in self._scales.values():
             for table, frame in scale.estimates():
                 tables.add(table, frame)
-        lived = "baseline" if self._gateway is None else "anchored" if self._living or plan.humans else "raw"
-        for table, frame in query_estimates(plan, tables, lived):
+        asked = method_of(model=bool(self._gateway), humans=bool(plan.humans))
+        for table, frame in query_estimates(plan, tables, asked, self._living.methods if self._living else None):
             tables.add(table, frame)
         for name in plan.study.measures:
             record_card(plan, name, tables, self._scales[name].variance_ratios if name in self._scales else {})

@@ -15,6 +15,7 @@ from manyfolk.report.words import amount, duration, listing, percent
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.recorded import recorded_study
 from manyfolk.study.schema import StudySettings
+from manyfolk.validity.methods import leading_method
 from manyfolk.worlds.town.anchors.checks import CHECKED
 
 Row = dict[str, Any]
@@ -29,14 +30,26 @@ class Daily:
         self._built_in = [*study.worlds.measures, *study.worlds.series] if study.worlds else []
         own = ~pl.col("measure").is_in([*study.items, *(name for name, new in study.measures.items() if new.is_new)])
         self.tables = {name: folder.table(name, own) for name in ("estimates", "effects", "validity")}
+        found = self.tables["estimates"].filter(pl.col("method") != "human").group_by("measure").agg("method")
+        self._methods = {measure: leading_method(methods) for measure, methods in found.rows()}
         *times, end = study.times
         self.calendar, self.periods = Calendar(study.start, end, self.about["unit"] == "month"), self.about["periods"]
         self.changes = [(step, time) for step, time in zip(study.steps, times, strict=True) if step.intervenes]
         self.day = min(self._parting, self.periods - 1)
         """The day that the pictures show: the first on which the arms differ, or anything is done to people."""
 
+    def method_of(self, measure: str) -> str:
+        """The method that leads for a measure. Any others are those of the town's `compare`."""
+        return self._methods.get(measure, self.method)
+
+    def leading(self, table: str) -> pl.DataFrame:
+        """A table's rows by each measure's leading method."""
+        leads = pl.col("measure").replace_strict(self._methods, default=self.method, return_dtype=pl.String)
+        return self.tables[table].filter(pl.col("method") == leads)
+
     def one(self, table: str, measure: str, **keys: str | int) -> Row | None:
-        usual = {"subgroup": "all", "option": "mean", "arm": self.arm, "method": self.method, "time": self.day}
+        method = self.method_of(measure)
+        usual = {"subgroup": "all", "option": "mean", "arm": self.arm, "method": method, "time": self.day}
         rows = self.tables[table]
         rows = rows.filter(
             measure=measure, **{name: value for name, value in (usual | keys).items() if name in rows.columns}
@@ -67,7 +80,7 @@ class Daily:
     @cached_property
     def outcomes(self) -> list[tuple[str, str]]:
         """Each measure and option that is ever more than nothing, the user's own first."""
-        rows = self.tables["estimates"].filter(pl.col("estimate").abs() >= 0.005, subgroup="all", method=self.method)
+        rows = self.leading("estimates").filter(pl.col("estimate").abs() >= 0.005, subgroup="all")
         found = rows.select("measure", "option").unique(maintain_order=True).rows()
         order = [*(name for name in self._built_in if name not in self.calls), *EMOTIONS]
         return sorted(found, key=lambda outcome: order.index(outcome[0]) if outcome[0] in order else -1)
@@ -164,17 +177,21 @@ class Daily:
 
     @property
     def claims(self) -> str:
-        cards = self.tables["validity"].filter(method=self.method)
+        cards = self.leading("validity")
         scored = self._scored.filter(method=self.method, time=min(self.checked, default=0))
         by_claim = (scored if scored.height else cards).group_by("claim", maintain_order=True).agg("measure").rows()
         return "; ".join(f"{claim} for {listing(measures)}" if scored.height else claim for claim, measures in by_claim)
 
     @property
     def warnings(self) -> list[str]:
+        unread = [
+            f"With no model, this step changes nothing. {self.study.steps[number].summary}."
+            for number in self.about.get("unread_steps", ())
+        ]
         if not any(step.text for step, _ in self.changes):
-            return []
+            return unread
         if self.method == "baseline":
-            return ["No model read the messages or the weather, so the baseline cannot say what they do."]
+            return ["No model read the messages or the weather, so the baseline cannot say what they do.", *unread]
         return [
             "The size of the response to a message or to weather is unvalidated: it is the model's own, and its "
             "interval covers simulation noise only."
@@ -182,8 +199,9 @@ class Daily:
 
     @property
     def summary(self) -> str:
+        quoted = [] if self.town else [self.method_of(measure) for measure, _ in self.outcomes[:3]]
         parts = [
-            f"{'town' if self.town else 'life'} ({self.method}):",
+            f"{'town' if self.town else 'life'} ({', '.join(dict.fromkeys(quoted)) or self.method}):",
             self.headline,
             *self.arm_sentences,
             *self.clearances,

@@ -32,14 +32,16 @@ class Compared:
 
 def series_charts(daily: Daily) -> Iterator[Chart]:
     for name in [name for name in _DRAWN if name not in daily.study.measures]:
-        rows = daily.tables["estimates"].filter(measure=name, method=daily.method)
+        rows = daily.leading("estimates").filter(measure=name)
         if rows["time"].n_unique() > 1:
             yield Chart(daily.name(name), "", over_time(daily.study, rows, daily, from_zero=False))
 
 
 def compared(daily: Daily) -> Iterator[Compared]:
     names = ("gdp", "unemployment", "prices")
-    rows = daily.folder.table("series", pl.col("measure").is_in(names)).filter(arm=daily.arm, method=daily.method)
+    rows = daily.folder.table("series", pl.col("measure").is_in(names)).filter(
+        arm=daily.arm, method=daily.method_of("gdp")
+    )
     found = [
         relations(*(own.filter(measure=name).sort("time")["value"].to_numpy() for name in names))
         for own in rows.partition_by("replicate")

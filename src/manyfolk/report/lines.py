@@ -60,6 +60,6 @@ def over_days(daily: Daily) -> Iterator[Chart]:
     """What the study itself brought in and, in a town, trips and time at home. Listed measures are drawn elsewhere."""
     shown = [outcome for outcome in daily.outcomes if outcome[0] in ("trips", "at_home") or daily.is_own(outcome[0])]
     for measure, option in shown if daily.periods > 1 else ():
-        rows = daily.tables["estimates"].filter(measure=measure, option=option, subgroup="all", method=daily.method)
+        rows = daily.leading("estimates").filter(measure=measure, option=option, subgroup="all")
         if measure not in daily.study.measures:
             yield Chart(daily.name(measure, option), "", over_time(daily.study, rows, daily))

@@ -149,11 +149,12 @@ def test_a_policy_keeps_what_it_does_not_name_and_says_whom_it_reached(society):
     timeline = [
         *({"policy": policy, "arms": "changed"} for policy in policies),
         {"post": OUTRAGE, "who": "person < 30"},
+        {"set": {"basic_income": 100}, "who": "person < 7"},
     ]
     worlds = {"social": {"supervisor": {"drop": True}}, "economy": {}}
     run = society(worlds=worlds, arms=["control", "changed"], timeline=timeline)
-    dropped, paged, funded, posted = run.table("treatments").filter(arm="changed")["people"]
-    assert (dropped, funded, posted) == (30, 0, 30) and paged > 270
+    dropped, paged, funded, posted, _ = run.table("treatments").filter(arm="changed")["people"]
+    assert (dropped, funded, posted) == (30, 7, 30) and paged > 270
 
 
 def test_replicates_ask_the_model_nothing_more(society):

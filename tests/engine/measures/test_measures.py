@@ -22,7 +22,8 @@ SCALE = {"scale": "moods", "lowest": 0, "reversed": "glad"}
 def lived(run):
     keys = {"model": "none", "people": {"size": 200}, "questions": {}, "worlds": ["social"], "replicates": 3}
     timeline = [{"set": {"hunger": 0.9}, "who": "person < 50", "arms": "hungry"}, {"live": "2 days"}]
-    return lambda **measures: run(**keys, arms=["control", "hungry"], timeline=timeline, measures=measures)
+    keys |= {"arms": ["control", "hungry"], "timeline": timeline}
+    return lambda **measures: run(**keys, measures=measures | {"appetite": {"column": "hunger"}})
 
 
 def test_a_scale_adds_its_rows_with_some_reversed_and_takes_its_level_from_a_norm(run, server):
@@ -106,7 +107,8 @@ def test_an_interval_is_no_wider_for_every_second_person(lived):
 
 def test_a_query_sees_only_the_lived_histories(town):
     measures = {"moves": {"sql": "select arm, replicate, person, avg(trips) as value from days group by all"}}
-    keys = {"people": {"size": 100, "describe": ["gender"]}, "arms": ["a", "b"], "timeline": [{"live": "8 hours"}]}
+    keys = {"people": {"size": 100, "describe": ["gender"]}, "arms": ["a", "b"]}
+    keys["timeline"] = [{"tell": "A film is on.", "arms": "b"}, {"live": "8 hours"}]
     done = town(**keys, worlds={"town": {"compare": "raw"}}, measures=measures)
     assert one(done.effects, measure="moves", option="mean")["estimate"] == 0
 

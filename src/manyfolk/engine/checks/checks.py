@@ -32,6 +32,8 @@ def record_checks(plan: Plan, living: Living, thinking: Thinking | None, tables:
             life = stage.begin(Course(arm, 0, living.method), thinking, attitudes=undecided)
             stage.interventions.enact_until(life, stage.calendar.end)
             yield from registering(life, stage.built_in, treatments)
+        for number in [number for number in apart if number in stage.needing_a_model and not thinking]:
+            yield Check("placebo", apart[number].summary, None, None, False, "It acts only through a model.")
         yield from identity(stage, histories[0])
         if arm != first and thinking:
             yield from rewording(study, arm, tables)

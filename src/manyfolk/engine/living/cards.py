@@ -9,6 +9,7 @@ import polars as pl
 
 from manyfolk.core.clock import day_of
 from manyfolk.engine.living.measures import completed_trips
+from manyfolk.engine.living.methods import Methods
 from manyfolk.engine.plan import Plan
 from manyfolk.methods.questions import Item
 from manyfolk.store.parts import Parts
@@ -25,7 +26,9 @@ _SCALES = {"departure_hour": 5.0}
 Row = dict[str, Any]
 
 
-def cards(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+def cards(
+    plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str], methods: Methods
+) -> Iterator[tuple[str, pl.DataFrame]]:
     assert plan.stage
     stage, study, arm = plan.stage, plan.study, plan.study.arms[0]
     by_method: dict[str, list[Parts]] = {}
@@ -59,7 +62,8 @@ def cards(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]
         )
         rows += [
             {"measure": measure, "arm": arm, "time": 0, "method": method, **asdict(unvalidated(why))}
-            for method in by_method
+            for history in by_method
+            if (method := methods.in_history(history, measure))
         ]
     yield "validity", pl.DataFrame([row | {"needs": "mean"} for row in rows], SCHEMAS["validity"])
 

@@ -17,6 +17,7 @@ from manyfolk.engine.cluster.joining import Cluster
 from manyfolk.engine.living.cards import cards
 from manyfolk.engine.living.history import Attitudes, History
 from manyfolk.engine.living.measures import period_estimates
+from manyfolk.engine.living.methods import Methods
 from manyfolk.engine.living.onlookers import Onlookers
 from manyfolk.engine.living.snapshots import add_states
 from manyfolk.engine.plan import Plan
@@ -76,6 +77,9 @@ class Living:
             for n, course in enumerate(plan.stage.courses(bool(thinking)))
         }
         self.method = next(iter(self._parts)).method
+        """That of the lived histories. What they measure may have another, which `methods` gives."""
+        self.methods: Methods
+        """It is known once they are recorded."""
 
     def live(self, attitudes: Attitudes, asked: Asked | None, cluster: Cluster | None, progress: Progress) -> None:
         for course, parts in self._parts.items():
@@ -140,9 +144,12 @@ class Living:
             states = (pl.concat(self.lived(arm, copy).frames("states")) for copy in range(plan.study.replicates))
             add_states(answers, arm, states, plan.script.askings, plan.people.height)
         series = plan.study.worlds.series if plan.study.worlds else ()
+        self.methods = self._stage.methods(bool(self._thinking), tables.so_far("validity"), extra)
         shared = (world.tables() for world in self._stage.built_in)
         for table, frame in chain(
-            period_estimates(plan, self._parts, extra), cards(plan, self._parts, [*extra, *series]), *shared
+            period_estimates(plan, self._parts, extra, self.methods),
+            cards(plan, self._parts, [*extra, *series], self.methods),
+            *shared,
         ):
             tables.add(table, frame)
         self._folder.update(living=self._about())
@@ -168,4 +175,5 @@ class Living:
         worlds = dict.fromkeys(WorldsSettings.model_fields) | {
             world.name: world.about() for world in self._stage.built_in
         }
-        return about | worlds | {"costs": self._stage.interventions.costs}
+        unread = [] if self._thinking else self._stage.needing_a_model
+        return about | worlds | {"costs": self._stage.interventions.costs, "unread_steps": unread}

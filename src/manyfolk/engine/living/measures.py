@@ -8,6 +8,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.clock import DAWN, HOUR
+from manyfolk.engine.living.methods import Methods
 from manyfolk.engine.measures.averages import Average, Averages, Rows
 from manyfolk.engine.plan import Plan
 from manyfolk.store.parts import Parts
@@ -35,37 +36,42 @@ def completed_trips(parts: Parts, day: int) -> pl.DataFrame:
     return done.select("person", **dict(zip(names, OF_TRIPS.values(), strict=True)))
 
 
-def period_estimates(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str]) -> Rows:
-    assert plan.stage
-    town, calendar, first = plan.stage.town, plan.stage.calendar, plan.study.arms[0]
+def period_estimates(plan: Plan, histories: Mapping[Course, Parts], measures: Sequence[str], methods: Methods) -> Rows:
+    """Each measure's rows carry its own method, which need not be that of the history."""
     grouped: dict[str, dict[str, list[Parts]]] = {}
     for course, parts in histories.items():
         grouped.setdefault(course.method, {}).setdefault(course.arm, []).append(parts)
     for method, arms in grouped.items():
-        averages = Averages(plan, method)
-        for start in range(0, calendar.periods, calendar.saved_together):
-            periods = range(start, calendar.periods)[: calendar.saved_together]
-            outcomes = [(name, "mean", period) for name in measures for period in periods]
-            outcomes += [(*outcome, start) for outcome in (OF_TRIPS if town else ())]
-            by_arm = {
-                arm: averages.over_people(
-                    _ratios(parts, calendar.table, periods, measures, bool(town)) for parts in lived
-                )
-                for arm, lived in arms.items()
-            }
-            if town and method != "raw":
-                of_town = np.array([name in MEASURES for name, *_ in outcomes])
-                share = of_town * plan.people.height / town.site.anchors.diaries
-                by_arm = {arm: _with_diaries(found, by_arm[first], share) for arm, found in by_arm.items()}
-            yield from averages.rows(outcomes, by_arm)
-        if list(arms[first][0].files("series")):
-            series = {arm: [pl.concat(parts.frames("series")) for parts in lived] for arm, lived in arms.items()}
-            by_arm = {
-                arm: averages.over_replicates(np.array([own["value"] for own in tables]))
-                for arm, tables in series.items()
-            }
-            outcomes = [(name, "mean", time) for name, time in series[first][0].select("measure", "time").rows()]
-            yield from averages.rows(outcomes, by_arm)
+        for table, frame in _estimates(plan, method, arms, measures):
+            labels = {name: methods.in_history(method, name) for name in frame["measure"].unique()}
+            own = pl.col("measure").replace_strict(labels, default=None, return_dtype=pl.String)
+            yield table, frame.with_columns(method=own).drop_nulls("method")
+
+
+def _estimates(plan: Plan, method: str, arms: Mapping[str, Sequence[Parts]], measures: Sequence[str]) -> Rows:
+    assert plan.stage
+    town, calendar, first = plan.stage.town, plan.stage.calendar, plan.study.arms[0]
+    averages = Averages(plan, method)
+    for start in range(0, calendar.periods, calendar.saved_together):
+        periods = range(start, calendar.periods)[: calendar.saved_together]
+        outcomes = [(name, "mean", period) for name in measures for period in periods]
+        outcomes += [(*outcome, start) for outcome in (OF_TRIPS if town else ())]
+        by_arm = {
+            arm: averages.over_people(_ratios(parts, calendar.table, periods, measures, bool(town)) for parts in lived)
+            for arm, lived in arms.items()
+        }
+        if town and method != "raw":
+            of_town = np.array([name in MEASURES for name, *_ in outcomes])
+            share = of_town * plan.people.height / town.site.anchors.diaries
+            by_arm = {arm: _with_diaries(found, by_arm[first], share) for arm, found in by_arm.items()}
+        yield from averages.rows(outcomes, by_arm)
+    if list(arms[first][0].files("series")):
+        series = {arm: [pl.concat(parts.frames("series")) for parts in lived] for arm, lived in arms.items()}
+        by_arm = {
+            arm: averages.over_replicates(np.array([own["value"] for own in tables])) for arm, tables in series.items()
+        }
+        outcomes = [(name, "mean", time) for name, time in series[first][0].select("measure", "time").rows()]
+        yield from averages.rows(outcomes, by_arm)
 
 
 def _with_diaries(found: Average, first: Average, people_per_diary: Floats) -> Average:

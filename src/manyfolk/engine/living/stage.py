@@ -12,13 +12,15 @@ from manyfolk.core.calendar import Calendar
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import uniform
 from manyfolk.core.shards import Shards
+from manyfolk.engine.living.idle_steps import IdleSteps
 from manyfolk.engine.living.interventions import Interventions
+from manyfolk.engine.living.methods import Methods
 from manyfolk.engine.living.state_measures import StateMeasures
 from manyfolk.minds.minds import Thinking, at_first
 from manyfolk.minds.wording import Wording
-from manyfolk.people.labels import same_name
 from manyfolk.people.population import Population
 from manyfolk.study.schema import StudySettings
+from manyfolk.validity.methods import leading_method, method_of
 from manyfolk.worlds.built_in import BuiltIn
 from manyfolk.worlds.life import Course, Life, Record, World
 
@@ -61,16 +63,32 @@ class Stage:
         if study.topics:
             _check_topics(study, self._begin(trial, {}, None, _unrecorded, {}, Shards()))
         life = self.begin(trial, None)
-        self.interventions = Interventions(study, self.town, self.social)
+        self.interventions = Interventions(study, self.town, self.social, built_in)
         self.interventions.check(life)
         self.state_measures = StateMeasures(study, life)
+        idle = IdleSteps(study, life, built_in, self._describe, bool(own_worlds))
+        idle.check()
+        self.needing_a_model = list(idle.needing_a_model())
+        """The numbers of the steps that have no text, and yet do nothing with no model."""
+        self._states = [*(life.columns.keys() - life.private), *life.worded, *map(at_first, study.topics)]
+        self._states += study.worlds.states if study.worlds else ()
 
     def courses(self, has_model: bool) -> list[Course]:
         """The histories that are lived, and then those that are only compared with them."""
-        study, lived = self.study, "anchored" if has_model else "baseline"
+        study, lived = self.study, method_of(model=has_model, humans=bool(self.town))
         courses = [Course(arm, replicate, lived) for arm in study.arms for replicate in range(study.replicates)]
         compared = self.town.site.settings.compare if self.town and has_model else ()
         return courses + [Course(study.arms[0], 0, method) for method in dict.fromkeys(compared)]
+
+    def methods(self, has_model: bool, cards: pl.DataFrame, measured: Sequence[str] = ()) -> Methods:
+        """`cards` is the table `validity`, once the opening questions are in it. `measured` are further measures."""
+        study, openings = self.study, {}
+        for name, topic in study.topics.items():
+            found = cards.filter(measure=topic.question, time=0)["method"].to_list() if topic.question else []
+            if found:
+                openings[name] = leading_method(found)
+        worlds = [*study.worlds.measures, *study.worlds.series] if study.worlds else []
+        return Methods(study, has_model, [*self._states, *worlds, *measured], openings)
 
     def begin(
         self,
@@ -111,9 +129,6 @@ class Stage:
     def _town(self) -> "Town | None":
         if not (settings := self.study.worlds and self.study.worlds.town):
             return None
-        if self.study.people.size and same_name("household", self._people.columns):
-            message = "Drawing people one by one breaks up households. Remove `size`, or rename the column `household`."
-            raise InputError(message, ("people", "size"))
         from manyfolk.worlds.town.site import Site
         from manyfolk.worlds.town.town import Town
 

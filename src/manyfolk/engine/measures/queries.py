@@ -8,11 +8,13 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.engine.living.methods import Methods
 from manyfolk.engine.measures.averages import Average, Averages, Rows
 from manyfolk.engine.plan import Plan
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.store.query import query_tables
 from manyfolk.store.tables import RESULTS, SCHEMAS, TableWriter
+from manyfolk.validity.methods import LEADING
 from manyfolk.worlds.town.settings import OVER_TRIPS
 
 _UNFINISHED = (*RESULTS, "usage", "prompts", "replies", "audits")
@@ -35,21 +37,29 @@ def check_queries(plan: Plan) -> None:
             _result({"people": plan.population.table.clear(), **empty}, measure.sql, ("measures", name, "sql"))
 
 
-def query_estimates(plan: Plan, tables: TableWriter, method: str) -> Rows:
-    """Every other table must be whole by now."""
+def query_estimates(plan: Plan, tables: TableWriter, asked: str, lived: Methods | None) -> Rows:
+    """Every other table must be whole by now. `asked` is the method of a query that reads no world's table."""
     study = plan.study
     for name, sql in [(name, measure.sql) for name, measure in study.measures.items() if measure.sql]:
+        method = (lived and lived.of_query(sql)) or asked
         key, averages = ("measures", name, "sql"), Averages(plan, method)
         readable: dict[str, Path | pl.DataFrame] = {table: tables.seal(table) for table in ("people", *_READABLE)}
-        readable["series"] = tables.so_far("series").filter(method=method)
-        if study.worlds and study.worlds.town and study.worlds.town.compare:
+        readable["series"] = _leading_rows(tables.so_far("series"))
+        if lived and study.worlds and study.worlds.town and study.worlds.town.compare:
             # Only the first arm has histories by other methods.
-            readable["days"] = pl.scan_parquet(tables.seal("days"), glob=False).filter(method=method).collect()
+            days = pl.scan_parquet(tables.seal("days"), glob=False)
+            readable["days"] = days.filter(method=lived.of_table("days")).collect()
         rows = _result(readable, sql, key)
         for (time,), then in rows.sort("time").group_by("time", maintain_order=True):
             _check_rows(plan, then, key)
             by_arm = {arm: _average(plan, averages, then.filter(arm=arm)) for arm in study.arms}
             yield from averages.rows([(name, "mean", int(time))], by_arm)
+
+
+def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:
+    """Each measure's rows by its leading method."""
+    rank = pl.col("method").replace_strict(LEADING, range(len(LEADING)), default=None, return_dtype=pl.Int8)
+    return series.filter(rank == rank.min().over("measure"))
 
 
 def _result(tables: Mapping[str, Path | pl.DataFrame], sql: str, key: Key) -> pl.DataFrame:
