@@ -18,8 +18,8 @@ from surveys import CES_CREDIT, encode, rounded, save_summaries, totals, two_par
 from weighting import weighted_atus, weighted_ces2016, weighted_ces2020
 
 from manyfolk.core.arrays import Floats
-from manyfolk.people.us_summaries import ADULT_AGE, CENSUS, STATE_MARGINS, cell_codes
-from manyfolk.people.vocabulary import LEVELS
+from manyfolk.people.us_summaries import CENSUS, STATE_MARGINS, cell_codes
+from manyfolk.people.vocabulary import ADULT_AGE, LEVELS
 
 CREDITS = [
     "Margins and national table: US Census Bureau, American Community Survey 2014-2018, citizen adults, "

@@ -90,7 +90,7 @@ def test_a_replaced_party_margin_keeps_its_correlations(build, shares):
     ("block", "message"),
     [
         ({"margins": {"prty": {"Democrat": "100%"}}}, "Did you mean 'party'"),
-        ({"margins": {"age": {"18-34": 30, "35+": 70}}}, "'18-34', which us-adults lacks. Choose from: 18-29"),
+        ({"margins": {"income": {"Under $50k": 30, "$50k+": 70}}}, "cuts through '.30k-60k' in us-adults"),
         ({"margins": {"sex": {"F": "100%"}, "gender": {"F": "100%"}}}, "repeats that for sex"),
         ({"state": "PA", "margins": {"state": {"PA": 50, "TX": 50}}}, "nobody in the chosen states is 'TX'"),
         ({"margins": {"state": {"PA": "100%"}, "region": {"West": "100%"}}}, "cannot be met"),

@@ -4,15 +4,24 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
+from manyfolk.methods.scale_numbers import parse_label, scale_numbers
 from manyfolk.people.attributes import number_text
+from manyfolk.people.cleaning import NO_ANSWER
+from manyfolk.people.labels import plain
 
 MOST_OPTIONS, LONGEST_OPTION = 100, 1000
 MOST_NUMBERS, LARGEST_NUMBER = 11, 1e15
 Needs = Literal["mean", "subgroups", "distribution", "tails"]
+_OFF_THE_SCALE = {plain(label) for label in (*NO_ANSWER, "Don't know", "I don't know", "Do not know", "DK")}
+
+
+def _is_being_loaded(info: ValidationInfo) -> bool:
+    """Whether a study comes from its author. A run's record is read with no context, and stays as it was run."""
+    return info.context is not None
 
 
 def _named(rows: Any) -> Any:
@@ -29,7 +38,9 @@ class QuestionSettings(Settings):
     type: Literal["single", "multiple", "scale", "matrix", "number", "text"] = "single"
     """A `multiple` choice asks each option as Yes or No, and `text` is answered in a person's own words."""
     options: Annotated[Words, Field(max_length=MOST_OPTIONS)] = ()
-    """The answers. For a scale or a matrix they are in order, and score 1, 2, 3 and so on."""
+    """The answers. For a scale or a matrix they are in order."""
+    scores: tuple[float, ...] = Field(default=(), validate_default=True)
+    """What each option of a scale or a matrix scores. By default, the numbers in the options, or else 1, 2, 3..."""
     rows: Annotated[dict[Text, Text], BeforeValidator(_named)] = Field(default_factory=dict)
     """For a matrix: the statements, as a list or by name."""
     range: tuple[float, float] | None = None
@@ -42,6 +53,16 @@ class QuestionSettings(Settings):
     """What the research question needs to be right. It picks the checks on the card."""
     sample: int = Field(default=12, ge=1)
     """For free text: how many people answer."""
+
+    @field_validator("scores")
+    @classmethod
+    def _from_the_options(cls, scores: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
+        """They are filled in here, so that a run records what its means were counted from."""
+        if scores or not _is_being_loaded(info) or info.data.get("type") not in ("scale", "matrix"):
+            return scores
+        options = info.data.get("options", ())
+        numbers = scale_numbers(options)
+        return numbers if numbers and numbers != _places(options) else ()
 
     @model_validator(mode="after")
     def _suits_its_type(self) -> Self:
@@ -71,6 +92,33 @@ class QuestionSettings(Settings):
             raise Mistake("In results, `mean` names a scale's average. Write this option another way.", "options")
         return self
 
+    @model_validator(mode="after")
+    def _can_be_averaged(self, info: ValidationInfo) -> Self:
+        is_scale = self.type in ("scale", "matrix") and bool(self.options)
+        if self.scores and not is_scale:
+            raise Mistake("Only the options of a scale or a matrix have scores. Remove them.", "scores")
+        if self.scores and not len(self.scores) == len(set(self.scores)) == len(self.options):
+            raise Mistake(f"Give each of the {len(self.options)} options a score of its own.", "scores")
+        if max(map(abs, self.scores), default=0) > LARGEST_NUMBER:
+            raise Mistake("A score can reach 15 digits. Use a larger unit.", "scores")
+        if is_scale and _is_being_loaded(info) and plain(parse_label(self.options[-1]).words) in _OFF_THE_SCALE:
+            raise Mistake(
+                f"{self.options[-1]!r} is no point on the scale, but would count in its mean. Remove it, or ask with "
+                "`type: single`, which has no mean.",
+                "options",
+                len(self.options) - 1,
+            )
+        return self
+
+
+@dataclass(frozen=True)
+class Part:
+    """An option of a multiple choice, or a row of a matrix."""
+
+    question: str
+    name: str
+    text: str
+
 
 @dataclass(frozen=True)
 class Item:
@@ -80,8 +128,9 @@ class Item:
     wordings: tuple[str, ...]
     options: tuple[str, ...]
     values: tuple[float, ...] | None
-    """What each option scores, if they form a scale."""
+    """What each option scores, if they form a scale. The options then run from the lowest to the highest."""
     needs: Needs
+    part: Part | None = None
 
     @property
     def outcomes(self) -> tuple[str, ...]:
@@ -106,17 +155,39 @@ def items(name: str, question: QuestionSettings) -> list[Item]:
     if question.type == "multiple":
         # Asked one by one, as a forced choice, which is also how careful pollsters ask it.
         return [
-            Item(f"{name}.{option}", tuple(f"{text}\n{option}?" for text in wordings), ("Yes", "No"), None, needs)
+            Item(
+                f"{name}.{option}",
+                tuple(f"{text}\n{option}?" for text in wordings),
+                ("Yes", "No"),
+                None,
+                needs,
+                Part(name, option, option),
+            )
             for option in options
         ]
-    values = round_numbers(*question.range) if question.range else tuple(map(float, range(1, len(options) + 1)))
-    options = options or tuple(map(number_text, values))
+    if question.range:
+        values = round_numbers(*question.range)
+        options = tuple(map(number_text, values))
+    else:
+        scored = dict(sorted(zip(question.scores or _places(options), options, strict=True)))
+        values, options = tuple(scored), tuple(scored.values())
     if question.type != "matrix":
         return [Item(name, wordings, options, values, needs)]
     return [
-        Item(f"{name}.{row}", tuple(f"{text}\n{statement}" for text in wordings), options, values, needs)
+        Item(
+            f"{name}.{row}",
+            tuple(f"{text}\n{statement}" for text in wordings),
+            options,
+            values,
+            needs,
+            Part(name, row, statement),
+        )
         for row, statement in question.rows.items()
     ]
+
+
+def _places(options: tuple[str, ...]) -> tuple[float, ...]:
+    return tuple(map(float, range(1, len(options) + 1)))
 
 
 def round_numbers(low: float, high: float) -> tuple[float, ...]:

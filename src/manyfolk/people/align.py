@@ -6,6 +6,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Ints
 from manyfolk.people.attributes import Attribute
+from manyfolk.people.birth_years import MEND, births_column, holds_birth_years
 from manyfolk.people.labels import match_levels, plain, quoted, same_name
 from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.states import REGION_OF_STATE, state_codes
@@ -22,8 +23,16 @@ def align(humans: pl.DataFrame, people: pl.DataFrame, attributes: Sequence[str])
         given = find_attribute(humans, attribute)
         if given is not None and attribute_named(attribute) == "race" and "Hispanic" in _labels(people[attribute]):
             given = _with_hispanic_origin(given, humans)
+        is_age = attribute_named(attribute) == "age_group"
+        if given is None and is_age and (born := births_column(humans)) and holds_birth_years(humans[born]):
+            given = humans[born]
         if given is None or given.is_null().all():
             absent.append(attribute)
+            continue
+        if is_age and holds_birth_years(given):
+            notes.append(
+                f"The respondents' {attribute} is left out: the column {given.name} holds years of birth. {MEND}"
+            )
             continue
         translated = _translate(given, people[attribute])
         unmatched = given.filter(given.is_not_null() & translated.is_null())

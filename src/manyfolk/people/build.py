@@ -91,8 +91,9 @@ def _us_adults(settings: PeopleSettings, margins: Sequence[Margin], shifts: Sequ
         table, _ = UsAdults(settings.state, (), settings.year).draw(BUILT_IN_POOL_SIZE, seed)
         within = settings.model_copy(update={"size": settings.size or DEFAULT_SIZE, "state": ()})
         return _from_pool(table.with_columns(weight=1.0), about, US_ADULTS, within, margins, shifts, seed)
-    about = replace(about, notes=(*_replaced(margins), *about.notes))
-    return _drawn(UsAdults(settings.state, margins, settings.year).draw, about, settings, seed)
+    adults = UsAdults(settings.state, margins, settings.year)
+    about = replace(about, notes=(*_replaced(margins), *dict.fromkeys(adults.notes), *about.notes))
+    return _drawn(adults.draw, about, settings, seed)
 
 
 def _replaced(margins: Sequence[Margin]) -> list[str]:

@@ -16,22 +16,32 @@ NO_ANSWER = (
     "Refused", "Refusal", "Specified as refused", "Refused to answer", "Prefer not to say", "Prefer not to answer",
     "Declined to answer", "Decline to answer", "No answer", "Skipped", "Not asked", "Inapplicable",
     "Not applicable", "Missing", "NA", "N/A", "NaN", "NULL", ".", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!",
-    "#NUM!", "#NAME?",
+    "#NUM!", "#NAME?", "<NA>", "Rather not say", "I'd rather not say", "I prefer not to say", "I prefer not to answer",
+    "Prefer not to disclose", "Prefer not to respond", "Not answered", "No response", "Not shown", "[not completed]",
+    "CONSENT_REVOKED", "DATA_EXPIRED",
 )  # fmt: skip
 _UNSURE = {plain(label) for label in ("Don't know", "Do not know", "DK", "Not sure", "Unsure", "Unknown")}
+_NO_OPINION = _UNSURE | {plain(label) for label in (*NO_ANSWER, "I don't know", "No opinion")}
 _ASIDE = re.compile(r"[(\[](vol\.?|volunteered|donotread)[)\]]")
 """What a questionnaire tells its interviewers."""
-_OLDEST = 125
+OLDEST = 125
 _NO_AGE = re.compile(r"-\d+|99\d+")
 _USUAL_CODES = {-7, -8, -9, -66, -77, -88, -97, -98, -99, -997, -998, -999, -9999}
 _CODES_AS_TEXT = set(map(str, _USUAL_CODES))
 _CODE_PREFIX = re.compile(r"[(\[]?(-?\d+)[.:)\]]\s+(?=\S)")
 
 
+def is_no_opinion(label: str) -> bool:
+    """Whether a label is "Don't know", "Refused" or the like, which is no point on a scale."""
+    return plain(label) in _NO_OPINION
+
+
 class Cleaner:
     """Turns what means no answer into null. `missing` adds labels and codes to the usual ones; `keep` spares labels."""
 
     def __init__(self, missing: Iterable[str], keep: Iterable[str]) -> None:
+        self.codes: dict[str, dict[str, float]] = {}
+        """For each column that has had its value labels applied, the code behind each label."""
         self._keep = set(map(plain, keep))
         self._named = set(map(plain, missing))
         self._named_codes = [float(code) for code in self._named if re.fullmatch(r"-?\d+(\.\d+)?", code)]
@@ -64,7 +74,7 @@ class Cleaner:
         names = {float(code): _tidy_label(label, code) for code, label in labels.items()}
         seen = set(codes.drop_nulls().unique())
         kept = {code for code, name in names.items() if plain(name) in self._keep}
-        scale = _scale_around_zero(names)
+        scale = _scale_around_zero([code for code, name in names.items() if code <= 0 or not is_no_opinion(name)], seen)
         dropped = {
             code
             for code in seen | names.keys()
@@ -81,6 +91,7 @@ class Cleaner:
                 return _without(numbers, _impossible_ages(numbers))
             names = {code: names[code] for code in kept}
         levels = {code: names.get(code, f"{code:.15g}") for code in sorted((seen | names.keys()) - dropped)}
+        self.codes[codes.name] = {label: code for code, label in levels.items()}
         in_order = pl.Enum(list(dict.fromkeys(levels.values())))
         return codes.replace_strict(levels, default=None, return_dtype=in_order)
 
@@ -143,14 +154,15 @@ def _impossible_ages(numbers: pl.Series) -> list[float]:
     """Where most are too high, the unit is not years, and they stay."""
     if attribute_named(numbers.name) != "age_group":
         return []
-    in_years = (numbers > _OLDEST).sum() <= numbers.count() / 2
-    return numbers.filter((numbers < 0) | ((numbers > _OLDEST) & in_years)).unique().to_list()
+    in_years = (numbers > OLDEST).sum() <= numbers.count() / 2
+    return numbers.filter((numbers < 0) | ((numbers > OLDEST) & in_years)).unique().to_list()
 
 
-def _scale_around_zero(codes: Collection[float]) -> set[float]:
-    """The codes of a labelled scale such as -2 to 2, whose negative half holds answers."""
-    scale = set(codes) - _USUAL_CODES
-    return scale if 0 in scale and scale == {-code for code in scale} else set()
+def _scale_around_zero(labelled: Collection[float], seen: Collection[float]) -> set[float]:
+    """The codes of a scale such as -2 to 2, whose negative half holds answers. Only its ends may have labels."""
+    scale = set(labelled) - _USUAL_CODES
+    has_middle = 0 in scale or any(abs(code) < max(scale, default=0) for code in set(seen) - scale)
+    return scale if has_middle and scale == {-code for code in scale} else set()
 
 
 def _tidy_label(label: str, code: float) -> str:

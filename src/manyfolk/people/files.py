@@ -1,11 +1,10 @@
 """Reads tables as researchers save them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
 
 import polars as pl
 
@@ -15,8 +14,10 @@ from manyfolk.core.reading import Unreadable, check_shape, check_size, reading
 from manyfolk.core.settings import column_name
 from manyfolk.people.cleaning import Cleaner
 from manyfolk.people.grids import EVEN_ROWS, HEADER_WITHIN, Grid, sheet_grid, text_grid
+from manyfolk.people.headers import distinct_names, holds_questions, joined_names, split_header_row
+from manyfolk.people.labelled_files import read_labelled
 from manyfolk.people.labels import is_total, plain, same_name
-from manyfolk.people.numbers import amounts
+from manyfolk.people.numbers import amounts, as_typed
 
 _GRIDS: dict[str, Callable[[Path], Grid]] = {
     ".csv": text_grid,
@@ -27,7 +28,30 @@ _GRIDS: dict[str, Callable[[Path], Grid]] = {
 }
 _ENDINGS = (*_GRIDS, ".parquet", ".dta", ".sav")
 _NO_ROWS = "it has no rows. It needs a row of column names, and data below it."
+_IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
 _NUMBER = re.compile(r"-?\d[-\d.,;]*")
+
+
+@dataclass(frozen=True)
+class SurveyFile:
+    """A table, and what cleaning took from it that tells how its answers are coded."""
+
+    rows: pl.DataFrame
+    written: pl.DataFrame
+    """The same rows before cleaning, in which only an empty cell is null."""
+    codes: Mapping[str, Mapping[str, float]]
+    """For each column with value labels, the code behind each label."""
+    questions: Mapping[str, str]
+    """For each column, the text that a survey tool put below its name."""
+
+    def __getitem__(self, rows: pl.Series) -> "SurveyFile":
+        return replace(self, rows=self.rows[rows], written=self.written[rows])
+
+    def as_written(self, column: str) -> pl.Series:
+        """A column as text, with null only for an empty cell."""
+        cells = self.written[column]
+        cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+        return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
 def read_table(
@@ -45,20 +69,31 @@ def read_table(
     new names to the file's columns, which stay too. `keep_labels` are real answers, though they look like none.
     `expected` are names that the header may have, which tell it from a title of the same width.
     """
-    cleaner, grid = Cleaner(missing, keep_labels), read_grid(path, key)
+    return read_survey(path, key=key, columns=columns, missing=missing, keep_labels=keep_labels, expected=expected).rows
+
+
+def read_survey(
+    path: Path,
+    *,
+    key: Key,
+    columns: Mapping[str, str],
+    missing: Iterable[str],
+    keep_labels: Iterable[str] = (),
+    expected: Iterable[str],
+) -> SurveyFile:
+    """Like `read_table`, with the cells as they were written too."""
+    cleaner, grid, questions = Cleaner(missing, keep_labels), read_grid(path, key), dict[str, str]()
     with reading(path, key):
         if grid:
-            frame = table_in(grid, cleaner, [*expected, *columns.values()])
+            written, questions = _below_header(grid, [*expected, *columns.values()])
+            frame = _cleaned(written, cleaner, grid.decimal_comma)
         else:
-            frame = (_read_parquet if _ending(path) == ".parquet" else _read_labelled)(path, cleaner)
+            frame, written = (_read_parquet if _ending(path) == ".parquet" else read_labelled)(path, cleaner)
         if frame.is_empty():
             raise Unreadable(_NO_ROWS)
-    named = {new: frame[require_column(frame, old, path, (*key[:-1], "columns", new))] for new, old in columns.items()}
-    for name, column in named.items():
-        # SQL ignores letter case, so `Race` cannot stay beside `race`.
-        for taken in [other for other in frame.columns if other.casefold() == name.casefold()]:
-            frame = frame.drop(taken) if taken == column.name else set_aside(frame, taken)[0]
-    return frame.with_columns(column.alias(column_name(name)) for name, column in named.items())
+    named = {new: require_column(frame, old, path, (*key[:-1], "columns", new)) for new, old in columns.items()}
+    codes = cleaner.codes | {column_name(new): cleaner.codes.get(old, {}) for new, old in named.items()}
+    return SurveyFile(_with_names(frame, named), _with_names(written, named), codes, questions)
 
 
 def read_grid(path: Path, key: Key) -> Grid | None:
@@ -76,22 +111,7 @@ def read_grid(path: Path, key: Key) -> Grid | None:
 
 def table_in(grid: Grid, cleaner: Cleaner, expected: Iterable[str]) -> pl.DataFrame:
     """The rows below the header, without what only repeats or sums them."""
-    if grid.cells.is_empty():
-        return grid.cells
-    cells = grid.cells[_header_row(grid, expected) :]
-    header, rows = cells.row(0), cells[1:]
-    names = _distinct(name or f"column_{place}" for place, name in enumerate(header, start=1))
-    # Qualtrics puts each question's text and its id below the names.
-    ids = [any(str(cell).startswith('{"ImportId"') for cell in row) for row in rows.head(2).rows()]
-    rows = rows[ids.index(True) + 1 :] if any(ids) else rows
-    if is_total(next(filter(None, cells.row(-1)))):
-        rows = rows[:-1]
-    # Files that were joined end to end repeat their header.
-    rows = rows.remove(pl.col(column).eq_missing(name) for column, name in zip(rows.columns, header, strict=True))
-    if rows.is_empty():
-        raise Unreadable(_NO_ROWS)
-    named = [column.alias(name) for name, column in zip(names, rows, strict=True)]
-    return pl.DataFrame([cleaner.unlabelled(column, typed=False, decimal_comma=grid.decimal_comma) for column in named])
+    return _cleaned(_below_header(grid, expected)[0], cleaner, grid.decimal_comma)
 
 
 def read_parquet(path: Path) -> pl.DataFrame:
@@ -132,6 +152,48 @@ def _ending(path: Path) -> str | None:
     return next((ending for ending in _ENDINGS if path.name.casefold().endswith(ending)), None)
 
 
+def _with_names(frame: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
+    added = {new: frame[old] for new, old in names.items()}
+    for name, column in added.items():
+        # SQL ignores letter case, so `Race` cannot stay beside `race`.
+        for taken in [other for other in frame.columns if other.casefold() == name.casefold()]:
+            frame = frame.drop(taken) if taken == column.name else set_aside(frame, taken)[0]
+    return frame.with_columns(column.alias(column_name(name)) for name, column in added.items())
+
+
+def _cleaned(written: pl.DataFrame, cleaner: Cleaner, decimal_comma: bool) -> pl.DataFrame:
+    return pl.DataFrame([cleaner.unlabelled(column, typed=False, decimal_comma=decimal_comma) for column in written])
+
+
+def _below_header(grid: Grid, expected: Iterable[str]) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The named columns of text, and the question that a second header row gives for each."""
+    if grid.cells.is_empty():
+        return grid.cells, {}
+    split = split_header_row(grid.cells)
+    cells = grid.cells[_header_row(grid, expected) if split is None else split :]
+    header = cells.row(0) if split is None else joined_names(cells.row(0), cells.row(1))
+    names = distinct_names(name or f"column_{place}" for place, name in enumerate(header, start=1))
+    # Qualtrics puts each question's id in a row of its own, below the questions.
+    ids = [any(_IMPORT_ID.match(cell) for cell in row if cell) for row in cells[1:3].rows()]
+    if split is not None:
+        depth, has_questions = 2, False
+    elif any(ids):
+        depth, has_questions = ids.index(True) + 2, not ids[0]
+    else:
+        has_questions = holds_questions(cells)
+        depth = 2 if has_questions else 1
+    rows = cells[depth:]
+    if is_total(next(filter(None, cells.row(-1)))):
+        rows = rows[:-1]
+    # Files that were joined end to end repeat their header.
+    for row in cells[:depth].rows():
+        rows = rows.remove(pl.col(column).eq_missing(cell) for column, cell in zip(rows.columns, row, strict=True))
+    if rows.is_empty():
+        raise Unreadable(_NO_ROWS)
+    rows.columns = names
+    return rows, {name: text for name, text in zip(names, cells.row(1), strict=True) if text and has_questions}
+
+
 def _header_row(grid: Grid, expected: Iterable[str]) -> int:
     """DuckDB skips only a title that is narrower than the table, and a spreadsheet pads it to the full width."""
     filled = grid.cells.select(pl.sum_horizontal(pl.all().is_not_null())).to_series().to_numpy()
@@ -148,23 +210,12 @@ def _header_row(grid: Grid, expected: Iterable[str]) -> int:
     return first
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
-    names = list(map(column_name, names))
-    if repeated := [name for name, times in Counter(map(str.casefold, names)).items() if times > 1]:
-        raise Unreadable(f"two columns are called {repeated[0]!r}. Rename one.")
-    return names
-
-
-def _read_parquet(path: Path, cleaner: Cleaner) -> pl.DataFrame:
+def _read_parquet(path: Path, cleaner: Cleaner) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Cleaned, and as written."""
     frame = read_parquet(path)
-    frame.columns = _distinct(frame.columns)
-    return pl.DataFrame([cleaner.unlabelled(_plainly_typed(column), typed=True) for column in frame])
-
-
-def _as_typed(column: pl.Series) -> pl.Series:
-    """Single precision stores 0.1 as 0.10000000149. Whole numbers are exact, and may be ids."""
-    stored, shortest = column.cast(pl.Float64), column.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
-    return stored.zip_with(stored == stored.floor(), shortest)
+    frame.columns = distinct_names(frame.columns)
+    frame = pl.DataFrame([_plainly_typed(column) for column in frame])
+    return pl.DataFrame([cleaner.unlabelled(column, typed=True) for column in frame]), frame
 
 
 def _plainly_typed(column: pl.Series) -> pl.Series:
@@ -172,48 +223,9 @@ def _plainly_typed(column: pl.Series) -> pl.Series:
     if column.dtype.is_decimal():
         return column.cast(pl.Float64)
     if column.dtype == pl.Float32:
-        return _as_typed(column)
+        return as_typed(column)
     if column.dtype == pl.Datetime:
         return column.dt.replace_time_zone(None)
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
         return pl.Series(column.name, [value if value is None else str(value) for value in column.to_list()], pl.String)
     return column
-
-
-def _read_labelled(path: Path, cleaner: Cleaner) -> pl.DataFrame:
-    import pyreadstat
-
-    read: Any = pyreadstat.read_dta if path.suffix.casefold() == ".dta" else pyreadstat.read_sav
-    try:
-        check_size(path)
-        about = read(path, output_format="polars", metadataonly=True)[1]
-        check_shape(about.number_rows or 0, about.number_columns)
-        # Declared missing values are read as they are, since the study may offer one, "Don't know" say, as an option.
-        frame, about = read(path, output_format="polars", user_missing=True)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise Unreadable(f"save it again from Stata or SPSS, in Unicode. ({error})") from error
-    _distinct(frame.columns)  # Stata tells `Age` from `age`, and SQL does not.
-    return pl.DataFrame([_apply_labels(column, about, cleaner) for column in frame])
-
-
-def _apply_labels(column: pl.Series, about: Any, cleaner: Cleaner) -> pl.Series:
-    labels = about.variable_value_labels.get(column.name, {})
-    declared = [
-        value
-        for ends in about.missing_ranges.get(column.name, [])
-        for value in {*column.drop_nulls().unique(), *labels}
-        if ends["lo"] <= value <= ends["hi"]
-    ]
-    if about.readstat_variable_types[column.name] == "string":
-        return cleaner.unlabelled(column.replace(labels | dict.fromkeys(declared)), typed=True)
-    # Stata's missing values .a to .z arrive as letters among the numbers. Stata sorts them above every number.
-    letters = {*about.missing_user_values.get(column.name, []), *(code for code in labels if isinstance(code, str))}
-    if letters:
-        codes = {letter: 1e300 * ord(letter) for letter in letters}
-        column = pl.Series(column.name, [codes.get(value, value) for value in column], pl.Float64, strict=False)
-        labels, declared = {codes.get(code, code): label for code, label in labels.items()}, list(codes.values())
-    if about.readstat_variable_types[column.name] == "float" and column.dtype.is_float():
-        column = _as_typed(column)
-    if column.dtype.is_numeric() and (labels or declared):
-        return cleaner.labelled(column, labels, declared)
-    return cleaner.unlabelled(column, typed=True)

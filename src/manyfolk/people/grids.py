@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,6 +36,8 @@ class Grid:
     decimal_comma: bool = False
     skipped: tuple[str, ...] = ()
     """The lines that DuckDB took for a title."""
+    indents: pl.Series = field(default_factory=pl.Series)
+    """How many spaces each row began with."""
 
 
 def text_grid(path: Path) -> Grid:
@@ -55,7 +57,7 @@ def text_grid(path: Path) -> Grid:
             skipped = tuple(filter(None, map(str.strip, islice(file, skip))))
     if cells.width == 1:
         _check_is_one_column(cells.to_series().drop_nulls(), separator)
-    return Grid(_tidied(cells), separator == ";", skipped)
+    return replace(_tidied(cells), decimal_comma=separator == ";", skipped=skipped)
 
 
 def sheet_grid(path: Path) -> Grid:
@@ -67,7 +69,7 @@ def sheet_grid(path: Path) -> Grid:
         cells = pl.read_excel(path, has_header=False, infer_schema_length=0, raise_if_empty=False)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError) as error:
         raise Unreadable(f"save it again as an Excel workbook. ({str(error).splitlines()[0]})") from error
-    return Grid(_tidied(cells))
+    return _tidied(cells)
 
 
 def separator_in(line: str) -> str:
@@ -132,12 +134,14 @@ def _check_workbook(path: Path) -> None:
                 )
 
 
-def _tidied(cells: pl.DataFrame) -> pl.DataFrame:
-    cells = cells.select(pl.all().cast(pl.String).str.normalize("NFC").str.strip_chars(_UNSEEN).replace("", None))
+def _tidied(written: pl.DataFrame) -> Grid:
+    cells = written.select(pl.all().cast(pl.String).str.normalize("NFC").str.strip_chars(_UNSEEN).replace("", None))
     cells = cells.select(column for column in cells if column.count())
     if cells.is_empty():
-        return cells
+        return Grid(cells)
     filled = pl.sum_horizontal(pl.all().is_not_null())
     # Below a table of three columns or more, a sentence alone at the start of its row is a note.
     note = (filled == 1) & pl.nth(0).str.contains(" ").fill_null(False) & (cells.width > 2)
-    return cells.filter(filled > 0).remove(note.cum_min(reverse=True))
+    kept = cells.select((filled > 0) & ~(note | (filled == 0)).cum_min(reverse=True)).to_series()
+    indents = written[cells.columns[0]].cast(pl.String).str.extract(r"^(\s*)").str.len_chars().fill_null(0)
+    return Grid(cells.filter(kept), indents=indents.filter(kept))

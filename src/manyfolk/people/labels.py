@@ -10,7 +10,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Ints
 from manyfolk.people.states import state_codes
-from manyfolk.people.vocabulary import attribute_named, standard_level
+from manyfolk.people.vocabulary import attribute_named, standard_levels
 
 Range = tuple[float, float]
 
@@ -40,10 +40,10 @@ def is_total(label: str) -> bool:
 
 def as_range(label: str) -> Range | None:
     """The ends of a band such as "18-29", "Under $30k" or "$150,000 or more". A number is a band of no width."""
-    text = re.sub(r",(?=\d{3})|^aged?|years?(old)?", "", plain(label))
+    text = re.sub(r",(?=\d{3})|^aged?|years?(old|ofage)?|:$", "", plain(label))
     amounts = [float(digits) * (1000 if thousands else 1) for digits, thousands in re.findall(_AMOUNT, text)]
     shape = re.sub(_AMOUNT, "#", text)
-    if shape in ("#", "#-#", "#to#"):
+    if shape in ("#", "#-#", "#to#", "#and#"):
         return amounts[0], amounts[-1]
     if re.fullmatch(r"(under|lessthan|below|upto|<=?|≤)#|#(or|and)(less|under|younger)", shape):
         return 0, amounts[0]
@@ -65,10 +65,10 @@ def _band_holding(label: str, bands: dict[int, Range], levels: Sequence[str]) ->
     return max(ranks, key=ranks.__getitem__, default=-1)
 
 
-def _standard_levels(attribute: str | None, labels: Sequence[str], column: str) -> dict[str, str | None]:
+def _standard_levels(attribute: str | None, labels: Sequence[str], column: str) -> dict[str, frozenset[str]]:
     if attribute == "state":
-        return state_codes(labels, column)
-    return {label: standard_level(attribute, label) for label in labels}
+        return {label: frozenset([code] if code else []) for label, code in state_codes(labels, column).items()}
+    return {label: standard_levels(attribute, label) for label in labels}
 
 
 def match_levels(values: pl.Series, levels: Sequence[str], column: str) -> Ints:
@@ -78,9 +78,10 @@ def match_levels(values: pl.Series, levels: Sequence[str], column: str) -> Ints:
     distinct = labels.drop_nulls().unique().to_list()
     exact = {level: index for index, level in enumerate(levels)}
     spelled = {plain(level): index for index, level in enumerate(levels)}
-    standards = list(map(_standard_levels(attribute, levels, column).get, levels))
+    standards = _standard_levels(attribute, levels, column)
     standard_of = _standard_levels(attribute, distinct, values.name)
-    bands = {index: ends for index, level in enumerate(levels) if (ends := as_range(level)) and ends[0] < ends[1]}
+    ranges = {index: ends for index, level in enumerate(levels) if (ends := as_range(level))}
+    bands = {index: ends for index, ends in ranges.items() if ends[0] < ends[1] or "year" in levels[index]}
     if attribute == "state" or (values.dtype.is_numeric() and attribute == "income" and not (values >= 100).any()):
         bands = {}  # These are codes, and not amounts.
 
@@ -90,10 +91,10 @@ def match_levels(values: pl.Series, levels: Sequence[str], column: str) -> Ints:
         if plain(label) in spelled:
             return spelled[plain(label)]
         standard = standard_of[label]
-        if standard is not None and standards.count(standard) == 1:
-            index = standards.index(standard)
+        holders = [level for level in levels if standard <= standards[level]] if standard else []
+        if len(holders) == 1:
             # Two labels that are both "Other" to us need not be each other.
-            return index if standard != "Other" or "other" in plain(levels[index]) else -1
+            return exact[holders[0]] if standards[holders[0]] != {"Other"} or "other" in plain(holders[0]) else -1
         return _band_holding(label, bands, levels)
 
     indices = {label: match(label) for label in distinct}

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,15 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import InputError
+from manyfolk.core.reading import reading
 from manyfolk.core.settings import column_name
+from manyfolk.people.census_tables import LAYOUT, census_counts, is_census_table
 from manyfolk.people.cleaning import NO_ANSWER
-from manyfolk.people.files import read_table, require_column
-from manyfolk.people.labels import as_range, is_total, plain, same_name
+from manyfolk.people.files import read_grid, read_table
+from manyfolk.people.labels import as_range, is_total, plain, quoted, same_name
 from manyfolk.people.numbers import amounts, counts, lenient_numbers, numbers_if_all_are
 from manyfolk.people.settings import InlineMargins
+from manyfolk.people.vocabulary import attribute_named, standard_levels
 
 _KEY = ("people", "margins")
 _HEADINGS = {
@@ -33,6 +37,7 @@ class Margin:
     levels: tuple[str, ...]
     shares: Floats
     file: Path | None = None
+    notes: tuple[str, ...] = ()
 
     def error(self, fault: str) -> InputError:
         """An error that names this margin, where it was given."""
@@ -72,7 +77,9 @@ def read_margins(given: Path | InlineMargins) -> list[Margin]:
         if repeated := [level for level in margin.levels if spelled[plain(level)] > 1]:
             raise margin.error(f"gives {repeated[0]!r} twice. Give each level once.")
     _check_sums(margins, in_percent, counted)
-    return [Margin(column_name(m.attribute), m.levels, m.shares / m.shares.sum(), m.file) for m in margins]
+    for margin in margins:
+        _check_levels_are_apart(margin)
+    return [replace(m, attribute=column_name(m.attribute), shares=m.shares / m.shares.sum()) for m in margins]
 
 
 def _from_study(given: InlineMargins) -> tuple[list[Margin], set[str], bool]:
@@ -93,13 +100,18 @@ def _from_study(given: InlineMargins) -> tuple[list[Margin], set[str], bool]:
 
 
 def _from_file(path: Path) -> tuple[list[Margin], set[str], bool]:
+    if (grid := read_grid(path, _KEY)) and is_census_table(grid):
+        with reading(path, _KEY):
+            table = census_counts(grid)
+        note = f"The census table in {path.name} gives its adults' shares by {', '.join(table)}."
+        return (
+            [Margin(name, (*own,), np.array([*own.values()]), path, (note,)) for name, own in table.items()],
+            set(),
+            True,
+        )
     # A census may well count those who refused.
     frame = read_table(path, key=_KEY, keep_labels=NO_ANSWER, expected=_HEADINGS["attribute"])
-    attribute, level, share = (
-        next(filter(None, (same_name(name, frame.columns) for name in names)), None)
-        or require_column(frame, heading, path, _KEY)
-        for heading, names in _HEADINGS.items()
-    )
+    attribute, level, share = (_column(frame, names, path) for names in _HEADINGS.values())
     totals = pl.Series([is_total(str(own or name)) for name, own in frame.select(attribute, level).rows()])
     for column in (attribute, level, share):
         for row in (frame[column].is_null() & ~totals).arg_true().head(1):
@@ -118,6 +130,24 @@ def _from_file(path: Path) -> tuple[list[Margin], set[str], bool]:
     groups = rows.group_by("attribute", maintain_order=True)
     margins = [Margin(g["attribute"][0], tuple(g["level"]), g["share"].to_numpy(), path) for _, g in groups]
     return margins, set(rows.filter("percent")["attribute"]), plain(share) == "count"
+
+
+def _column(frame: pl.DataFrame, names: tuple[str, ...], path: Path) -> str:
+    if column := next(filter(None, (same_name(name, frame.columns) for name in names)), None):
+        return column
+    raise InputError(f"{path.name} has no column {names[0]!r}, only {quoted(frame.columns)}. {LAYOUT}", _KEY)
+
+
+def _check_levels_are_apart(margin: Margin) -> None:
+    """The census prints sums such as "65 years and over" among their parts."""
+    if (attribute := attribute_named(margin.attribute)) is None:
+        return
+    levels = [(level, as_range(level) or (0, 0), standard_levels(attribute, level)) for level in margin.levels]
+    for (first, band, covered), (second, other_band, other_covered) in combinations(levels, 2):
+        if (band[0] < other_band[1] and other_band[0] < band[1]) or (
+            covered & other_covered and covered != other_covered
+        ):
+            raise margin.error(f"counts some people twice, in {first!r} and in {second!r}. Delete one of them.")
 
 
 def _check_sums(margins: list[Margin], in_percent: set[str], counted: bool) -> None:

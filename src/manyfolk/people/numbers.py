@@ -73,6 +73,12 @@ def lenient_numbers(values: pl.Series) -> pl.Series:
     return values.cast(pl.Float64, strict=False).fill_nan(None)
 
 
+def as_typed(column: pl.Series) -> pl.Series:
+    """Single precision stores 0.1 as 0.10000000149. Whole numbers are exact, and may be ids."""
+    stored, shortest = column.cast(pl.Float64), column.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
+    return stored.zip_with(stored == stored.floor(), shortest)
+
+
 def counts(values: pl.Series, path: Path, key: Key) -> Floats:
     """Like `amounts`, for a column of whole numbers, in which a mark before three digits can only be for thousands."""
     if values.dtype == pl.String and _is_ambiguous(values):

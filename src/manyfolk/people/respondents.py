@@ -8,7 +8,8 @@ from polars import selectors
 
 from manyfolk.core.errors import InputError
 from manyfolk.people.align import find_attribute
-from manyfolk.people.files import read_table, read_weights, require_column, set_aside
+from manyfolk.people.birth_years import MEND, holds_birth_years, with_ages
+from manyfolk.people.files import read_survey, read_weights, require_column, set_aside
 from manyfolk.people.labels import quoted, same_name
 from manyfolk.people.margins import Margin
 from manyfolk.people.members import Members
@@ -28,10 +29,15 @@ class Respondents(Members):
     ) -> None:
         self._path = path
         expected = settings.describe or [name for names in COLUMN_NAMES.values() for name in names]
-        rows = read_table(
+        file = read_survey(
             path, key=("people", "from"), columns=settings.columns, missing=settings.missing, expected=expected
         )
+        notes: list[str] = []
+        rows = with_ages(file.rows, file.questions, notes)
+        if (ages := find_attribute(rows, "age")) is not None and holds_birth_years(ages):
+            raise InputError(f"{path.name}: the column {ages.name!r} holds years of birth. {MEND}", ("people", "from"))
         super().__init__(rows, np.ones(rows.height), path.name)
+        self.notes += notes
         if settings.weight:
             self.weights = read_weights(rows, settings.weight, path, ("people", "weight"))
             self._leave_out(~(self.weights > 0), f"{settings.weight} is empty or zero")

@@ -8,7 +8,8 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import InputError, suggest
-from manyfolk.people.labels import as_range, match_levels, quoted, same_name
+from manyfolk.people.labels import match_levels, quoted, same_name
+from manyfolk.people.margin_levels import check_cuts_no_band
 from manyfolk.people.margins import Margin, margin_error
 from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.settings import InlineMargins
@@ -61,17 +62,12 @@ class Shift:
             raise self.error(f"cannot be met: nobody in {among} is {named[index]!r}. {advice}")
         if named and values.dtype.is_numeric():
             return np.where(codes < 0, len(named), codes), (*named, "(any other)")
-        self._refuse_split_bands(others.drop_nulls().to_list(), among)
+        for level in named:
+            check_cuts_no_band(level, others.drop_nulls(), among, self.error)
         labels = others.fill_null("(unknown)").unique(maintain_order=True)
         own = values.cast(pl.String).fill_null("(unknown)").cast(pl.Enum(labels), strict=False)
         places = own.to_physical().cast(pl.Int32).fill_null(0).to_numpy()
         return np.where(codes < 0, len(named) + places, codes).astype(np.int32), (*named, *labels)
-
-    def _refuse_split_bands(self, others: list[str], among: str) -> None:
-        for level, band in [(level, band) for level in self.points if (band := as_range(level))]:
-            for other in others:
-                if (ends := as_range(other)) and ends[0] < band[1] and band[0] < ends[1]:
-                    raise self.error(f"has {level!r}, which cuts through {other!r} in {among}. Keep to its bands.")
 
 
 def read_shifts(given: InlineMargins, beside: Sequence[Margin]) -> list[Shift]:

@@ -10,12 +10,13 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import suggest
 from manyfolk.core.randomness import generator, uniform
 from manyfolk.people.allocation import shuffled_rows, split
-from manyfolk.people.labels import match_levels, same_name
+from manyfolk.people.labels import as_range, match_levels, quoted, same_name
+from manyfolk.people.margin_levels import check_cuts_no_band, match_margin
 from manyfolk.people.margins import Margin
 from manyfolk.people.raking import ipf, meet_margins
 from manyfolk.people.states import REGION_OF_STATE
-from manyfolk.people.us_summaries import ADULT_AGE, CENSUS, CHAIN, age_shares, cell_codes, chances, state_table
-from manyfolk.people.vocabulary import LEVELS, attribute_named, level_column
+from manyfolk.people.us_summaries import CENSUS, CHAIN, age_shares, cell_codes, chances, state_table
+from manyfolk.people.vocabulary import ADULT_AGE, LEVELS, attribute_named, level_column
 
 _REGION_CODES = np.array([LEVELS["region"].index(REGION_OF_STATE[state]) for state in LEVELS["state"]], np.int8)
 
@@ -27,6 +28,8 @@ class _Goal:
     margin: Margin
     level_of: Ints
     """For each of our levels, the margin's."""
+    years: Floats | None = None
+    """The share of each year of age, where the margin divides our age groups."""
 
 
 class UsAdults:
@@ -40,6 +43,7 @@ class UsAdults:
         table = np.concatenate([state_table(s) if s in states or not states else empty for s in LEVELS["state"]])
 
         given = _goals(margins)
+        self.notes = [note for goal in given.values() for note in goal.margin.notes]
         self._goals = {
             attribute: _Goal(
                 Margin(attribute, LEVELS[attribute], np.bincount(cells[attribute], table) / table.sum()),
@@ -72,7 +76,7 @@ class UsAdults:
         )
         rows = shuffled_rows(counts, generator(seed, "people", "order"))
         people = pl.DataFrame(level_column(name).gather(codes[name][rows].astype(np.uint32)) for name in LEVELS)
-        ages = pl.Series("age", _draw_ages(codes["age_group"][rows], seed))
+        ages = pl.Series("age", _draw_ages(codes["age_group"][rows], self._goals["age_group"].years, seed))
         return people.insert_column(people.get_column_index("age_group"), ages), fit.filter(pl.col("target") > 0)
 
     def _chances(self, attribute: str, codes: dict[str, Ints], counts: Ints) -> Floats:
@@ -97,28 +101,60 @@ def _goals(margins: Sequence[Margin]) -> dict[str, _Goal]:
             raise margin.error(f"names no attribute of us-adults. {suggest(margin.attribute, LEVELS)}")
         if attribute in goals:
             raise margin.error(f"repeats that for {goals[attribute].margin.attribute}. Keep one.")
-        goals[attribute] = _goal(margin, attribute)
+        goals[attribute] = (
+            _by_year(margin) if attribute == "age_group" and _divides_ages(margin) else _goal(margin, attribute)
+        )
     return goals
 
 
 def _goal(margin: Margin, attribute: str) -> _Goal:
     ours = LEVELS[attribute]
-    narrower = match_levels(pl.Series(margin.levels), ours, attribute)
-    if (narrower >= 0).all():
-        shares = np.bincount(narrower, margin.shares, len(ours)).astype(float)
-        return _Goal(replace(margin, levels=ours, shares=shares), np.arange(len(ours)))
-    broader = match_levels(pl.Series(ours), margin.levels, attribute)
-    if set(broader) == set(range(len(margin.levels))):
-        return _Goal(margin, broader)
-    unknown = margin.levels[narrower.argmin()]
-    advice = f"Choose from: {', '.join(ours)}." if len(ours) < 10 else suggest(unknown, ours)
-    raise margin.error(f"has the level {unknown!r}, which us-adults lacks. {advice}")
+    margin, level_of = match_margin(margin, pl.Series(ours))
+    _check_has_every_level(margin, level_of, ours)
+    if unlisted := [level for level, place in zip(ours, level_of, strict=True) if place < 0]:
+        note = f"The margin for {margin.attribute} gives no share to {quoted(unlisted)}, so nobody has that level."
+        margin = replace(margin, notes=(*margin.notes, note))
+    shares = np.append(margin.shares, 0)
+    if (level_of >= 0).sum() == len(margin.levels):
+        return _Goal(replace(margin, levels=ours, shares=shares[level_of]), np.arange(len(ours)))
+    return _Goal(replace(margin, levels=(*margin.levels, "(any other)"), shares=shares), level_of % len(shares))
 
 
-def _draw_ages(age_groups: Ints, seed: int) -> Ints:
-    shares = age_shares()
-    years = np.arange(ADULT_AGE, ADULT_AGE + len(shares), dtype=np.int16)
-    band_shares = np.bincount(match_levels(pl.Series(years), LEVELS["age_group"], "age"), shares)
+def _check_has_every_level(margin: Margin, level_of: Ints, ours: Sequence[str]) -> None:
+    if unknown := [level for place, level in enumerate(margin.levels) if place not in level_of]:
+        check_cuts_no_band(unknown[0], ours, f"us-adults, which has {', '.join(ours)}", margin.error)
+        advice = f"Choose from: {', '.join(ours)}." if len(ours) < 10 else suggest(unknown[0], ours)
+        raise margin.error(f"has the level {unknown[0]!r}, which us-adults lacks. {advice}")
+
+
+def _divides_ages(margin: Margin) -> bool:
+    joined = match_levels(pl.Series(LEVELS["age_group"]), margin.levels, "age")
+    return all(map(as_range, margin.levels)) and len(set(joined) - {-1}) < len(margin.levels)
+
+
+def _by_year(margin: Margin) -> _Goal:
+    """Within each of the margin's bands, years of age keep their usual ratios."""
+    (years, groups), usual, ours = _years_and_groups(), age_shares(), LEVELS["age_group"]
+    margin, bands = match_margin(margin, years)
+    _check_has_every_level(margin, bands, [f"{years[0]} to {years[-1]} years"])
+    shares = usual * np.append(margin.shares / np.bincount(bands + 1, usual)[1:], 0)[bands]
+    by_group = replace(margin, levels=ours, shares=np.bincount(groups, shares).astype(float))
+    return _Goal(by_group, np.arange(len(ours)), shares)
+
+
+def _years_and_groups() -> tuple[pl.Series, Ints]:
+    years = pl.Series(np.arange(ADULT_AGE, ADULT_AGE + len(age_shares()), dtype=np.int16))
+    return years, match_levels(years, LEVELS["age_group"], "age")
+
+
+def _draw_ages(age_groups: Ints, wanted: Floats | None, seed: int) -> Ints:
+    (years, groups), shares = _years_and_groups(), age_shares() if wanted is None else wanted
+    draws = uniform(np.arange(len(age_groups)), seed, "people", "age")
+    if wanted is not None:
+        # Spread evenly within each group, the ages meet a margin as closely as the groups do.
+        spread = (pl.col("draw").rank("ordinal") - 0.5) / pl.len()
+        draws = pl.DataFrame({"draw": draws, "group": age_groups}).select(spread.over("group")).to_series().to_numpy()
+    band_shares = np.bincount(groups, shares)
     starts = np.cumsum(band_shares) - band_shares
-    places = starts[age_groups] + uniform(np.arange(len(age_groups)), seed, "people", "age") * band_shares[age_groups]
-    return years[np.searchsorted(np.cumsum(shares)[:-1], places, side="right")]
+    places = starts[age_groups] + draws * band_shares[age_groups]
+    return years.to_numpy()[np.searchsorted(np.cumsum(shares)[:-1], places, side="right")]

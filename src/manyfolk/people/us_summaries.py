@@ -17,7 +17,6 @@ CENSUS = ("state", "race", "education", "age_group", "gender")
 CHAIN = ("income", "employment", "party", "ideology")
 """Each of these is drawn given the census attributes and those before it."""
 STATE_MARGINS = (("race", "education"), ("age_group",), ("gender",))
-ADULT_AGE = 18
 SURVEY_YEAR = 2020
 """The usual people rest on this year's surveys, so a forecast of its election, or of one before, cannot use them."""
 

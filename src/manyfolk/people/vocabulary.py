@@ -6,6 +6,7 @@ import polars as pl
 
 from manyfolk.people.states import REGION_OF_STATE, STATE_NAMES
 
+ADULT_AGE = 18
 LEVELS = {
     "state": tuple(STATE_NAMES),
     "region": tuple(sorted(set(REGION_OF_STATE.values()))),
@@ -23,9 +24,9 @@ _ORDERED = {"age_group", "education", "income", "ideology"}
 # In the order that a persona tells them, the most telling last. Within an attribute, the first name is preferred.
 COLUMN_NAMES = {
     "gender": ("gender", "sex"),
-    "race": ("race", "raceethnicity", "ethnicity"),
+    "race": ("race", "raceethnicity", "ethnicity", "ethnicitysimplified"),
     "age_group": ("agegroup", "ageband", "age"),
-    "education": ("education", "educ"),
+    "education": ("education", "educ", "educationalattainment"),
     "employment": ("employment", "employ", "employmentstatus"),
     "income": ("income", "familyincome", "householdincome", "faminc"),
     "state": ("state", "inputstate", "statefips", "statefip"),
@@ -33,28 +34,32 @@ COLUMN_NAMES = {
     "party": ("party", "partyid", "pid3", "party7", "pid7"),
 }
 
+_NOT_HISPANIC = "no[nt] (spanish )?hispanic(( or)? latino)?"
+_OR_MORE = ".* (or|and) (higher|more|above)"
+
 # Each pattern must match a whole label, in lower case and with punctuation as spaces. The first to match wins.
 _SPELLINGS = {
     "gender": {"Female": "f|females?|wom[ae]n", "Male": "m|males?|m[ae]n"},
     "race": {
-        "White": "(non hispanic )?(white|caucasian)( alone)?( non hispanic)?",
-        "Black": "(non hispanic )?(black|(black or )?african american)( alone)?( non hispanic)?",
+        "White": f"(non hispanic )?(white|caucasian)( alone)?( {_NOT_HISPANIC})?",
+        "Black": f"(non hispanic )?(black|(black or )?african american)( alone)?( {_NOT_HISPANIC})?",
         "Hispanic": "(hispanic|latin[oax]).*",
         "Other": "(asian|native|american indian|alaska native|pacific|middle eastern|two or more|multi|mixed"
         "|(some )?other).*",
     },
     "education": {
-        "No high school": "(no hs|no high school|less than high school|no schooling|nursery school).*"
-        "|grade 1 to grade 8|grade 9 to grade 12 no diploma",
-        "High school": "hs|ged|high school( (graduate|credential|diploma).*)?",
+        "No high school": "(no hs|no high school|(less than|some) high school|no schooling|nursery|kindergarten).*"
+        r"|grade 1 to grade 8|.*grade( 12)? no diploma|(less than )?(\d+(st|nd|rd|th) (and |to )?)+grade",
+        "High school": "hs|ged( or alternative credential)?|(regular )?high school( (graduate|credential|diploma).*)?",
         "Some college": "(some college|some post high school|2 year|associate).*",
         "College degree": "(4 year|bachelor).*|college (degree|graduate)",
-        "Postgraduate": "(post ?grad|graduate degree|master|professional (school )?degree|doctora).*",
+        "Postgraduate": "(post ?grad|graduate (or professional )?degree|master|doctora).*"
+        "|professional (school )?degree.*",
     },
     "employment": {
         "Full-time": "(working |employed )?full time",
         "Part-time": "(working |employed )?part time",
-        "Unemployed": "unemployed|(temporarily )?laid off",
+        "Unemployed": "unemployed( and job seeking)?|(temporarily )?laid off",
         "Retired": "retired",
         "Disabled": "(permanently )?disabled",
         "Homemaker": "homemaker",
@@ -78,7 +83,20 @@ _SPELLINGS = {
 
 # Labels that cover several of our levels. They show a coarser scale, whose other labels cannot be trusted either:
 # beside "No college degree", "College degree" includes postgraduates.
-_TOO_BROAD = {"education": "no (college )?degree|non college|high school or less", "employment": "working now|employed"}
+_SPANS = {
+    "race": {_NOT_HISPANIC: ("White", "Black", "Other"), "non ?white": LEVELS["race"][1:]},
+    "education": {
+        "(high school|hs).* or less": LEVELS["education"][:2],
+        "no (college )?degree|non college|(less than|no) (a )?bachelor.*|some college or less": LEVELS["education"][:3],
+        f"(high school|hs){_OR_MORE}": LEVELS["education"][1:],
+        f"(some college|associate){_OR_MORE}": LEVELS["education"][2:],
+        f"(bachelor|college|4 year|ba){_OR_MORE}": LEVELS["education"][3:],
+    },
+    "employment": {
+        "working now|employed|armed forces": LEVELS["employment"][:2],
+        "not in (the )?labou?r force": LEVELS["employment"][3:],
+    },
+}
 
 
 def _words(label: str) -> str:
@@ -91,14 +109,22 @@ def attribute_named(column: str) -> str | None:
     return next((attribute for attribute, names in COLUMN_NAMES.items() if name in names), None)
 
 
+def standard_levels(attribute: str | None, label: str) -> frozenset[str]:
+    """The levels of us-adults that a survey's label covers. Bands of age and income are read as ranges instead."""
+    words = _words(label.replace("+", " or more"))
+    single = {pattern: (level,) for level, pattern in _SPELLINGS.get(attribute or "", {}).items()}
+    patterns = _SPANS.get(attribute or "", {}) | single
+    return frozenset(next((levels for pattern, levels in patterns.items() if re.fullmatch(pattern, words)), ()))
+
+
 def standard_level(attribute: str | None, label: str) -> str | None:
-    """The level of us-adults that a survey's label falls in. Bands of age and income are read as ranges instead."""
-    spellings = _SPELLINGS.get(attribute or "", {})
-    return next((level for level, pattern in spellings.items() if re.fullmatch(pattern, _words(label))), None)
+    """The one level that a label falls in, if there is one."""
+    levels = standard_levels(attribute, label)
+    return min(levels) if len(levels) == 1 else None
 
 
 def is_too_broad(attribute: str | None, label: str) -> bool:
-    return attribute in _TOO_BROAD and re.fullmatch(_TOO_BROAD[attribute], _words(label)) is not None
+    return len(standard_levels(attribute, label)) > 1
 
 
 def level_column(attribute: str) -> pl.Series:

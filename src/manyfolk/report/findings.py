@@ -97,7 +97,7 @@ class Finding:
         elif options[0] == number_text(self.item.values[0]):
             found = f"the estimated average is {level} ({interval})."
         else:
-            scale = f"from 1 {quote(options[0])} to {len(options)} {quote(options[-1])}"
+            scale = f"from {self.item.values[0]:g} {quote(options[0])} to {self.item.values[-1]:g} {quote(options[-1])}"
             found = f"{scale}, the estimated average is {level} ({interval})."
         return f"In the {self.card['arm']} arm, {found}" if len(self.study.arms) > 1 else found[0].upper() + found[1:]
 

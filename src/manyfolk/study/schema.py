@@ -170,8 +170,9 @@ class StudySettings(Settings):
             raise Mistake(f"Two questions give the measure {measures[place]!r}. Rename one.", "questions")
         asked = [name for step in self.steps for name in step.ask]
         measured = [item.measure for name in asked for item in items(name, self.asked[name])]
+        in_parts = [name for name in asked if self.asked[name].type in ("multiple", "matrix")]
         for measure in self.humans.answers if self.humans else ():
-            if measure not in measured:
+            if measure not in measured + in_parts:
                 message = f"No closed question that is asked gives the measure {measure!r}."
                 raise Mistake(f"{message} {suggest(measure, measured)}", "humans", "answers", measure)
         if self.humans and self.humans.arm and not any(step.tell and step.arms for step in self.steps):

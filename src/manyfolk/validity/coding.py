@@ -1,83 +1,138 @@
 """Turns a column of human answers into a question's options."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
+from types import MappingProxyType
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.core.errors import InputError, Key
 from manyfolk.methods.questions import Item
+from manyfolk.methods.scale_numbers import parse_label, scale_numbers
+from manyfolk.people.cleaning import is_no_opinion
 from manyfolk.people.labels import plain, quoted
 from manyfolk.people.numbers import lenient_numbers
+from manyfolk.validity.listed_answers import lists_several
+from manyfolk.validity.recoding import how_to_recode, recoded
+from manyfolk.validity.scale_answers import with_numbers
 
-_MOST_OFF_SCALE = 0.02
+NOT_ANSWERED = "the answer is blank, or a code for no answer"
+_MOST_BLANK_BESIDE_YES = 0.2
 
 
-def code_answers(given: pl.Series, recode: Mapping[str, str], item: Item, key: Key, notes: list[str]) -> Floats:
-    """[human, option], with NaN for no answer."""
-    labels = _recoded(given, recode, item.options, key)
-    codes = _codes(labels, item.options)
-    answers = np.where(codes[:, None] >= 0, np.eye(len(item.options))[codes], np.nan)
+def code_answers(
+    given: pl.Series,
+    recode: Mapping[str, str],
+    item: Item,
+    key: Key,
+    notes: list[str],
+    codes: Mapping[str, float] = MappingProxyType({}),
+) -> Floats:
+    """[human, option], with NaN for no answer. `codes` are the numbers behind the column's value labels."""
+    labels = recoded(given, {old: _option_named(new, item) for old, new in recode.items()}, item.options, key)
+    places = _places(labels, {label: _place(label, item) for label in labels.drop_nulls().unique()})
+    answers = np.where(places[:, None] >= 0, np.eye(len(item.options))[places], np.nan)
     if item.values:
-        # Splitting a number between its neighbours keeps the mean. Words on a scale may come as their scores.
-        numbers = lenient_numbers(labels).to_numpy()
-        between = (codes < 0) & (numbers >= item.values[0]) & (numbers <= item.values[-1])
-        shares = [np.interp(numbers[between], item.values, row) for row in np.eye(len(item.values))]
-        answers[between] = np.column_stack(shares)
+        answers = with_numbers(answers, given, labels, codes, item, key)
 
     others = labels.filter(np.isnan(answers[:, 0])).drop_nulls()
-    if others.is_empty():
-        return answers
-    strays = others.value_counts().sort(["count", others.name], descending=[True, False]).to_series().to_list()
-    unchosen = [option for option, total in zip(item.options, np.nansum(answers, axis=0), strict=True) if not total]
-    off_scale = item.values and lenient_numbers(others).count() > _MOST_OFF_SCALE * labels.count()
-    # "Not sure" beside the options is usual. Strays in place of an option, or off the scale, are another coding.
-    replaced = unchosen and not (item.values and given.dtype.is_numeric())
-    if replaced or off_scale or len(others) > labels.count() / 2:
-        option = (unchosen or item.options)[0]
-        stray = (get_close_matches(option, strays) or strays)[0]
+    if len(others):
+        _check_strays(given, others, answers, item, key)
+        note_left_out(notes, item.measure, len(others), f"{quoted(_commonest(others))} is not an option")
+    note_left_out(notes, item.measure, given.null_count(), NOT_ANSWERED)
+    return answers
+
+
+def check_is_no_tick_box(answers: Floats, written: pl.Series, item: Item, key: Key) -> None:
+    """A column of Yes and blanks would give 100% Yes, if the blanks are an unticked box."""
+    options, blanks = list(map(plain, item.options)), written.null_count()
+    if sorted(options) != ["no", "yes"] or blanks <= _MOST_BLANK_BESIDE_YES * len(written):
+        return
+    if np.nansum(answers) and not np.nansum(answers[:, options.index("no")]):
         raise InputError(
-            f"The column {given.name!r} holds {quoted(strays)}, but the options are {quoted(item.options, 8)}. Make "
-            f"them agree, or write {{column: {given.name}, recode: {{{stray}: {option}}}}}, or list labels that mean "
-            "no answer under `humans.missing`.",
+            f"The column {written.name!r} never says No, and is blank in {blanks:,} of its rows. If it is a tick box, "
+            "write No in those. If they gave no answer, write Skipped.",
             key,
         )
-    notes.append(f"For {item.measure}, {len(others):,} respondents are left out: {quoted(strays)} is not an option.")
-    return answers
 
 
 def code_arms(given: pl.Series, recode: Mapping[str, str], arms: Sequence[str]) -> Ints:
     """Each human's arm, or -1 where the file gives none."""
-    labels = _recoded(given, recode, arms, ("humans", "arm"))
-    codes = _codes(labels, arms)
-    if len(strays := labels.filter(codes < 0).drop_nulls()):
+    labels = recoded(given, recode, arms, ("humans", "arm"))
+    places = _places(labels, {label: _spelled_place(label, arms) for label in labels.drop_nulls().unique()})
+    if len(strays := labels.filter(places < 0).drop_nulls()):
         raise InputError(
-            f"The column {given.name!r} holds {strays[0]!r}, which is not an arm. {suggest(strays[0], arms)} "
-            f"To rename it, write {{column: {given.name}, recode: {{{strays[0]}: {arms[0]}}}}}.",
+            f"The column {given.name!r} holds {quoted(_commonest(strays))}, but the arms are {quoted(arms, 8)}. "
+            f"Make them agree, or {how_to_recode(given.name, 'arm')}",
             ("humans", "arm"),
         )
-    return codes
+    return places
 
 
-def _recoded(given: pl.Series, recode: Mapping[str, str], valid: Sequence[str], key: Key) -> pl.Series:
-    labels = given.cast(pl.String)
-    for old, new in recode.items():
-        if plain(new) not in map(plain, valid):
-            raise InputError(f"{new!r} is not in the study. {suggest(new, valid)}", (*key, "recode", old))
-        found = labels.drop_nulls().unique().to_list()
-        unused = [label for label in found if plain(label) not in map(plain, [*recode, *valid])]
-        if plain(old) not in map(plain, found) and get_close_matches(old, unused, cutoff=0.8):
-            raise InputError(f"The column {given.name!r} has no {old!r}. {suggest(old, unused)}", (*key, "recode", old))
-    renames = {plain(old): new for old, new in recode.items()}
-    return labels.replace({label: renames.get(plain(label), label) for label in labels.drop_nulls().unique()})
+def note_left_out(notes: list[str], measure: str, count: int, reason: str) -> None:
+    if count:
+        who = "1 respondent is" if count == 1 else f"{count:,} respondents are"
+        notes.append(f"For {measure}, {who} left out: {reason}.")
 
 
-def _codes(labels: pl.Series, valid: Sequence[str]) -> Ints:
-    places = {plain(label): place for place, label in enumerate(valid)}
-    found = {
-        label: valid.index(label) if label in valid else places.get(plain(label), -1)
-        for label in labels.drop_nulls().unique()
-    }
-    return labels.replace_strict(found, default=-1, return_dtype=pl.Int64).fill_null(-1).to_numpy()
+def _places(labels: pl.Series, places: Mapping[str, int]) -> Ints:
+    return labels.replace_strict(places, default=-1, return_dtype=pl.Int64).cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _spelled_place(label: str, valid: Sequence[str]) -> int:
+    if label in valid:
+        return valid.index(label)
+    return next((place for place, own in enumerate(valid) if plain(own) == plain(label)), -1)
+
+
+def _place(label: str, item: Item) -> int:
+    """The option with this spelling or, failing that, these words: "Safe (4)" is "Safe". Otherwise -1."""
+    if (place := _spelled_place(label, item.options)) >= 0:
+        return place
+    own = parse_label(label)
+    alike = [place for place, option in enumerate(item.options) if plain(parse_label(option).words) == plain(own.words)]
+    if not own.words or len(alike) != 1:
+        return -1
+    option = parse_label(item.options[alike[0]])
+    numbered = [parsed for parsed in (own, option) if parsed.number is not None]
+    # Off a scale, "Plan (2020)" is not "Plan (2024)".
+    is_code = all(parsed.marked for parsed in numbered) and (len(numbered) == 1 or item.values)
+    return alike[0] if is_code or own.number == option.number else -1
+
+
+def _option_named(target: str, item: Item) -> str:
+    """In a recode, the option "5 = Very safe" may be named by its words or by its number."""
+    if (place := _place(target, item)) >= 0:
+        return item.options[place]
+    numbers, parsed = item.values and scale_numbers(item.options), parse_label(target)
+    if numbers and not parsed.words and parsed.number in numbers:
+        return item.options[numbers.index(parsed.number)]
+    return target
+
+
+def _check_strays(given: pl.Series, others: pl.Series, answers: Floats, item: Item, key: Key) -> None:
+    """A few strays beside the options are usual. Strays in place of an option are another coding."""
+    strays = _commonest(others)
+    if several := next((stray for stray in strays if lists_several(stray, item.options)), None):
+        raise InputError(
+            f"The column {given.name!r} has several options in one cell, as in {several!r}. Ask the question with "
+            "`type: multiple`.",
+            key,
+        )
+    unchosen = not np.nansum(answers, axis=0).all()
+    only_numbers = lenient_numbers(others).count() == len(others)
+    # On a long scale some number is seldom chosen, and "Don't know" is not in its place.
+    only_unsure = all(is_no_opinion(parse_label(stray).words) for stray in strays)
+    replaced = unchosen and not (item.values and (only_numbers or (only_unsure and scale_numbers(item.options))))
+    if replaced or len(others) > given.count() / 2:
+        raise InputError(
+            f"The column {given.name!r} holds {quoted(strays)}, but the options are {quoted(item.options, 8)}. Make "
+            f"them agree, or {how_to_recode(given.name)} List labels that mean no answer under `humans.missing`.",
+            key,
+        )
+
+
+def _commonest(labels: pl.Series) -> list[str]:
+    counts = labels.alias("label").value_counts()
+    return counts.sort(["count", "label"], descending=[True, False]).to_series().to_list()

@@ -13,6 +13,7 @@ from manyfolk.core.reading import read_json, reading
 from manyfolk.engine.ppe.questions import REFUSED, PpeQuestion, count_defect, sample_size
 from manyfolk.people.files import require_column
 from manyfolk.people.labels import plain, quoted
+from manyfolk.validity.coding import note_left_out
 from manyfolk.validity.humans import FOLDS
 
 _MOST_UNMAPPED = 0.02
@@ -39,7 +40,7 @@ def read_answers(questions: Sequence[PpeQuestion], file: pl.DataFrame, path: Pat
                 f'{{"columns": {{"{column.name}": {{"labels": [...], "codes": [...]}}}}}}.'
             )
         if len(unmapped):
-            notes.append(f"For {question.code}, {len(unmapped):,} respondents are left out: nothing maps {strays}.")
+            note_left_out(notes, question.code, len(unmapped), f"nothing maps {strays}")
         places = {code: place for place, code in enumerate(question.offered)}
         answers[question.code] = merged.replace_strict(places, default=-1).fill_null(-1).to_numpy()
         if np.sum(answers[question.code] >= 0) < FEWEST_ANSWERS:

@@ -1,0 +1,53 @@
+"""Turns years of birth into ages, where a file says when its people answered."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from manyfolk.people.cleaning import OLDEST
+from manyfolk.people.labels import plain, same_name
+from manyfolk.people.numbers import lenient_numbers
+from manyfolk.people.vocabulary import COLUMN_NAMES
+
+_BORN = ("birthyear", "birthyr", "yearofbirth", "yearborn", "born", "yob", "dateofbirth", "birthdate", "dob")
+_ANSWERED = (
+    "surveyyear", "startdate", "enddate", "recordeddate", "timestamp", "starttime", "completiontime", "startedat",
+    "completedat", "datecreated", "interviewdate", "surveydate", "year",
+)  # fmt: skip
+_YEAR = r"\b((?:19|20)\d\d)\b"
+MEND = "Add a column `survey_year`, with the year in which they answered, or replace them with ages."
+
+
+def holds_birth_years(ages: pl.Series) -> bool:
+    """Bands such as "1990-1999" are not years."""
+    return _years(ages).count() > ages.count() / 2
+
+
+def births_column(rows: pl.DataFrame) -> str | None:
+    return next(filter(None, (same_name(name, rows.columns) for name in _BORN)), None)
+
+
+def with_ages(rows: pl.DataFrame, questions: Mapping[str, str], notes: list[str]) -> pl.DataFrame:
+    """Gives ages to a file whose column of ages holds years of birth, or that has only a column of births."""
+    age = next(filter(None, (same_name(name, rows.columns) for name in COLUMN_NAMES["age_group"])), None)
+    born = age or births_column(rows)
+    if born is None or not holds_birth_years(rows[born]):
+        return rows
+    # Qualtrics' older exports name their own columns in the second row.
+    columns = {plain(text): name for name, text in questions.items()} | {plain(name): name for name in rows.columns}
+    dated = next((columns[name] for name in _ANSWERED if name in columns and _years(rows[columns[name]]).count()), None)
+    if dated is None or dated == born:
+        return rows
+    answered = _years(rows[dated])
+    ages = answered.fill_null(answered.drop_nulls().mode().max()) - _years(rows[born])
+    # Asked for a year, a few people give their age.
+    ages = ages.fill_null(lenient_numbers(rows[born]).cast(pl.Int64, strict=False)) if age else ages
+    notes.append(f"The column {born} holds years of birth, so each age is the year of {dated} less that year.")
+    return rows.with_columns(ages.set(~ages.is_between(0, OLDEST).fill_null(True), None).alias(age or "age"))
+
+
+def _years(column: pl.Series) -> pl.Series:
+    """The year in each number or date, or null."""
+    text = column.cast(pl.String)
+    years = text.str.extract(_YEAR).cast(pl.Int64)
+    return years.set((text.str.count_matches(_YEAR) > 1).fill_null(False), None)

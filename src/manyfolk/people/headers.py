@@ -1,0 +1,94 @@
+"""Names a table's columns, and keeps the second header row of a survey tool from being taken for a respondent."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import polars as pl
+
+from manyfolk.core.reading import Unreadable
+from manyfolk.core.settings import column_name
+from manyfolk.people.cleaning import is_no_opinion
+from manyfolk.people.grids import HEADER_WITHIN
+from manyfolk.people.labels import plain
+
+Row = Sequence[str | None]
+
+# What SurveyMonkey writes below a question that has one column.
+_WHOLE_ANSWER = ("Response", "Open-Ended Response")
+# The columns that Qualtrics adds to every export.
+_QUALTRICS = {
+    "startdate", "enddate", "recordeddate", "responseid", "responseset", "responsetype", "ipaddress", "finished",
+    "progress", "duration(inseconds)", "distributionchannel", "userlanguage",
+}  # fmt: skip
+_NUMBER = r"^[-+]?[\d.,]+$"
+_ASKS = "[?\uff1f\u061f]"
+_ROWS_SAMPLED = 1000
+_FEWEST_ROWS = 3
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    names = list(map(column_name, names))
+    if repeated := [name for name, times in Counter(map(str.casefold, names)).items() if times > 1]:
+        raise Unreadable(f"two columns are called {repeated[0]!r}. Rename one.")
+    return names
+
+
+def split_header_row(cells: pl.DataFrame) -> int | None:
+    """The first of SurveyMonkey's two header rows: questions, and below them their options or statements."""
+    rows = cells.head(HEADER_WITHIN + 1).rows()
+    for place, (upper, lower) in enumerate(pairwise(rows)):
+        if sum(map(bool, upper)) < 2:
+            continue
+        pairs = list(zip(upper, lower, strict=True))
+        below_id = [own for name, own in pairs if name and plain(name) in ("respondentid", "collectorid")]
+        marked = [column for column, (name, own) in enumerate(pairs) if name and own in _WHOLE_ANSWER]
+        if any(cells[place + 2 :, column].is_in(_WHOLE_ANSWER).any() for column in marked):
+            return None
+        # One column headed "Response", below a title, is an ordinary header.
+        is_ordinary = len(marked) == 1 and lower[marked[0]] == "Response" and all(lower) and all(upper)
+        if marked and not is_ordinary:
+            return place
+        has_parts = any(own and not name for name, own in pairs)
+        if below_id and not any(below_id) and has_parts:
+            return place
+    return None
+
+
+def joined_names(upper: Row, lower: Row) -> list[str | None]:
+    """A question with several columns names each as "question - option"."""
+    names: list[str | None] = []
+    question = None
+    for name, own, following in zip(upper, lower, [*upper[1:], "the end"], strict=True):
+        question = name or question
+        if own is None or own in _WHOLE_ANSWER or (name and following):
+            names.append(name)
+        else:
+            names.append(f"{question} - {own}" if question else own)
+    return names
+
+
+def holds_questions(cells: pl.DataFrame) -> bool:
+    """Whether the row below the names holds each column's question, as in Qualtrics' workbooks and older exports."""
+    if cells.height < 2:
+        return False
+    names, texts = cells.row(0), cells.row(1)
+    for name, text in zip(names, texts, strict=True):
+        is_its_name = name and text and (plain(name) == plain(text) or re.fullmatch(r"V\d+", name))
+        if is_its_name and plain(text) in _QUALTRICS:
+            return True
+    if not all(texts) or len(set(texts)) < len(texts) or any(re.match(_NUMBER, text) for text in texts):
+        return False
+    # With Qualtrics' own columns deleted, what shows it is words that could be no answer in their column.
+    questions = words = 0
+    for name, text, column in zip(names, texts, cells[2:_ROWS_SAMPLED], strict=True):
+        answers = column.drop_nulls()
+        if is_no_opinion(text) or (answers == text).any():
+            return False
+        numeric = len(answers) >= _FEWEST_ROWS and answers.str.contains(_NUMBER).all()
+        closed = answers.n_unique() < len(answers) and not answers.str.contains(_ASKS).any()
+        asks = re.search(rf"\w\s*({_ASKS}|:$)|^Please ", text) or plain(text) == plain(name)
+        questions += bool((numeric or closed) and asks)
+        words += bool(numeric)
+    return questions > 0 or words > 1

@@ -1,0 +1,85 @@
+"""Fits a margin's levels to the labels that people have, where either may be the finer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Ints
+from manyfolk.core.errors import InputError
+from manyfolk.people.labels import as_range, match_levels, plain, quoted
+from manyfolk.people.margins import Margin
+from manyfolk.people.vocabulary import ADULT_AGE, attribute_named, standard_levels
+
+
+def match_margin(margin: Margin, values: pl.Series) -> tuple[Margin, Ints]:
+    """The margin, with levels joined where one label holds several, and each value's level in it, or -1."""
+    labels = values.drop_nulls().unique(maintain_order=True)
+    names = labels.cast(pl.String).to_list()
+    margin = _without_children(margin, names)
+    places = match_levels(labels, margin.levels, margin.attribute).copy()
+    _place_the_unlisted(margin, names, places)
+
+    levels, joined = list(margin.levels), np.arange(len(margin.levels))
+    unheld = np.setdiff1d(joined, places)
+    holders = match_levels(pl.Series(levels).gather(unheld), names, margin.attribute) if len(unheld) else unheld
+    for level, label in zip(unheld[holders >= 0], holders[holders >= 0], strict=True):
+        if places[label] < 0:
+            places[label], levels[level] = level, names[label]
+        joined[level] = places[label]
+    kept, joined = np.unique(joined, return_inverse=True)
+    shares = np.bincount(joined, margin.shares).astype(float)
+    margin = replace(margin, levels=tuple(levels[level] for level in kept), shares=shares)
+    codes = dict(zip(names, np.append(joined, -1)[places].tolist(), strict=True))
+    return margin, values.cast(pl.String).replace_strict(codes, default=-1, return_dtype=pl.Int64).to_numpy()
+
+
+def check_cuts_no_band(level: str, others: Iterable[object], among: str, error: Callable[[str], InputError]) -> None:
+    band = as_range(level)
+    for other in map(str, others):
+        if band and (ends := as_range(other)) and ends[0] < band[1] and band[0] < ends[1]:
+            raise error(f"has {level!r}, which cuts through {other!r} in {among}. Keep to its bands.")
+
+
+def _without_children(margin: Margin, names: Sequence[str]) -> Margin:
+    """The census counts children. Of "15 to 19 years", two fifths are adults."""
+    if attribute_named(margin.attribute) != "age_group":
+        return margin
+    bands = [as_range(level) or (np.inf, np.inf) for level in margin.levels]
+    adult = np.array([high >= ADULT_AGE and (low, high) != (0, ADULT_AGE) for low, high in bands])
+    if adult.all() or any((as_range(name) or [ADULT_AGE])[0] < ADULT_AGE for name in names if name[:1].isdigit()):
+        return margin
+    levels, shares = list(margin.levels), margin.shares * adult
+    for place, (low, high) in enumerate(bands):
+        if adult[place] and low < ADULT_AGE <= high < np.inf:
+            levels[place] = f"{ADULT_AGE} to {high:g} years"
+            shares[place] *= (high + 1 - ADULT_AGE) / (high + 1 - low)
+    if not shares.any():
+        raise margin.error(f"counts only children, and these people are {ADULT_AGE} or over. Give the adults' shares.")
+    note = f"The margin for {margin.attribute} is applied to adults only: its under-{ADULT_AGE}s are left out."
+    return replace(
+        margin,
+        levels=tuple(np.array(levels)[adult].tolist()),
+        shares=shares[adult] / shares.sum(),
+        notes=(*margin.notes, note),
+    )
+
+
+def _place_the_unlisted(margin: Margin, names: Sequence[str], places: Ints) -> None:
+    """A margin in another source's labels may count a group within one of its levels, without saying so."""
+    attribute = attribute_named(margin.attribute)
+    if attribute not in ("race", "education") or set(map(plain, margin.levels)) <= set(map(plain, names)):
+        return
+    meant = [standard_levels(attribute, level) for level in margin.levels]
+    for place, name in enumerate(names):
+        own = standard_levels(attribute, name)
+        if places[place] >= 0 or any(own & levels for levels in meant):
+            continue
+        if own == {"Postgraduate"} and {"College degree"} in meant:
+            places[place] = meant.index(frozenset({"College degree"}))
+        if own == {"Hispanic"} and (races := [level for level in margin.levels if "alone" in level]):
+            raise margin.error(
+                f"has no Hispanic level, since the census counts Hispanic people within {quoted(races, 2)}. Use its "
+                "table of Hispanic origin by race, B03002."
+            )
