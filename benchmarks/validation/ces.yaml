@@ -1,4 +1,4 @@
-# Synthetic US adults against CES 2020, raked to the census. The questions are those of `manyfolk check-model`.
+# Synthetic US adults against CES 2020, weighted to the nation. The questions are those of `manyfolk check-model`.
 people: {from: us-adults, size: 20000}
 groups: [party, race, gender, age_group, education, income, region]
 questions:

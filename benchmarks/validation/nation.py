@@ -52,9 +52,10 @@ def main(folder: Path) -> None:
     for name, value in FIGURES.items():
         print(f"| {name} |", " | ".join(figure(table, value) for table in tables.values()), "|")
 
-    print(
-        "Biden's two-party share in ces2020:", figure(shipped_respondents("vote_2020"), pl.col("answer") == "Joe Biden")
-    )
+    voters = file.select(answer=pl.col("vote_2020").cast(pl.String), weight="weight_post")
+    biden = pl.when(pl.col("answer").is_in(["Joe Biden", "Donald Trump"])).then(pl.col("answer") == "Joe Biden")
+    shares = (figure(table, biden) for table in (shipped_respondents("vote_2020"), voters))
+    print("| Biden's share of the two-party vote | | |", " | ".join(shares), "|")
     returns = pl.read_csv(folder / "elections" / "president_by_state.csv")
     for year, people in ((2016, early), (2020, usual)):
         leads = people.group_by(pl.col("state").cast(pl.String)).agg(lead=mean(LEAN))

@@ -210,14 +210,16 @@ def test_a_filter_agrees_with_sql_and_sends_few_people(internal, poll):
     assert [own["person"] for own in found["people"]] == poll.find("party = 'Republican' and wage = 'No'", 8)
 
 
-def test_a_race_with_no_polls_has_a_bar_in_each_candidates_colour(internal, served):
+def test_a_race_with_no_forecast_has_its_candidates_in_their_colours_and_no_shares(internal, served):
     study = {
         "model": "none",
         "people": {"size": 100},
         "election": {"office": "mayor", "candidates": {"Ann": "a nurse.", "Bo": "a cook."}},
     }
     manyfolk.Study(study).run(served / "race", progress=False)
-    assert len({own["colour"] for own in internal.get("/runs/race/election").json()["candidates"]}) == 2
+    found = internal.get("/runs/race/election").json()
+    assert len({own["colour"] for own in found["candidates"]}) == 2
+    assert [own["share"] for own in found["candidates"]] == [None, None] and "no forecast" in found["note"]
 
 
 @pytest.mark.parametrize("text", ["", "model: ~nobodyhere", f"people: {{from: {'x' * 300}}}"])

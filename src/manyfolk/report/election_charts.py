@@ -150,7 +150,8 @@ class Pictures:
         votes = self._by_candidate(rows, outcome.ranking[:_MOST_PANELS], outcome.arm)
         yield Chart("Share of the vote", note, dots(votes, shares=True, human="Result"))
         turnout = by_subgroup(rows.filter(measure=TURNOUT), ["Yes"])
-        yield Chart("Turnout", "", dots(turnout, shares=True, human="Result"))
+        if turnout.height:
+            yield Chart("Turnout", "", dots(turnout, shares=True, human="Result"))
 
     def effects(self, arm: str) -> Iterator[Chart]:
         outcome = self._outcome
@@ -159,10 +160,12 @@ class Pictures:
         votes = self._by_candidate(rows, outcome.ranking[:2], arm)
         yield Chart("Who moves", "Change in the share of the vote, in points.", dots(votes, shares=True, change=True))
         turnout = by_subgroup(rows.filter(measure=TURNOUT), ["Yes"])
-        yield Chart("Change in turnout", "", dots(turnout, shares=True, change=True))
+        if turnout.height:
+            yield Chart("Change in turnout", "", dots(turnout, shares=True, change=True))
 
     def _shown(self, table: str, arm: str) -> pl.DataFrame:
-        return self._outcome.tables[table].filter(pl.col("method").is_in(self._outcome.methods), arm=arm)
+        shown = pl.col("method").is_in(self._outcome.methods) | (pl.col("measure") == TURNOUT)
+        return self._outcome.tables[table].filter(shown, arm=arm)
 
     def _by_candidate(self, rows: pl.DataFrame, options: Sequence[str], arm: str) -> pl.DataFrame:
         names = {option: self._outcome.name(option, arm) for option in options}

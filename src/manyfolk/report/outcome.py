@@ -7,6 +7,7 @@ import polars as pl
 
 from manyfolk.engine.plan import script_of
 from manyfolk.engine.surveys.answers import lived_method
+from manyfolk.methods.election.poll import MOST_SCALING
 from manyfolk.methods.election.returns import EVERYWHERE
 from manyfolk.methods.election.settings import TURNOUT, VOTE
 from manyfolk.report.dots import STYLES
@@ -28,11 +29,9 @@ class Outcome:
         self.tables = {name: folder.table(name, pl.col("measure").is_in([TURNOUT, VOTE])) for name in _BY_MEASURE}
         self.tables |= {name: folder.table(name) for name in ("regions", "winners", "seats", "scores")}
         found = self.tables["winners"]["method"]
-        self.method = lived_method(found)
-        self.guessing = self.method == "baseline" and not self.about["informed"]
-        self.methods = [
-            m for m in STYLES if m in found and (m != "baseline" or self.about["informed"] or self.guessing)
-        ]
+        self.unforecast = not (self.has_model or self.about["informed"])
+        self.method = "baseline" if self.unforecast else lived_method(found)
+        self.methods = [m for m in STYLES if m in found and (m != "baseline" or self.about["informed"])]
         self.unit = {"electoral-college": "electoral votes", "by-region": "seats"}.get(self.settings.rule)
         self.places = "states" if self.settings.college else "regions"
 
@@ -50,7 +49,7 @@ class Outcome:
 
     @property
     def leader(self) -> str:
-        return self.ranking[0]
+        return next(iter(self.ranking or self.settings.candidates))
 
     def name(self, option: str, arm: str | None = None) -> str:
         return self._script.ballot_in(arm or self.arm).candidates[option].name or option
@@ -58,6 +57,14 @@ class Outcome:
     @property
     def card(self) -> Row:
         return self.one("validity") or {}
+
+    @property
+    def turnout_card(self) -> Row:
+        return self.one("validity", measure=TURNOUT, method=self._turnout_method) or {}
+
+    @property
+    def _turnout_method(self) -> str:
+        return lived_method(self.tables["validity"].filter(measure=TURNOUT)["method"])
 
     def share(self, row: Row) -> str:
         return f"{row['estimate']:.1%}"
@@ -70,8 +77,8 @@ class Outcome:
 
     @property
     def headline(self) -> str:
-        if self.guessing:
-            return "With no model, no poll, no previous result and no humans, there is only an even guess."
+        if self.unforecast:
+            return "There is no forecast. Name a model, or give a poll, a previous result or humans."
         winner, vote = self.one("winners"), self.one("estimates")
         assert winner and vote
         odds = winner["win_probability"]
@@ -81,12 +88,13 @@ class Outcome:
             spread = "" if odds is None else f" ({winner['seats_low']} to {winner['seats_high']})"
             unit = self.unit.removesuffix("s") if winner["seats"] == 1 else self.unit
             won += f" and {winner['seats']} {unit}{spread}"
-        return f"{self.name(self.leader)} {lead}, with {won}."
+        among = f"Counting only the people where {where}, " if (where := self.about.get("subgroup")) else ""
+        return f"{among}{self.name(self.leader)} {lead}, with {won}."
 
     @property
     def arm_sentences(self) -> list[str]:
         sentences = []
-        for arm in () if self.guessing else self.study.arms[1:]:
+        for arm in () if self.unforecast else self.study.arms[1:]:
             effect, winner = self.one("effects", arm=arm), self.one("winners", arm=arm)
             assert effect and winner
             before, after = self.name(self.leader), self.name(self.leader, arm)
@@ -99,9 +107,10 @@ class Outcome:
 
     @property
     def turnout_sentence(self) -> str:
-        found = self.one("estimates", measure=TURNOUT, option="Yes")
+        found = self.one("estimates", measure=TURNOUT, option="Yes", method=self._turnout_method)
         actual = self.one("estimates", measure=TURNOUT, option="Yes", method="human")
-        assert found
+        if not found:
+            return "Nothing gives the turnout, so everyone counts alike. `election.turnout` sets it."
         real = f", against a real {percent(actual['estimate'])}" if actual else ""
         return f"Turnout is {percent(found['estimate'])} ({percent(found['low'])} to {percent(found['high'])}){real}."
 
@@ -113,7 +122,7 @@ class Outcome:
 
     @property
     def model_adds(self) -> str | None:
-        if self.method != "anchored" or not (scores := self.one("scores")):
+        if self.method != "anchored" or not (scores := self.one("scores")) or scores["error_saved"] is None:
             return None
         saved = [
             number(scores[name] and scores[name] * 100, True) for name in ("error_saved", "saved_low", "saved_high")
@@ -134,6 +143,11 @@ class Outcome:
                 "No real voter informs this result, so no chances of winning are given, and its interval leaves out "
                 "the model's bias. Add a `poll`, a `previous` result or `humans`."
             )
+        if (undecided := self.about.get("undecided") or 0) > 1 - 1 / MOST_SCALING:
+            found.append(
+                f"The poll leaves {percent(undecided)} undecided, so it says little of who wins. "
+                "If its figures are counts, give them as percentages, and their total as `election.poll_size`."
+            )
         if self.has_model and (scores := self.one("scores")) and scores["remembered"] is not None:
             how = "With the year and names hidden" if self.settings.blind else "With no voter's profile"
             mend = "" if self.settings.blind else " `election.blind: true` hides the year and the names."
@@ -153,6 +167,8 @@ class Outcome:
 
     @property
     def summary(self) -> str:
+        if self.unforecast:
+            return f"vote: {self.headline}"
         parts = [f"vote ({self.method}):", self.headline, *self.arm_sentences, self.turnout_sentence]
         if (scores := self.one("scores")) and scores["regions"] > 1:
             called = f"It calls {scores['called']} of {scores['regions']} {self.places}"

@@ -12,7 +12,7 @@ from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
 from manyfolk.gateway.question import PLACEHOLDER
 from manyfolk.gateway.surrogate import SurrogateSettings
 from manyfolk.methods.election.ballot import election_questions
-from manyfolk.methods.election.settings import ElectionSettings
+from manyfolk.methods.election.settings import COLLEGE_YEARS, ElectionSettings
 from manyfolk.methods.election.steps import check_election, with_turnout
 from manyfolk.methods.factors import factor_and_profile, placeholders
 from manyfolk.methods.measures import Measure
@@ -22,6 +22,7 @@ from manyfolk.minds.topics import Topic
 from manyfolk.models.meter import Budget
 from manyfolk.models.settings import DEFAULT_MODEL, ModelSettings
 from manyfolk.people.settings import PeopleSettings
+from manyfolk.people.us_summaries import SURVEY_YEAR
 from manyfolk.study.living_rules import check_measure, check_names, check_worlds
 from manyfolk.validity.card import Match
 from manyfolk.validity.humans import HumansSettings
@@ -148,7 +149,8 @@ class StudySettings(Settings):
     @classmethod
     def _from_before_the_election(cls, people: PeopleSettings, info: ValidationInfo) -> PeopleSettings:
         election = info.data.get("election")
-        if election and election.college and people.is_us_adults and not people.year:
+        dated = election and (election.college or election.year in range(COLLEGE_YEARS[0], SURVEY_YEAR + 1))
+        if election and dated and people.is_us_adults and not people.year:
             return people.model_copy(update={"year": election.year})
         return people
 

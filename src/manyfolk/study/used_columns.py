@@ -25,8 +25,13 @@ def used_columns(study: StudySettings) -> set[str]:
     if worlds and worlds.social and worlds.social.edges:
         used.update([worlds.social.id or "person", "file_person"])
     for sql in _sql_in(study.model_dump()):
-        used.update(quoted.replace('""', '"') or bare for quoted, bare in _SQL_TOKEN.findall(sql))
-    return used - {""}
+        used |= names_in(sql)
+    return used
+
+
+def names_in(sql: str) -> set[str]:
+    """Every word that may be a column's name."""
+    return {quoted.replace('""', '"') or bare for quoted, bare in _SQL_TOKEN.findall(sql)} - {""}
 
 
 def _sql_in(settings: Any) -> Iterator[str]:

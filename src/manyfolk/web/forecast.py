@@ -16,7 +16,7 @@ _COLOURS = ("#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8A929C")
 class Candidate(BaseModel):
     name: str
     colour: str
-    share: float
+    share: float | None
     seats: int | None
     chance: float | None
 
@@ -34,6 +34,9 @@ def forecast(folder: RunFolder, arm: str | None) -> Forecast:
         raise InputError("This run has no election.")
     arm = checked_arm(found.study, arm, 0)
     drawn, rows = Pictures(found).forecast_map(arm), found.tables["winners"].filter(method=found.method, arm=arm)
+    counted = rows.select("option", "share", "seats", "win_probability").rows()
+    if found.unforecast:
+        counted = [(option, None, None, None) for option in found.settings.candidates]
     others = cycle(_COLOURS)
     candidates = [
         Candidate(
@@ -43,7 +46,9 @@ def forecast(folder: RunFolder, arm: str | None) -> Forecast:
             seats=seats,
             chance=chance,
         )
-        for option, share, seats, chance in rows.select("option", "share", "seats", "win_probability").rows()
+        for option, share, seats, chance in counted
     ]
     picture, note, legend = (drawn.picture, drawn.note, drawn.legend) if drawn else (None, "", [])
+    if found.unforecast:
+        note = found.headline
     return Forecast(unit=found.unit, candidates=candidates, map=picture, note=note, legend=legend)

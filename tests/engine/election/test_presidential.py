@@ -110,6 +110,21 @@ def test_changed_people_move_the_vote_though_the_poll_stays(hold):
     assert one(changed.validity, measure="vote")["claim"] == "unvalidated"
 
 
+def test_a_subgroup_keeps_its_own_vote_and_a_file_of_it_alone_is_refused(hold, tmp_path):
+    run = hold("where", model="none", **{"people.where": "party = 'Republican'"})
+    assert one(run.estimates, method="baseline", option="Democratic")["estimate"] < 0.15
+    run.table("people").write_csv(tmp_path / "republicans.csv")
+    with pytest.raises(manyfolk.InputError, match="party is only 'Republican'"):
+        hold("file", model="none", **{"people.from": str(tmp_path / "republicans.csv")})
+
+
+def test_votes_told_after_the_election_make_no_forecast_of_it(hold):
+    vote = {"column": "vote_2020", "recode": {"Joe Biden": "Democratic", "Donald Trump": "Republican"}}
+    run = hold("run", model="none", humans={"from": "ces2020", "anchor": 200, "answers": {"vote": vote}})
+    card = one(run.validity, measure="vote")
+    assert card["claim"] == "unvalidated" and "after the election" in card["reason"]
+
+
 def test_blind_the_model_reads_no_name_and_no_year(hold):
     timeline = [{"tell": "Biden spoke about 2020 in Ohio."}]
     run = hold("blind", timeline=timeline, **{"election.blind": True})

@@ -68,6 +68,44 @@ def test_a_poll_is_of_the_town_as_described_and_only_a_signed_share_moves_the_vo
     assert share > 0.55 if moved else share == pytest.approx(0.5, abs=1e-4)
 
 
+def test_a_subgroup_votes_as_it_does_within_the_electorate(hold):
+    everyone = {"from": "us-adults", "size": 3000, "describe": ["party"]}
+    within = one(hold(POLLED, people=everyone).estimates, method="anchored", option="Ames", subgroup="party=Republican")
+    run = hold(POLLED, people=everyone | {"where": "party = 'Republican'"})
+    alone = one(run.estimates, method="anchored", option="Ames")
+    assert alone["estimate"] < 0.3
+    for column in ("estimate", "low", "high"):
+        assert alone[column] == pytest.approx(within[column], abs=0.02)
+    assert "baseline" not in run.estimates["method"] and "Counting only the people where party" in repr(run)
+
+
+@pytest.mark.parametrize(("where", "whole"), [("state = 'OH'", False), ("age >= 21", True)])
+def test_a_condition_can_pick_the_whole_electorate(hold, where, whole):
+    run = hold(POLLED | {"whole_electorate": whole}, people={"where": where, "size": 1000}, model="none")
+    assert one(run.estimates, method="baseline", option="Ames")["estimate"] == pytest.approx(0.5, abs=1e-4)
+
+
+def test_one_region_swings_as_it_does_among_the_others(hold, wards, tmp_path):
+    race = POLLED | {"regions": "ward", "previous": str(tmp_path / "last.csv")}
+    whole, alone = (hold(race, people=wards | keys, model="none") for keys in ({}, {"where": "ward = 'Dock'"}))
+    share = one(whole.table("regions"), region="Dock", option="Ames")["share"]
+    assert one(alone.estimates, method="baseline", option="Ames")["estimate"] == pytest.approx(share, abs=1e-4)
+    assert share < 0.35
+
+
+def test_the_electorates_result_does_not_judge_a_subgroup(hold, tmp_path):
+    (tmp_path / "result.csv").write_text("Ames,Bell,Cole\n500,400,100\n")
+    people = {"where": "party = 'Democrat'", "size": 500, "describe": ["party"]}
+    for race in (RACE, POLLED):
+        run = hold(race | {"results": str(tmp_path / "result.csv")}, people=people)
+        assert set(run.validity["claim"]) == {"unvalidated"}
+
+
+def test_any_race_of_2020_gets_people_from_before_it(hold):
+    dated, early = hold(POLLED | {"year": 2020}, people={"size": 50}), hold(POLLED, people={"size": 50, "year": 2016})
+    assert dated.table("people").equals(early.table("people"))
+
+
 def test_only_those_who_turn_out_cast_a_vote(hold):
     answers = hold(POLLED).table("answers").pivot("measure", index="person", values="answer")
     assert (answers["turnout"] == "Yes").mean() == pytest.approx(0.4, abs=0.03)
@@ -150,6 +188,9 @@ def test_the_studys_own_humans_can_set_the_vote(hold, tmp_path):
         ({"rule": "by-region"}, {}, "rule", "regions: ward"),
         ({"regions": "stat"}, {}, "regions", "Did you mean 'state'?"),
         ({"rule": "electoral-college", "year": 2020}, {}, "candidates", "Democratic and Republican"),
+        (POLLED, {"people": {"where": "age < 30"}, "model": "none"}, "people.where", "`groups`"),
+        (POLLED, {"people": {"margins": {"party": {"Democrat": "+9"}}}, "model": "none"}, "margins", "Name a model"),
+        ({"whole_electorate": True}, {}, "whole_electorate", "people.where"),
         ({}, {"people": {"state": "Arizone"}}, "people.state", "Arizona"),
         ({}, {"timeline": [{"turnout": 5, "who": "age > 200"}]}, "timeline[0].who", "Nobody"),
         ({}, {"timeline": [{"candidates": {"Ames": "a judge."}}]}, "timeline[0]", "first arm"),

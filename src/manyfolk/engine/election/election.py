@@ -46,10 +46,13 @@ class Election:
         self._swing = model_swing(groundwork, asker, plan.study.seed) if asker and groundwork.settings.college else None
         self._forecaster = Forecaster(plan, self._swing)
 
-        self._voters = {"raw": raw_voters(plan, turnout, vote)} if asker else {}
-        if asker and groundwork.informed:
+        self._methods = {measure: groundwork.methods(measure, asker is not None) for measure in (TURNOUT, VOTE)}
+        wanted = {*self._methods[TURNOUT], *self._methods[VOTE]}
+        self._voters = {"raw": raw_voters(plan, turnout, vote)} if "raw" in wanted else {}
+        if "anchored" in wanted:
             self._voters["anchored"] = calibrated_voters(plan, turnout, vote, True, self._swing)
-        self._voters["baseline"] = calibrated_voters(plan, turnout, vote, False, None)
+        if "baseline" in wanted:
+            self._voters["baseline"] = calibrated_voters(plan, turnout, vote, False, None)
         probe = Ballot.of(groundwork.settings).memory_probe()
         self._recalled = asker.choose(probe, "who won").mean(axis=0) if asker and groundwork.results else None
 
@@ -75,10 +78,13 @@ class Election:
         """What the report says of the method."""
         groundwork, errors, swing = self._groundwork, self._forecaster.errors, self._swing
         year, college = groundwork.settings.year or 0, groundwork.settings.college
+        poll, previous = groundwork.poll, groundwork.previous
         return {
             "regions": groundwork.attribute and groundwork.attribute.name,
             "informed": groundwork.informed,
             "altered": groundwork.usual is not None,
+            "subgroup": groundwork.subgroup,
+            "undecided": poll and poll.undecided(previous.overall if previous else None),
             "earlier": [past.year for past in groundwork.earlier],
             "surveys": {
                 measure: survey_for(year, measure)["name"]
@@ -96,7 +102,8 @@ class Election:
         """Records the shares by subgroup, and gives them by method and arm."""
         forecaster, arms, subgroups = self._forecaster, self._plan.study.arms, self._forecaster.groups.labels
         shares, sensitivity = {}, None
-        for method, voters in self._voters.items():
+        for method in self._methods[decision.item.measure]:
+            voters = self._voters[method]
             if method == "raw":
                 raws = {arm: forecaster.raw(decision, voters, arm) for arm in arms}
                 shares[method], sensitivity = {arm: raws[arm][0] for arm in arms}, raws[arms[0]][1]
@@ -114,14 +121,20 @@ class Election:
     def _count(self, shares: dict[str, dict[str, Uncertain]], tables: TableWriter) -> None:
         for method, by_arm in shares.items():
             # Nothing sizes the errors of a forecast that no real voter informs, so it gets no chances.
-            seed = self._plan.study.seed if method != "raw" and self._groundwork.informed else None
+            seed = self._plan.study.seed if method != "raw" else None
             for arm, found in by_arm.items():
                 for table, frame in tally(self._groundwork, self._forecaster.in_contests(found), seed):
                     tables.add(table, frame.with_columns(arm=pl.lit(arm), method=pl.lit(method)))
 
     def _record_people(self, decision: Decision, history: History, tables: TableWriter) -> None:
-        asking, item = decision.asking, decision.item
+        asking, item, methods = decision.asking, decision.item, self._methods[decision.item.measure]
         for arm in self._plan.study.arms:
-            by_method = {method: voters.probabilities[item.measure][arm] for method, voters in self._voters.items()}
-            voting = history[arm, TURNOUT, asking.time] == 0 if item.measure == VOTE else None
+            if not methods:
+                nobody = np.full((self._plan.study.replicates, self._plan.people.height), -1, np.int8)
+                history[arm, item.measure, asking.time] = nobody
+                continue
+            by_method = {method: self._voters[method].probabilities[item.measure][arm] for method in methods}
+            # Where turnout is unknown, everyone says whom they would vote for.
+            only_voters = item.measure == VOTE and self._methods[TURNOUT]
+            voting = history[arm, TURNOUT, asking.time] == 0 if only_voters else None
             record_answers(self._plan, asking, item, arm, by_method, history, tables, voting)

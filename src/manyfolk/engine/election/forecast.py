@@ -49,7 +49,11 @@ class Forecaster:
         probabilities, pinned = voters.probabilities[measure][arm], voters.pinned[measure]
         expected = self._expected_errors(decision, bool(pinned), model)
         value, drawn = groups.means(probabilities), groups.sampling_errors(probabilities)
-        strays = np.eye(len(value))[np.setdiff1d(np.arange(len(value)), self.rows)] * expected.stray / np.sqrt(2)
+        strays = np.eye(len(value))[np.setdiff1d(np.arange(len(value)), self.rows)]
+        if self._groundwork.strays and pinned:
+            # Together, the people are one more subgroup, and may stray as any other does.
+            strays = np.vstack([strays, np.ones(len(value))])
+        strays *= expected.stray / np.sqrt(2)
         if self._groundwork.usual is None and pinned:
             drawn[:, self.rows[-pinned:]] = 0
         parts: dict[Hashable, Floats] = {
@@ -98,10 +102,6 @@ class Forecaster:
         if decision.item.measure != VOTE:
             overall = TURNOUT_ERROR if pinned or decision.anchoring else UNKNOWN_TURNOUT_ERROR
             return errors.assumed(overall, TURNOUT_ERROR, len(groundwork.regions), 2)
-        if not groundwork.informed:
-            return errors.assumed(
-                UNKNOWN_TURNOUT_ERROR, errors.NO_POLL, len(groundwork.regions), len(groundwork.options)
-            )
         if not (model and self._swing):
             return found
         doubt = np.append(self._swing.states[groundwork.state_rows], 0) * self._swing.weight_error

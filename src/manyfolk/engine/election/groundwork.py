@@ -8,16 +8,25 @@ import numpy as np
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import InputError, suggest
+from manyfolk.engine.election.electorate import check_is_a_nation, differences, electorate_of
 from manyfolk.methods.election import errors, presidential
-from manyfolk.methods.election.calibration import polled_shares, swung
+from manyfolk.methods.election.calibration import swung
 from manyfolk.methods.election.errors import Errors
+from manyfolk.methods.election.poll import ONE_POLL, Poll
 from manyfolk.methods.election.returns import EVERYWHERE, Returns, read_returns
 from manyfolk.methods.election.settings import OFFICIAL, TURNOUT, VOTE, ElectionSettings
 from manyfolk.people.attributes import Attribute
-from manyfolk.people.build import as_usual, build_population
+from manyfolk.people.build import build_population
+from manyfolk.people.crosstabs import SHIPPED
 from manyfolk.people.population import Population
 from manyfolk.people.states import STATE_NAMES, state_code, state_codes
+from manyfolk.people.us_summaries import SURVEY_YEAR
 from manyfolk.study.schema import StudySettings
+
+_FOR_A_SUBGROUP = (
+    "Remove `people.where`, and list its column in `groups`. If it picks all who can vote in this race, set "
+    "`election.whole_electorate: true` instead."
+)
 
 
 class Groundwork:
@@ -27,29 +36,44 @@ class Groundwork:
         assert study.election
         self.settings: ElectionSettings = study.election
         settings, self.options, self.attribute = self.settings, tuple(study.election.candidates), attribute
-        self.surveyed: Collection[str] = study.humans.answers if study.humans else ()
+        self.poll = Poll.of(settings, self.options)
+        humans = study.humans
+        self.surveyed: Collection[str] = humans.answers if humans and humans.anchor != 0 else ()
+        """The measures that the study's own humans help to fit."""
+        self.hindsight = bool(
+            humans and humans.source == SHIPPED and VOTE in self.surveyed and settings.year in range(SURVEY_YEAR + 1)
+        )
+        """Whether those humans told their vote after this election."""
         self.regions = self._names(attribute) if attribute else ()
 
+        electorate = electorate_of(study, population.table)
+        self.altered = electorate != study.people
+        """Whether the people are a subgroup of the electorate, or a what-if."""
+        self.subgroup = study.people.where if study.people.where != electorate.where else None
+        """The condition that picks them from it."""
         self.usual = None
-        """The people without the study's what-if changes, if it has any. Polls and past results speak of them."""
-        # The nation's polls are of the nation. Any other race's are of the people described, signed changes aside.
-        plain = study.people.model_copy(update={"margins": study.people.plain_margins})
-        usual = as_usual(study.people) if settings.college else plain
-        if usual != study.people and (self._has_targets or settings.turnout):
-            if TURNOUT in self.surveyed or VOTE in self.surveyed:
-                raise InputError(
-                    "Polls and results describe the people as they are, and `humans` would be fitted to the changed "
-                    "ones. Remove the humans' turnout and vote, or the changes to the people.",
-                    ("humans", "answers"),
-                )
-            self.usual = build_population(usual, study.seed).table
-
+        """The electorate, if the level is set on it and it is not the people."""
+        # With no poll or previous result, a subgroup's turnout is taken as its own.
+        if self.altered and (self._has_targets or (settings.turnout and study.people.signed_margins)):
+            self._check_no_humans()
+            self.usual = build_population(electorate, study.seed).table
         self.electorate = population.table if self.usual is None else self.usual
         """The people on whom the level is set."""
+        if settings.college and isinstance(study.people.source, Path):
+            check_is_a_nation(self.electorate)
+
         self.earlier = presidential.elections_before(settings.year or 0) if settings.college else []
         previous = self.earlier[-1].states if self.earlier else self._read(settings.previous, "previous")
         self.previous = previous and previous.among(self.options)
         self._check_enough_is_known()
+        by_regions = {attribute.name.casefold()} if attribute and self.previous else set()
+        within_regions = self.usual is not None and differences(study.people, electorate, population.table) - by_regions
+        self.strays = bool(within_regions and self.subgroup)
+        """Whether the people are a subgroup whose vote no poll or past result gives."""
+        self._needs_model = bool(within_regions) and not settings.college
+        """Whether only a model could say how the people's vote differs from the electorate's."""
+        if study.model == "none":
+            self._check_works_without_model(study)
         self.results = self._results()
         """For scoring only."""
         self.notes = self._notes(study, population)
@@ -58,6 +82,16 @@ class Groundwork:
     def informed(self) -> bool:
         """Whether anything from real voters sets the level of the vote."""
         return self._has_targets or VOTE in self.surveyed
+
+    def methods(self, measure: str, model: bool) -> list[str]:
+        """Those that have something to go on. With nothing to set its level, a baseline would be coin flips."""
+        known = self.informed if measure == VOTE else self._turnout_is_known
+        offered = {
+            "raw": model,
+            "anchored": model and (known or self.informed),
+            "baseline": known and not self._needs_model,
+        }
+        return [method for method, possible in offered.items() if possible]
 
     @property
     def contests(self) -> dict[str, int]:
@@ -71,10 +105,11 @@ class Groundwork:
 
     def vote_targets(self, otherwise: Floats, voters: Floats, shifts: Floats | None = None) -> Floats | None:
         """[place, option], or one row for everyone. `otherwise` is the overall vote with no poll or previous result."""
-        if self.previous is None:
-            return polled_shares(self.settings.poll, self.options, otherwise)[None] if self.settings.poll else None
-        previous = self._sized(self.previous, voters)
-        overall = polled_shares(self.settings.poll, self.options, previous.overall)
+        previous = self.previous and self._sized(self.previous, voters)
+        if previous is None:
+            leaning = otherwise if VOTE in self.surveyed else None
+            return self.poll.vote(otherwise, leaning)[None] if self.poll else None
+        overall = self.poll.vote(previous.overall, previous.overall) if self.poll else previous.overall
         expected = swung(previous, overall, shifts)
         return np.vstack([expected.within(self.regions).shares, overall])
 
@@ -88,21 +123,25 @@ class Groundwork:
         return np.vstack([swung(before, overall).within(self.regions).shares, overall])
 
     def _sized(self, returns: Returns, weights: Floats) -> Returns:
-        """A poll is of these people, so each region counts by their weight in it. The College's is of the nation."""
+        """A poll is of the electorate, so each region counts by its weight there. The College's is of the nation."""
         if self.settings.college or self.attribute is None:
             return returns
-        sizes = np.bincount(self.attribute.codes(self.electorate), weights, len(self.regions) + 1)[:-1]
-        own = returns.within(self.regions)
-        return replace(own, votes=own.shares * sizes.clip(1e-9)[:, None])
+        everywhere = self.attribute if self.usual is None else Attribute.of(self.usual[self.attribute.name])
+        sizes = dict(zip(everywhere.levels, np.bincount(everywhere.codes(self.electorate), weights), strict=False))
+        own = returns.within(list(dict.fromkeys([*self.regions, *sizes])))
+        return replace(own, votes=own.shares * np.array([[max(sizes.get(name, 0), 1e-9)] for name in own.regions]))
 
     def errors(self) -> Errors:
-        settings = self.settings
-        if not (self.earlier and self.previous):
-            overall = errors.ONE_POLL if settings.poll or VOTE in self.surveyed else errors.NO_POLL
-            stray = errors.ONE_POLL if self.previous else errors.NO_POLL
-            return errors.assumed(settings.error or overall, stray, len(self.regions), len(self.options))
-        found = errors.presidential(self.earlier, self.previous, bool(settings.poll), settings.error)
-        return replace(found, parts=found.parts[:, [*self.state_rows, -1]])
+        settings, previous = self.settings, self.previous
+        if self.earlier and previous:
+            found = errors.presidential(self.earlier, previous, self.poll, settings.error)
+            return replace(found, parts=found.parts[:, [*self.state_rows, -1]])
+        # Humans set the level only where there is no previous result.
+        polled = self.poll or (VOTE in self.surveyed and not previous)
+        overall = settings.error or (ONE_POLL if polled else errors.NO_POLL)
+        if self.poll:
+            overall = self.poll.error(overall, previous.overall if previous else None)
+        return errors.assumed(overall, ONE_POLL if previous else errors.NO_POLL, len(self.regions), len(self.options))
 
     @property
     def state_rows(self) -> Ints:
@@ -120,6 +159,37 @@ class Groundwork:
     @property
     def _has_targets(self) -> bool:
         return bool(self.settings.poll or self.settings.previous or self.settings.college)
+
+    @property
+    def _turnout_is_known(self) -> bool:
+        past = self.previous is not None and self.previous.turnout is not None
+        return bool(self.settings.turnout or past or TURNOUT in self.surveyed)
+
+    def _check_no_humans(self) -> None:
+        if TURNOUT not in self.surveyed and VOTE not in self.surveyed:
+            return
+        message = (
+            "Polls and results describe the people as they are, and `humans` would be fitted to the changed ones. "
+            "Remove the humans' turnout and vote, or the changes to the people."
+        )
+        if self.subgroup:
+            message = (
+                f"Polls and results are of all voters, and `humans` would be fitted to a subgroup. {_FOR_A_SUBGROUP}"
+            )
+        raise InputError(message, ("humans", "answers"))
+
+    def _check_works_without_model(self, study: StudySettings) -> None:
+        if self._needs_model:
+            message = (
+                "Only a model could say how these people's vote differs from that of all voters, and there is none."
+            )
+            if self.subgroup:
+                raise InputError(f"{message} {_FOR_A_SUBGROUP}", ("people", "where"))
+            raise InputError(f"{message} Name a model, or remove the signed shares.", ("people", "margins"))
+        for number, step in enumerate(study.steps):
+            if step.turnout and self.informed and not self._turnout_is_known:
+                message = "With no model, nothing says what turnout this step starts from. Give `election.turnout`."
+                raise InputError(message, ("timeline", number, "turnout"))
 
     def _names(self, attribute: Attribute) -> tuple[str, ...]:
         key = ("election", "regions")
@@ -166,6 +236,13 @@ class Groundwork:
             )
         if self.attribute and (homeless := population.table[self.attribute.name].null_count()):
             notes.append(f"{homeless:,} people have no {self.attribute.name}, and count in the overall vote alone.")
+        if self.subgroup and self.usual is not None:
+            notes.append(
+                "The level of the vote was set on all voters, of whom these people are a subgroup. If they are all who "
+                "can vote in this race, set election.whole_electorate."
+            )
+        if self.hindsight:
+            notes.append(f"The respondents of {SHIPPED} told their vote after this election, so this is no forecast.")
         if self.settings.results and isinstance(study.people.source, Path):
             notes.append("The people come from a file, and nothing checks that it dates from before the election.")
         return notes

@@ -40,17 +40,22 @@ class Scoring:
             for method, forecast in forecasts.items()
             if actual
         }
+        if not forecasts:
+            verdict = unvalidated("there is no estimate, with no model and nothing from real voters")
+            return [{"method": "baseline", "arm": self._study.arms[0], "needs": item.needs, **asdict(verdict)}]
         cards = []
         for method in forecasts:
             verdict = unvalidated("the study gives no `results` for it")
-            if actual and self._groundwork.usual is not None:
-                verdict = unvalidated("the study changes the people, so the real result is not theirs")
+            if actual and self._groundwork.altered:
+                verdict = unvalidated("the study picks or changes the people, so the real result is not theirs")
+            elif actual and self._groundwork.hindsight:
+                verdict = unvalidated("its humans told their vote after the election, so the result cannot test it")
             elif actual:
                 verdict = judge(assessed[method].scores, item, self._study.match)
             card = {"method": method, "arm": self._study.arms[0], "needs": item.needs, **asdict(verdict)}
             card["n_anchoring"] = 0 if method == "raw" else decision.anchoring
             if actual:
-                card |= score_columns(assessed[method], None if method == "baseline" else assessed["baseline"])
+                card |= score_columns(assessed[method], None if method == "baseline" else assessed.get("baseline"))
             if method == "raw" and raw:
                 card |= {"order_sensitivity": raw.order, "wording_sensitivity": raw.wording}
             cards.append(card)
@@ -96,7 +101,9 @@ class Scoring:
                 row |= {"battlegrounds": close.sum(), "battlegrounds_called": called[close].sum()}
                 row["battleground_error"] = errors[method][close].mean()
             if method != "baseline" and recalled is not None:
-                row |= saving(errors[method], errors["baseline"]) | {"remembered": recalled[self._winner()]}
+                row["remembered"] = recalled[self._winner()]
+            if method != "baseline" and "baseline" in errors:
+                row |= saving(errors[method], errors["baseline"])
             scores.append(row)
         return scores
 

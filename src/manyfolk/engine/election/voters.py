@@ -45,7 +45,7 @@ class Decision:
         """How many of the study's humans were fitted."""
 
     def leanings(self, model: bool) -> Leanings:
-        if self._plan.humans_for(self.item):
+        if self.item.measure in self._groundwork.surveyed:
             return self._from_humans(model)
         arms, people, usual = self._plan.study.arms, self._plan.population.table, self._groundwork.usual
         if not (model and self.polled and self.polled.neutral and self._gateway):

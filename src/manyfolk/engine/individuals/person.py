@@ -1,5 +1,6 @@
 """One person of a finished run: what they heard, were asked and answered."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -104,6 +105,8 @@ class Person:
                 rows = own.filter(measure=item.measure, time=asking.time)
                 methods = ("raw", "corrected", "anchored", "baseline")
                 found = {method: rows[method].to_list() for method in methods if rows[method].count()}
+                if not found:
+                    continue
                 question = self._script.question(asking, item, heard)
                 choices = [
                     question.choice(person, persona, v)
@@ -141,7 +144,8 @@ class Person:
         return self._folder.table(table, pl.col("person") == self.number, pl.col("arm") == self.arm, *conditions)
 
     def _askings(self) -> Iterator[tuple[Asking, dict[str, Any], Flags]]:
-        history: History = {}
+        # A question that got no estimate left no answers.
+        history: History = defaultdict(lambda: np.full((self.study.replicates, 1), -1))
         for (measure, time), answer in self._answers.items():
             code = -1 if answer is None else self.study.items[measure].options.index(answer)
             history[self.arm, measure, time] = np.full((self.study.replicates, 1), code)

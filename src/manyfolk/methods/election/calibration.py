@@ -1,6 +1,5 @@
-"""Sets the level: where each region is expected to land, and the shifts that bring its people there."""
+"""Where each region is expected to land."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,14 +8,6 @@ from manyfolk.core.arrays import Floats
 from manyfolk.gateway.logits import from_logits
 from manyfolk.gateway.offsets import LEAST_SHARE, offsets
 from manyfolk.methods.election.returns import Returns
-
-
-def polled_shares(poll: Mapping[str, float], options: Sequence[str], otherwise: Floats) -> Floats:
-    """Candidates whom the poll leaves out keep their share in `otherwise`, and the rest divide what is left."""
-    if not poll:
-        return otherwise
-    polled = np.array([poll.get(option, 0.0) for option in options])
-    return np.where(polled > 0, polled / polled.sum() * (1 - otherwise[polled == 0].sum()), otherwise)
 
 
 def swung(previous: Returns, overall: Floats, shifts: Floats | None = None) -> Returns:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from manyfolk.core.arrays import Floats
+from manyfolk.methods.election.poll import ALL_POLLS, ONE_POLL, Poll
 from manyfolk.methods.election.presidential import STATES, PastElection
 from manyfolk.methods.election.returns import Returns
 from manyfolk.methods.election.settings import COLLEGE_YEARS, DEMOCRATIC, REPUBLICAN
@@ -17,9 +18,6 @@ from manyfolk.people.us_summaries import CENSUS, cell_codes, state_table
 
 POINT = 0.04
 """One point of an even two-way share, in log odds."""
-# Shirani-Mehr, Rothschild, Goel and Gelman (2018) studied 4,221 polls from 1998 to 2014. One poll was off by 3.5 points
-# of the two-party share, and all of a race's polls together by 2.
-ONE_POLL, ALL_POLLS = 3.5, 2.0
 NO_POLL = 10.0
 """Assumed, for a race or a region that no poll covers."""
 MINOR_PARTIES = 0.7
@@ -60,15 +58,17 @@ def toward_democrats(options: Sequence[str]) -> Floats:
     return np.array([{DEMOCRATIC: 0.5, REPUBLICAN: -0.5}.get(option, 0.0) for option in options])
 
 
-def presidential(earlier: Sequence[PastElection], expected: Returns, polled: bool, given: float | None) -> Errors:
+def presidential(earlier: Sequence[PastElection], expected: Returns, poll: Poll | None, given: float | None) -> Errors:
     """For all the states. `given` replaces the national error, in points."""
     nation = np.array([past.states.overall for past in earlier])
-    if polled:
+    if poll:
         pairs = [(past.poll, shares) for past, shares in zip(earlier, nation, strict=True) if past.poll]
-        national = _typical(ALL_POLLS * POINT, [np.log(poll / (1 - poll)) - two_party_logits(s) for poll, s in pairs])
+        national = _typical(ALL_POLLS * POINT, [np.log(p / (1 - p)) - two_party_logits(s) for p, s in pairs])
     else:
         national = _typical(ONE_POLL * POINT, np.diff(two_party_logits(nation)))
     national = given * POINT if given else national
+    if poll:
+        national = poll.error(national / POINT, expected.overall) * POINT
     minor = _typical(MINOR_PARTIES, [np.log(after[2] / before[2]) for before, after in pairwise(nation)])
 
     states = np.linalg.cholesky(state_covariance(swings(earlier))).T

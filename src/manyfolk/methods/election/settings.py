@@ -60,11 +60,15 @@ class ElectionSettings(Settings):
     blind: bool = False
     """Hides the year and the candidates' names from the model."""
     poll: dict[Text, Annotated[Points, Field(gt=0)]] = Field(default_factory=dict)
-    """Candidates' shares in a poll of all voters. They are scaled up to leave out the undecided."""
+    """Candidates' shares in a poll of all voters. The rest are undecided, and many of those widen the forecast."""
+    poll_size: Annotated[int, Field(ge=1)] | None = None
+    """How many people the poll asked. By default, it errs like a published poll of several hundred."""
+    whole_electorate: bool = False
+    """True if those whom `people.where` picks are all who can vote, so that the poll and past results are theirs."""
     previous: StudyPath | None = None
     """A file of the last election's votes, by region."""
     turnout: Rate | None = None
-    """The share of these people expected to vote. By default, it comes from `previous`, or from the model."""
+    """The share of the electorate expected to vote. By default, it comes from `previous`, or from the model."""
     error: Annotated[Points, Field(ge=0.1, le=25)] | None = None
     """How far off a forecast like this one usually is, overall, in points of a two-way share."""
     results: Annotated[Literal["official"] | Path | None, WrapValidator(_results)] = None
@@ -87,11 +91,14 @@ class ElectionSettings(Settings):
         for names in (keys, [candidate.name or key for key, candidate in self.candidates.items()]):
             if (place := first_repeat(names)) is not None:
                 raise Mistake(f"Two candidates are called {names[place]!r}.", "candidates", keys[place])
-        self.check_known(self.poll, "poll")
+        self.check_known(self.poll, "poll", mend="Leave the undecided out: they are what the shares lack of 100.")
+        if self.poll_size and not self.poll:
+            raise Mistake("There is no poll. Give its shares in `poll`, or remove this.", "poll_size")
         if len(self.poll) == 1:
             raise Mistake("A poll needs the shares of at least two candidates.", "poll")
         if (total := sum(self.poll.values())) > 102:
-            raise Mistake(f"The poll's shares sum to {total:g}. They may fall short of 100, but not pass it.", "poll")
+            message = f"The poll's shares sum to {total:g}. They may fall short of 100, but not pass it."
+            raise Mistake(f"{message} Turn any counts into percentages, and give their total as `poll_size`.", "poll")
         if self.rule == "by-region" and not self.regions:
             raise Mistake("Name the people's column of regions, such as `regions: ward`.", "rule")
         if self.college:
