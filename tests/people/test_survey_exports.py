@@ -68,7 +68,9 @@ def test_an_unusual_first_respondent_stays(build, save, first):
     assert build(save(rows)).table.height == len(PEOPLE) + 1
 
 
-@pytest.mark.parametrize("placeholder", ["CONSENT_REVOKED", "DATA_EXPIRED", "CONSENT REVOKED", "[not completed]"])
+@pytest.mark.parametrize(
+    "placeholder", ["CONSENT_REVOKED", "DATA_EXPIRED", "{}", "${e://Field/age}", "[not completed]"]
+)
 def test_a_panels_placeholder_is_no_answer(build, write, placeholder):
     people = build(write(f"Sex,Age\n{placeholder},{placeholder}\nMale,40\nFemale,{placeholder}\n")).table
     assert people.select("Sex", "Age").rows() == [(None, None), ("Male", 40), ("Female", None)]

@@ -53,9 +53,24 @@ def boxes(names, ticked, unticked=None):
     }
 
 
-@pytest.mark.parametrize("separator", [",", ", ", ";", "; ", "|", "\n"])
+@pytest.mark.parametrize("separator", [",", ", ", ";", "; ", "|", "\n", " / ", " + "])
 def test_ticks_listed_in_one_cell(poll, separator):
     assert human(poll(PETS, {"Q1": [separator.join(own) for own in KEPT]}), "Yes") == pytest.approx(SHARES)
+
+
+@pytest.mark.parametrize(
+    "cells", [['["Cat"]', '["Cat", "Dog"]', "[]", "['Dog','Cat']"], ["Cat", "Cat/Dog", "-", "dog; cat"]]
+)
+def test_lists_in_brackets_or_typed_by_hand(poll, cells):
+    run = poll(PETS | {"options": [CAT, DOG]}, {"Q1": cells})
+    assert human(run, "Yes") == pytest.approx({CAT: 0.75, DOG: 0.5})
+
+
+def test_a_lone_box_answers_yes_or_no(poll):
+    run = poll(
+        {"options": ["No", "Yes"]}, {"Q1": ["I agree"] * 9 + [None]}, {"column": "Q1", "recode": {"I agree": "Yes"}}
+    )
+    assert human(run, "Yes") == pytest.approx({"q": 0.9})
 
 
 def test_ticks_listed_by_their_codes(poll):
@@ -103,6 +118,12 @@ def test_a_column_for_each_box(poll, ticked, unticked):
 )
 def test_a_question_finds_its_boxes(poll, names, ticked):
     assert human(poll(PETS, boxes(names, ticked)), "Yes") == pytest.approx(SHARES)
+
+
+@pytest.mark.parametrize(("answers", "share"), [({"q.Cat": "cat"}, 0.5), ({"q.Cat": "cat", "q.None": "none"}, 2 / 3)])
+def test_beside_none_of_these_no_tick_is_no_answer(poll, answers, share):
+    run = poll(PETS | {"options": [CAT, "None"]}, {"cat": [1, 1, None, None], "none": [None, None, 1, None]}, answers)
+    assert human(run, "Yes")[CAT] == pytest.approx(share)
 
 
 def test_surveymonkeys_boxes(poll, tmp_path):
@@ -161,6 +182,22 @@ WORDS = ["Awful", "Poor", "Fair", "Good", "Superb"]
 def test_numbers_in_a_scales_labels(poll, options, label, shift):
     run = poll({"type": "scale"} | options, {"Q1": list(map(label, FIVE))})
     assert human(run, "mean")["q"] == pytest.approx(np.mean(FIVE) + shift)
+
+
+def test_a_label_between_round_numbers_keeps_its_number(poll):
+    run = poll({"type": "number", "range": [0, 100]}, {"Q1": ["0 - Cold", "85 - Quite warm", 40, 55]})
+    assert human(run, "mean")["q"] == pytest.approx(45)
+
+
+def test_a_single_choice_of_numbers_takes_them_with_or_without_words(poll):
+    run = poll({"options": ["0 - Never", 1, 2]}, {"Q1": [0, 0, 0, 1, "2 - Often"]})
+    assert (human(run, "0 - Never"), human(run, "2")) == (pytest.approx({"q": 0.6}), pytest.approx({"q": 0.2}))
+
+
+@pytest.mark.parametrize("options", [[*WORDS, "Don't know"], [*range(11), "Not sure"]])
+def test_no_opinion_is_not_the_top_of_a_scale(poll, options):
+    with pytest.raises(InputError, match="no point on the scale"):
+        poll({"type": "scale", "options": options}, {"Q1": FIVE})
 
 
 def test_spss_labels_only_the_ends(poll, tmp_path):

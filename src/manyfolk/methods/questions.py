@@ -10,7 +10,7 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
 from manyfolk.methods.scale_numbers import parse_label, scale_numbers
 from manyfolk.people.attributes import number_text
-from manyfolk.people.cleaning import NO_ANSWER
+from manyfolk.people.cleaning import NO_ANSWER, is_no_opinion
 from manyfolk.people.labels import plain
 
 MOST_OPTIONS, LONGEST_OPTION = 100, 1000
@@ -22,6 +22,12 @@ _OFF_THE_SCALE = {plain(label) for label in (*NO_ANSWER, "Don't know", "I don't 
 def _is_being_loaded(info: ValidationInfo) -> bool:
     """Whether a study comes from its author. A run's record is read with no context, and stays as it was run."""
     return info.context is not None
+
+
+def _ends_off_the_scale(options: tuple[str, ...]) -> bool:
+    """After words, "Not sure" may well be the end of a scale of sureness."""
+    after_numbers = is_no_opinion(options[-1]) and scale_numbers(options[:-1]) is not None
+    return after_numbers or plain(parse_label(options[-1]).words) in _OFF_THE_SCALE
 
 
 def _named(rows: Any) -> Any:
@@ -101,7 +107,7 @@ class QuestionSettings(Settings):
             raise Mistake(f"Give each of the {len(self.options)} options a score of its own.", "scores")
         if max(map(abs, self.scores), default=0) > LARGEST_NUMBER:
             raise Mistake("A score can reach 15 digits. Use a larger unit.", "scores")
-        if is_scale and _is_being_loaded(info) and plain(parse_label(self.options[-1]).words) in _OFF_THE_SCALE:
+        if is_scale and _is_being_loaded(info) and _ends_off_the_scale(self.options):
             raise Mistake(
                 f"{self.options[-1]!r} is no point on the scale, but would count in its mean. Remove it, or ask with "
                 "`type: single`, which has no mean.",

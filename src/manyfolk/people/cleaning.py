@@ -18,12 +18,14 @@ NO_ANSWER = (
     "Not applicable", "Missing", "NA", "N/A", "NaN", "NULL", ".", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!",
     "#NUM!", "#NAME?", "<NA>", "Rather not say", "I'd rather not say", "I prefer not to say", "I prefer not to answer",
     "Prefer not to disclose", "Prefer not to respond", "Not answered", "No response", "Not shown", "[not completed]",
-    "CONSENT_REVOKED", "DATA_EXPIRED",
+    "Seen but unanswered", "Not provided", "Redacted", "CONSENT_REVOKED", "DATA_EXPIRED",
 )  # fmt: skip
 _UNSURE = {plain(label) for label in ("Don't know", "Do not know", "DK", "Not sure", "Unsure", "Unknown")}
 _NO_OPINION = _UNSURE | {plain(label) for label in (*NO_ANSWER, "I don't know", "No opinion")}
 _ASIDE = re.compile(r"[(\[](vol\.?|volunteered|donotread)[)\]]")
 """What a questionnaire tells its interviewers."""
+_UNFILLED = re.compile(r"\.[a-z]|\{\}|\$\{.+\}|\{\{.+\}\}|\[%.+%\]")
+"""Stata's missing values .a to .z, and a field such as ${e://Field/age} that a panel never filled in."""
 OLDEST = 125
 _NO_AGE = re.compile(r"-\d+|99\d+")
 _USUAL_CODES = {-7, -8, -9, -66, -77, -88, -97, -98, -99, -997, -998, -999, -9999}
@@ -98,9 +100,9 @@ class Cleaner:
     def _is_missing(self, label: object) -> bool:
         if (text := plain(label)) in self._no_answer or text in self._keep:
             return text in self._no_answer
-        # Pollsters join labels, as in "Don't know/Refused (VOL.)". Stata exports its missing values as .a to .z.
+        # Pollsters join labels, as in "Don't know/Refused (VOL.)".
         parts = set(_ASIDE.sub("", text).split("/")) - _UNSURE
-        return bool(parts and parts <= self._no_answer) or re.fullmatch(r"\.[a-z]", text) is not None
+        return bool(parts and parts <= self._no_answer) or _UNFILLED.fullmatch(text) is not None
 
     def _words(self, column: pl.Series, decimal_comma: bool) -> pl.Series:
         """Gives each answer its commonest spelling."""

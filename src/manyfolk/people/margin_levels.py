@@ -19,9 +19,7 @@ def match_margin(margin: Margin, values: pl.Series) -> tuple[Margin, Ints]:
     names = labels.cast(pl.String).to_list()
     margin = _without_children(margin, names)
     places = match_levels(labels, margin.levels, margin.attribute).copy()
-    _place_the_unlisted(margin, names, places)
-
-    levels, joined = list(margin.levels), np.arange(len(margin.levels))
+    levels, joined = _place_the_unlisted(margin, names, places), np.arange(len(margin.levels))
     unheld = np.setdiff1d(joined, places)
     holders = match_levels(pl.Series(levels).gather(unheld), names, margin.attribute) if len(unheld) else unheld
     for level, label in zip(unheld[holders >= 0], holders[holders >= 0], strict=True):
@@ -66,20 +64,25 @@ def _without_children(margin: Margin, names: Sequence[str]) -> Margin:
     )
 
 
-def _place_the_unlisted(margin: Margin, names: Sequence[str], places: Ints) -> None:
-    """A margin in another source's labels may count a group within one of its levels, without saying so."""
-    attribute = attribute_named(margin.attribute)
+def _place_the_unlisted(margin: Margin, names: Sequence[str], places: Ints) -> list[str]:
+    """A margin in another source's labels may count a group within one of its levels, without saying so.
+
+    Fills in `places`, and gives the levels' fuller names.
+    """
+    attribute, levels = attribute_named(margin.attribute), list(margin.levels)
     if attribute not in ("race", "education") or set(map(plain, margin.levels)) <= set(map(plain, names)):
-        return
+        return levels
     meant = [standard_levels(attribute, level) for level in margin.levels]
     for place, name in enumerate(names):
         own = standard_levels(attribute, name)
-        if places[place] >= 0 or any(own & levels for levels in meant):
+        if places[place] >= 0 or any(own & covered for covered in meant):
             continue
         if own == {"Postgraduate"} and {"College degree"} in meant:
-            places[place] = meant.index(frozenset({"College degree"}))
+            places[place] = top = meant.index(frozenset({"College degree"}))
+            levels[top] = f"{margin.levels[top]} or higher"
         if own == {"Hispanic"} and (races := [level for level in margin.levels if "alone" in level]):
             raise margin.error(
                 f"has no Hispanic level, since the census counts Hispanic people within {quoted(races, 2)}. Use its "
                 "table of Hispanic origin by race, B03002."
             )
+    return levels

@@ -41,20 +41,21 @@ _OR_MORE = ".* (or|and) (higher|more|above)"
 _SPELLINGS = {
     "gender": {"Female": "f|females?|wom[ae]n", "Male": "m|males?|m[ae]n"},
     "race": {
-        "White": f"(non hispanic )?(white|caucasian)( alone)?( {_NOT_HISPANIC})?",
-        "Black": f"(non hispanic )?(black|(black or )?african american)( alone)?( {_NOT_HISPANIC})?",
+        "White": f"({_NOT_HISPANIC} )?(white|caucasian)( alone)?( {_NOT_HISPANIC})?",
+        "Black": f"({_NOT_HISPANIC} )?(black|(black or )?african american)( alone)?( {_NOT_HISPANIC})?",
         "Hispanic": "(hispanic|latin[oax]).*",
-        "Other": "(asian|native|american indian|alaska native|pacific|middle eastern|two or more|multi|mixed"
-        "|(some )?other).*",
+        "Other": f"({_NOT_HISPANIC} )?(asian|native|american indian|alaska native|pacific|middle eastern|two or more"
+        "|multi|mixed|(some |all )?other).*",
     },
     "education": {
-        "No high school": "(no hs|no high school|(less than|some) high school|no schooling|nursery|kindergarten).*"
-        r"|grade 1 to grade 8|.*grade( 12)? no diploma|(less than )?(\d+(st|nd|rd|th) (and |to )?)+grade",
-        "High school": "hs|ged( or alternative credential)?|(regular )?high school( (graduate|credential|diploma).*)?",
+        "No high school": "(no hs|no high school|(less than( a)?|some) high school|no schooling|nursery|kindergarten).*"
+        r"|grade 1 to grade 8|.*grade( 12)? no diploma|(less than )?(\d+(st|nd|rd|th) (and |to )?)+(?<!12th )grade",
+        "High school": "hs|ged( or alternative credential)?"
+        "|(regular )?high school( (graduate|credential|diploma|or equiv).*)?",
         "Some college": "(some college|some post high school|2 year|associate).*",
         "College degree": "(4 year|bachelor).*|college (degree|graduate)",
         "Postgraduate": "(post ?grad|graduate (or professional )?degree|master|doctora).*"
-        "|professional (school )?degree.*",
+        "|(advanced|professional( school)?) degree.*",
     },
     "employment": {
         "Full-time": "(working |employed )?full time",

@@ -9,7 +9,7 @@ from manyfolk.core.errors import InputError, Key
 from manyfolk.methods.questions import Item
 from manyfolk.people.files import SurveyFile, require_column
 from manyfolk.people.labels import quoted, same_name
-from manyfolk.validity.coding import check_is_no_tick_box, code_answers
+from manyfolk.validity.coding import code_answers, with_unticked
 from manyfolk.validity.humans import Coded
 from manyfolk.validity.parts import column_for, columns_of
 from manyfolk.validity.tick_boxes import Box, code_boxes
@@ -47,9 +47,8 @@ def read_answers(
         if item.part and not item.values:
             boxes.setdefault(item.part.question, []).append(Box(item, item.part.name, own.column, own.recode, own.key))
             continue
-        codes = file.codes.get(own.column, {})
-        answers[measure] = code_answers(file.rows[own.column], own.recode, item, own.key, notes, codes)
-        check_is_no_tick_box(answers[measure], file.as_written(own.column), item, own.key)
+        given = with_unticked(file.rows[own.column], file.as_written(own.column), own.recode, item, own.key, notes)
+        answers[measure] = code_answers(given, own.recode, item, own.key, notes, file.codes.get(own.column, {}))
     for question, own_boxes in boxes.items():
         options = [item.part.name for item in items.values() if item.part and item.part.question == question]
         answers |= code_boxes(own_boxes, options, file, notes)

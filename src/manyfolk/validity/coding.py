@@ -18,7 +18,7 @@ from manyfolk.validity.recoding import how_to_recode, recoded
 from manyfolk.validity.scale_answers import with_numbers
 
 NOT_ANSWERED = "the answer is blank, or a code for no answer"
-_MOST_BLANK_BESIDE_YES = 0.2
+_MOST_BLANK_BESIDE_YES = 0.05
 
 
 def code_answers(
@@ -44,17 +44,24 @@ def code_answers(
     return answers
 
 
-def check_is_no_tick_box(answers: Floats, written: pl.Series, item: Item, key: Key) -> None:
-    """A column of Yes and blanks would give 100% Yes, if the blanks are an unticked box."""
-    options, blanks = list(map(plain, item.options)), written.null_count()
-    if sorted(options) != ["no", "yes"] or blanks <= _MOST_BLANK_BESIDE_YES * len(written):
-        return
-    if np.nansum(answers) and not np.nansum(answers[:, options.index("no")]):
+def with_unticked(
+    given: pl.Series, written: pl.Series, recode: Mapping[str, str], item: Item, key: Key, notes: list[str]
+) -> pl.Series:
+    """A tick box that answers a Yes or No question has one label, and would give 100% Yes without its blanks."""
+    labels, blanks = [plain(label) for label in given.drop_nulls().unique()], written.null_count()
+    if sorted(map(plain, item.options)) != ["no", "yes"] or len(labels) != 1 or not blanks:
+        return given
+    meant = {plain(old): plain(new) for old, new in recode.items()}
+    if meant.get(labels[0]) == "yes" and "no" not in meant.values():
+        notes.append(f"For {item.measure}, {given.name} is read as a tick box, so a blank counts as No.")
+        return given.cast(pl.String).set(written.is_null(), "No")
+    if meant.get(labels[0], labels[0]) == "yes" and blanks > _MOST_BLANK_BESIDE_YES * len(written):
         raise InputError(
             f"The column {written.name!r} never says No, and is blank in {blanks:,} of its rows. If it is a tick box, "
             "write No in those. If they gave no answer, write Skipped.",
             key,
         )
+    return given
 
 
 def code_arms(given: pl.Series, recode: Mapping[str, str], arms: Sequence[str]) -> Ints:
@@ -90,14 +97,19 @@ def _place(label: str, item: Item) -> int:
     """The option with this spelling or, failing that, these words: "Safe (4)" is "Safe". Otherwise -1."""
     if (place := _spelled_place(label, item.options)) >= 0:
         return place
-    own = parse_label(label)
-    alike = [place for place, option in enumerate(item.options) if plain(parse_label(option).words) == plain(own.words)]
+    own, options = parse_label(label), list(map(parse_label, item.options))
+    if own.marked and not item.values:
+        # "10" is "10 - Surely", but "1 - Yes" is not "1 - No". A scale checks its numbers further.
+        numbered = [at for at, option in enumerate(options) if option.marked and option.number == own.number]
+        if len(numbered) == 1 and not (own.words and options[numbered[0]].words) and scale_numbers(item.options):
+            return numbered[0]
+    alike = [place for place, option in enumerate(options) if plain(option.words) == plain(own.words)]
     if not own.words or len(alike) != 1:
         return -1
-    option = parse_label(item.options[alike[0]])
-    numbered = [parsed for parsed in (own, option) if parsed.number is not None]
+    option = options[alike[0]]
+    numbered_labels = [parsed for parsed in (own, option) if parsed.number is not None]
     # Off a scale, "Plan (2020)" is not "Plan (2024)".
-    is_code = all(parsed.marked for parsed in numbered) and (len(numbered) == 1 or item.values)
+    is_code = all(parsed.marked for parsed in numbered_labels) and (len(numbered_labels) == 1 or item.values)
     return alike[0] if is_code or own.number == option.number else -1
 
 

@@ -4,35 +4,36 @@ from collections.abc import Collection, Iterable, Sequence
 
 from manyfolk.people.labels import plain
 
-# A comma and a space come last, since options may hold them too.
-_SEPARATORS = (";", "|", "\n", ",", " ")
+_SEPARATORS = (";", "|", "\n", ",")
+_RARE_SEPARATORS = ("\t", "/", "+", "&", " and ", " ")
+"""These are also parts of what people type, so they split only a cell that holds nothing but known labels."""
+
+Split = tuple[list[str], list[str]]
+"""The known labels that a cell lists, and whatever else it holds."""
 
 
-def split_cells(cells: Collection[str], known: Iterable[str]) -> dict[str, tuple[list[str], list[str]]]:
-    """For each cell, the known labels that it lists and whatever else it holds. One separator serves all cells."""
+def split_cells(cells: Collection[str], known: Iterable[str]) -> dict[str, Split]:
     known = list(known)
+    usual = max(_SEPARATORS, key=lambda mark: sum(len(_split(cell, known, mark)[0]) for cell in cells))
 
-    def merit(split: dict[str, tuple[list[str], list[str]]]) -> int:
-        return sum(not rest for _, rest in split.values())
+    def split(cell: str) -> Split:
+        splits = (_split(cell, known, mark) for mark in (usual, *_SEPARATORS, *_RARE_SEPARATORS))
+        return next((own for own in splits if not own[1]), None) or _split(cell, known, usual)
 
-    splits = {mark: {cell: _split(cell, known, mark) for cell in cells} for mark in _SEPARATORS}
-    # A separator that no cell has splits nothing, and a space splits too much unless it explains every cell.
-    used = [mark for mark in _SEPARATORS[:-1] if any(mark in cell and splits[mark][cell][0] for cell in cells)]
-    if not used and merit(splits[" "]) == len(cells):
-        return splits[" "]
-    return max((splits[mark] for mark in used or _SEPARATORS[:1]), key=merit)
+    return {cell: split(cell) for cell in cells}
 
 
 def lists_several(cell: str, options: Sequence[str]) -> bool:
-    splits = [_split(cell, options, mark) for mark in _SEPARATORS[:-1]]
+    splits = [_split(cell, options, mark) for mark in _SEPARATORS]
     return any(len(set(found)) > 1 and not rest for found, rest in splits)
 
 
-def _split(cell: str, known: Sequence[str], separator: str) -> tuple[list[str], list[str]]:
+def _split(cell: str, known: Sequence[str], separator: str) -> Split:
     """The longest run of parts that spells a label is that label, which keeps "Bus, by night" whole."""
 
     def parts(text: str) -> list[str]:
-        return [part.strip() for part in text.split(separator) if part.strip()]
+        # Some tools write a list as ["Bus", "Tram"].
+        return [bare for part in text.split(separator) if (bare := part.strip("[]{}\"' \r\n"))]
 
     labels = {tuple(map(plain, parts(label))): label for label in known}
     longest = max(map(len, labels))

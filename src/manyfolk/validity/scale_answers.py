@@ -34,7 +34,8 @@ def with_numbers(
     beside_words = np.where(is_recoded, np.nan, _numbers_beside_words(labels, codes, scale))
     # Where an option has other words than the file's, their numbers may run opposite ways.
     wordless = [number for number, option in zip(scale, item.options, strict=True) if not parse_label(option).words]
-    numbers = np.where(np.isnan(bare) & unplaced & np.isin(beside_words, wordless), beside_words, bare)
+    trusted = np.isin(beside_words, wordless) | (len(wordless) == len(scale))
+    numbers = np.where(np.isnan(bare) & unplaced & trusted, beside_words, bare)
     on_scale = (numbers >= scale.min()) & (numbers <= scale.max())
     clashing = ~unplaced & np.isnan(bare) & (np.abs(answers @ scale - beside_words) > 1e-9)
     if on_scale.any() and clashing.any():

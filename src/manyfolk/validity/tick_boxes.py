@@ -130,7 +130,8 @@ def _from_columns(
         column: (own.is_null() & file.as_written(column).eq_missing(mark)).to_numpy() for column, own in states.items()
     }
     held = [label for column in states for label in _text(file, column).drop_nulls().unique()]
-    could_say_none = _offers_none([*options, *held])
+    # Whoever ticked none of the boxes in view may have ticked another.
+    could_say_none = _offers_none([*options, *held]) and len(states) >= len(options)
 
     answers = {}
     for box in boxes:
