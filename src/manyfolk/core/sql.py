@@ -20,7 +20,7 @@ from manyfolk.core.child import Child, OutOfMemory, OutOfTime
 from manyfolk.core.machine import machine_bytes
 from manyfolk.core.sql_messages import Kind, Request, packed, receive, send, unpacked
 
-EXPRESSION_SECONDS, STATEMENT_SECONDS = 10.0, 20.0
+EXPRESSION_SECONDS, STATEMENT_SECONDS = 10.0, 15.0
 MEMORY = 1_500_000_000
 # Both limits grow with the tables that the SQL names.
 _ROWS_A_SECOND, _MEMORY_FOR_A_BYTE = 1_000_000, 4

@@ -1,7 +1,5 @@
 """The study's `column` measures: SQL expressions on each person, taken as a period ends."""
 
-import re
-
 import numpy as np
 import polars as pl
 
@@ -28,13 +26,8 @@ class StateMeasures:
 
 
 def _numbers(table: pl.DataFrame, expression: str, key: Key) -> np.ndarray:
-    words = re.findall(r"\w+", expression.casefold())
-    named = [name for name in table.columns if name.casefold() in words or not name.isidentifier()]
-    try:
-        values = evaluate(table.select(named or "person"), expression, key)
-    except InputError:
-        values = evaluate(table, expression, key)  # The whole table lets the message offer a column.
-    if not (values.dtype.is_numeric() or values.dtype == pl.Boolean) or len(values) != table.height:
+    values = evaluate(table, expression, key)
+    if not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
         raise InputError("This must give a number, or true or false, for each person, such as fear > 0.5.", key)
     numbers = values.cast(pl.Float32).to_numpy()
     return np.where(np.isfinite(numbers), numbers, np.float32(np.nan))
