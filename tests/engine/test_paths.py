@@ -41,7 +41,7 @@ class Stopping:
     def act(self, life): ...
 
     def settle(self, life):
-        if life.second > 86_400 and not self.notes.exists():
+        if life.second > 2 * 86_400 and not self.notes.exists():
             self.notes.read_text()
 
 
@@ -54,7 +54,7 @@ def test_neither_a_stopped_nor_a_finished_run_holds_a_path(home, tmp_path):
         "questions": {"wage": WAGE},
         "humans": {"from": toy_humans(home / "pilot" / "panel.csv", 50), "answers": {"wage": "q1"}},
         "worlds": {"town": {"map": high_street().save(home)}, "social": {"edges": home / "ties.csv"}},
-        "timeline": [{"live": "26 hours"}],
+        "timeline": [{"live": "50 hours"}],
     }
     worlds, out = [Stopping(home / "notes.txt")], home.parent / "run"
     with pytest.raises(RunStopped, match=PRIVATE):

@@ -69,3 +69,9 @@ def test_a_column_with_a_vague_name_does_not_stand_in_for_the_text(tmp_path):
 def test_a_named_column_is_the_only_one_read(tmp_path):
     path = save(tmp_path / "a.jsonl", [post for post, _ in REDDIT])
     assert list(PostsFile(path, text="selftext")) == [("ann", "Text")]
+
+
+@pytest.mark.parametrize("author", [None, "data.author"])
+def test_posts_may_be_wrapped_as_reddits_api_gives_them(tmp_path, author):
+    save(path := tmp_path / "posts.jsonl", [{"kind": "t3", "data": post} for post, _ in REDDIT])
+    assert list(PostsFile(path, author)) == [("ann", words) for _, words in REDDIT if words]

@@ -90,6 +90,14 @@ def test_an_edge_list_is_read_as_it_is_saved(tmp_path, text):
 
 
 @pytest.mark.parametrize(
+    "text", ["0 1 {'weight': 4}\n1 2 {'weight': 1}\n", "0 1 4.0\n1 2 1.0\n", "from,to,Weight\n0,1,80\n1,2,20\n"]
+)
+def test_weights_over_one_are_divided_by_the_largest(tmp_path, text):
+    (tmp_path / "ties.txt").write_text(text)
+    assert read_ties(tmp_path / "ties.txt", None, NAMED, 1).strength.tolist() == [1, 0.25]
+
+
+@pytest.mark.parametrize(
     ("text", "column", "mend"),
     [
         ("source,target\nann,bo\nann,zed\n", "name", "tie 2 names 'zed'"),
@@ -99,7 +107,7 @@ def test_an_edge_list_is_read_as_it_is_saved(tmp_path, text):
         ("0,1\n1,2,0.5\n2,3,0.5\n", None, "uneven, as at '0,1'"),
         ("0 1 {}\n1 2 {'weight': \n", None, "attributes on line 2"),
         ("0 1 {}\nJo Li 2 {}\n", None, "line 2 does not start with two names"),
-        ("0 1 {'weight': 4}\n", None, "from 0 to 1"),
+        ("0 1 1082040961\n1 2 1082155839\n", None, "from 0 to 1"),
         ("source,target\n", None, "it has no rows"),
         ("a,b\n2,3\n", None, "names `source` and `target`"),
         ("source,target\n0,1\n", "nmae", "Did you mean 'name'?"),

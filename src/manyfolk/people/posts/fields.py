@@ -18,6 +18,12 @@ def json_object(line: str) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
+def json_post(line: str) -> dict[str, Any] | None:
+    """Reddit's API and Twitter's stream put a post's fields inside `data`. They can then be named with or without it."""
+    post = json_object(line)
+    return post["data"] | post if post and isinstance(post.get("data"), dict) else post
+
+
 def paths_in(post: Mapping[str, Any], depth: int = 4) -> Iterator[FieldPath]:
     """The path to each piece of text or whole number."""
     for name, value in post.items():

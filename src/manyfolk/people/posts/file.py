@@ -12,7 +12,7 @@ from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.reading import LONGEST_LINE, batches_of_lines, open_text, reading
 from manyfolk.people.grids import HEADER_WITHIN, separator_in
 from manyfolk.people.labels import quoted, same_name
-from manyfolk.people.posts.fields import FieldPath, json_object, object_in_cell, paths_in, value_at
+from manyfolk.people.posts.fields import FieldPath, json_post, object_in_cell, paths_in, value_at
 from manyfolk.people.posts.wording import TEXT_FIELDS, Post, Wording, field_name, is_blank
 
 # The first to be found is taken. Names come before ids, since only a name that is known can be struck from the posts.
@@ -96,13 +96,13 @@ class PostsFile:
             yield from read(head, enumerate(chain(head, lines), start=1))
 
     def _json_rows(self, head: list[str], lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Post]]:
-        fields = {".".join(path): path for line in head for path in paths_in(json_object(line) or {})}
+        fields = {".".join(path): path for line in head for path in paths_in(json_post(line) or {})}
         if not fields or head[0].startswith("["):
             raise InputError(f"{self.path.name} does not start as JSON Lines. Write one JSON object on each line.")
         author, text = (fields[name] for name in self._columns(list(fields)))
         self._read_from(author, text)
         for number, line in lines:
-            if (post := json_object(line)) is not None:
+            if (post := json_post(line)) is not None:
                 yield number, post
             elif line.strip():
                 self._skip(number, "broken JSON")

@@ -20,6 +20,8 @@ from manyfolk.worlds.social.ties import FRIEND, KINDS, Ties
 
 _KEY, _ID_KEY = ("worlds", "social", "edges"), ("worlds", "social", "id")
 _SOURCE, _TARGET = ("source", "from"), ("target", "to")
+_TIMESTAMP = 10**7
+"""From here up, a third column holds dates or seconds since 1970, as in SNAP's temporal networks."""
 _TEXT_ENDINGS = tuple(
     f"{ending}{packed}" for ending in (".txt", ".csv", ".tsv", ".edgelist", ".edges") for packed in ("", ".gz")
 )
@@ -83,7 +85,7 @@ def _with_header(grid: Grid, names: pl.Series) -> Grid:
     if grid.skipped:
         raise Unreadable(f"its rows are uneven, as at {grid.skipped[-1][:60]!r}. {EVEN_ROWS}")
     header = ["source", "target"][: cells.width]
-    header += ["strength" if lenient_numbers(column).count() else "kind" for column in cells.get_columns()[2:]]
+    header += ["weight" if lenient_numbers(column).count() else "kind" for column in cells.get_columns()[2:]]
     top = pl.DataFrame([header], dict.fromkeys(cells.columns, pl.String), orient="row")
     return replace(grid, cells=pl.concat([top, cells]))
 
@@ -148,6 +150,9 @@ def _strengths(edges: pl.DataFrame, path: Path, usual: Floats) -> Floats:
     if (column := _column(edges, "strength", "weight")) is None:
         return usual
     given = amounts(edges[column], path, _KEY)
+    # Weights are relative, such as counts of meetings.
+    if column == same_name("weight", edges.columns) and (given > 1).any() and np.nanmax(given) < _TIMESTAMP:
+        given = given / np.nanmax(given)
     for row in np.flatnonzero(given > 1)[:1]:
         raise InputError(f"{path.name}: tie {row + 1} has a strength of {given[row]:g}. Scale them from 0 to 1.", _KEY)
     return np.where(np.isnan(given), usual, given)
