@@ -117,6 +117,8 @@ def test_by_default_no_post_is_saved_in_the_pool_or_its_runs(build, study, tmp_p
     for file in [tmp_path / "pool.parquet", *(tmp_path / "run").rglob("*.*"), *cache_folder.rglob("*.*")]:
         held = pl.read_parquet(file).write_json().encode() if file.suffix == ".parquet" else file.read_bytes()
         assert b"wetlands" not in held
+    with pytest.raises(manyfolk.InputError, match="keep_text=true"):
+        manyfolk.Study(study, {"people.describe": ["sample_posts"]}).estimate()
 
 
 @pytest.mark.parametrize(

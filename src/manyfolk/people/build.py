@@ -16,6 +16,7 @@ from manyfolk.people.households import Households, household_column
 from manyfolk.people.labels import same_name
 from manyfolk.people.margins import Margin, read_margins
 from manyfolk.people.members import Members
+from manyfolk.people.persona import POSTS
 from manyfolk.people.pool import PoolAbout, pool_about, read_pool
 from manyfolk.people.population import Population
 from manyfolk.people.respondents import Respondents
@@ -211,6 +212,8 @@ def _population(
     for place, wanted in enumerate(describe or about.describe):
         if (column := same_name(wanted, attributes)) is None:
             message = f"These people have no attribute {wanted!r}. {suggest(wanted, attributes)}"
+            if wanted == POSTS and about.model_labelled:
+                message = "This pool keeps no posts. Build it again with --set posts.keep_text=true."
             raise InputError(message, ("people", "describe", place))
         described.append(column)
     told = tuple(dict.fromkeys(described))

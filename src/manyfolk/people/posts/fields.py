@@ -19,7 +19,7 @@ def json_object(line: str) -> dict[str, Any] | None:
 
 
 def json_post(line: str) -> dict[str, Any] | None:
-    """Reddit's API and Twitter's stream put a post's fields inside `data`. They can then be named with or without it."""
+    """Reddit's API and Twitter's stream put a post's fields inside `data`, which a name may then leave out."""
     post = json_object(line)
     return post["data"] | post if post and isinstance(post.get("data"), dict) else post
 
