@@ -22,10 +22,10 @@ from manyfolk.engine.surveys.measurement import Measurement
 from manyfolk.engine.surveys.polling import poll
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
+from manyfolk.gateway.contrasts import Contrasts
 from manyfolk.gateway.evidence import FAINT
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.logits import centred_logits
-from manyfolk.gateway.multilevel import Contrasts
 from manyfolk.models.meter import Meter
 from manyfolk.models.settings import open_model
 from manyfolk.study.document import Document
@@ -72,9 +72,11 @@ def one_draw(measurement, raw, size, draw, methods=METHODS):
     outcome = [-1] if item.values else range(len(item.options))
     for method in methods:
         anchor = None if method == "raw" else measurement.fit(fitting, model=method == "anchored")
-        found = measurement.fitted(anchor, fitting, "control") if anchor else raw
+        found = measurement.fitted(measurement.shares_by(anchor), fitting, "control") if anchor else raw
         scores = (
-            assessment.fitted(anchor, found.probabilities) if anchor else assessment.raw(raw.probabilities)
+            assessment.fitted(anchor, found.probabilities, lambda steps: None)
+            if anchor
+            else assessment.raw(raw.probabilities)
         ).scores
         low, high = found.shares.map(lambda shares: shares @ item.to_outcomes()).interval_within(*item.bounds)
         real = truth.shares.value @ item.to_outcomes()

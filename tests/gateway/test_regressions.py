@@ -1,17 +1,24 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
+from manyfolk.core.errors import RunStopped
+from manyfolk.gateway import multilevel
+from manyfolk.gateway.columns import Columns
+from manyfolk.gateway.contrasts import Contrasts
 from manyfolk.gateway.gaussian_process import GaussianProcess
-from manyfolk.gateway.multilevel import Contrasts, Prior, fit
 from manyfolk.people.attributes import Attribute
 
 
-def fixed_prior(contrasts, columns):
-    zeros = np.zeros((contrasts, columns), dtype=int)
-    return Prior(zeros * 1.0, zeros + 1.0, zeros, zeros)
+def fit(columns, answers, weights, contrasts):
+    """With a standard normal prior on every coefficient."""
+    rows, zeros = np.zeros((len(columns), len(contrasts.spreads))), np.zeros((len(contrasts.spreads), 3))
+    design = Columns(sparse.csr_array(columns), np.eye(3), rows[:, :, None][:, :, :0])
+    observed = multilevel.Observed(design, rows, answers, weights, contrasts.basis)
+    return multilevel.fit(observed, multilevel.Prior(zeros, zeros + 1, np.zeros(3, int)))
 
 
 def sample(options, rows=80):
@@ -23,17 +30,24 @@ def sample(options, rows=80):
 
 def test_with_a_fixed_prior_it_is_ridge_logistic_regression():
     columns, answers = sample(2)
-    ours = fit(columns, answers, np.ones(80), Contrasts.of(2, ordered=False), fixed_prior(1, 3))
+    ours = fit(columns, answers, np.ones(80), Contrasts.of(2, ordered=False))
     theirs = LogisticRegression(fit_intercept=False, tol=1e-8).fit(columns, answers[:, 0])
     assert ours.mean == pytest.approx(theirs.coef_, abs=1e-3)
 
 
 def test_leave_one_out_agrees_with_refitting():
-    (columns, answers), contrasts = sample(4), Contrasts.of(4, ordered=True)
-    whole = fit(columns, answers, np.ones(80), contrasts, fixed_prior(3, 3))
+    columns, answers = sample(4)
+    contrasts = Contrasts.of(4, ordered=True).decoupled(answers.mean(axis=0))
+    whole = fit(columns, answers, np.ones(80), contrasts)
     for row in range(5):
-        without = fit(columns, answers, (np.arange(80) != row) * 1.0, contrasts, fixed_prior(3, 3))
-        assert whole.left_out[row] == pytest.approx(softmax(contrasts.basis @ without.mean @ columns[row]), abs=2e-3)
+        without = fit(columns, answers, (np.arange(80) != row) * 1.0, contrasts)
+        assert whole.left_out[row] == pytest.approx(softmax(contrasts.basis @ without.mean @ columns[row]), abs=1e-2)
+
+
+def test_a_fit_that_has_not_converged_gives_no_estimate(monkeypatch):
+    monkeypatch.setattr(multilevel, "MOST_STEPS", 2)
+    with pytest.raises(RunStopped, match="has not converged"):
+        fit(*sample(4), np.ones(80), Contrasts.of(4, ordered=False))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from manyfolk.people.raking import ipf, rake, rake_to_census
+from manyfolk.people.raking import ipf, rake
 
 tables = arrays(float, (3, 4), elements=st.floats(0.1, 10))
 GENDER = pl.DataFrame({"attribute": "gender", "level": ["Female", "Male"], "target": [0.5, 0.5]})
@@ -44,8 +44,3 @@ def test_nobody_counts_for_too_much():
 
 def test_a_level_with_very_few_respondents_is_not_raked():
     assert rake(pl.DataFrame({"gender": ["Female"] * 23 + ["Male"] * 2}), GENDER) == pytest.approx(np.ones(25))
-
-
-def test_a_population_without_margins_gives_no_weights(build, write):
-    population = build(write("age\n30\n40\n"))
-    assert rake_to_census(population.table, population) is None

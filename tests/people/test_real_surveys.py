@@ -9,7 +9,7 @@ from weighting import weighted_ces2016, weighted_ces2020
 from manyfolk.people.align import align
 from manyfolk.people.crosstabs import shipped_pairs, shipped_questions, shipped_respondents
 from manyfolk.people.files import read_table
-from manyfolk.people.raking import rake_to_census
+from manyfolk.people.raking import rake
 from manyfolk.people.us_summaries import CENSUS, cell_codes, state_table
 from manyfolk.people.vocabulary import LEVELS
 
@@ -25,7 +25,7 @@ def survey(survey_data, nation):
         columns = ANES_COLUMNS if name.endswith(".dta") else {}
         file = read_table(survey_data / "surveys" / name, key=(), columns=columns)
         aligned, _ = align(file, nation.table, list(LEVELS))
-        return file, aligned.with_columns(weight=rake_to_census(aligned, nation))
+        return file, aligned.with_columns(weight=rake(aligned, nation.fit))
 
     return survey
 

@@ -46,7 +46,6 @@ def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> No
     from manyfolk.engine.cost import estimate_cost
     from manyfolk.models.server.consent import approve_keys
     from manyfolk.report.words import duration
-    from manyfolk.study.arms import same_arms_notes
     from manyfolk.study.data_files import study_files
     from manyfolk.study.study import CheckedStudy
 
@@ -63,7 +62,7 @@ def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> No
         ("Money", *(f"${dollars:,.2f}" if priced else "set model.price" for dollars in found.dollars)),
     ]
     show_table(("", "least", "most"), rows)
-    for note in same_arms_notes(checked.settings, own_worlds=False):
+    for note in found.notes:
         say(note)
     say("Answers already in the cache cost nothing. Downloading and loading a model, and retries, come on top.")
 

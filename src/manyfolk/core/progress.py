@@ -25,10 +25,10 @@ class Progress:
             Console(stderr=True).print(printable(text), markup=False, highlight=False, soft_wrap=True)
 
     @contextmanager
-    def bar(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
-        """Yields a function that advances the bar. One that opens within another vanishes when it ends."""
+    def bar(self, label: str, total: int, kept: bool = True) -> Iterator[Callable[[int], None]]:
+        """Yields a function that advances the bar. It vanishes at its end if within another, or not `kept`."""
         with ExitStack() as ending:
-            bars = self._open[0] if self._open else ending.enter_context(self._display())
+            bars = self._open[0] if self._open else ending.enter_context(self._display(kept))
             task = bars.add_task(printable(label), total=total)
             if len(bars.tasks) > 1:
                 ending.callback(bars.remove_task, task)
@@ -42,7 +42,7 @@ class Progress:
             yield advance
 
     @contextmanager
-    def _display(self) -> Iterator[progress.Progress]:
+    def _display(self, kept: bool) -> Iterator[progress.Progress]:
         columns = (
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
@@ -50,7 +50,13 @@ class Progress:
             progress.TimeRemainingColumn(elapsed_when_finished=True),
         )
         console = Console(stderr=True)
-        with progress.Progress(*columns, console=console, disable=not self.shown, speed_estimate_period=600) as bars:
+        with progress.Progress(
+            *columns,
+            console=console,
+            disable=not self.shown,
+            transient=not kept and console.is_terminal,
+            speed_estimate_period=600,
+        ) as bars:
             self._open.append(bars)
             try:
                 yield bars

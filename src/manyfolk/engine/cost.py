@@ -16,6 +16,7 @@ from manyfolk.gateway.gateway import Planner
 from manyfolk.methods.script import History
 from manyfolk.models.protocol import Choice, Prompt
 from manyfolk.models.settings import model_name, open_model
+from manyfolk.study.arms import same_arms_notes
 from manyfolk.study.schema import StudySettings
 from manyfolk.validity.correction import probes, shipped_corrections
 from manyfolk.worlds.life import World
@@ -29,13 +30,16 @@ class Cost:
     tokens: tuple[int, int] = (0, 0)
     model_seconds: tuple[float, float] = (0, 0)
     dollars: tuple[float, float] = (0, 0)
+    notes: tuple[str, ...] = ()
+    """Arms that cannot differ, and what will be done to the humans, such as raking or narrowing them."""
 
 
 def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
     """The least has every surrogate pass its first audit, and the most has each use its whole budget."""
     plan, model = checked_plan(study, worlds), open_model(study.model, Progress())
+    notes = (*same_arms_notes(study, bool(worlds)), *(plan.humans.notes if plan.humans else ()))
     if model is None:
-        return Cost()
+        return Cost(notes=notes)
     planner = Planner(plan.population, study.seed, study.surrogate)
     # The rest of a model's identity is not known until it connects.
     corrections = [found for found in shipped_corrections() if found.model["name"] == model_name(study.model)]
@@ -75,4 +79,5 @@ def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
         (low.least.tokens, high.most.tokens),
         (low.least_seconds, high.most_seconds),
         (low.least.dollars, high.most.dollars),
+        notes,
     )

@@ -61,13 +61,6 @@ class Plan:
         check_memory(study, table.height, workers)
         self.groups = [self._group(name, ("groups", place)) for place, name in enumerate(study.groups)]
         self.election = Groundwork(study, self.population, self._regions(study.election)) if study.election else None
-        # States share a region's opinions, which helps the small ones.
-        named = [*self.population.describe, *(["region"] if {"state", "region"} <= set(table.columns) else [])]
-        banded = [Attribute.banded(table[name]) for name in named if name not in [g.name for g in self.groups]]
-        self.predictors = [*self.groups, *(found for found in banded if 1 < found.missing <= MOST_LEVELS)]
-        """What the multilevel regression may know of a person."""
-        used = dict.fromkeys(["person", "weight", *self.population.describe, *(a.name for a in self.predictors)])
-        self.people = table.select(list(used))
         self.audiences = self.script.audiences(table)
         for (number, step), audience in zip(self.script.tells.items(), self.audiences.T, strict=True):
             self._checked(audience, number, step)
@@ -76,7 +69,15 @@ class Plan:
             for number, step in enumerate(study.steps)
             if step.turnout
         ]
-        self.humans = self._read_humans()
+        named = list(dict.fromkeys([*(group.name for group in self.groups), *self.population.describe]))
+        self.humans = self._read_humans(named)
+        shared = {name for own in self.humans.by_measure.values() for name in own.table.columns} if self.humans else ()
+        used = [name for name in table.columns[2:] if name in named or name in shared]
+        self.people = table.select("person", "weight", *used)
+        groups = {group.name: group for group in self.groups}
+        banded = [groups.get(name) or Attribute.banded(table[name]) for name in used]
+        self.predictors = [a for a in banded if a.name in groups or 1 < a.missing <= MOST_LEVELS]
+        """What the multilevel regression may know of a person."""
         # A user's own world may read any column. It gets them in memory, and none is written.
         self.stage = Stage(study, with_identifiers if worlds else self.population, worlds) if study.lives else None
         if worlds and not self.stage:
@@ -147,12 +148,12 @@ class Plan:
             raise InputError(message, key)
         return attribute
 
-    def _read_humans(self) -> HumanData | None:
+    def _read_humans(self, attributes: Sequence[str]) -> HumanData | None:
         study = self.study
         if study.humans is None:
             return None
         factors = {name: levels for asking in self.script.askings for name, levels in asking.factors.items()}
-        like = self.people.drop("person", "weight").with_columns(
+        like = self.population.table.select(attributes).with_columns(
             pl.lit(None, pl.Enum(levels)).alias(name) for name, levels in factors.items()
         )
         found = read_humans(study.humans, study.items, study.arms, study.people, self.population, like)

@@ -1,5 +1,7 @@
 """Takes a study through its timeline, and records every table."""
 
+import numpy as np
+
 from manyfolk.core.arrays import Floats
 from manyfolk.core.progress import Progress
 from manyfolk.engine.asked import Asked
@@ -11,7 +13,8 @@ from manyfolk.engine.measures.cards import record_card
 from manyfolk.engine.measures.queries import query_estimates
 from manyfolk.engine.measures.scales import Scale
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.surveys.answers import answer_draws
+from manyfolk.engine.surveys.answers import Answers
+from manyfolk.engine.surveys.cards import Card, validity_rows
 from manyfolk.engine.surveys.free_text import record_texts
 from manyfolk.engine.surveys.survey import Survey
 from manyfolk.methods.election.settings import VOTE
@@ -21,7 +24,7 @@ from manyfolk.minds.topics import attitudes_behind
 from manyfolk.store.parts import Parts
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TableWriter
-from manyfolk.validity.methods import method_of
+from manyfolk.validity.methods import leading_method
 from manyfolk.worlds.life import Course
 
 
@@ -34,6 +37,8 @@ class Timeline:
         self._living = Living(plan, thinking, folder) if plan.stage else None
         self._scales = {name: Scale(plan, name, own) for name, own in plan.study.measures.items() if own.scale}
         self._history: History = {}
+        self._answers = Answers(plan, self._history, tables)
+        self._cards: list[Card] = []
         self._openings: dict[str, Survey] = {}
 
     def follow(self, progress: Progress) -> None:
@@ -43,57 +48,61 @@ class Timeline:
         if plan.population.fit is not None:
             tables.add("margins", plan.population.fit)
         for asking in [asking for asking in plan.script.askings if asking.opening]:
-            self._ask(asking)
+            self._ask(asking, progress)
         if not (journal := Parts(self._folder.checkpoints / "asked")).recover():
             progress.say("The checkpoint of what the model was asked is damaged. Every history starts over.")
             self._folder.drop_checkpoints()
         asked = Asked(self._thinking, journal) if self._thinking else None
         if living:
             living.live(self._attitudes, asked, self._cluster, progress)
-            living.record(self._history, tables)
+            living.record(self._history, self._answers.methods, tables)
         for asking in [asking for asking in plan.script.askings if not asking.opening]:
-            self._ask(asking)
-        self._measure()
+            self._ask(asking, progress)
+        tables.add_rows("validity", validity_rows(plan, self._cards, self._answers))
+        self._measure(progress)
         if living:
             record_checks(plan, living, self._thinking, tables)
         if asked:
             asked.record(tables)
 
-    def _ask(self, asking: Asking) -> None:
+    def _ask(self, asking: Asking, progress: Progress) -> None:
         plan, gateway, history, tables = self._plan, self._gateway, self._history, self._tables
         if asking.on_ballot and asking.name == VOTE:
             election = Election(plan, gateway)
-            election.record(history, tables)
+            election.record(self._answers, tables)
             self._folder.update(election=election.about())
         for item in () if asking.on_ballot else asking.items:
-            survey = Survey(plan, gateway, asking, item, history)
-            survey.record(tables)
+            survey = Survey(plan, gateway, asking, item, history, progress)
+            survey.record(self._answers, tables)
+            self._cards += survey.cards()
             for scale in self._scales.values():
-                scale.take(asking, item, survey)
+                scale.take(survey)
             if asking.opening:
                 self._openings[asking.name] = survey
         if gateway and asking.question.type == "text":
             record_texts(plan, gateway, asking, history, tables, self._living.recollection if self._living else None)
 
     def _attitudes(self, course: Course) -> dict[str, Floats]:
-        study, people, found = self._plan.study, self._plan.people["person"].to_numpy(), {}
-        for name, question in [(name, topic.question) for name, topic in study.topics.items() if topic.question]:
+        """A topic whose question nothing could answer is left out."""
+        plan, found = self._plan, {}
+        for name, question in [(name, topic.question) for name, topic in plan.study.topics.items() if topic.question]:
             survey = self._openings[question]
-            chances = survey.probabilities(course.arm, "baseline" if course.method == "baseline" else None)
-            chances = chances.reshape(-1, len(people), chances.shape[1])
-            draws = answer_draws(people, study.seed, question, 0, course.replicate)
-            found[name] = attitudes_behind(
-                chances[course.replicate % len(chances)], draws, bool(study.items[question].values)
-            )
+            methods = [method for method in survey.methods if course.method != "baseline" or method == "baseline"]
+            if methods:
+                copies = np.split(survey.probabilities(course.arm, leading_method(methods)), plan.copies(survey.asking))
+                chances = copies[course.replicate % len(copies)]
+                draws = self._answers.draws(survey.asking, survey.item, chances, course.replicate)
+                found[name] = attitudes_behind(chances, draws, bool(survey.item.values))
         return found
 
-    def _measure(self) -> None:
+    def _measure(self, progress: Progress) -> None:
         plan, tables = self._plan, self._tables
         for scale in self._scales.values():
             for table, frame in scale.estimates():
                 tables.add(table, frame)
-        asked = method_of(model=bool(self._gateway), humans=bool(plan.humans))
-        for table, frame in query_estimates(plan, tables, asked, self._living.methods if self._living else None):
+        for table, frame in query_estimates(
+            plan, tables, self._answers, self._living.methods if self._living else None, progress
+        ):
             tables.add(table, frame)
         for name in plan.study.measures:
             record_card(plan, name, tables, self._scales[name].variance_ratios if name in self._scales else {})

@@ -5,23 +5,26 @@
 With no model this is multilevel regression and post-stratification: the baseline.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit
 
-from manyfolk.core.arrays import Floats, Ints, slices
+from manyfolk.core.arrays import Flags, Floats, Ints, slices
 from manyfolk.core.levels import Levels
-from manyfolk.gateway import multilevel
+from manyfolk.gateway.contrasts import Contrasts
 from manyfolk.gateway.logits import from_logits
-from manyfolk.gateway.multilevel import Contrasts, Posterior, Prior
-from manyfolk.gateway.terms import Terms
+from manyfolk.gateway.offsets import offsets
+from manyfolk.gateway.regression import Belief, Regression
+from manyfolk.gateway.survey_weights import effective, unexplained
+from manyfolk.gateway.terms import Term, Terms, indicators
 
 # Prior mean and standard deviation of w, for a score of unit spread.
-TRUST_IN_DIFFERENCES = (0.8, 0.6)
+TRUST_IN_DIFFERENCES = Belief(0.8, 0.6)
 # The same for b, where humans can fit it. Simulated effects tend to overshoot.
-TRUST_IN_RESPONSE = (0.5, 0.5)
-_WEIGHTS_HALF_COUNT_AT = 200
+TRUST_IN_RESPONSE = Belief(0.5, 0.5)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Rows:
     """People or humans as the regression sees them. The model's parts are [row, contrast]."""
 
     levels: Levels
+    heard: Flags
+    """[row, message]."""
     weights: Floats
     score: Floats
     """How the model sets this row apart in the neutral situation, as far as humans' attributes can show it."""
@@ -43,110 +48,146 @@ class Rows:
         return Rows(*(part[rows] for part in vars(self).values()))
 
 
-def effective_weights(weights: Floats) -> Floats:
-    """Survey weights for a fit, scaled to sum to Kish's effective sample size.
+@dataclass(frozen=True)
+class Coefficients:
+    """One set of them, or several draws along a first axis."""
 
-    Post-stratification already does most of their work, so in a small sample they add far more noise than they remove
-    bias. They are flattened there, and count in full as the sample grows.
-    """
-    weights = weights ** (len(weights) / (len(weights) + _WEIGHTS_HALF_COUNT_AT))
-    return weights * weights.sum() / (weights @ weights) if len(weights) else weights
+    cells: Floats
+    """[cell, contrast]."""
+    differences: Floats
+    """[contrast]: w."""
+    response: Floats
+    """[contrast]: b."""
+
+    def __getitem__(self, draws: int | slice) -> "Coefficients":
+        return Coefficients(self.cells[draws], self.differences[draws], self.response[draws])
 
 
 class Anchor:
-    """A fit to some humans. `people` is a sample of the population in the neutral situation."""
+    """A fit to some humans. `people` is a sample of the population in the neutral situation.
 
-    def __init__(self, terms: Terms, contrasts: Contrasts, humans: Rows, answers: Floats, people: Rows, model: bool):
-        self._terms, self._contrasts = terms, contrasts
-        self.weights = effective_weights(humans.weights)
+    `distance` is the standard deviation, in log odds, of any gap between humans and people that no attribute shows.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        contrasts: Contrasts,
+        humans: Rows,
+        answers: Floats,
+        people: Rows,
+        model: bool,
+        distance: float = 0.0,
+    ) -> None:
+        self.weights = effective(humans.weights)
         self.uses_model = model
-        self.response_fitted = model and terms.contrasts_messages(humans.levels)
-        columns = np.hstack([humans.levels @ terms.basis, *([humans.score, humans.shift] if model else [])])
-        self._fits: list[Posterior] = [
-            multilevel.fit(columns, answers, self.weights, contrasts, self._prior(model, differences))
-            for differences in ([False, True] if model else [False])
-        ]
-        # Cross-validation decides how far the model's differences between people count at all.
-        scores = [self.weights @ np.sum(answers * np.log(fit.left_out), axis=1) for fit in self._fits]
-        self._shares = np.array([1 - expit(scores[1] - scores[0]), expit(scores[1] - scores[0])] if model else [1.0])
-        self.coefficients: Floats = np.tensordot(self._shares, [fit.mean for fit in self._fits], 1)
+        heard = humans.heard.sum(axis=0)
+        self.response_fitted = model and bool(np.any((heard > 0) & (heard < len(answers))))
+        self.contrasts = contrasts.decoupled((self.weights @ answers + 1) / (self.weights.sum() + answers.shape[1]))
+        self._turn = self.contrasts.of_logits(contrasts.basis.T).astype(np.float32)
+        self._plain = contrasts
+
+        # With no humans who heard a message, its anchored effect is the model's alone.
+        told = [*terms.told, *terms.told_by_level] if self.response_fitted or not model else []
+        weights = unexplained(humans.weights, indicators(terms.main, humans.levels, humans.heard))
+        features = np.stack([humans.score @ self._turn, humans.shift @ self._turn], axis=2)
+        regression = Regression(humans.levels, humans.heard, features, answers, weights, self.contrasts)
+        response = TRUST_IN_RESPONSE if self.response_fitted else Belief(float(model), 0)
+        self._fits = [regression.search(terms, told, (Belief(0, 0), response))]
+        self._shares = np.ones(1)
+        if model:
+            self._fits.append(regression.refit(self._fits[0], self._fits[0].terms, (TRUST_IN_DIFFERENCES, response)))
+            # Cross-validation decides how far the model's differences between people count at all.
+            without, with_them = (weights @ np.sum(answers * np.log(fit.left_out), axis=1) for fit in self._fits)
+            self._shares = expit([without - with_them, with_them - without])
+
+        fitted = self._fits[0].terms
+        taken = {(term.crossed, term.message) for term in fitted}
+        self._unfitted = [term for term in told if (term.crossed, term.message) not in taken]
+        """Terms that keep their prior, and so only widen intervals."""
+        if distance:
+            self._unfitted.append(Term.of((), np.ones((1, 1)), distance, learnt=False))
+        self.terms = [*fitted, *self._unfitted]
+        self.width = _width(self.terms) + 2
+        """How many coefficients each contrast has."""
+        mean = np.tensordot(self._shares, [fit.mean for fit in self._fits], 1)
+        self.coefficients = self._by_cell(mean, np.zeros((len(mean), _width(self._unfitted))))
         self.residuals: Floats = answers - np.tensordot(self._shares, [fit.left_out for fit in self._fits], 1)
         """[human, option]: each answer less its prediction from the other humans."""
-        self._offsets = np.zeros((len(terms.basis), len(contrasts.basis)))
-        if len(answers):
-            self._calibrate(people, terms.known_levels(humans.levels))
+        self._offsets = np.zeros((len(self.coefficients.cells), answers.shape[1]), np.float32)
+        self._calibrate(people, terms, humans.levels)
 
-    def probabilities(self, rows: Rows, coefficients: Floats | None = None) -> Floats:
+    def probabilities(self, rows: Rows, coefficients: Coefficients | None = None) -> Floats:
         """[row, option], or [draw, row, option] for draws of the coefficients."""
-        own, differences, response = self._split(self.coefficients if coefficients is None else coefficients)
-        by_level = np.moveaxis(own @ self._terms.basis.T, -1, 0).astype(np.float32)
-        basis, offsets = self._contrasts.basis.T.astype(np.float32), self._offsets.astype(np.float32)
+        own = self.coefficients if coefficients is None else coefficients
+        parts = [from_logits(self._logits(rows[some], own)) for some in slices(len(rows.weights))]
+        return np.concatenate(parts, axis=-2)
 
-        def of(some: Rows) -> Floats:
-            levels = some.levels.matrix()
-            contrasts = (levels @ by_level.reshape(len(by_level), -1)).reshape(-1, *by_level.shape[1:])
-            contrasts = np.moveaxis(contrasts, 0, -2)
-            if differences.size:
-                contrasts = contrasts + differences[..., None, :] * (some.score + some.unseen) + some.untested
-                contrasts += response[..., None, :] * some.shift
-            return from_logits(contrasts @ basis + levels @ offsets)
+    def normals(self, count: int, stream: np.random.Generator) -> Floats:
+        """[draw, contrast, column]: the standard normal numbers that `draws` takes."""
+        return stream.standard_normal((count, len(self.contrasts.spreads), self.width))
 
-        return np.concatenate([of(rows[some]) for some in slices(len(rows.weights))], axis=-2)
+    def draws(self, normals: Floats) -> Coefficients:
+        """From the posterior."""
+        fitted, unfitted = np.split(normals, [self._fits[0].mean.shape[1]], axis=2)
+        # The fits take turns, so that any first few draws are a fair mixture.
+        turns = np.searchsorted(np.cumsum(self._shares)[:-1], (np.arange(len(normals)) * 0.618034 + 0.5) % 1)
+        drawn = np.empty_like(fitted)
+        for number in np.unique(turns):
+            drawn[turns == number] = self._fits[number].draw(fitted[turns == number])
+        spreads = np.concatenate([np.zeros(0), *(term.spreads for term in self._unfitted)])
+        return self._by_cell(drawn, unfitted * spreads * np.sqrt(self.contrasts.spreads)[:, None])
 
-    def draws(self, count: int, stream: np.random.Generator) -> Floats:
-        counts = np.diff(np.round(np.cumsum([0, *self._shares]) * count)).astype(int)
-        return np.concatenate([fit.draw(number, stream) for fit, number in zip(self._fits, counts, strict=True)])
-
-    def trust(self, coefficients: Floats | None = None) -> tuple[Floats, Floats]:
+    def trust(self, coefficients: Coefficients | None = None) -> tuple[Floats, Floats]:
         """w and b, averaged over the contrasts."""
-        _, differences, response = self._split(self.coefficients if coefficients is None else coefficients)
-        importance = self._contrasts.spreads / self._contrasts.spreads.sum()
-        return differences @ importance, response @ importance
+        own = self.coefficients if coefficients is None else coefficients
+        importance = self.contrasts.spreads / self.contrasts.spreads.sum()
+        return own.differences @ importance, own.response @ importance
 
-    def _split(self, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
-        own, model = np.split(coefficients, [self._terms.basis.shape[1]], axis=-1)
-        differences, response = (np.diagonal(part, 0, -2, -1).astype(np.float32) for part in np.split(model, 2, -1))
-        return own, differences, response
+    def _by_cell(self, fitted: Floats, unfitted: Floats) -> Coefficients:
+        """Both are [..., contrast, column], and `fitted` ends with w and b."""
+        columns = np.concatenate([fitted[..., :-2], unfitted], axis=-1)
+        parts = np.split(columns, np.cumsum([term.basis.shape[1] for term in self.terms])[:-1], axis=-1)
+        cells = [term.basis @ part.swapaxes(-1, -2) for term, part in zip(self.terms, parts, strict=True)]
+        parts = [np.concatenate(cells, axis=-2), fitted[..., -2], fitted[..., -1]]
+        return Coefficients(*(part.astype(np.float32) for part in parts))
 
-    def _prior(self, model: bool, differences: bool) -> Prior:
-        spreads, terms = self._contrasts.spreads, self._terms.terms
-        widths = [term.columns.shape[1] for term in terms]
-        # With no humans who heard a message, its anchored effect is the model's alone.
-        silent = model and not self.response_fitted
-        own = np.repeat([0 if silent and term.message is not None else term.spread**2 for term in terms], widths)
-        numbers = np.repeat([number + 1 if term.learnt else 0 for number, term in enumerate(terms)], widths)
-        variance = np.outer(spreads, own)
-        variance[:, 0] = own[0]  # Any option may be common or rare, whatever its place on a scale.
-        term, nothing = np.tile(numbers, (len(spreads), 1)), np.zeros(variance.shape)
-        if not model:
-            return Prior(nothing, variance, term, nothing.astype(int))
-        w, b = TRUST_IN_DIFFERENCES if differences else (0, 0), TRUST_IN_RESPONSE if self.response_fitted else (1, 0)
-        each = np.eye(len(spreads), dtype=int)
-        return Prior(
-            np.hstack([nothing, each * w[0], each * b[0]]),
-            np.hstack([variance, each * w[1] ** 2, each * b[1] ** 2]),
-            np.hstack([term, each * 0, each * 0]),
-            np.hstack([nothing.astype(int), each, each * 2]),
-        )
+    def _logits(self, rows: Rows, own: Coefficients) -> Floats:
+        cells, by_cell = indicators(self.terms, rows.levels, rows.heard), np.moveaxis(own.cells, -2, 0)
+        contrasts = np.moveaxis((cells @ by_cell.reshape(len(by_cell), -1)).reshape(-1, *by_cell.shape[1:]), 0, -2)
+        fixed = cells @ self._offsets
+        if self.uses_model:
+            contrasts = contrasts + own.differences[..., None, :] * ((rows.score + rows.unseen) @ self._turn)
+            contrasts += own.response[..., None, :] * (rows.shift @ self._turn)
+            fixed += rows.untested @ self._plain.basis.T.astype(np.float32)
+        return contrasts @ self.contrasts.basis.T.astype(np.float32) + fixed
 
-    def _calibrate(self, people: Rows, known: list[slice]) -> None:
+    def _calibrate(self, people: Rows, terms: Terms, humans: Levels) -> None:
         """Brings the population's average to the prediction-powered estimate, and keeps the humans' subgroup gaps.
 
-        What the model adds beyond the humans' attributes spreads people out, which alone would pull every subgroup
-        towards an even split.
+        That estimate weighs the residuals by the survey weights in full, so it is right for the design even where the
+        regression is not. What the model adds beyond the humans' attributes spreads people out, which alone would pull
+        every subgroup towards an even split.
         """
         shares = people.weights / people.weights.sum()
         tested = replace(people, unseen=people.unseen * 0, untested=people.untested * 0)
-        predicted = shares @ self.probabilities(tested)
-        rectifier = self.weights @ self.residuals / self.weights.sum()
+        logits = self._logits(tested, self.coefficients).astype(float)
+        target = shares @ from_logits(logits) + self.weights @ self.residuals / self.weights.sum()
         # An option that nobody chose keeps the share of half an answer.
-        target = np.maximum(predicted + rectifier, 0.5 / (self.weights.sum() + len(predicted)))
-        for _ in range(8):
-            self._offsets[0] += np.log(target / (shares @ self.probabilities(tested)))
+        target = np.maximum(target, 0.5 / (self.weights.sum() + len(target)))
+        self._offsets[0] = offsets(logits, shares, np.zeros(len(shares), int), target[None])[0]
         if not (people.unseen.any() or people.untested.any()):
             return
-        members = people.levels.matrix().T.multiply(shares).tocsr()
+        members = indicators(terms.main, people.levels, people.heard).T.multiply(shares).tocsr()
         wanted = members @ self.probabilities(tested) + 1e-12
+        constant, *by_attribute = (
+            slice(*ends) for ends in pairwise(np.cumsum([0, *(len(t.basis) for t in terms.main)]))
+        )
+        known = [part for part, given in zip(by_attribute, terms.given(humans), strict=True) if given]
         for _ in range(3):
-            for part in [*known, slice(1)]:
+            for part in [*known, constant]:
                 self._offsets[part] += np.log(wanted[part] / (members[part] @ self.probabilities(people) + 1e-12))
+
+
+def _width(terms: Sequence[Term]) -> int:
+    return sum(term.basis.shape[1] for term in terms)

@@ -1,18 +1,16 @@
 """Puts the model's answers and the humans on one footing, so that the humans can say how far to trust the model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Floats, Ints
-from manyfolk.core.levels import Levels
 from manyfolk.gateway.anchoring import Rows
+from manyfolk.gateway.contrasts import Contrasts
 from manyfolk.gateway.logits import centred_logits
-from manyfolk.gateway.multilevel import Contrasts
-from manyfolk.gateway.terms import Terms
+from manyfolk.gateway.terms import Terms, levels_of
 from manyfolk.people.attributes import Attribute
 
 # Differences this small, in log odds, are not scaled up to a unit spread: the model barely holds them.
@@ -45,11 +43,17 @@ class Evidence:
         self.score_scale = 1.0
 
     def add_model(
-        self, neutral: Floats, described: Sequence[str], traits: Sequence[Attribute], situational: Sequence[Attribute]
+        self,
+        neutral: Floats,
+        described: Sequence[str],
+        traits: Sequence[Attribute],
+        situational: Sequence[Attribute],
+        answered: Collection[str],
     ) -> None:
         """`neutral` is the model's [person, option] when no message has been heard.
 
-        It was told the `described` columns, of which `traits` are the ones that a regression can use.
+        It was told the `described` columns, of which `traits` are the ones that a regression can use. `answered`
+        names the recalled answers that the humans gave too. How those go with this one is left to the humans.
         """
         sample, humans = self._sample, self._humans
         self._logits = self._contrasts.of_logits(centred_logits(neutral))
@@ -57,12 +61,14 @@ class Evidence:
         lacking = [attribute for attribute in situational if attribute.name not in humans.columns]
         untested = np.zeros(score.shape, score.dtype)
         if lacking:
+            lacking.sort(key=lambda attribute: attribute.name in answered)
             # Fitted beside the attributes, since earlier answers go with them.
             effects = self._additive(score, [*traits, *lacking])[-1 - sum(a.missing + 1 for a in lacking) :]
             effects[0] = 0  # In the constant's place.
-            untested = levels_of(self._people, lacking) @ effects
-            untested -= np.average(untested[sample.rows], axis=0, weights=sample.weights)
-        score -= untested
+            levels = levels_of(self._people, lacking)
+            score -= self._centred(levels @ effects)
+            effects[1 + sum(a.missing + 1 for a in lacking if a.name not in answered) :] = 0
+            untested = self._centred(levels @ effects)
         spread = np.average(score[sample.rows] ** 2, axis=0, weights=sample.weights).sum()
         self.score_scale = float(np.sqrt(spread / self._contrasts.spreads.sum() + FAINT**2))
         score /= self.score_scale
@@ -78,7 +84,7 @@ class Evidence:
 
     def in_arm(self, heard: Flags, raw: Floats | None) -> Rows:
         """The people once they have heard an arm's messages, where the model gives `raw`."""
-        rows = replace(self.neutral, levels=self._terms.levels(self._people, heard)) if heard.any() else self.neutral
+        rows = replace(self.neutral, heard=heard)
         if raw is None or self._logits is None:
             return rows
         shift = self._contrasts.of_logits(centred_logits(raw)) - self._logits
@@ -92,11 +98,16 @@ class Evidence:
             if told.any() and rows.shift.any():
                 effects = self._additive(rows.shift, self._shared, heard.any(axis=1) & ~np.isnan(rows.shift[:, 0]))
                 shift[told] = (levels_of(self._humans, self._shared) @ effects)[told]
-        self.humans = replace(self.humans, levels=self._terms.levels(self._humans, heard_by_human), shift=shift)
+        self.humans = replace(self.humans, heard=heard_by_human, shift=shift)
+
+    def _centred(self, values: Floats) -> Floats:
+        values -= np.average(values[self._sample.rows], axis=0, weights=self._sample.weights)
+        return values
 
     def _blank(self, table: pl.DataFrame, weights: Floats) -> Rows:
         zeros = np.zeros((table.height, len(self._contrasts.spreads)), dtype=np.float32)
-        return Rows(self._terms.levels(table), weights, zeros, zeros, zeros, zeros)
+        heard = np.zeros((table.height, self._terms.messages), dtype=bool)
+        return Rows(self._terms.levels(table), heard, weights, zeros, zeros, zeros, zeros)
 
     def _additive(self, values: Floats, attributes: Sequence[Attribute], among: Flags | None = None) -> Floats:
         """[level, contrast]: a lightly shrunken least-squares fit on the sample. A level nobody has gets zero."""
@@ -110,12 +121,6 @@ class Evidence:
         penalty = 1e-3 * gram.diagonal() + 1e-6
         penalty[0] = 1e-9
         return np.linalg.solve(gram + np.diag(penalty), weighted @ values[rows]).astype(np.float32)
-
-
-def levels_of(table: pl.DataFrame, attributes: Sequence[Attribute]) -> Levels:
-    """A constant, then each attribute's levels."""
-    codes = chain([np.zeros(table.height, dtype=np.int8)], (attribute.codes(table) for attribute in attributes))
-    return Levels.of(codes, [1, *(attribute.missing + 1 for attribute in attributes)])
 
 
 def _twins(humans: pl.DataFrame, people: pl.DataFrame) -> Ints:

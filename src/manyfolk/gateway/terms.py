@@ -1,12 +1,12 @@
-"""The columns of the multilevel regression: what it knows of each person, and of what they were told."""
+"""The terms of the multilevel regression: what it knows of each person, and of what they were told."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain
 
 import numpy as np
 import polars as pl
-from scipy.linalg import block_diag
+from scipy import sparse
 
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.levels import Levels
@@ -19,18 +19,67 @@ LEVELS = 0.3
 TREND = 0.18
 MESSAGE = 0.5
 MESSAGE_BY_LEVEL = 0.15
+UNREPRESENTED = 0.8
+"""Of the gap between a lopsided pilot and the kinds of people whom it lacks."""
 # Any pollster expects these to matter most, and a baseline that did not would flatter the model.
 IMPORTANCE = {"party": 3.0, "ideology": 2.0, "race": 1.5}
-_MOST_LEVELS_TO_INTERACT = 8
+MOST_LEVELS_TO_INTERACT = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
-    columns: Floats
-    """[level, column], with a last row of zeros for the missing level."""
-    spread: float
-    learnt: bool = True
+    """Coefficients for the cells of some crossed attributes, among those who heard a message or else everyone."""
+
+    crossed: tuple[int, ...]
+    """The attributes, by their places. With none, there is one cell."""
+    basis: Floats
+    """[cell, column]."""
+    spreads: Floats
+    """[column]: the prior's standard deviation."""
+    scales: Ints
+    """[column]. Those with the same number above zero share a factor on their variance, which is learnt."""
     message: int | None = None
+
+    @classmethod
+    def of(
+        cls, crossed: tuple[int, ...], basis: Floats, spread: float, *, learnt: bool, message: int | None = None
+    ) -> "Term":
+        return cls(crossed, basis, np.full(basis.shape[1], spread), np.full(basis.shape[1], int(learnt)), message)
+
+
+def cells_of(levels: Levels, crossed: Sequence[int]) -> Ints:
+    """Each row's cell of some attributes, or -1 where a value is missing."""
+    cells, known = np.zeros(len(levels), np.int32), np.ones(len(levels), bool)
+    for place in crossed:
+        codes, size = levels.codes[:, place + 1], levels.sizes[place + 1] - 1
+        cells, known = cells * size + codes, known & (codes < size)
+    return np.where(known, cells, -1)
+
+
+def indicators(terms: Sequence[Term], levels: Levels, heard: Flags) -> sparse.csr_array:
+    """[row, cell], over all the terms' cells in turn. `heard` is [row, message]."""
+    starts, told = np.cumsum([0, *(len(term.basis) for term in terms)], dtype=np.int32), heard.sum(axis=0)
+    columns = []
+    for term, start in zip(terms, starts, strict=False):
+        if term.message is None or told[term.message]:
+            cells = cells_of(levels, term.crossed)
+            inside = cells >= 0 if term.message is None else (cells >= 0) & heard[:, term.message]
+            columns.append(np.where(inside, cells + start, -1))
+    places = np.column_stack(columns)
+    present = places >= 0
+    ends = np.cumsum(np.count_nonzero(present, axis=1))
+    ones = np.ones(ends[-1] if len(ends) else 0, np.float32)
+    return sparse.csr_array((ones, places[present], np.append(0, ends)), shape=(len(levels), starts[-1]))
+
+
+def levels_of(table: pl.DataFrame, attributes: Sequence[Attribute]) -> Levels:
+    """A constant, then each attribute's levels."""
+    codes = chain([np.zeros(table.height, dtype=np.int8)], (attribute.codes(table) for attribute in attributes))
+    return Levels.of(codes, [1, *(attribute.missing + 1 for attribute in attributes)])
+
+
+def importance_of(name: str) -> float:
+    return IMPORTANCE.get(attribute_named(name) or "", 1.0)
 
 
 class Terms:
@@ -40,54 +89,60 @@ class Terms:
     """
 
     def __init__(self, attributes: Sequence[Attribute], people: pl.DataFrame, weights: Floats, messages: int) -> None:
-        self.attributes, self._messages = attributes, messages
+        self.attributes, self.messages = attributes, messages
         shares = [np.bincount(a.codes(people), weights, a.missing + 1)[:-1] + 1e-12 for a in attributes]
-        shares = [share / share.sum() for share in shares]
-        self._interacting = [i for i, a in enumerate(attributes) if a.missing <= _MOST_LEVELS_TO_INTERACT]
-        # One list of terms for each column of codes.
-        self._slots = [[Term(np.ones((1, 1)), INTERCEPT, learnt=False)]]
-        self._slots += [_attribute_terms(*pair) for pair in zip(attributes, shares, strict=True)]
-        for message in range(messages):
-            self._slots.append([Term(np.array([[1.0], [0.0]]), MESSAGE, learnt=False, message=message)])
-            self._slots += [[Term(_centred(shares[i]), MESSAGE_BY_LEVEL, message=message)] for i in self._interacting]
-        self.terms = [term for slot in self._slots for term in slot]
-        self.basis: Floats = block_diag(*(np.hstack([term.columns for term in slot]) for slot in self._slots))
-        """[level, column]."""
-        self._sizes = [len(slot[0].columns) for slot in self._slots]
+        self.shares = [share / share.sum() for share in shares]
+        self.main = [Term.of((), np.ones((1, 1)), INTERCEPT, learnt=False)]
+        """The intercept, and a term for each attribute."""
+        self.main += [self._of_attribute(place) for place in range(len(attributes))]
+        self.told = [Term.of((), np.ones((1, 1)), MESSAGE, learnt=False, message=own) for own in range(messages)]
+        """What each message does to everyone."""
+        self.told_by_level = [
+            Term.of((place,), centred(self.shares[place]), MESSAGE_BY_LEVEL, learnt=True, message=message)
+            for message in range(messages)
+            for place, attribute in enumerate(attributes)
+            if attribute.missing <= MOST_LEVELS_TO_INTERACT
+        ]
+        """How that differs by each attribute."""
 
-    def levels(self, table: pl.DataFrame, heard: Flags | None = None) -> Levels:
-        """[row, level]. `heard` is [row, message]; without it, nobody has heard anything."""
-        return Levels.of(self._codes(table, heard), self._sizes)
+    def levels(self, table: pl.DataFrame) -> Levels:
+        return levels_of(table, self.attributes)
 
-    def known_levels(self, levels: Levels) -> list[slice]:
-        """Where the levels lie of each attribute that some of these rows have."""
-        counts, ends = levels.totals(), np.cumsum(self._sizes)[: len(self.attributes) + 1]
-        return [slice(start, end) for start, end in pairwise(ends) if counts[start : end - 1].any()]
+    def given(self, humans: Levels) -> list[bool]:
+        """[attribute]: whether any of these humans has a value for it."""
+        return [bool(np.any(humans.codes[:, place + 1] < a.missing)) for place, a in enumerate(self.attributes)]
 
-    def contrasts_messages(self, levels: Levels) -> bool:
-        """Whether, of some message, some of these rows have heard it and others have not."""
-        counts, starts = levels.totals(), np.cumsum([0, *self._sizes])
-        heard = counts[starts[len(self.attributes) + 1 : -1 : len(self._interacting) + 1]]
-        return bool(np.any((heard > 0) & (heard < len(levels))))
+    def unrepresented(self, humans: Levels) -> list[Term]:
+        """For each attribute in which the humans are lopsided: how far the levels that they are short of differ.
 
-    def _codes(self, table: pl.DataFrame, heard: Flags | None) -> Iterator[Ints]:
-        yield np.zeros(table.height, dtype=np.int8)
-        yield from (attribute.codes(table) for attribute in self.attributes)
-        for message in range(self._messages):
-            told = np.zeros(table.height, dtype=bool) if heard is None else heard[:, message]
-            yield (~told).astype(np.int8)
-            for attribute in (self.attributes[i] for i in self._interacting):
-                yield np.where(told, attribute.codes(table), attribute.missing)
+        The usual priors suit a fair sample. They would take the people whom a pilot lacks to be much like the rest.
+        """
+        lacking = {}
+        for place, shares in enumerate(self.shares):
+            counts = np.bincount(humans.codes[:, place + 1], minlength=len(shares) + 1)[:-1]
+            # A level is lacking as far as it has under half its share of the humans, beyond what chance would give.
+            ample = counts + np.sqrt(counts + 1)
+            lack = (1 - ample / np.maximum(shares * counts.sum() / 2, 1e-9)).clip(0)
+            if lack @ shares > 0.02:
+                lacking[place] = lack
+        if not lacking:
+            return []
+        # Students are young too: several attributes show one gap, so they share its variance.
+        reach = np.array([lack @ self.shares[place] for place, lack in lacking.items()])
+        spread = UNREPRESENTED * reach.max() / np.linalg.norm(reach)
+        return [Term.of((place,), lack[:, None], spread, learnt=False) for place, lack in lacking.items()]
+
+    def _of_attribute(self, place: int) -> Term:
+        attribute, shares = self.attributes[place], self.shares[place]
+        importance, count = importance_of(attribute.name), attribute.missing
+        if attribute.positions is None or count < 3:
+            return Term.of((place,), centred(shares), LEVELS * importance, learnt=True)
+        positions = np.arange(count) - shares @ np.arange(count)
+        trend = positions / max(float(shares @ positions**2) ** 0.5, 0.5)
+        spreads = np.append(np.full(count, LEVELS * importance / 2), TREND * importance**1.5)
+        return Term((place,), np.column_stack([centred(shares), trend]), spreads, np.append(np.ones(count, int), 2))
 
 
-def _centred(shares: Floats) -> Floats:
-    return np.vstack([np.eye(len(shares)) - shares, np.zeros(len(shares))])
-
-
-def _attribute_terms(attribute: Attribute, shares: Floats) -> list[Term]:
-    importance = IMPORTANCE.get(attribute_named(attribute.name) or "", 1.0)
-    if attribute.positions is None or attribute.missing < 3:
-        return [Term(_centred(shares), LEVELS * importance)]
-    places = np.arange(attribute.missing) - shares @ np.arange(attribute.missing)
-    trend = np.append(places / max(float(shares @ places**2) ** 0.5, 0.5), 0)[:, None]
-    return [Term(_centred(shares), LEVELS * importance / 2), Term(trend, TREND * importance**1.5)]
+def centred(shares: Floats) -> Floats:
+    """[level, column]: an effect for each level, less the population's mean effect."""
+    return np.eye(len(shares)) - shares

@@ -8,7 +8,6 @@ import polars as pl
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.people.labels import match_levels, quoted
 from manyfolk.people.margins import Margin
-from manyfolk.people.population import Population
 
 Target = tuple[Ints, Floats]
 """Each row's level, or -1 where it is unknown, and the share that each level should have."""
@@ -69,11 +68,6 @@ def meet_margins(weights: Floats, margins: Sequence[tuple[Ints, Margin]], among:
             f"{margin.levels[gap.argmax()]!r} stays {gap.max():.1%} off. Merge levels, or drop a margin."
         )
     return fitted
-
-
-def rake_to_census(aligned: pl.DataFrame, population: Population) -> Floats | None:
-    """Weights, with mean 1, that match respondents to the population's margins; None if it has none."""
-    return None if population.fit is None else rake(aligned, population.fit)
 
 
 def rake(aligned: pl.DataFrame, margins: pl.DataFrame) -> Floats:

@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from manyfolk.engine.plan import script_of
-from manyfolk.engine.surveys.answers import lived_method
 from manyfolk.engine.surveys.correcting import obstacle
 from manyfolk.methods.questions import Item
 from manyfolk.people.attributes import number_text
@@ -18,6 +17,7 @@ from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.recorded import recorded_study
 from manyfolk.study.schema import StudySettings
 from manyfolk.validity.correction import Correction, kind_of
+from manyfolk.validity.methods import leading_method
 
 Row = dict[str, Any]
 _TABLES = ("estimates", "effects", "validity", "factors", "power", "audits")
@@ -45,7 +45,7 @@ class Finding:
     @property
     def method(self) -> str:
         """The one that the headline quotes."""
-        return lived_method(self.cards)
+        return leading_method(self.cards)
 
     @property
     def card(self) -> Row:
@@ -53,18 +53,22 @@ class Finding:
 
     @property
     def uninformed(self) -> bool:
-        """With no humans to fit, the baseline is only an even guess."""
-        return not self.cards["baseline"]["n_anchoring"]
+        """Whether no humans were fitted."""
+        return not any(card["n_anchoring"] for card in self.cards.values())
 
     @property
     def methods(self) -> list[str]:
         shown = [method for method in STYLES if method in self.tables["estimates"]["method"]]
-        return [m for m in shown if m != "baseline" or not self.uninformed or self.method == "baseline"]
+        return [method for method in shown if method != "baseline" or not self.uninformed]
+
+    @property
+    def estimated(self) -> bool:
+        return self.method in self.methods
 
     @cached_property
     def option(self) -> str:
         """The outcome that stands for the measure: a scale's mean, the first of two options, or the commonest."""
-        if self.item.values or len(self.item.options) == 2:
+        if self.item.values or len(self.item.options) == 2 or not self.estimated:
             return self.item.outcomes[-1 if self.item.values else 0]
         rows = self.tables["estimates"].filter(method=self.method, subgroup="all", arm=self.card["arm"])
         return rows["option"][rows["estimate"].arg_max() or 0]
@@ -86,8 +90,8 @@ class Finding:
 
     @property
     def sentence(self) -> str:
-        if self.method == "baseline" and self.uninformed:
-            return "With no model and no humans to fit, there is only an even guess."
+        if not self.estimated:
+            return "With no model and no humans to fit, there is no estimate, and nobody answered."
         row = self.overall("estimates", self.method, self.card["arm"])
         assert row
         interval = f"95% interval {self.interval(row)}"
@@ -125,9 +129,8 @@ class Finding:
     def effect_sentences(self) -> list[str]:
         sentences = []
         for arm in self.study.arms[1:] if self.tables["power"].height else ():
-            option = self.tables["power"].filter(arm=arm)["option"][0]
-            if row := self.overall("effects", self.method, arm, option):
-                what = "the average" if self.item.values else quote(option)
+            if row := self.overall("effects", self.method, arm):
+                what = "the average" if self.item.values else quote(self.option)
                 sentences.append(
                     f"The {arm} arm moves {what} by {self.moves(row['estimate'], row['low'], row['high'])}."
                 )
@@ -150,6 +153,13 @@ class Finding:
             "Humans who got the arms set the size of the effect. They give the model's own response a weight of "
             f"{weight} ({low} to {high}). The test of the model is its raw effect against theirs, in the chart below."
         )
+
+    def off_the_humans(self, method: str) -> float | None:
+        """The gap between the two figures that the card prints: in shares or, for a scale, in its own units."""
+        rows = [self.overall("estimates", own, self.card["arm"]) for own in (method, "human")]
+        if not (rows[0] and rows[1]):
+            return None
+        return abs(rows[0]["estimate"] - rows[1]["estimate"])
 
     @property
     def factor_caveat(self) -> str | None:
@@ -205,8 +215,8 @@ class Finding:
     @property
     def summary(self) -> str:
         claim = f"Claim: {self.card['claim']}. {self.card['reason']}"
-        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.correction_note, self.likely_error]
-        return " ".join(filter(None, [*parts, self.effect_caveat, self.factor_caveat]))
+        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.card["pilot"], self.correction_note]
+        return " ".join(filter(None, [*parts, self.likely_error, self.effect_caveat, self.factor_caveat]))
 
 
 def findings(folder: RunFolder) -> list[Finding]:

@@ -6,7 +6,6 @@ from typing import Any
 import polars as pl
 
 from manyfolk.engine.plan import script_of
-from manyfolk.engine.surveys.answers import lived_method
 from manyfolk.methods.election.poll import MOST_SCALING
 from manyfolk.methods.election.returns import EVERYWHERE
 from manyfolk.methods.election.settings import TURNOUT, VOTE
@@ -15,6 +14,7 @@ from manyfolk.report.words import chance, number, percent, points
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.recorded import recorded_study
 from manyfolk.study.schema import StudySettings
+from manyfolk.validity.methods import leading_method
 
 Row = dict[str, Any]
 _BY_MEASURE = ("estimates", "effects", "validity")
@@ -30,7 +30,7 @@ class Outcome:
         self.tables |= {name: folder.table(name) for name in ("regions", "winners", "seats", "scores")}
         found = self.tables["winners"]["method"]
         self.unforecast = not (self.has_model or self.about["informed"])
-        self.method = "baseline" if self.unforecast else lived_method(found)
+        self.method = "baseline" if self.unforecast else leading_method(found)
         self.methods = [m for m in STYLES if m in found and (m != "baseline" or self.about["informed"])]
         self.unit = {"electoral-college": "electoral votes", "by-region": "seats"}.get(self.settings.rule)
         self.places = "states" if self.settings.college else "regions"
@@ -64,7 +64,7 @@ class Outcome:
 
     @property
     def _turnout_method(self) -> str:
-        return lived_method(self.tables["validity"].filter(measure=TURNOUT)["method"])
+        return leading_method(self.tables["validity"].filter(measure=TURNOUT)["method"])
 
     def share(self, row: Row) -> str:
         return f"{row['estimate']:.1%}"

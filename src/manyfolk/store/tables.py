@@ -31,13 +31,15 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     | _columns("claim reason needs", flag="answers_question")
     | _columns("arm", "time n_anchoring n_scoring humans_needed", "subgroup_error variance_low variance_high gain")
     | _columns(real="order_sensitivity wording_sensitivity humans_worth")
-    | _columns(real="model_weight response_weight response_low response_high"),
+    | _columns(real="model_weight response_weight response_low response_high correlation_gap")
+    | _columns("pilot"),
     "factors": _columns("measure option arm", "time")
     | _columns("factor level method", real="marginal_mean low high amce amce_low amce_high"),
     "power": _columns("measure option arm", "time")
     | _columns("method", real="shrinkage effect")
     | _columns(whole="humans_per_arm"),
     "answers": _PERSON | _columns(whole="replicate") | _columns("answer"),
+    "draws": _PERSON | _columns(whole="replicate") | {"draw": pl.Float32()},
     "probabilities": _PERSON
     | _columns(whole="replicate")
     | _columns("option")
@@ -87,12 +89,20 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "usage": _columns(whole="model_prompts tokens cache_hits", real="model_seconds dollars seconds"),
 }
 TABLES = ("people", *SCHEMAS)
-INTERNAL = ("minds", "jams", "shapes", "states")
+INTERNAL = ("minds", "jams", "shapes", "states", "draws")
 """Kept for manyfolk's own pages and traces. They are no part of the stable surface."""
 RESULTS = ("estimates", "effects", "validity", "series", "checks")
 """These are small, and later results build on them."""
 _ROW_GROUP = 1 << 20
-_LONG = ("answers", "probabilities", "messages", "episodes", "trips", "memories", "ties", "residents")
+_LONG = ("answers", "draws", "probabilities", "messages", "episodes", "trips", "memories", "ties", "residents")
+
+
+def conformed(name: str, frame: pl.DataFrame, measures: Sequence[str] = ()) -> pl.DataFrame:
+    """With just the table's columns, in its types."""
+    if not (schema := SCHEMAS.get(name, {}) | dict.fromkeys(measures, pl.Float32())):
+        return frame
+    absent = {column: None for column in schema if column not in frame.columns}
+    return frame.with_columns(**absent).select(list(schema)).cast(pl.Schema(schema)).fill_nan(None)
 
 
 def _quick_encodings(schema: pl.Schema) -> dict[str, Any]:
@@ -115,10 +125,7 @@ class TableWriter:
     def add(self, name: str, frame: pl.DataFrame, measures: Sequence[str] = ()) -> None:
         """`measures` are further columns of numbers, which differ from study to study."""
         for rows in slices(frame.height, _ROW_GROUP):
-            part = frame[rows]
-            if schema := SCHEMAS.get(name, {}) | dict.fromkeys(measures, pl.Float32()):
-                absent = {column: None for column in schema if column not in part.columns}
-                part = part.with_columns(**absent).select(list(schema)).cast(pl.Schema(schema)).fill_nan(None)
+            part = conformed(name, frame[rows], measures)
             if name in RESULTS:
                 self._results[name].append(part)
             else:

@@ -1,7 +1,7 @@
 """The boundary card: what may be claimed from a result, and whether that answers the research question."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -27,6 +27,8 @@ class Match(Settings):
     """For time use and travel, as a share of the humans' mean."""
     variance: tuple[float, float] = (0.8, 1.25)
     """For the ratio of simulated to human variance."""
+    correlation: float = Field(default=0.1, gt=0, lt=2)
+    """For the correlation between the answers to two questions."""
 
     @model_validator(mode="after")
     def _brackets_one(self) -> Self:
@@ -43,6 +45,17 @@ class Verdict:
     humans_needed: int | None = None
 
 
+@dataclass(frozen=True)
+class Correlation:
+    """Between the answers to one item and to another."""
+
+    other: str
+    simulated: float
+    human: float
+    least_gap: float
+    """How far apart the two surely are, given both samples' sizes."""
+
+
 def unvalidated(why: str) -> Verdict:
     return Verdict("unvalidated", False, f"Nothing has checked this result: {why}.")
 
@@ -51,7 +64,7 @@ def judge(scores: Scores, item: Item, match: Match) -> Verdict:
     ratio, (low, high) = scores.variance_ratio, match.variance
     mean = _within(scores.mean_gap, 0, match.mean)
     # Cross-fitted predictions agree with their humans on average by construction, so each fold must agree too.
-    if mean == "match" and scores.mean_error > match.mean:
+    if mean == "match" and scores.fold_error > match.mean:
         mean = "unclear"
     flat = max(scores.spreads) < _NO_SPREAD
     spread = "match" if flat else _within(ratio, low, high)
@@ -87,6 +100,19 @@ def judge(scores: Scores, item: Item, match: Match) -> Verdict:
     needed = _humans_for(scores.humans, known_to / (max(simulated, _NO_SPREAD) ** 2 * (1 - low)))
     reason = f"The mean matches, but the variance is too close to call. About {needed:,} humans might settle it."
     return Verdict("inconclusive", answers, reason + shortfall, needed)
+
+
+def with_correlation(verdict: Verdict, found: Correlation, item: Item, match: Match) -> Verdict:
+    """Answers that do not go together as the humans' do are not their distribution, whatever each item's shares."""
+    if found.least_gap <= match.correlation or verdict.claim in ("none", "unvalidated"):
+        return verdict
+    reason = (
+        f"{verdict.reason} But these answers correlate {found.simulated:.2f} with those to `{found.other}`, and the "
+        f"humans' {found.human:.2f}, so do not cross the two."
+    )
+    claim: Claim = "pattern" if verdict.claim == "distribution" else verdict.claim
+    answers = verdict.answers_question and item.needs != "distribution"
+    return replace(verdict, claim=claim, answers_question=answers, reason=reason)
 
 
 def _within(found: Bounded | None, low: float, high: float) -> Check:

@@ -8,15 +8,11 @@ import numpy as np
 
 from manyfolk.core.arrays import Flags, Floats
 from manyfolk.core.randomness import generator
-from manyfolk.gateway.anchoring import Anchor, Rows
 from manyfolk.gateway.design import FAMILY
-from manyfolk.gateway.evidence import Sample
 from manyfolk.gateway.question import ORDERS
 from manyfolk.gateway.surrogate import Audit
 from manyfolk.validity.subgroups import Subgroups
 from manyfolk.validity.uncertain import Uncertain
-
-DRAWS = 200
 
 
 @dataclass(frozen=True)
@@ -70,25 +66,6 @@ def _surrogate_error(audit: Audit, served: Floats, groups: Subgroups, seed: int)
     own = residuals * signs / np.sqrt(count * families)[:, None]
     parts = np.concatenate([np.broadcast_to(shared, (len(shared), *own.shape[1:])), own]) * served
     return Uncertain(np.zeros(parts.shape[1:]), {("surrogate", audit.round): parts})
-
-
-def fitted_estimate(
-    anchor: Anchor, rows: Rows, groups: Subgroups, sample: Sample, seed: int
-) -> tuple[Uncertain, Floats]:
-    """An anchored or baseline estimate, and each person's probabilities."""
-    probabilities = anchor.probabilities(rows)
-    drawn = anchor.probabilities(rows[sample.rows], anchor.draws(DRAWS, generator(seed, "posterior")))
-    means = groups.of(sample.rows, sample.weights).means(drawn.swapaxes(0, 1)).swapaxes(0, 1)
-    parts = (means - means.mean(axis=0)) / np.sqrt(DRAWS - 1)
-    if len(anchor.weights) > 1:
-        # The prediction-powered error holds even if the regression is wrong, so the fit is never surer than that.
-        # Half an answer is the least error: an option that nobody chose leaves no residuals.
-        shares = anchor.weights / anchor.weights.sum()
-        powered = shares**2 @ (anchor.residuals - shares @ anchor.residuals) ** 2 / (1 - shares @ shares)
-        powered = np.maximum(powered, 0.5 / anchor.weights.sum() ** 2)
-        parts *= np.sqrt(np.maximum(1, powered / np.square(parts[:, 0]).sum(axis=0)))
-    errors: dict[Hashable, Floats] = {"humans": parts, "people": groups.sampling_errors(probabilities)}
-    return Uncertain(groups.means(probabilities), errors), probabilities
 
 
 def with_response_error(anchored: Uncertain, raw: Uncertain, neutral: Uncertain) -> Uncertain:

@@ -86,4 +86,11 @@ class HumanData:
     name: str
     elsewhere: str | None
     """Why they cannot validate this population, if they cannot."""
+    distance: float
+    """How far they may lie from the people beyond what attributes show, as a standard deviation in log odds."""
     notes: tuple[str, ...]
+
+    def notes_on(self, measure: str) -> list[str]:
+        """What was done to the humans behind one measure."""
+        others = tuple(f"For {other}, " for other in self.by_measure if other != measure)
+        return [note for note in self.notes if not note.startswith(others)]

@@ -41,7 +41,8 @@ class Scores:
     """Errors are in shares. A scale's are in its mean, as a share of its range."""
 
     humans: int
-    mean_error: float
+    fold_error: float
+    """How far each fold's prediction lies from that fold's own humans, on average."""
     mean_gap: Bounded
     """The size of the gap to the humans' mean, over all folds."""
     option_gaps: Sequence[Bounded]
@@ -66,7 +67,7 @@ def score(folds: Sequence[Fold], everyone: Fold, values: Sequence[float] | None)
     ratio, spreads = _total_variance(everyone, outcome[:, 0]) if total else _between_variance(folds, everyone)
     return Scores(
         humans=len(everyone.answers),
-        mean_error=float(np.mean([error[0] for error in errors])),
+        fold_error=float(np.mean([error[0] for error in errors])),
         mean_gap=largest(gaps),
         option_gaps=_gaps(everyone, np.eye(options)),
         human_shares=everyone.shares[0],

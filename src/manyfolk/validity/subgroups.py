@@ -10,7 +10,8 @@ from scipy import sparse
 from manyfolk.core.arrays import Floats, Ints, slices
 from manyfolk.core.levels import Levels
 from manyfolk.core.randomness import uniform
-from manyfolk.gateway.evidence import Sample, levels_of
+from manyfolk.gateway.evidence import Sample
+from manyfolk.gateway.terms import levels_of
 from manyfolk.people.attributes import Attribute
 
 SAMPLED = 6000
@@ -46,6 +47,11 @@ class Subgroups:
 
     def reweighted(self, weights: Floats) -> "Subgroups":
         return Subgroups(self.attributes, self._table, weights, self._levels)
+
+    def levels_in(self, attribute: int) -> Ints:
+        """[row]: the number of its subgroup by one attribute, or 0 where the value is missing."""
+        codes, first = self._levels.codes[:, attribute + 1].astype(int), np.argmax(self.attribute_of == attribute)
+        return np.where(codes < self.attributes[attribute].missing, codes + first, 0)
 
     @cached_property
     def members(self) -> sparse.csr_array:

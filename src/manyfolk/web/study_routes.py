@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field
 from manyfolk.engine.cost import Cost, estimate_cost
 from manyfolk.engine.living.population import population_of
 from manyfolk.people.persona import Persona
-from manyfolk.study.arms import same_arms_notes
 from manyfolk.study.document import LARGEST_STUDY, Document
 from manyfolk.study.study import example_files
 from manyfolk.web.served import Served
@@ -66,7 +65,7 @@ def study_routes(served: Served) -> APIRouter:
             )
         persona = Persona.of(people.reference, people.describe).text(people.table.row(0, named=True))
         fit = [] if people.fit is None else [Margin(**row) for row in people.fit.to_dicts()]
-        notes = [*same_arms_notes(checked.settings, own_worlds=False), *people.notes]
+        notes = [*people.notes, *cost.notes]
         return Estimate(people=people.table.height, persona=persona, fit=fit, notes=notes, cost=cost)
 
     @routes.put("/files/{name}", status_code=201)

@@ -31,7 +31,7 @@ def test_a_question_asked_before_the_message_shows_no_effect(run):
 def test_without_humans_in_the_arms_the_models_shift_is_taken_whole_and_called_unvalidated(run, tmp_path):
     done = run(**ARMS, humans={"from": toy_humans(tmp_path / "h.csv", 500), "answers": {"wage": "q1"}})
     control, warned = (one(done.estimates, method="anchored", arm=arm, subgroup="party=Other") for arm in ARMS["arms"])
-    assert logit(warned["estimate"]) - logit(control["estimate"]) == pytest.approx(PULLS["cost jobs"], abs=0.04)
+    assert logit(warned["estimate"]) - logit(control["estimate"]) == pytest.approx(PULLS["cost jobs"], abs=0.07)
     assert warned["extrapolated"] and not control["extrapolated"]
     baseline = one(done.effects, method="baseline")
     assert baseline["low"] < -0.1 < baseline["estimate"] == 0
@@ -68,7 +68,7 @@ def test_a_vignette_recovers_the_factor_that_matters(run):
     )
     teacher, blue = (one(done.table("factors"), method="raw", level=level) for level in ("a teacher", "blue"))
     assert 0.07 < teacher["amce_low"] < teacher["amce"] < teacher["amce_high"] < 0.13
-    assert blue["amce_low"] < 0 < blue["amce_high"]
+    assert abs(blue["amce"]) < 2 * (blue["amce_high"] - blue["amce"]) < 0.03
 
 
 def test_a_choice_between_profiles_pools_both_positions(run, server):

@@ -1,6 +1,7 @@
 """Holds the election in every arm, by every method, and records it."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from manyfolk.engine.election.swing import model_swing, swing_prompts
 from manyfolk.engine.election.tally import tally
 from manyfolk.engine.election.voters import Decision, calibrated_voters, raw_voters
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.surveys.answers import record_answers
+from manyfolk.engine.surveys.answers import Answers, Predicted
 from manyfolk.engine.surveys.measurement import Estimate
 from manyfolk.engine.surveys.tabulation import estimates_and_effects
 from manyfolk.gateway.gateway import Gateway
@@ -21,10 +22,10 @@ from manyfolk.methods.election.ballot import Ballot
 from manyfolk.methods.election.errors import POINT
 from manyfolk.methods.election.presidential import survey_for
 from manyfolk.methods.election.settings import TURNOUT, VOTE
-from manyfolk.methods.script import History
 from manyfolk.models.protocol import Choice
 from manyfolk.store.tables import TableWriter
 from manyfolk.validity.estimates import Sensitivity
+from manyfolk.validity.redraws import Redraws
 from manyfolk.validity.uncertain import Uncertain
 
 
@@ -56,7 +57,7 @@ class Election:
         probe = Ballot.of(groundwork.settings).memory_probe()
         self._recalled = asker.choose(probe, "who won").mean(axis=0) if asker and groundwork.results else None
 
-    def record(self, history: History, tables: TableWriter) -> None:
+    def record(self, answers: Answers, tables: TableWriter) -> None:
         scoring, first = Scoring(self._plan, self._forecaster), self._plan.study.arms[0]
         for decision in self._decisions:
             shares, sensitivity = self._estimate(decision, tables)
@@ -66,7 +67,7 @@ class Election:
             tables.add_rows("validity", [labels | card for card in cards])
             tables.add_rows("estimates", [labels | row for row in scoring.actual_rows(decision.item)])
             tables.add_rows("audits", [labels | row for row in decision.polled.audit_rows()] if decision.polled else [])
-            self._record_people(decision, history, tables)
+            answers.record(self._predicted(decision, shares))
             if decision.item.measure == VOTE:
                 self._count(shares, tables)
                 tables.add_rows("scores", scoring.scores(forecasts, self._recalled))
@@ -126,15 +127,13 @@ class Election:
                 for table, frame in tally(self._groundwork, self._forecaster.in_contests(found), seed):
                     tables.add(table, frame.with_columns(arm=pl.lit(arm), method=pl.lit(method)))
 
-    def _record_people(self, decision: Decision, history: History, tables: TableWriter) -> None:
-        asking, item, methods = decision.asking, decision.item, self._methods[decision.item.measure]
-        for arm in self._plan.study.arms:
-            if not methods:
-                nobody = np.full((self._plan.study.replicates, self._plan.people.height), -1, np.int8)
-                history[arm, item.measure, asking.time] = nobody
-                continue
-            by_method = {method: self._voters[method].probabilities[item.measure][arm] for method in methods}
-            # Where turnout is unknown, everyone says whom they would vote for.
-            only_voters = item.measure == VOTE and self._methods[TURNOUT]
-            voting = history[arm, TURNOUT, asking.time] == 0 if only_voters else None
-            record_answers(self._plan, asking, item, arm, by_method, history, tables, voting)
+    def _predicted(self, decision: Decision, shares: dict[str, dict[str, Uncertain]]) -> Predicted:
+        measure, groups, by_region = decision.item.measure, self._forecaster.groups, bool(self._groundwork.attribute)
+        found = {method: self._voters[method].probabilities[measure] for method in self._methods[measure]}
+
+        @cache
+        def redraws(method: str, arm: str) -> Redraws:
+            key = self._plan.study.seed, measure
+            return Redraws(found[method][arm], shares[method][arm], groups, key, by_region=by_region)
+
+        return Predicted(decision.asking, decision.item, found, redraws)

@@ -88,7 +88,8 @@ class Decision:
         study, measurement = self._plan.study, self._measurement
         fitting, _ = measurement.humans.split(study.humans.anchor if study.humans else None, study.seed)
         anchor, self.anchoring = measurement.fit(fitting, model), len(fitting)
-        fitted = {arm: measurement.fitted(anchor, fitting, arm) for arm in study.arms}
+        fit = measurement.shares_by(anchor)
+        fitted = {arm: measurement.fitted(fit, fitting, arm) for arm in study.arms}
         neutral = np.log(anchor.probabilities(measurement.evidence.neutral))
         arms = {arm: np.log(found.probabilities) for arm, found in fitted.items() if found.probabilities is not None}
         return Leanings(arms, neutral, {arm: found.shares for arm, found in fitted.items()})

@@ -14,7 +14,7 @@ from manyfolk.core.clock import moment
 from manyfolk.core.errors import InputError
 from manyfolk.engine.living.snapshots import state_codes
 from manyfolk.engine.plan import script_of
-from manyfolk.engine.surveys.answers import answer_draws, lived_method
+from manyfolk.engine.surveys.answers import answer_draws
 from manyfolk.gateway.similarity import Similarity
 from manyfolk.methods.election.settings import TURNOUT, VOTE
 from manyfolk.methods.interview import Interviewee
@@ -23,6 +23,7 @@ from manyfolk.methods.recollection import Recollection
 from manyfolk.methods.script import Asking, History
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.recorded import checked_arm, recorded_persona, recorded_study
+from manyfolk.validity.methods import leading_method
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ class Person:
         self._states = self._own("states", pl.col("replicate") == replicate)
         self.persona = self._persona.text(self.profile)
         answers = self._own("answers", pl.col("replicate") == replicate).select("measure", "time", "answer")
-        self._answers = {(measure, time): answer for measure, time, answer in answers.iter_rows()}
+        self._answers: dict[tuple[str, int], str | None]
+        self._answers = {(item.measure, own.time): None for own in self._script.askings for item in own.items}
+        self._answers |= {(measure, time): answer for measure, time, answer in answers.iter_rows()}
 
     @property
     def texts(self) -> list[tuple[str, str]]:
@@ -97,6 +100,7 @@ class Person:
     def trace(self) -> Iterator[Traced]:
         audits = self._folder.table("audits", pl.col("arm").fill_null(self.arm) == self.arm)
         own = self._own("probabilities", pl.col("replicate").fill_null(self._replicate) == self._replicate)
+        by_traits = self._own("draws", pl.col("replicate") == self._replicate)
         for asking, person, heard in self._askings():
             persona = self._persona.text(person)
             asked = self._folder.table("prompts", pl.col("persona") == persona).iter_rows(named=True)
@@ -113,11 +117,13 @@ class Person:
                     for v in range(question.variants if self._folder.about["model"] else 0)
                 ]
                 prompts = [recorded.get(c.question, (f"{c.question}\n{c.persona}", None)) for c in choices]
-                draw = answer_draws(
-                    np.array([self.number]), self.study.seed, item.measure, asking.time, self._replicate
-                )
+                draw = by_traits.filter(measure=item.measure, time=asking.time)["draw"].to_numpy()
+                if not len(draw):
+                    draw = answer_draws(
+                        np.array([self.number]), self.study.seed, item.measure, asking.time, self._replicate
+                    )
                 by_surrogate = not audits.filter(measure=item.measure, time=asking.time).is_empty()
-                lived = lived_method(found)
+                lived = leading_method(found)
                 yield Traced(
                     item,
                     asking.time,
@@ -125,7 +131,7 @@ class Person:
                     found,
                     by_surrogate,
                     lived,
-                    draw[0],
+                    float(draw[0]),
                     self._answers[item.measure, asking.time],
                 )
 

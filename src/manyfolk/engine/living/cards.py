@@ -99,7 +99,7 @@ def _scored(
                 "inconclusive", verdict.answers_question, "Too close to call. More simulated people would help."
             )
         ratio = scores.variance_ratio
-        row = {"method": method, **asdict(verdict), "n_scoring": human.respondents, "mean_error": scores.mean_error}
+        row = {"method": method, **asdict(verdict), "n_scoring": human.respondents, "mean_error": scores.fold_error}
         if ratio:
             row |= {"variance_ratio": ratio.value, "variance_low": ratio.low, "variance_high": ratio.high}
         yield row

@@ -126,7 +126,8 @@ class Living:
             parts.forget()
         raise Amended(plan)
 
-    def record(self, answers: Answers, tables: TableWriter) -> None:
+    def record(self, answers: Answers, drawn_by: Mapping[tuple[str, int], str], tables: TableWriter) -> None:
+        """`drawn_by` has the method of the answers so far, by measure and time."""
         plan, periods = self._plan, self._stage.calendar.table
         files = [file for parts in self._parts.values() for file in parts.files(periods)]
         measured = dict.fromkeys(name for file in files for name in pl.read_parquet_schema(file))
@@ -144,7 +145,7 @@ class Living:
             states = (pl.concat(self.lived(arm, copy).frames("states")) for copy in range(plan.study.replicates))
             add_states(answers, arm, states, plan.script.askings, plan.people.height)
         series = plan.study.worlds.series if plan.study.worlds else ()
-        self.methods = self._stage.methods(bool(self._thinking), tables.so_far("validity"), extra)
+        self.methods = self._stage.methods(bool(self._thinking), drawn_by, extra)
         shared = (world.tables() for world in self._stage.built_in)
         for table, frame in chain(
             period_estimates(plan, self._parts, extra, self.methods),

@@ -20,7 +20,7 @@ from manyfolk.minds.minds import Thinking, at_first
 from manyfolk.minds.wording import Wording
 from manyfolk.people.population import Population
 from manyfolk.study.schema import StudySettings
-from manyfolk.validity.methods import leading_method, method_of
+from manyfolk.validity.methods import method_of
 from manyfolk.worlds.built_in import BuiltIn
 from manyfolk.worlds.life import Course, Life, Record, World
 
@@ -80,13 +80,14 @@ class Stage:
         compared = self.town.site.settings.compare if self.town and has_model else ()
         return courses + [Course(study.arms[0], 0, method) for method in dict.fromkeys(compared)]
 
-    def methods(self, has_model: bool, cards: pl.DataFrame, measured: Sequence[str] = ()) -> Methods:
-        """`cards` is the table `validity`, once the opening questions are in it. `measured` are further measures."""
-        study, openings = self.study, {}
-        for name, topic in study.topics.items():
-            found = cards.filter(measure=topic.question, time=0)["method"].to_list() if topic.question else []
-            if found:
-                openings[name] = leading_method(found)
+    def methods(
+        self, has_model: bool, drawn_by: Mapping[tuple[str, int], str], measured: Sequence[str] = ()
+    ) -> Methods:
+        """`drawn_by` has the method of the opening answers, by measure and time. `measured` are further measures."""
+        study = self.study
+        openings = {
+            name: method for name, own in study.topics.items() if (method := drawn_by.get((own.question or "", 0)))
+        }
         worlds = [*study.worlds.measures, *study.worlds.series] if study.worlds else []
         return Methods(study, has_model, [*self._states, *worlds, *measured], openings)
 

@@ -1,7 +1,7 @@
 """Averages over people and replicates, laid out as `estimates`, `effects` and `series`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,6 +9,7 @@ from scipy import sparse
 
 from manyfolk.core.arrays import Floats
 from manyfolk.engine.plan import Plan
+from manyfolk.validity.redraws import as_error
 from manyfolk.validity.replicates import across_replicates
 from manyfolk.validity.subgroups import BLOCKS, Subgroups, blocks_of
 from manyfolk.validity.uncertain import Uncertain
@@ -27,6 +28,10 @@ class Average:
     least: Floats | float = -np.inf
     most: Floats | float = np.inf
     """[outcome]: its bounds, as far as people's values show them."""
+
+    def widened(self, redrawn: Floats) -> "Average":
+        """By the error of the estimates that it rests on. `redrawn` is its [redraw, subgroup, outcome]."""
+        return replace(self, mean=Uncertain(self.mean.value, {**self.mean.errors, "estimates": as_error(redrawn)}))
 
 
 class Averages:

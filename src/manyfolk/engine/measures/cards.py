@@ -8,11 +8,11 @@ import polars as pl
 from manyfolk.core.calendar import month_of
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.surveys.answers import lived_method
 from manyfolk.methods.measures import MeasureSettings, Observed
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.store.tables import TableWriter
 from manyfolk.validity.card import Verdict, unvalidated
+from manyfolk.validity.methods import leading_method
 from manyfolk.validity.observed import judge_observed
 from manyfolk.validity.subgroups import Subgroups
 from manyfolk.validity.uncertain import Z95
@@ -69,7 +69,7 @@ def record_card(plan: Plan, name: str, tables: TableWriter, variance_ratios: Map
             "validity", [{"measure": name, "needs": measure.needs, **asdict(unvalidated("it came to no value"))}]
         )
         return
-    method = lived_method(own["estimates"]["method"])
+    method = leading_method(own["estimates"]["method"])
     times = own["estimates"]["time"].unique().sort().to_list()
     if measure.sql:
         _check_times(name, measure, times)
@@ -115,7 +115,7 @@ def _with_needs(plan: Plan, measure: MeasureSettings, verdict: Verdict, cards: p
             return verdict
         return replace(verdict, answers_question=False, reason=f"{verdict.reason} It needs the {measure.needs} too.")
     cards = cards.filter(measure=measure.rests_on).sort("time", maintain_order=True)
-    method = lived_method(cards["method"])
+    method = leading_method(cards["method"])
     card = cards.filter(method=method).row(0, named=True)
     if measure.needs in ("mean", plan.study.items[measure.rests_on].needs):
         met = card["answers_question"] or (measure.needs == "mean" and card["claim"] in ("distribution", "pattern"))

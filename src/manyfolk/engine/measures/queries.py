@@ -1,26 +1,30 @@
 """The study's `sql` measures: queries on the run's own tables."""
 
-from collections.abc import Mapping
-from itertools import product
+import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.core.arrays import Floats
+from manyfolk.core.progress import Progress
 from manyfolk.engine.living.methods import Methods
 from manyfolk.engine.measures.averages import Average, Averages, Rows
+from manyfolk.engine.measures.query_results import check_rows, result_of
 from manyfolk.engine.plan import Plan
+from manyfolk.engine.surveys.answers import ANSWER_TABLES, Answers, answer_tables_in
 from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.store.query import query_tables
 from manyfolk.store.tables import RESULTS, SCHEMAS, TableWriter
-from manyfolk.validity.methods import LEADING
+from manyfolk.validity.methods import LEADING, method_of
+from manyfolk.validity.redraws import REDRAWS
+from manyfolk.validity.uncertain import Uncertain
 from manyfolk.worlds.town.settings import OVER_TRIPS
 
 _UNFINISHED = (*RESULTS, "usage", "prompts", "replies", "audits")
 """These still take rows after the queries."""
-_READABLE = [name for name in SCHEMAS if name not in (*_UNFINISHED, "minds", "jams")]
-_KEYS = ("arm", "replicate", "time", "person")
+_READABLE = [name for name in SCHEMAS if name not in (*_UNFINISHED, "minds", "jams", "draws")]
+Tables = dict[str, Path | pl.DataFrame]
 
 
 def check_queries(plan: Plan) -> None:
@@ -34,26 +38,22 @@ def check_queries(plan: Plan) -> None:
         empty[calendar.table] = pl.DataFrame(schema=SCHEMAS[calendar.table] | columns)
     for name, measure in study.measures.items():
         if measure.sql and not plan.own_worlds:
-            _result({"people": plan.population.table.clear(), **empty}, measure.sql, ("measures", name, "sql"))
+            result_of({"people": plan.population.table.clear(), **empty}, measure.sql, ("measures", name, "sql"))
 
 
-def query_estimates(plan: Plan, tables: TableWriter, asked: str, lived: Methods | None) -> Rows:
-    """Every other table must be whole by now. `asked` is the method of a query that reads no world's table."""
+def query_estimates(
+    plan: Plan, tables: TableWriter, answers: Answers, lived: Methods | None, progress: Progress
+) -> Rows:
+    """Every other table must be whole by now."""
     study = plan.study
     for name, sql in [(name, measure.sql) for name, measure in study.measures.items() if measure.sql]:
-        method = (lived and lived.of_query(sql)) or asked
-        key, averages = ("measures", name, "sql"), Averages(plan, method)
-        readable: dict[str, Path | pl.DataFrame] = {table: tables.seal(table) for table in ("people", *_READABLE)}
+        readable: Tables = {table: tables.seal(table) for table in ("people", *_READABLE)}
         readable["series"] = _leading_rows(tables.so_far("series"))
         if lived and study.worlds and study.worlds.town and study.worlds.town.compare:
             # Only the first arm has histories by other methods.
             days = pl.scan_parquet(tables.seal("days"), glob=False)
             readable["days"] = days.filter(method=lived.of_table("days")).collect()
-        rows = _result(readable, sql, key)
-        for (time,), then in rows.sort("time").group_by("time", maintain_order=True):
-            _check_rows(plan, then, key)
-            by_arm = {arm: _average(plan, averages, then.filter(arm=arm)) for arm in study.arms}
-            yield from averages.rows([(name, "mean", int(time))], by_arm)
+        yield from _Query(plan, name, sql, readable, answers, lived).estimates(progress)
 
 
 def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:
@@ -62,49 +62,92 @@ def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:
     return series.filter(rank == rank.min().over("measure"))
 
 
-def _result(tables: Mapping[str, Path | pl.DataFrame], sql: str, key: Key) -> pl.DataFrame:
-    rows = query_tables(tables, sql, key=key)
-    for column in [column for column in rows.columns if column not in (*_KEYS, "value")]:
-        raise InputError(
-            f"The query gives a column {column!r}. Rename it with `as`. {suggest('', [*_KEYS, 'value'])}", key
-        )
-    for column in [column for column in ("arm", "replicate", "value") if column not in rows.columns]:
-        raise InputError(f"The query must give a column {column!r}.", key)
-    for column, kind in rows.drop("arm").schema.items():
-        whole = column != "value"
-        if not (kind.is_integer() if whole else kind.is_numeric() or kind == pl.Boolean):
-            raise InputError(f"The query's {column} must be a {'whole ' * whole}number. Cast it.", key)
-    rows = rows if "time" in rows.columns else rows.with_columns(time=0)
-    rows = rows.cast({"value": pl.Float64, "arm": pl.String}).drop_nulls(rows.drop("value").columns)
-    return rows.with_columns(value=pl.when(pl.col("value").is_finite()).then("value").otherwise(np.nan))
+class _Query:
+    def __init__(
+        self, plan: Plan, name: str, sql: str, tables: Tables, answers: Answers, lived: Methods | None
+    ) -> None:
+        self._plan, self._name, self._sql, self._tables, self._answers = plan, name, sql, tables, answers
+        self._key = ("measures", name, "sql")
+        self._rows = self._run({})
+        self._reads = answer_tables_in(sql) if answers.methods else []
+        self._averages = Averages(plan, self._method(lived))
 
+    def estimates(self, progress: Progress) -> Rows:
+        by_time = self._by_time(self._rows)
+        for rows in by_time.values():
+            check_rows(self._plan, rows, self._key)
+        # One replicate of a total says nothing of its luck, so the redraws must.
+        fresh_luck = "person" not in self._rows.columns and self._plan.study.replicates == 1
+        redrawn = self._redrawn(fresh_luck, progress) if self._reads and by_time else {}
+        for time, rows in by_time.items():
+            by_arm = {}
+            for arm in self._plan.study.arms:
+                found = self._average(rows.filter(arm=arm))
+                if (time, arm) in redrawn and fresh_luck:
+                    found = Average(Uncertain(found.mean.value), found.each)
+                by_arm[arm] = found.widened(redrawn[time, arm]) if (time, arm) in redrawn else found
+            yield from self._averages.rows([(self._name, "mean", time)], by_arm)
 
-def _check_rows(plan: Plan, rows: pl.DataFrame, key: Key) -> None:
-    keys = rows.drop("value")
-    if keys.is_duplicated().any():
-        raise InputError(f"The query gives several rows for one {', '.join(keys.columns)}. Group by these.", key)
-    known = pl.col("arm").is_in(plan.study.arms) & pl.col("replicate").is_between(0, plan.study.replicates - 1)
-    if "person" in rows.columns:
-        known &= pl.col("person").is_between(0, plan.people.height - 1)
-    for row in keys.filter(~known).head(1).to_dicts():
-        raise InputError(f"The query gives a row for {row}, which the run does not have.", key)
-    wanted = product(plan.study.arms, [None] if "person" in rows.columns else range(plan.study.replicates))
-    given = set(rows.select("arm", pl.lit(None) if "person" in rows.columns else "replicate").rows())
-    for arm, replicate in [pair for pair in wanted if pair not in given]:
-        where = f"arm {arm!r}" + f", replicate {replicate}" * (replicate is not None)
-        mend = "Left join it to a table that has every one, such as days, and give 0 or null"
-        raise InputError(f"The query gives no row for {where}, at time {rows['time'][0]}. {mend}.", key)
+    def _redrawn(self, fresh_luck: bool, progress: Progress) -> dict[tuple[int, str], Floats]:
+        """By time and arm: the query's [redraw, subgroup, 1], on answers as they might equally have been."""
+        found, times = defaultdict(list), self._rows["time"].unique()
+        with progress.bar(f"Finding the interval of {self._name}", REDRAWS, kept=False) as advance:
+            for number in range(REDRAWS):
+                rows = self._run({table: self._answers.redrawn(number, table, fresh_luck) for table in self._reads})
+                for time in times:
+                    for arm in self._plan.study.arms:
+                        found[time, arm].append(self._average(rows.filter(time=time, arm=arm)).mean.value)
+                advance(1)
+        return {key: np.array(values) for key, values in found.items()}
 
+    def _method(self, lived: Methods | None) -> str:
+        """That of whatever it reads with the least human data behind it."""
+        words, model = set(re.findall(r"\w+", self._sql.casefold())), self._plan.study.model != "none"
+        found = [lived and lived.of_query(self._sql), "texts" in words and method_of(model=model, humans=False)]
+        if "series" in words and isinstance(series := self._tables["series"], pl.DataFrame):
+            named = series.select("measure", "method").unique().rows()
+            found += [method for measure, method in named if measure.casefold() in words]
+        columns = [method for method in LEADING if method in words and "probabilities" in self._reads]
+        found += columns
+        if "answers" in self._reads or (self._reads and not columns):
+            found.append(self._weakest_answers())
+        methods = [method for method in found if method]
+        return max(methods, key=LEADING.index, default=method_of(model=model, humans=False))
 
-def _average(plan: Plan, averages: Averages, rows: pl.DataFrame) -> Average:
-    """A person with no row is left out."""
+    def _weakest_answers(self) -> str:
+        """The query reads a method's answers if it gives other rows without them."""
+        *weaker, strongest = sorted(set(self._answers.methods.values()), key=LEADING.index, reverse=True)
+        for method in weaker:
+            others = [own for own, by in self._answers.methods.items() if by != method]
+            kept = pl.LazyFrame(others, {"measure": pl.String, "time": pl.Int64}, orient="row")
+            scans = {table: pl.scan_parquet(str(self._tables[table]), glob=False) for table in ANSWER_TABLES}
+            rows = self._run(
+                {table: scans[table].join(kept, ["measure", "time"], "semi").collect() for table in self._reads}
+            )
+            ordered = (
+                own.sort(own.drop("value").columns).with_columns(pl.col("value").round_sig_figs(9))
+                for own in (rows, self._rows)
+            )
+            if not next(ordered).equals(next(ordered)):
+                return method
+        return strongest
 
-    def spread(some: pl.DataFrame, by: str, size: int) -> np.ndarray:
-        values = np.full((size, 1), np.nan)
-        values[some[by].to_numpy(), 0] = some["value"]
-        return values
+    def _run(self, replaced: dict[str, pl.DataFrame]) -> pl.DataFrame:
+        return result_of({**self._tables, **replaced}, self._sql, self._key)
 
-    if "person" not in rows.columns:
-        return averages.over_replicates(spread(rows, "replicate", plan.study.replicates))
-    copies = range(plan.study.replicates)
-    return averages.over_people(spread(rows.filter(replicate=copy), "person", plan.people.height) for copy in copies)
+    def _by_time(self, rows: pl.DataFrame) -> dict[int, pl.DataFrame]:
+        return {int(time): then for (time,), then in rows.sort("time").group_by("time", maintain_order=True)}
+
+    def _average(self, rows: pl.DataFrame) -> Average:
+        """A person with no row is left out."""
+        plan = self._plan
+
+        def spread(some: pl.DataFrame, by: str, size: int) -> np.ndarray:
+            values = np.full((size, 1), np.nan)
+            values[some[by].to_numpy(), 0] = some["value"]
+            return values
+
+        if "person" not in rows.columns:
+            return self._averages.over_replicates(spread(rows, "replicate", plan.study.replicates))
+        copies = (rows.filter(replicate=copy) for copy in range(plan.study.replicates))
+        return self._averages.over_people(spread(copy, "person", plan.people.height) for copy in copies)

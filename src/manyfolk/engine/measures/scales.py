@@ -11,8 +11,6 @@ from manyfolk.engine.plan import Plan
 from manyfolk.engine.surveys.survey import Survey
 from manyfolk.gateway.logits import centred_logits, from_logits
 from manyfolk.methods.measures import MeasureSettings
-from manyfolk.methods.questions import Item
-from manyfolk.methods.script import Asking
 from manyfolk.validity.replicates import across_replicates
 
 _STEEPEST = 40.0
@@ -30,20 +28,27 @@ class Scale:
         self._scores: dict[str, Floats] = {}
         self._answers: dict[tuple[str, int], Answers] = defaultdict(dict)
         """By method and time."""
+        self._redrawn: dict[tuple[str, int, str], list[Floats]] = defaultdict(list)
+        """By method, time and arm: each row's mean score, [redraw, subgroup]."""
         self.variance_ratios: dict[str, float] = {}
         """Against the norm, by method."""
 
-    def take(self, asking: Asking, item: Item, survey: Survey) -> None:
+    def take(self, survey: Survey) -> None:
+        asking, item, arms = survey.asking, survey.item, self._plan.study.arms
         if asking.name != self._settings.scale:
             return
         self._luck = self._plan.copies(asking) > 1
         row, values = item.measure.removeprefix(f"{asking.name}."), np.array(item.values)
         values += 0 if self._settings.lowest is None else self._settings.lowest - values[0]
-        self._scores[row] = values[0] + values[-1] - values if row in self._settings.reversed else values
+        self._scores[row] = scores = values[0] + values[-1] - values if row in self._settings.reversed else values
         for method in survey.methods:
-            self._answers[method, asking.time][row] = {
-                arm: survey.by_replicate(method, arm) for arm in self._plan.study.arms
-            }
+            self._answers[method, asking.time][row] = {arm: survey.by_replicate(method, arm) for arm in arms}
+            # The raw model's error is in its replicates, and a norm sets the level whatever the rows' was.
+            for arm in () if method == "raw" or self._settings.norm else arms:
+                self._redrawn[method, asking.time, arm].append(survey.redraws(method, arm).shares() @ scores)
+        if self._settings.norm and "baseline" not in survey.methods:
+            even = np.full((self._plan.people.height, len(values)), 1 / len(values))
+            self._answers["baseline", asking.time][row] = {arm: [even] for arm in arms}
 
     def estimates(self) -> Rows:
         arms, norm = self._plan.study.arms, self._settings.norm
@@ -58,8 +63,11 @@ class Scale:
                     if norm.sd:
                         self.variance_ratios[method] = self._variance(rows, tilt) / norm.sd**2
         for method, time, rows, tilt in lines:
-            averages, totals = Averages(self._plan, method), {arm: self._totals(rows, arm, tilt)[0] for arm in arms}
-            by_arm = {arm: averages.over_people(own[:, :, None], self._luck) for arm, own in totals.items()}
+            averages, by_arm = Averages(self._plan, method), {}
+            for arm in arms:
+                by_arm[arm] = found = averages.over_people(self._totals(rows, arm, tilt)[0][:, :, None], self._luck)
+                if redrawn := self._redrawn[method, time, arm]:
+                    by_arm[arm] = found.widened(np.sum(redrawn, axis=0)[:, : len(found.mean.value), None])
             yield from averages.rows([(self._name, "mean", time)], by_arm)
 
     def _totals(self, rows: Answers, arm: str, tilt: float) -> Floats:

@@ -1,6 +1,6 @@
 """Scores each method of a measurement on humans who did not help to fit it, and fills in its card."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from manyfolk.core.randomness import generator
 from manyfolk.engine.surveys.measurement import Measurement
 from manyfolk.gateway.anchoring import Anchor
 from manyfolk.validity.card import Verdict, judge, unvalidated
-from manyfolk.validity.scores import Fold, Scores, score
+from manyfolk.validity.scores import Fold, Scores, largest, score
 from manyfolk.validity.subgroups import Subgroups
 
 Splits = Sequence[tuple[Ints, Ints]]
@@ -35,29 +35,38 @@ class Assessment:
         in_arm = [(fitting, measurement.in_arm(scoring, self.arm)) for fitting, scoring in splits]
         self._splits = [(fitting, scoring) for fitting, scoring in in_arm if len(scoring)]
         self.possible = sum(len(scoring) for _, scoring in self._splits) > 1
-        self._people = measurement.scoring_groups()
+        self.folds = len(self._splits) if self.possible else 0
+        self._groupings = measurement.scoring_groups() if self.possible else []
 
     def raw(self, probabilities: Floats) -> Assessed:
         """No human helped to make it, so all the folds score it as one."""
-        predicted, scorers = self._people.means(probabilities), [scoring for _, scoring in self._splits]
+        predicted = [groups.means(probabilities) for groups in self._groupings]
+        scorers = [scoring for _, scoring in self._splits]
         scores = self._score([predicted], [np.concatenate(scorers)])
         if len(scorers) > 1:
             # This one is set against the baseline's, so it must carry the same folds' noise.
             scores = replace(scores, subgroup_error=self._score([predicted] * len(scorers), scorers).subgroup_error)
         return Assessed(scores)
 
-    def fitted(self, whole: Anchor, probabilities: Floats) -> Assessed:
+    def fitted(self, whole: Anchor, probabilities: Floats, advance: Callable[[int], None]) -> Assessed:
+        """`advance` is told of each fold."""
         measurement, sample = self._measurement, self._measurement.sample
-        rows, groups = measurement.arm_rows[self.arm][sample.rows], self._people.of(sample.rows, sample.weights)
+        rows = measurement.arm_rows[self.arm][sample.rows]
+        sampled = [groups.of(sample.rows, sample.weights) for groups in self._groupings]
         # Folds are predicted on a sample of the people, and corrected by how far that sample misses for the whole fit.
-        correction = self._people.means(probabilities) - groups.means(probabilities[sample.rows])
+        corrections = [
+            groups.means(probabilities) - some.means(probabilities[sample.rows])
+            for groups, some in zip(self._groupings, sampled, strict=True)
+        ]
         predictions, residuals = [], []
         for fitting, scoring in self._splits:
             anchor = whole if len(fitting) == len(whole.weights) else measurement.fit(fitting, whole.uses_model)
-            predictions.append(groups.means(anchor.probabilities(rows)) + correction)
+            predicted = anchor.probabilities(rows)
+            predictions.append([some.means(predicted) + by for some, by in zip(sampled, corrections, strict=True)])
             residuals.append(
                 measurement.humans.answers[scoring] - anchor.probabilities(measurement.evidence.humans[scoring])
             )
+            advance(1)
         scorers = [scoring for _, scoring in self._splits]
         weights = measurement.evidence.humans.weights[np.concatenate(scorers)]
         missed = np.concatenate(residuals)
@@ -75,11 +84,20 @@ class Assessment:
             return unvalidated(f"there are human answers, but {plan.humans.elsewhere}")
         return judge(assessed.scores, self._measurement.item, plan.study.match)
 
-    def _score(self, predictions: Sequence[Floats], scorers: Sequence[Ints]) -> Scores:
+    def _score(self, predictions: Sequence[Sequence[Floats]], scorers: Sequence[Ints]) -> Scores:
+        """`predictions` has, for each fold, the shares in each grouping."""
+        by_grouping = zip(self._groupings, zip(*predictions, strict=True), strict=True)
+        testing, *reported = (self._score_in(groups, predicted, scorers) for groups, predicted in by_grouping)
+        if not reported:
+            return testing
+        gaps = [scores.subgroup_gap for scores in (testing, *reported) if scores.subgroup_gap]
+        return replace(testing, subgroup_error=reported[0].subgroup_error, subgroup_gap=largest(gaps) if gaps else None)
+
+    def _score_in(self, groups: Subgroups, predictions: Sequence[Floats], scorers: Sequence[Ints]) -> Scores:
         humans = self._measurement.humans
 
         def fold(predicted: Floats, rows: Ints) -> Fold:
-            return Fold(predicted, humans.answers[rows], Subgroups(self._people.attributes, humans.table[rows]))
+            return Fold(predicted, humans.answers[rows], Subgroups(groups.attributes, humans.table[rows]))
 
         folds = [fold(*pair) for pair in zip(predictions, scorers, strict=True)]
         return score(folds, fold(np.mean(predictions, axis=0), np.concatenate(scorers)), self._measurement.item.values)
@@ -89,7 +107,6 @@ def score_columns(assessed: Assessed, baseline: Assessed | None) -> dict[str, An
     scores, ratio = assessed.scores, assessed.scores.variance_ratio
     return {
         "n_scoring": scores.humans,
-        "mean_error": scores.mean_error,
         "subgroup_error": scores.subgroup_error,
         "variance_ratio": ratio and ratio.value,
         "variance_low": ratio and ratio.low,
@@ -109,7 +126,8 @@ def trust_columns(
     differences, response = anchor.trust()
     columns: dict[str, Any] = {"model_weight": float(differences) / score_scale, "response_weight": float(response)}
     if anchor.response_fitted:
-        low, high = np.quantile(anchor.trust(anchor.draws(400, generator(seed, "trust")))[1], [0.025, 0.975])
+        draws = anchor.draws(anchor.normals(400, generator(seed, "trust")))
+        low, high = np.quantile(anchor.trust(draws)[1], [0.025, 0.975])
         columns |= {"response_low": float(low), "response_high": float(high)}
     if assessed and baseline and assessed.residual_variance and baseline.residual_variance:
         # The humans that the baseline would need on top, for a prediction-powered interval as narrow.

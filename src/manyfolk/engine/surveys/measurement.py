@@ -9,18 +9,22 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.engine.plan import MOST_LEVELS, Plan
 from manyfolk.engine.surveys.polling import Polled
 from manyfolk.gateway.anchoring import Anchor
+from manyfolk.gateway.contrasts import Contrasts
 from manyfolk.gateway.evidence import Evidence
-from manyfolk.gateway.multilevel import Contrasts
 from manyfolk.gateway.terms import Terms
 from manyfolk.methods.questions import Item
-from manyfolk.methods.script import Asking
+from manyfolk.methods.script import Asking, answer_column
 from manyfolk.people.attributes import Attribute
+from manyfolk.people.vocabulary import LEVELS, attribute_named
 from manyfolk.validity import estimates
 from manyfolk.validity.correction import Correction, corrected, corrected_estimate, kind_of, terms
 from manyfolk.validity.estimates import Sensitivity
+from manyfolk.validity.fitted import FittedShares
 from manyfolk.validity.humans import Humans
 from manyfolk.validity.subgroups import Subgroups
 from manyfolk.validity.uncertain import Uncertain
+
+_MOST_LEVELS_TO_TEST = 12
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,6 @@ class Measurement:
         self.groups = Subgroups([*plan.groups, *self.factors], rows)
         self.humans = self._usable_humans()
         shared = [a for a in plan.predictors if a in plan.groups or a.name in self.humans.table.columns]
-        self.scored_by = [
-            attribute
-            for attribute in plan.groups or [a for a in shared if a.missing <= 12]
-            if attribute.name in self.humans.table.columns
-        ]
-        """The attributes whose subgroups test the result. A study with no groups still needs some."""
         self.sample = self.groups.sample(self._seed)
         self._contrasts = Contrasts.of(len(item.options), ordered=item.values is not None)
         self._terms = Terms([*shared, *self.factors], rows, self.groups.weights, len(plan.script.tells))
@@ -61,6 +59,7 @@ class Measurement:
                 plan.population.describe,
                 [attribute for attribute in described if attribute.missing <= MOST_LEVELS],
                 [Attribute(name, levels) for name, levels in asking.columns.items()],
+                [answer_column(own, time) for own, time in asking.recalled if self._tied_by_humans(own)],
             )
         self.heard = {arm: plan.heard(asking, arm) for arm in plan.study.arms}
         self.arm_rows = {
@@ -73,9 +72,12 @@ class Measurement:
 
     def fit(self, humans: Ints, model: bool) -> Anchor:
         people = self.sample.of(self.evidence.neutral)
-        return Anchor(
-            self._terms, self._contrasts, self.evidence.humans[humans], self.humans.answers[humans], people, model
-        )
+        rows, answers = self.evidence.humans[humans], self.humans.answers[humans]
+        distance = self.plan.humans.distance if self.plan.humans else 0
+        return Anchor(self._terms, self._contrasts, rows, answers, people, model, distance)
+
+    def shares_by(self, anchor: Anchor) -> FittedShares:
+        return FittedShares(anchor, self.evidence.neutral, self.groups, self.sample, self._seed)
 
     def in_arm(self, humans: Ints, arm: str) -> Ints:
         """Those of these humans who were in the arm. Humans with no arm belong to any in which nothing was heard."""
@@ -96,9 +98,9 @@ class Measurement:
         shares = corrected_estimate(probabilities, self.groups, correction.trials[kind_of(self.item.options)])
         return Estimate(shares, np.zeros(len(self.groups.labels), dtype=int), probabilities)
 
-    def fitted(self, anchor: Anchor, humans: Ints, arm: str) -> Estimate:
-        rows = self.arm_rows[arm]
-        shares, probabilities = estimates.fitted_estimate(anchor, rows, self.groups, self.sample, self._seed)
+    def fitted(self, fit: FittedShares, humans: Ints, arm: str) -> Estimate:
+        anchor, rows = fit.anchor, self.arm_rows[arm]
+        shares, probabilities = fit.estimate(rows)
         if self._neutral and anchor.uses_model and not anchor.response_fitted and rows.shift.any():
             neutral, _ = estimates.raw_estimate(self._neutral, self.groups, self._seed)
             shares = estimates.with_response_error(shares, self.raw(arm)[0].shares, neutral)
@@ -108,8 +110,16 @@ class Measurement:
         groups = self._human_groups(humans)
         return Estimate(estimates.human_estimate(self.humans.answers[humans], groups, arm), groups.counts)
 
-    def scoring_groups(self) -> Subgroups:
-        return self.groups if self.scored_by == self.groups.attributes else Subgroups(self.scored_by, self._rows)
+    def scoring_groups(self) -> list[Subgroups]:
+        """Those that test the claim, which do not depend on the study's groups, and then the study's own."""
+        known = [a for a in self.plan.predictors if a.name in self.humans.table.columns]
+        described, own = self.plan.population.describe, [a for a in self.plan.groups if a in known]
+        usual = [a for a in known if a.name in described or a.name in LEVELS or attribute_named(a.name)]
+        testing = [attribute for attribute in usual if attribute.missing <= _MOST_LEVELS_TO_TEST] or own
+        return [Subgroups(attributes, self._rows) for attributes in ([testing, own] if own else [testing])]
+
+    def _tied_by_humans(self, recalled: Item) -> bool:
+        return recalled.measure != self.item.measure and self.plan.humans_for(recalled) is not None
 
     def _human_groups(self, humans: Ints) -> Subgroups:
         return Subgroups(self.groups.attributes, self.humans.table[humans])

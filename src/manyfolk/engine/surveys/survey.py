@@ -1,14 +1,16 @@
 """Asks one closed item in every arm, and records everything that follows from it."""
 
-from dataclasses import asdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from manyfolk.core.arrays import Floats
+from manyfolk.core.progress import Progress
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.surveys.answers import lived_method, record_answers
-from manyfolk.engine.surveys.assessment import Assessment, score_columns, trust_columns
+from manyfolk.engine.surveys.answers import Answers, Predicted
+from manyfolk.engine.surveys.assessment import Assessed, Assessment, score_columns, trust_columns
+from manyfolk.engine.surveys.cards import Card
 from manyfolk.engine.surveys.correcting import obstacle
 from manyfolk.engine.surveys.measurement import Estimate, Measurement
 from manyfolk.engine.surveys.polling import poll
@@ -19,38 +21,44 @@ from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking, History
 from manyfolk.minds.wording import WORDINGS, Wording
 from manyfolk.store.tables import TableWriter
+from manyfolk.validity.card import unvalidated
 from manyfolk.validity.correction import find_correction, probes
 from manyfolk.validity.estimates import Sensitivity
+from manyfolk.validity.methods import leading_method, method_of
+from manyfolk.validity.redraws import PosteriorDraws, Redraws, tied_draws
 
 
 class Survey:
-    def __init__(self, plan: Plan, gateway: Gateway | None, asking: Asking, item: Item, history: History) -> None:
-        self._plan, self._asking, self._item, self._history = plan, asking, item, history
+    """With neither a model nor humans to fit, it has no methods, and so no estimate and no answers."""
+
+    def __init__(
+        self, plan: Plan, gateway: Gateway | None, asking: Asking, item: Item, history: History, progress: Progress
+    ) -> None:
+        self._plan, self.asking, self.item = plan, asking, item
         study, arms = plan.study, plan.study.arms
         rows = {arm: plan.rows(asking, arm, history) for arm in arms}
         self._polled = poll(plan, gateway, asking, item, rows) if gateway else None
         self._measurement = measurement = Measurement(plan, asking, item, rows[arms[0]], self._polled)
         anchoring = study.humans.anchor if study.humans else None
-        self._fitting, self._splits = measurement.humans.split(anchoring, study.seed)
-
-        self._anchors: dict[str, Anchor] = {"baseline": measurement.fit(self._fitting, model=False)}
-        self._estimates: dict[str, dict[str, Estimate]] = {}
-        self._sensitivity: dict[str, Sensitivity] = {}
-        correction = find_correction(gateway.asker.identity) if gateway else None
-        if self._polled:
-            self._estimates["raw"] = {}
-            for arm in arms:
-                self._estimates["raw"][arm], self._sensitivity[arm] = measurement.raw(arm)
-            if len(self._fitting):
-                self._anchors = {"anchored": measurement.fit(self._fitting, model=True), **self._anchors}
-            elif gateway and correction and not obstacle(correction, study, plan.population.describe, asking):
-                probed = gateway.asker.choose(probes(item.wordings[0], item.options), item.measure)
-                self._estimates["corrected"] = {arm: measurement.corrected(correction, probed, arm) for arm in arms}
-        for method, anchor in self._anchors.items():
-            self._estimates[method] = {arm: measurement.fitted(anchor, self._fitting, arm) for arm in arms}
-        scoring = np.concatenate([self._fitting[:0], *(scoring for _, scoring in self._splits)])
+        self._fitting, splits = measurement.humans.split(anchoring, study.seed)
+        self._assessment = Assessment(measurement, splits)
+        scoring = np.concatenate([self._fitting[:0], *(scoring for _, scoring in splits)])
         in_arms = {arm: measurement.in_arm(scoring, arm) for arm in arms}
         self._humans = {arm: measurement.human(humans, arm) for arm, humans in in_arms.items() if len(humans)}
+
+        self._anchors: dict[str, Anchor] = {}
+        self._estimates: dict[str, dict[str, Estimate]] = {}
+        self._assessed: dict[str, Assessed] = {}
+        self._sensitivity: dict[str, Sensitivity] = {}
+        self._redraws: dict[tuple[str, str], Redraws] = {}
+        if gateway:
+            self._ask_the_model(gateway)
+        if len(self._fitting):
+            models = (True, False) if gateway else (False,)
+            steps = len(models) * (1 + len(arms) + self._assessment.folds)
+            with progress.bar(f"Fitting {item.measure}", steps, kept=False) as advance:
+                for model in models:
+                    self._fit(model, advance)
 
     @property
     def methods(self) -> list[str]:
@@ -58,13 +66,13 @@ class Survey:
 
     def probabilities(self, arm: str, method: str | None = None) -> Floats:
         """[row, option], by default of the method from which people draw their answers."""
-        found = self._estimates[method or lived_method(self._estimates)][arm].probabilities
+        found = self._estimates[method or leading_method(self._estimates)][arm].probabilities
         assert found is not None
         return found
 
     def by_replicate(self, method: str, arm: str) -> list[Floats]:
         """[person, option] for each that differs. The raw model's take turns with the wordings, so are two at least."""
-        copies, found = self._plan.copies(self._asking), []
+        copies, found = self._plan.copies(self.asking), []
         for replicate in range(max(copies, WORDINGS if method == "raw" else 1)):
             own = self.probabilities(arm, method)
             if method == "raw" and self._polled:
@@ -72,50 +80,84 @@ class Survey:
             found.append(np.split(own, copies)[replicate % copies])
         return found
 
-    def record(self, tables: TableWriter) -> None:
-        measurement = self._measurement
+    def redraws(self, method: str, arm: str) -> Redraws:
+        if (method, arm) not in self._redraws:
+            measurement, seed, posterior = self._measurement, self._plan.study.seed, None
+            if anchor := self._anchors.get(method):
+                respondents = measurement.humans.table["person"].to_numpy()[self._fitting]
+                posterior = PosteriorDraws(anchor, tied_draws(anchor, respondents, seed), measurement.arm_rows[arm])
+            shares, key = self._estimates[method][arm].shares, (seed, self.item.measure)
+            self._redraws[method, arm] = Redraws(
+                self.probabilities(arm, method), shares, measurement.groups, key, posterior
+            )
+        return self._redraws[method, arm]
+
+    def record(self, answers: Answers, tables: TableWriter) -> None:
+        measurement, arms = self._measurement, self._plan.study.arms
         for method, by_arm in self._estimates.items():
             for table, frame in tabulate(measurement, method, by_arm):
                 tables.add(table, frame)
         for table, frame in tabulate(measurement, "human", self._humans):
             if table != "effects" or measurement.humans.arms is not None:
                 tables.add(table, frame)
-        lived = lived_method(self._estimates)
-        if any(heard.any() for heard in measurement.heard.values()):
-            for frame in sample_sizes(measurement, lived, self._estimates[lived]):
+        if self._estimates and any(heard.any() for heard in measurement.heard.values()):
+            leading = leading_method(self._estimates)
+            for frame in sample_sizes(measurement, leading, self._estimates[leading], self._assessment.arm):
                 tables.add("power", frame)
-        labels = {"measure": self._item.measure, "time": self._asking.time}
-        tables.add_rows("validity", [labels | card for card in self._cards()])
+        labels = {"measure": self.item.measure, "time": self.asking.time}
         tables.add_rows("audits", [labels | audit for audit in (self._polled.audit_rows() if self._polled else ())])
-        for arm in self._plan.study.arms:
-            by_method = {method: by_arm[arm].probabilities for method, by_arm in self._estimates.items()}
-            record_answers(self._plan, self._asking, self._item, arm, by_method, self._history, tables)
+        probabilities = {method: {arm: self.probabilities(arm, method) for arm in arms} for method in self._estimates}
+        answers.record(Predicted(self.asking, self.item, probabilities, self.redraws))
 
-    def _cards(self) -> list[dict[str, Any]]:
-        assessment = Assessment(self._measurement, self._splits)
-        assessed = {}
-        for method, by_arm in self._estimates.items() if assessment.possible else ():
-            probabilities = by_arm[assessment.arm].probabilities
-            assert probabilities is not None
-            anchor = self._anchors.get(method)
-            assessed[method] = assessment.fitted(anchor, probabilities) if anchor else assessment.raw(probabilities)
-        cards = []
-        for method in self._estimates:
-            found, baseline = assessed.get(method), assessed.get("baseline")
-            card = {
-                "method": method,
-                "arm": assessment.arm,
-                "needs": self._item.needs,
-                **asdict(assessment.verdict(found)),
-            }
-            card["n_anchoring"] = len(self._fitting) if method in self._anchors else 0
+    def cards(self) -> list[Card]:
+        assessment, time, cards = self._assessment, self.asking.time, []
+        if not self._estimates:
+            verdict = unvalidated("there is no model to ask, and there are no human answers to fit")
+            return [Card(self.item, time, "baseline", verdict, {"arm": assessment.arm, "n_anchoring": 0})]
+        baseline = self._assessed.get("baseline")
+        for method, by_arm in self._estimates.items():
+            found = self._assessed.get(method)
+            columns: dict[str, Any] = {"arm": assessment.arm}
+            columns["n_anchoring"] = len(self._fitting) if method in self._anchors else 0
             if found:
-                card |= score_columns(found, None if method == "baseline" else baseline)
+                columns |= score_columns(found, None if method == "baseline" else baseline)
+                columns["mean_error"] = _distance(self.item, by_arm[assessment.arm], self._humans[assessment.arm])
             if method == "raw":
                 sensitivity = self._sensitivity[assessment.arm]
-                card |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
+                columns |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
             if method == "anchored":
                 scale = self._measurement.evidence.score_scale
-                card |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
-            cards.append(card)
+                columns |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
+            cards.append(Card(self.item, time, method, assessment.verdict(found), columns))
         return cards
+
+    def _ask_the_model(self, gateway: Gateway) -> None:
+        plan, measurement, item = self._plan, self._measurement, self.item
+        self._estimates["raw"] = {}
+        for arm in plan.study.arms:
+            self._estimates["raw"][arm], self._sensitivity[arm] = measurement.raw(arm)
+        correction = None if len(self._fitting) else find_correction(gateway.asker.identity)
+        if correction and not obstacle(correction, plan.study, plan.population.describe, self.asking):
+            probed = gateway.asker.choose(probes(item.wordings[0], item.options), item.measure)
+            self._estimates["corrected"] = {
+                arm: measurement.corrected(correction, probed, arm) for arm in plan.study.arms
+            }
+        for method in self._estimates if self._assessment.possible else ():
+            self._assessed[method] = self._assessment.raw(self.probabilities(self._assessment.arm, method))
+
+    def _fit(self, model: bool, advance: Callable[[int], None]) -> None:
+        method, measurement, assessment = method_of(model=model, humans=True), self._measurement, self._assessment
+        self._anchors[method] = anchor = measurement.fit(self._fitting, model)
+        fit, self._estimates[method] = measurement.shares_by(anchor), {}
+        advance(1)
+        for arm in self._plan.study.arms:
+            self._estimates[method][arm] = measurement.fitted(fit, self._fitting, arm)
+            advance(1)
+        if assessment.possible:
+            self._assessed[method] = assessment.fitted(anchor, self.probabilities(assessment.arm, method), advance)
+
+
+def _distance(item: Item, estimate: Estimate, humans: Estimate) -> float:
+    """In a scale's mean, as a share of its range, or else in the option that is furthest off."""
+    gaps = estimate.shares.value[0] - humans.shares.value[0]
+    return float(abs(gaps @ item.values) / np.ptp(item.values) if item.values else np.abs(gaps).max())

@@ -53,14 +53,14 @@ def estimates_and_effects(
             yield "effects", table(effect, (low, high), arm)
 
 
-def sample_sizes(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[pl.DataFrame]:
-    """For a scale's mean, or else for the option that moved most."""
+def sample_sizes(measurement: Measurement, method: str, by_arm: ByArm, shown: str) -> Iterator[pl.DataFrame]:
+    """Every arm's is for one outcome: the one that stands for the item in the arm that is `shown`."""
     item, (first, *others) = measurement.item, measurement.plan.study.arms
     control = by_arm[first].shares.value[0]
+    outcome = -1 if item.values else 0 if len(item.options) == 2 else int(by_arm[shown].shares.value[0].argmax())
+    scores = item.to_outcomes()[:, outcome]
     for arm in others:
         change = by_arm[arm].shares.value[0] - control
-        outcome = -1 if item.values else int(np.round(np.abs(change), 6).argmax())
-        scores = item.to_outcomes()[:, outcome]
         rows = []
         for shrinkage in SHRINKAGES:
             variances = [

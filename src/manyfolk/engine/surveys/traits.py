@@ -1,0 +1,127 @@
+"""People's lasting latent traits, which tie their answers to each other and to their answers at other times."""
+
+from collections import Counter, defaultdict
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import ndtri
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.randomness import generator, uniform
+from manyfolk.engine.plan import Plan
+from manyfolk.methods.election.settings import TURNOUT
+from manyfolk.methods.questions import Item
+from manyfolk.methods.script import Asking
+from manyfolk.validity.copula import Copula, CopulaFit, scores_of
+from manyfolk.validity.pairs import HumanPairs
+
+RETEST = 0.85
+"""The correlation of a trait between two occasions. With it, 82% repeat an evenly split yes or no, and more a lopsided
+one; in panel surveys, 80 to 90% do."""
+_SIMULATED = 20_000
+_MOST_CACHED = 1 << 26
+
+
+class Traits:
+    """An item has traits if it is asked more than once, or if humans answered it and another."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, study = plan, plan.study
+        self._people = plan.people["person"].to_numpy()
+        self._pairs = (
+            HumanPairs(plan.humans, study.humans, study.seed, scoring=False) if plan.humans and study.humans else None
+        )
+        fitted = (
+            [measure for measure in self._pairs.humans if not (study.election and measure == TURNOUT)]
+            if self._pairs
+            else []
+        )
+        self._tied = fitted if len(fitted) > 1 else []
+
+        asked = [(asking, item) for asking in plan.script.askings for item in asking.items]
+        first_named: dict[tuple[str, ...], str] = {}
+        self._names: dict[str, str] = {}
+        """The same words under another name are the same item, unless humans answered them apart."""
+        for _, item in asked:
+            first = first_named.setdefault((item.wordings[0], *item.options), item.measure)
+            self._names[item.measure] = item.measure if plan.humans_for(item) else first
+        occasions = defaultdict(list)
+        for asking, item in asked:
+            if not self._model_ties(asking, item):
+                occasions[self._names[item.measure]].append((item.measure, asking.time))
+        self._occasions = {
+            own: name for name, each in occasions.items() for own in each if len(each) > 1 or name in self._tied
+        }
+        crowds = Counter(time for name in self._tied for _, time in occasions[name])
+        self.surveyed = {
+            name: max(each, key=lambda own: (own[0] == name, crowds[own[1]], own[1]))
+            for name, each in occasions.items()
+            if each
+        }
+        """For each item, the measure and time that stand for the humans' one sitting: the last with most others."""
+
+        self._fit = CopulaFit(_SIMULATED, generator(study.seed, "traits"))
+        self._scores: dict[str, Floats] = {}
+        self._normals = lru_cache(max(8, _MOST_CACHED // len(self._people)))(self._fresh_normals)
+
+    def learn(self, asking: Asking, item: Item, probabilities: Floats) -> Floats | None:
+        """The item's scores, [option, latent], if it has traits. `probabilities` is [person, option]."""
+        name = self._occasions.get((item.measure, asking.time))
+        if name is None or name in self._scores:
+            return self._scores.get(name or "")
+        pairs, others = self._pairs, [other for other in self._tied if other != name and name in self._tied]
+        humans = {other: pairs.crosstab(name, other) for other in others} if pairs else {}
+        self._scores[name] = scores = scores_of(item.values, len(item.options), [own for own in humans.values() if own])
+        if humans:
+            weights = self._plan.people["weight"].to_numpy()
+            rows = np.searchsorted(weights.cumsum(), (np.arange(_SIMULATED) + 0.5) * weights.sum() / _SIMULATED)
+            self._fit.add(name, scores, probabilities[rows], humans)
+        return scores
+
+    def perturbed(self, redraw: int) -> Copula:
+        return self._fit.perturbed(generator(self._plan.study.seed, "traits", redraw))
+
+    def latents(self, asking: Asking, item: Item, replicate: int, copula: Copula | None = None) -> Floats:
+        """[person, latent], once the item is learnt."""
+        name, every = self._occasions[item.measure, asking.time], (copula or self._fit.copula).loadings
+        loadings = every.get(name, np.eye(self._scores[name].shape[1])).astype(np.float32)
+        sources = [
+            (other, part)
+            for other in (every if name in every else [name])
+            for part in range(self._scores[other].shape[1])
+        ]
+        # Items of one `ask` share its passing mood, and the same item twice in one `ask` does not.
+        occasion = (
+            ()
+            if self.surveyed[name] == (item.measure, asking.time)
+            else (asking.time, item.measure * (item.measure != name))
+        )
+        latents = np.zeros((len(self._people), len(loadings)), np.float32)
+        for source, column in zip(sources, loadings.T, strict=False):
+            if column.any():
+                latents += self._source((*source, replicate), occasion)[:, None] * column
+        return latents
+
+    def _source(self, key: tuple[str | int, ...], occasion: tuple[str | int, ...]) -> Floats:
+        """Any two occasions correlate by `RETEST`."""
+        if not occasion:
+            return self._normals(*key)
+        lasting = RETEST * self._normals(*key) + (RETEST * (1 - RETEST)) ** 0.5 * self._normals(*key, "lasting")
+        return lasting + (1 - RETEST) ** 0.5 * self._normals(*key, *occasion)
+
+    def _fresh_normals(self, *key: str | int) -> Floats:
+        return ndtri(uniform(self._people, self._plan.study.seed, "trait", *key).clip(1e-16)).astype(np.float32)
+
+    def _model_ties(self, asking: Asking, item: Item) -> bool:
+        """Whether the prompt already holds an answer that shares the item's traits. They would then count twice."""
+        plan, name = self._plan, self._names[item.measure]
+        if plan.study.model == "none":
+            return False
+        if asking.lived and name in [topic.question for topic in plan.study.topics.values()]:
+            return True
+        for recalled, _ in asking.recalled:
+            other = self._names[recalled.measure]
+            by_humans = plan.humans_for(item) and plan.humans_for(recalled)
+            if other == name or (name in self._tied and other in self._tied and not by_humans):
+                return True
+        return False

@@ -1,0 +1,37 @@
+"""The logits of K options, as K - 1 free numbers. With two options, the one number is the log odds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Contrasts:
+    basis: Floats
+    """[option, contrast]."""
+    spreads: Floats
+    """How much people are expected to differ in each contrast, as a variance."""
+
+    @classmethod
+    def of(cls, options: int, ordered: bool) -> "Contrasts":
+        polynomials, _ = np.linalg.qr(np.polynomial.chebyshev.chebvander(np.linspace(1, -1, options), options - 1))
+        degrees = np.arange(1, options)
+        # On a scale, people differ mostly in which end they lean to, and less in each finer wiggle.
+        spreads = (options - 1) / degrees**2.5 if ordered else np.ones(options - 1)
+        return cls(polynomials[:, 1:] * np.sign(polynomials[0, 1:]) / np.sqrt(2), spreads)
+
+    def of_logits(self, logits: Floats) -> Floats:
+        return logits @ np.linalg.pinv(self.basis).T.astype(logits.dtype)
+
+    def decoupled(self, shares: Floats) -> "Contrasts":
+        """The same prior, in contrasts that answers with these shares measure independently, the best measured first.
+
+        A fit can then treat the contrasts nearly one by one, so that its time grows only in step with the options.
+        """
+        scaled = self.basis * np.sqrt(self.spreads)
+        _, turn = np.linalg.eigh(scaled.T @ (np.diag(shares) - np.outer(shares, shares)) @ scaled)
+        turned = scaled @ turn[:, ::-1]
+        spreads = 2 * np.square(turned).sum(axis=0)
+        return Contrasts(turned * np.where(turned[0] < 0, -1, 1) / np.sqrt(spreads), spreads)

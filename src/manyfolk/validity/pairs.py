@@ -1,0 +1,47 @@
+"""How the humans' answers to any two items go together."""
+
+import numpy as np
+import polars as pl
+
+from manyfolk.people import crosstabs
+from manyfolk.validity.crosstab import Crosstab
+from manyfolk.validity.humans import HumanData, Humans, HumansSettings
+
+_FEWEST = 10
+
+
+class HumanPairs:
+    """Among the humans who fit the estimates or, with `scoring`, among those who score them."""
+
+    def __init__(self, data: HumanData, settings: HumansSettings, seed: int, *, scoring: bool) -> None:
+        self._settings = settings
+        self.humans: dict[str, Humans] = {}
+        for measure, humans in data.by_measure.items():
+            fitting, splits = humans.split(settings.anchor, seed)
+            rows = splits[0][1] if scoring and settings.anchor is not None else fitting
+            if len(rows) >= _FEWEST:
+                self.humans[measure] = humans[rows]
+
+    def crosstab(self, first: str, second: str) -> Crosstab | None:
+        """None if too few answered both."""
+        if self._settings.source == crosstabs.SHIPPED:
+            return self._shipped(first, second)
+        one, other = self.humans[first], self.humans[second]
+        _, rows, others = np.intersect1d(one.table["person"], other.table["person"], True, return_indices=True)
+        if len(rows) < _FEWEST:
+            return None
+        return Crosstab.of(one.answers[rows], other.answers[others], one.table["weight"].to_numpy()[rows])
+
+    def _shipped(self, first: str, second: str) -> Crosstab | None:
+        """Its respondents to two questions are not the same rows, so their crosstab comes with it."""
+        cells = crosstabs.shipped_pairs(*(self._settings.answers[measure].column for measure in (first, second)))
+        cells = cells.filter(pl.col("party").is_in(self.humans[first].file["party"].unique().to_list()))
+        coded = []
+        for measure, column in ((first, "first"), (second, "second")):
+            humans = self.humans[measure]
+            rows = {label: row for row, label in enumerate(humans.file["answer"])}
+            answers = np.vstack([humans.answers, np.zeros(humans.answers.shape[1])])
+            coded.append(answers[[rows.get(label, -1) for label in cells[column]]])
+        counts = (coded[0].T * cells["weight_sum"].to_numpy()) @ coded[1]
+        size = min(len(self.humans[first]), len(self.humans[second]))
+        return Crosstab(counts / counts.sum(), size) if counts.any() else None
