@@ -28,7 +28,7 @@ def check_edit(life: Life, name: str, value: str, key: Key) -> None:
     is_flag = (life.people[name].dtype == pl.Boolean) if is_attribute(life, name) else life.columns[name].dtype == bool
     if is_attribute(life, name) and not (life.people[name].dtype.is_numeric() or is_flag):
         known = life.people[name].drop_nulls().unique().cast(pl.String).sort().to_list()
-        known = list(LEVELS[name]) if set(known) <= set(LEVELS.get(name, ())) and known else known
+        known = list(dict.fromkeys([*LEVELS.get(standard_attribute(life.people, name) or "", ()), *known]))
         if as_held(life.people[name], value) not in known:
             raise InputError(f"{name} cannot be {value!r}. {suggest(value, known)}", key)
     elif not math.isfinite(number := number_in(value)):

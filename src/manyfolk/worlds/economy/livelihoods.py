@@ -24,6 +24,8 @@ WAGES = 0.95
 """The share of a worker's income. The rest is dividends."""
 _LEAST_DOLLARS = 12
 """A year. Pay is what marks someone as in the labour force, so nobody's is quite nothing."""
+_LEAST_HIGH_INCOME = 1_000
+"""Dollars a year. If the richest tenth begins under this, the incomes are in some other unit."""
 JOBS = ("Full-time", "Part-time")
 _FULL_TIME_HOURS, _PART_TIME_HOURS = 173.0, 87.0
 _IN_WORK = {"18-29": 0.7, "30-39": 0.8, "40-49": 0.8, "50-59": 0.7, "60-69": 0.4, "70+": 0.1, "unknown": 0.6}
@@ -50,6 +52,12 @@ class Livelihoods:
 def livelihoods_of(people: pl.DataFrame, firms: int | None, seed: int) -> Livelihoods:
     ids = people["person"].to_numpy()
     employment, income = employments_of(people), incomes_of(people, seed)
+    if (high := np.quantile(income, 0.9) * 12 / 100) < _LEAST_HIGH_INCOME:
+        raise InputError(
+            f"An economy reads the people's income as dollars a year, and nine in ten of these have {high:,.0f} or "
+            "less. Write it in whole dollars a year, and not in thousands or as codes.",
+            ("people",),
+        )
     chance = np.array(list(_IN_WORK.values()))[standard_codes(people, "age_group")]
     working = np.isin(employment, JOBS)
     working |= (employment == "unknown") & (uniform(ids, seed, "in work") < chance)

@@ -2,19 +2,21 @@
 
 import numpy as np
 
-from manyfolk.core.arrays import Ints
+from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.core.randomness import pick
 from manyfolk.gateway.logits import from_logits
 from manyfolk.minds.needs import FATIGUE, HUNGER, LONELINESS, NO_NEED, change_needs, prioritise
-from manyfolk.worlds.life import Life
+from manyfolk.worlds.life import IN_WORK, Life
 from manyfolk.worlds.town.anchors.anchors import Anchors
-from manyfolk.worlds.town.anchors.routines import ACTIVITIES, CHORES, LEISURE, MEAL, SLEEP, SLOT_MINUTES, SLOTS
+from manyfolk.worlds.town.anchors.routines import ACTIVITIES, CHORES, LEISURE, MEAL, SLEEP, SLOT_MINUTES, SLOTS, WORK
 from manyfolk.worlds.town.decisions import ACTIVITY
 from manyfolk.worlds.town.habits import habitual
 
 PHASES = SLOT_MINUTES * 60 // TICK
 """A third of the people begin their half hour at each step, so that they do not all leave at once."""
+LEFT_WORK = "(left work)"
+"""The column of those whom the timeline has taken out of work."""
 ALONE, WITH_HOUSEHOLD, OUT = range(3)
 
 
@@ -50,6 +52,14 @@ def start_activities(life: Life) -> None:
     life.columns["company"] = np.full(life.size, ALONE, np.int8)
     life.columns["phase"] = (life.luck(slice(None), "phase") * PHASES).astype(np.int8)
     life.columns["had"] = np.zeros((life.size, len(ACTIVITIES)), np.float32)
+    life.columns[LEFT_WORK] = np.zeros(life.size, bool)
+
+
+def lost_job(life: Life, rows: Ints) -> Flags:
+    """The diaries of people with no job hold odd jobs, which the town would place at a workplace that these lost."""
+    if IN_WORK not in life.columns:
+        return life.columns[LEFT_WORK][rows]
+    return life.columns[LEFT_WORK][rows] | (life.columns[IN_WORK][rows] == 0)
 
 
 def begin_routine(life: Life, anchors: Anchors, day_type: int) -> None:
@@ -79,6 +89,7 @@ def follow_routine(life: Life, anchors: Anchors) -> None:
         slot, columns["routine"][rows].astype(int), columns["planned"][rows], columns["had"][rows]
     )
     logits += life.minds.sway(ACTIVITY, rows, life.second)
+    logits[lost_job(life, rows), WORK] = -np.inf
     columns["planned"][rows] = planned = pick(
         from_logits(logits), habitual(life, rows, "activity", slot // anchors.slots_per_draw)
     )

@@ -18,6 +18,7 @@ from manyfolk.worlds.built_in import BuiltIn
 from manyfolk.worlds.life import IN_WORK, PURCHASES, Life
 from manyfolk.worlds.town import decisions
 from manyfolk.worlds.town.activity import (
+    LEFT_WORK,
     PHASES,
     begin_routine,
     change_routine,
@@ -27,7 +28,7 @@ from manyfolk.worlds.town.activity import (
 )
 from manyfolk.worlds.town.anchors.raw import raw_anchors, raw_questions
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES, WORK
-from manyfolk.worlds.town.anchors.strata import ATTRIBUTES, strata_of
+from manyfolk.worlds.town.anchors.strata import ATTRIBUTES, NOT_WORKING, employment_of, strata_of
 from manyfolk.worlds.town.calls import Calls
 from manyfolk.worlds.town.diary import Diary
 from manyfolk.worlds.town.intentions import pass_an_hour, start_intentions
@@ -104,6 +105,9 @@ class Town(BuiltIn):
         """Those who are now another kind of person take up a routine of that kind at once."""
         strata = strata_of(life.people, life.columns.get(IN_WORK))
         changed = rows[strata[rows] != life.columns["stratum"][rows]]
+        if "employment" in attributes:
+            idle, was_idle = (employment_of(own[rows]) == NOT_WORKING for own in (strata, life.columns["stratum"]))
+            life.columns[LEFT_WORK][rows] = idle & (life.columns[LEFT_WORK][rows] | ~was_idle)
         life.columns["stratum"] = strata
         if life.since_dawn and len(changed):
             change_routine(life, self._anchors, self.site.day_type(life.day), changed)
