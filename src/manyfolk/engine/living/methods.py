@@ -12,7 +12,8 @@ from manyfolk.worlds.town.settings import FACTORS, MEASURES, STATES
 _BY_DIARIES = {*MEASURES, *STATES} - set(FACTORS)
 """The town's measures and states whose level its diaries and travel survey set."""
 _TOWN_TABLES = ("trips", "episodes", "jams")
-_OTHER_TABLES = ("memories", "minds", "plans", "states", "ledger", "messages", "words", "moderation", "interactions")
+_SOCIAL_TABLES = ("ties", "messages", "words", "moderation")
+_OTHER_TABLES = (*_SOCIAL_TABLES, "memories", "minds", "plans", "states", "ledger", "interactions")
 _MIXED_TABLES = ("days", "months", "series", "treatments")
 """These hold what several worlds measure, so the names that a query uses decide."""
 
