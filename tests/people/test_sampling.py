@@ -87,7 +87,7 @@ def test_arizona_with_five_points_more_hispanic_voters(build, pool, shares, save
     assert shares(changed.table, "party")["Democrat"] == pytest.approx(democrats, abs=0.001)
 
 
-@pytest.mark.parametrize("race", [{"Hispanic": "+10"}, {"White": 60, "Black": 12, "Hispanic": 18, "Other": 10}])
+@pytest.mark.parametrize("race", [{"Hispanic": "+4.7"}, {"White": 60, "Black": 12, "Hispanic": 18, "Other": 10}])
 def test_a_changed_margin_leaves_the_states_their_sizes(build, nation, pool, shares, race):
     people = build(pool, margins={"race": race}, size=100_000).table
     assert shares(people, "race")["Hispanic"] == pytest.approx(0.18, abs=0.003)
@@ -140,8 +140,8 @@ def test_a_lone_python_number_must_say_what_it_means(build):
         ({"margins": {"race": {"Hispanic": +5, "White": -5}}}, "race", "'Hispanic' needs points with a sign"),
         ({"margins": {"race": {"Hispanic": "+lots"}}}, "race", "needs points with a sign"),
         ({"margins": {"race": {"Blak": "+5"}}}, "race", "Did you mean 'Black'"),
-        ({"margins": {"race": {"Hispanic": "-20"}}}, "race", "from 8.2% to -11.8%"),
-        ({"margins": {"race": {"White": "+25", "Black": "+5"}}}, "race", "111.3% together"),
+        ({"margins": {"race": {"Hispanic": "-20"}}}, "race", "from 13.3% to -6.7%"),
+        ({"margins": {"race": {"White": "+25", "Black": "+5"}}}, "race", "109.6% together"),
         ({"margins": {"gender": {"Female": "+5", "Male": "-2"}}}, "gender", r"must sum to 0, not \+3"),
         ({"margins": {"age_group": {"65+": "+5"}}}, "age_group", "cuts through '60-69'"),
         ({"margins": {"Race": {"White": "100%"}, "race": {"Black": "+1"}}}, "race", "given twice"),

@@ -1,6 +1,5 @@
 """One person of a finished run: what they heard, were asked and answered."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -150,8 +149,7 @@ class Person:
         return self._folder.table(table, pl.col("person") == self.number, pl.col("arm") == self.arm, *conditions)
 
     def _askings(self) -> Iterator[tuple[Asking, dict[str, Any], Flags]]:
-        # A question that got no estimate left no answers.
-        history: History = defaultdict(lambda: np.full((self.study.replicates, 1), -1))
+        history: History = {}
         for (measure, time), answer in self._answers.items():
             code = -1 if answer is None else self.study.items[measure].options.index(answer)
             history[self.arm, measure, time] = np.full((self.study.replicates, 1), code)
