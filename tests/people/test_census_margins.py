@@ -82,6 +82,14 @@ def test_a_download_gives_the_margins_of_its_adults(people, write, text):
     assert [share(table, ages) for ages in ("age < 20", "age = 20", "age >= 65")] == [0.1, 0.05, 0.25]
 
 
+def test_a_download_may_have_a_title_and_percentages(write):
+    header = "Label (Grouping),Utah!!Estimate,Utah!!Margin of Error,Utah!!Percent"
+    (margin,) = read_margins(
+        write(f"Sex,,,\n{header}\nTotal population,50,2,(X)\n  Male,20,1,40%\n  Female,30,1,60%\n")
+    )
+    assert (margin.attribute, margin.levels, list(margin.shares)) == ("gender", ("Male", "Female"), [0.4, 0.6])
+
+
 def test_hispanic_people_of_any_race_count_once(people, write):
     table = people(write(download(ORIGIN_BY_RACE)))
     assert [share(table, f"race = '{race}'") for race in ("White", "Black", "Hispanic")] == [0.4, 0.2, 0.3]
@@ -130,6 +138,8 @@ def test_income_bands_are_joined(people, write):
     bands = ["Less than $10,000", "$10,000 to $29,999", "$30,000 to $59,999", "$60,000 to $99,999"]
     bands += ["$100,000 to $149,999", "$150,000 to $199,999", "$200,000 or more"]
     table = people(write(download([(0, "Total:", 700), *((1, band, 100) for band in bands)])))
+    broad = people({"income": {"Less than $30,000": 20, "$30,000 to $99,999": 50, "$100,000 or more": 30}})
+    assert share(broad, "income in ('$30k-60k', '$60k-100k')") == 0.5
     assert share(table, "income = 'Under $30k'") == 2 / 7 == share(table, "income = '$150k or more'")
 
 
@@ -140,6 +150,7 @@ def test_income_bands_are_joined(people, write):
         ({"age": {"18 to 64 years": 800, "65 years and over": 200, "85 years and over": 20}}, "some people twice"),
         ({"education": {"High school graduate or higher": 900, "Bachelor's degree or higher": 300}}, "twice"),
         ({"income": {"Less than $25,000": 20, "$25,000 to $34,999": 10, "$35,000 or more": 70}}, "cuts through"),
+        ({"income": {"Under $50,000": 40, "$50,000 or more": 60}}, "cuts through"),
     ],
 )
 def test_levels_that_would_mislead_are_refused(people, margins, message):

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import polars as pl
 
 from manyfolk.core.reading import Unreadable
-from manyfolk.people.grids import Grid
-from manyfolk.people.labels import as_range, is_total
+from manyfolk.people.grids import HEADER_WITHIN, Grid
+from manyfolk.people.labels import as_range, is_total, plain
 from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.vocabulary import ADULT_AGE, standard_levels
 
 LAYOUT = "Write the columns attribute, level, share, with a row for each level, such as: gender, Female, 51%."
 _MEND = f"Download a detailed table (B01001, B03002, B15003, B19001 or B23025) for one place. Or: {LAYOUT}"
-_ESTIMATE = "Estimate!!"
+_ESTIMATE, _LABEL = "Estimate!!", plain("Label (Grouping)")
 _TOP_INCOME = "$200,000 or more"
 """Nothing else tells a table of incomes from one of rents or house prices."""
 
@@ -22,8 +22,7 @@ Line = tuple[tuple[str, ...], str | None]
 
 
 def is_census_table(grid: Grid) -> bool:
-    top = [cell for row in grid.cells.head(2).rows() for cell in row if cell]
-    return any("!!" in cell or cell == "Label (Grouping)" for cell in top)
+    return _header_row(grid) is not None
 
 
 def census_counts(grid: Grid) -> dict[str, Counter[str]]:
@@ -50,15 +49,24 @@ def census_counts(grid: Grid) -> dict[str, Counter[str]]:
     return margins
 
 
+def _header_row(grid: Grid) -> int | None:
+    rows = enumerate(grid.cells.head(HEADER_WITHIN).rows())
+    return next((at for at, row in rows if any("!!" in plain(cell) or plain(cell) == _LABEL for cell in row)), None)
+
+
 def _down(grid: Grid) -> list[Line]:
     """The table as the site shows it, in which a part is indented below its whole."""
-    header = [str(name) for name in grid.cells.row(0)]
-    estimates = [place for place, name in enumerate(header) if place and "Margin of Error" not in name]
+    top = _header_row(grid) or 0
+    header = list(map(plain, grid.cells.row(top)))
+    label = header.index(_LABEL) if _LABEL in header else 0
+    # The decennial census heads its counts with the place alone.
+    figures = [place for place, name in enumerate(header) if place != label and "marginoferror" not in name]
+    estimates = [place for place in figures if header[place].endswith("!!estimate")] or figures
     if len(estimates) != 1:
         raise Unreadable(f"it has {len(estimates)} columns of estimates, and margins need one. {_MEND}")
     lines, above = list[Line](), dict[int, str]()
-    for row, indent in zip(grid.cells[1:].rows(), grid.indents[1:], strict=True):
-        above = {depth: label for depth, label in above.items() if depth < indent} | {indent: row[0] or ""}
+    for row, indent in zip(grid.cells[top + 1 :].rows(), grid.indents[top + 1 :], strict=True):
+        above = {depth: own for depth, own in above.items() if depth < indent} | {indent: row[label] or ""}
         lines.append((tuple(above.values()), row[estimates[0]]))
     return lines
 

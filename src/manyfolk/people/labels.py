@@ -56,6 +56,8 @@ def _band_holding(label: str, bands: dict[int, Range], levels: Sequence[str]) ->
     if not bands or (ends := as_range(label)) is None:
         return -1
     least, most = ends[0], math.floor(min(ends[1], 1e18))
+    if least < most and most % 1000 == 0 and most < 1e18:
+        most -= 1  # "$60k-100k" lies within "$30,000 to $99,999".
     ranks = {
         # A value on a shared edge starts the higher band, unless that is "Over 65", which may yet be meant as 65+.
         index: (low < least or not re.search(_OVER, plain(levels[index])), low)

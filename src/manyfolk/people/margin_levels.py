@@ -13,7 +13,7 @@ from manyfolk.people.margins import Margin
 from manyfolk.people.vocabulary import ADULT_AGE, attribute_named, standard_levels
 
 
-def match_margin(margin: Margin, values: pl.Series) -> tuple[Margin, Ints]:
+def match_margin(margin: Margin, values: pl.Series, among: str) -> tuple[Margin, Ints]:
     """The margin, with levels joined where one label holds several, and each value's level in it, or -1."""
     labels = values.drop_nulls().unique(maintain_order=True)
     names = labels.cast(pl.String).to_list()
@@ -26,6 +26,8 @@ def match_margin(margin: Margin, values: pl.Series) -> tuple[Margin, Ints]:
         if places[label] < 0:
             places[label], levels[level] = level, names[label]
         joined[level] = places[label]
+    for level in np.array(margin.levels)[margin.shares > 0]:
+        check_cuts_no_band(str(level), labels.filter(places < 0), among, margin.error)
     kept, joined = np.unique(joined, return_inverse=True)
     shares = np.bincount(joined, margin.shares).astype(float)
     margin = replace(margin, levels=tuple(levels[level] for level in kept), shares=shares)

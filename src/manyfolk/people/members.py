@@ -14,7 +14,7 @@ from manyfolk.people.attributes import Attribute
 from manyfolk.people.cells import a_row_of_each, cells_of, thin_cell_notes
 from manyfolk.people.conditions import select_somebody
 from manyfolk.people.labels import match_levels, plain, quoted, same_name
-from manyfolk.people.margin_levels import check_cuts_no_band, match_margin
+from manyfolk.people.margin_levels import match_margin
 from manyfolk.people.margins import Margin
 from manyfolk.people.raking import meet_margins
 from manyfolk.people.shifts import Shift
@@ -132,11 +132,10 @@ class Members:
 
     def _add(self, margin: Margin) -> None:
         values = self._values(margin)
-        margin, codes = match_margin(margin, values)
+        margin, codes = match_margin(margin, values, self._among)
         self.notes += [note for note in margin.notes if note not in self.notes]
         unlisted = values.filter(codes < 0).drop_nulls().unique().sort()
         for index in np.setdiff1d(margin.shares.nonzero()[0], codes):
-            check_cuts_no_band(margin.levels[index], unlisted, self._among, margin.error)
             advice = suggest(margin.levels[index], unlisted) if len(unlisted) else "Merge that level with another."
             raise margin.error(f"cannot be met: nobody in {self._among} is {margin.levels[index]!r}. {advice}")
         if not same_name(margin.attribute, self.rows.columns):

@@ -11,7 +11,7 @@ from manyfolk.core.errors import suggest
 from manyfolk.core.randomness import generator, uniform
 from manyfolk.people.allocation import shuffled_rows, split
 from manyfolk.people.labels import as_range, match_levels, quoted, same_name
-from manyfolk.people.margin_levels import check_cuts_no_band, match_margin
+from manyfolk.people.margin_levels import match_margin
 from manyfolk.people.margins import Margin
 from manyfolk.people.raking import ipf, meet_margins
 from manyfolk.people.states import REGION_OF_STATE
@@ -109,7 +109,7 @@ def _goals(margins: Sequence[Margin]) -> dict[str, _Goal]:
 
 def _goal(margin: Margin, attribute: str) -> _Goal:
     ours = LEVELS[attribute]
-    margin, level_of = match_margin(margin, pl.Series(ours))
+    margin, level_of = match_margin(margin, pl.Series(ours), f"us-adults, which has {', '.join(ours)}")
     _check_has_every_level(margin, level_of, ours)
     if unlisted := [level for level, place in zip(ours, level_of, strict=True) if place < 0]:
         note = f"The margin for {margin.attribute} gives no share to {quoted(unlisted)}, so nobody has that level."
@@ -122,7 +122,6 @@ def _goal(margin: Margin, attribute: str) -> _Goal:
 
 def _check_has_every_level(margin: Margin, level_of: Ints, ours: Sequence[str]) -> None:
     if unknown := [level for place, level in enumerate(margin.levels) if place not in level_of]:
-        check_cuts_no_band(unknown[0], ours, f"us-adults, which has {', '.join(ours)}", margin.error)
         advice = f"Choose from: {', '.join(ours)}." if len(ours) < 10 else suggest(unknown[0], ours)
         raise margin.error(f"has the level {unknown[0]!r}, which us-adults lacks. {advice}")
 
@@ -135,7 +134,7 @@ def _divides_ages(margin: Margin) -> bool:
 def _by_year(margin: Margin) -> _Goal:
     """Within each of the margin's bands, years of age keep their usual ratios."""
     (years, groups), usual, ours = _years_and_groups(), age_shares(), LEVELS["age_group"]
-    margin, bands = match_margin(margin, years)
+    margin, bands = match_margin(margin, years, "us-adults")
     _check_has_every_level(margin, bands, [f"{years[0]} to {years[-1]} years"])
     shares = usual * np.append(margin.shares / np.bincount(bands + 1, usual)[1:], 0)[bands]
     by_group = replace(margin, levels=ours, shares=np.bincount(groups, shares).astype(float))
