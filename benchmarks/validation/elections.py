@@ -1,6 +1,6 @@
 """Runs the three presidential examples, and prints the table of docs/validation.md.
 
-Usage: python benchmarks/validation/elections.py FOLDER [--blind]
+Usage: python benchmarks/validation/elections.py FOLDER [--blind | --no-model]
 """
 
 import argparse
@@ -15,11 +15,13 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
     parser.add_argument("--blind", action="store_true")
+    parser.add_argument("--no-model", action="store_true", help="score the baseline alone")
     arguments = parser.parse_args()
     print("| year | method | states | battlegrounds | CVS | saved over the baseline | coverage | winner's chance |")
     for year in YEARS:
-        study = manyfolk.Study(f"election-{year}", {"election.blind": arguments.blind})
-        run = study.run(arguments.folder / f"{year}{'-blind' * arguments.blind}")
+        changes = {"model": "none"} if arguments.no_model else {"election.blind": arguments.blind}
+        name = f"{year}-none" if arguments.no_model else f"{year}-blind" if arguments.blind else str(year)
+        run = manyfolk.Study(f"election-{year}", changes).run(arguments.folder / name)
         winners = run.table("winners")
         elected = winners.filter(method="human").sort("seats")["option"][-1]
         for row in run.table("scores").iter_rows(named=True):
@@ -34,7 +36,8 @@ def main():
                 "" if chance is None else f"{chance:.0%}",
             ]
             print(f"| {year} | {' | '.join(cells)} |")
-        print(f"Asked who won in {year}, the model gives the winner {run.table('scores')['remembered'].max():.0%}.")
+        if (remembered := run.table("scores")["remembered"].max()) is not None:
+            print(f"Asked who won in {year}, the model gives the winner {remembered:.0%}.")
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ class Plan:
         table = self.population.table
         check_memory(study, table.height, workers)
         self.groups = [self._group(name, ("groups", place)) for place, name in enumerate(study.groups)]
-        self.election = Groundwork(study, self.population, self._regions(study.election)) if study.election else None
+        regions = self._regions(study.election) if study.election else None
         self.audiences = self.script.audiences(table)
         for (number, step), audience in zip(self.script.tells.items(), self.audiences.T, strict=True):
             self._checked(audience, number, step)
@@ -71,6 +71,7 @@ class Plan:
         ]
         named = list(dict.fromkeys([*(group.name for group in self.groups), *self.population.describe]))
         self.humans = self._read_humans(named)
+        self.election = Groundwork(study, self.population, regions, self.humans) if study.election else None
         shared = {name for own in self.humans.by_measure.values() for name in own.table.columns} if self.humans else ()
         used = [name for name in table.columns[2:] if name in named or name in shared]
         self.people = table.select("person", "weight", *used)

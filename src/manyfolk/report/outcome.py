@@ -143,7 +143,7 @@ class Outcome:
                 "No real voter informs this result, so no chances of winning are given, and its interval leaves out "
                 "the model's bias. Add a `poll`, a `previous` result or `humans`."
             )
-        if (undecided := self.about.get("undecided") or 0) > 1 - 1 / MOST_SCALING:
+        if self.settings.poll and (undecided := self.about.get("undecided", 0)) > 1 - 1 / MOST_SCALING:
             found.append(
                 f"The poll leaves {percent(undecided)} undecided, so it says little of who wins. "
                 "If its figures are counts, give them as percentages, and their total as `election.poll_size`."

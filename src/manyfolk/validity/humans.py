@@ -89,6 +89,8 @@ class HumanData:
     distance: float
     """How far they may lie from the people beyond what attributes show, as a standard deviation in log odds."""
     notes: tuple[str, ...]
+    respondents: int
+    """How many were asked, whether or not they answered."""
 
     def notes_on(self, measure: str) -> list[str]:
         """What was done to the humans behind one measure."""

@@ -44,7 +44,9 @@ def read_humans(
             answers = code_answers(pilot.file["answer"].alias(coded.column), coded.recode, items[measure], key, notes)
             own = AnswerColumn(coded.column, coded.recode, key)
             by_measure[measure] = _usable(measure, own, pilot, answers, None, settings.anchor, notes)
-        return HumanData(by_measure, crosstabs.NAME, pilot.elsewhere, pilot.distance, tuple(dict.fromkeys(notes)))
+        return HumanData(
+            by_measure, crosstabs.NAME, pilot.elsewhere, pilot.distance, tuple(dict.fromkeys(notes)), pilot.file.height
+        )
 
     survey = _read_file(source, settings, people, items)
     columns = answer_columns(settings.answers, items, survey, source)
@@ -59,7 +61,9 @@ def read_humans(
         arm = code_arms(pilot.file[column], settings.arm.recode, arms)
     for measure, own in columns.items():
         by_measure[measure] = _usable(measure, own, pilot, coded_answers[measure], arm, settings.anchor, notes)
-    return HumanData(by_measure, source.name, pilot.elsewhere, pilot.distance, tuple(dict.fromkeys(notes)))
+    return HumanData(
+        by_measure, source.name, pilot.elsewhere, pilot.distance, tuple(dict.fromkeys(notes)), pilot.file.height
+    )
 
 
 def _usable(

@@ -79,6 +79,23 @@ def test_humans_who_do_not_set_the_level_do_not_narrow_it(hold, tmp_path):
     assert hold({}, humans=humans | {"anchor": 0}).table("winners").is_empty()
 
 
+def test_humans_who_name_nobody_are_undecided_unless_they_stay_home(hold, tmp_path):
+    def held(rest, **answers):
+        rows = {"q": ["Ames"] * 130 + ["Bell"] * 70 + ["Not sure"] * rest, "goes": ["Yes"] * 200 + ["No"] * rest}
+        pl.DataFrame(rows).write_csv(tmp_path / "humans.csv")
+        humans = {"from": str(tmp_path / "humans.csv"), "answers": {"vote": "q", **answers}, "missing": ["Not sure"]}
+        return ames(hold({}, humans=humans))["win_probability"]
+
+    assert held(0) > 0.97 and held(700, turnout="goes") > 0.97
+    assert held(700) < 0.85
+
+
+def test_a_handful_of_humans_cannot_call_a_race(hold, tmp_path):
+    (tmp_path / "humans.csv").write_text("q\nAmes\nAmes\nAmes\nAmes\n")
+    with pytest.raises(InputError, match="only 4 respondents"):
+        hold({}, humans={"from": str(tmp_path / "humans.csv"), "answers": {"vote": "q"}})
+
+
 def test_with_nothing_to_go_on_there_is_no_forecast_and_nobody_votes(hold):
     later = {"glad": {"text": "Glad?", "options": ["Yes", "No"], "recall": ["vote"]}}
     run = hold({}, arms=["control", "drive"], timeline=[{"turnout": 5, "arms": "drive"}], questions=later)

@@ -79,13 +79,12 @@ class Election:
         """What the report says of the method."""
         groundwork, errors, swing = self._groundwork, self._forecaster.errors, self._swing
         year, college = groundwork.settings.year or 0, groundwork.settings.college
-        poll, previous = groundwork.poll, groundwork.previous
         return {
             "regions": groundwork.attribute and groundwork.attribute.name,
             "informed": groundwork.informed,
             "altered": groundwork.usual is not None,
             "subgroup": groundwork.subgroup,
-            "undecided": poll and poll.undecided(previous.overall if previous else None),
+            "undecided": groundwork.undecided,
             "earlier": [past.year for past in groundwork.earlier],
             "surveys": {
                 measure: survey_for(year, measure)["name"]

@@ -12,9 +12,9 @@ from manyfolk.engine.election.electorate import check_is_a_nation, differences, 
 from manyfolk.methods.election import errors, presidential
 from manyfolk.methods.election.calibration import swung
 from manyfolk.methods.election.errors import Errors
-from manyfolk.methods.election.poll import ONE_POLL, Poll
+from manyfolk.methods.election.poll import ONE_POLL, USUAL_UNDECIDED, Poll, with_undecided
 from manyfolk.methods.election.returns import EVERYWHERE, Returns, read_returns
-from manyfolk.methods.election.settings import OFFICIAL, TURNOUT, VOTE, ElectionSettings
+from manyfolk.methods.election.settings import OFFICIAL, SMALLEST_POLL, TURNOUT, VOTE, ElectionSettings
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.build import build_population
 from manyfolk.people.crosstabs import SHIPPED
@@ -22,6 +22,7 @@ from manyfolk.people.population import Population
 from manyfolk.people.states import STATE_NAMES, state_code, state_codes
 from manyfolk.people.us_summaries import SURVEY_YEAR
 from manyfolk.study.schema import StudySettings
+from manyfolk.validity.humans import HumanData
 
 _FOR_A_SUBGROUP = (
     "Remove `people.where`, and list its column in `groups`. If it picks all who can vote in this race, set "
@@ -32,7 +33,9 @@ _FOR_A_SUBGROUP = (
 class Groundwork:
     """Places are the regions, and then one for people who have none. With no regions, that one holds everyone."""
 
-    def __init__(self, study: StudySettings, population: Population, attribute: Attribute | None) -> None:
+    def __init__(
+        self, study: StudySettings, population: Population, attribute: Attribute | None, respondents: HumanData | None
+    ) -> None:
         assert study.election
         self.settings: ElectionSettings = study.election
         settings, self.options, self.attribute = self.settings, tuple(study.election.candidates), attribute
@@ -66,6 +69,10 @@ class Groundwork:
         previous = self.earlier[-1].states if self.earlier else self._read(settings.previous, "previous")
         self.previous = previous and previous.among(self.options)
         self._check_enough_is_known()
+        self.undecided = self.poll.undecided(self.previous.overall if self.previous else None) if self.poll else 0.0
+        """The share of voters who name no candidate, in the poll or among the humans that set the level."""
+        if respondents and humans and self._humans_set_the_level:
+            self.undecided = _undecided_among(respondents, humans.anchor)
         by_regions = {attribute.name.casefold()} if attribute and self.previous else set()
         within_regions = self.usual is not None and differences(study.people, electorate, population.table) - by_regions
         self.strays = bool(within_regions and self.subgroup)
@@ -136,11 +143,11 @@ class Groundwork:
         if self.earlier and previous:
             found = errors.presidential(self.earlier, previous, self.poll, settings.error)
             return replace(found, parts=found.parts[:, [*self.state_rows, -1]])
-        # Humans set the level only where there is no previous result.
-        polled = self.poll or (VOTE in self.surveyed and not previous)
-        overall = settings.error or (ONE_POLL if polled else errors.NO_POLL)
+        overall = settings.error or (ONE_POLL if self.poll or self._humans_set_the_level else errors.NO_POLL)
         if self.poll:
             overall = self.poll.error(overall, previous.overall if previous else None)
+        else:
+            overall = with_undecided(overall, self.undecided)
         return errors.assumed(overall, ONE_POLL if previous else errors.NO_POLL, len(self.regions), len(self.options))
 
     @property
@@ -159,6 +166,10 @@ class Groundwork:
     @property
     def _has_targets(self) -> bool:
         return bool(self.settings.poll or self.settings.previous or self.settings.college)
+
+    @property
+    def _humans_set_the_level(self) -> bool:
+        return VOTE in self.surveyed and not self._has_targets
 
     @property
     def _turnout_is_known(self) -> bool:
@@ -241,8 +252,25 @@ class Groundwork:
                 "The level of the vote was set on all voters, of whom these people are a subgroup. If they are all who "
                 "can vote in this race, set election.whole_electorate."
             )
+        if self._humans_set_the_level and self.undecided > USUAL_UNDECIDED:
+            notes.append(
+                f"The {self.undecided:.0%} of respondents who name no candidate count as undecided, which widens the "
+                "forecast. If they are not voters, give their turnout in humans.answers."
+            )
         if self.hindsight:
             notes.append(f"The respondents of {SHIPPED} told their vote after this election, so this is no forecast.")
         if self.settings.results and isinstance(study.people.source, Path):
             notes.append("The people come from a file, and nothing checks that it dates from before the election.")
         return notes
+
+
+def _undecided_among(respondents: HumanData, anchor: int | None) -> float:
+    """Those who name no candidate, less those who say that they do not vote."""
+    decided, turnout = respondents.by_measure[VOTE], respondents.by_measure.get(TURNOUT)
+    if (fitted := anchor or len(decided)) < SMALLEST_POLL:
+        message = (
+            f"The vote would rest on only {fitted} respondents, and needs {SMALLEST_POLL}. Give more, or a `poll`."
+        )
+        raise InputError(message, ("humans", "answers", VOTE))
+    voters = respondents.respondents - (turnout.answers[:, 1].sum() if turnout else 0)
+    return float(1 - len(decided) / max(voters, len(decided)))

@@ -56,5 +56,10 @@ class Poll:
             # Half a share's range is 50 points. Sampling comes on top of what all of a race's polls get wrong.
             sampling = 50 / np.sqrt(self.size * (1 - undecided))
             usual = max(usual, np.hypot(min(usual, ALL_POLLS), sampling))
-        unusual = max(undecided - USUAL_UNDECIDED, 0) / (1 - USUAL_UNDECIDED)
-        return float(np.hypot(usual, unusual * UNDECIDED_ERROR))
+        return with_undecided(usual, undecided)
+
+
+def with_undecided(error: float, undecided: float) -> float:
+    """A survey's error in points, given the share of its voters who name no candidate."""
+    unusual = max(undecided - USUAL_UNDECIDED, 0) / (1 - USUAL_UNDECIDED)
+    return float(np.hypot(error, unusual * UNDECIDED_ERROR))

@@ -13,6 +13,8 @@ TURNOUT, VOTE = "turnout", "vote"
 DEMOCRATIC, REPUBLICAN, OTHER = PARTIES = ("Democratic", "Republican", "Other")
 OFFICIAL: Final = "official"
 COLLEGE_YEARS = (2016, 2020, 2024, 2028)
+SMALLEST_POLL = 10
+"""Chances rest on errors that are nearly normal, which those of fewer people are not."""
 
 
 class Candidate(Settings):
@@ -61,7 +63,7 @@ class ElectionSettings(Settings):
     """Hides the year and the candidates' names from the model."""
     poll: dict[Text, Annotated[Points, Field(gt=0)]] = Field(default_factory=dict)
     """Candidates' shares in a poll of all voters. The rest are undecided, and many of those widen the forecast."""
-    poll_size: Annotated[int, Field(ge=1)] | None = None
+    poll_size: Annotated[int, Field(ge=SMALLEST_POLL)] | None = None
     """How many people the poll asked. By default, it errs like a published poll of several hundred."""
     whole_electorate: bool = False
     """True if those whom `people.where` picks are all who can vote, so that the poll and past results are theirs."""
