@@ -1,34 +1,15 @@
 """Every command that reaches a server needs the user's approval for its key and its rows."""
 
-import io
 import json
 import shlex
-import sys
 
 import pytest
 import toy_ppe
 from made_up_posts import made_up_posts, write_posts
 
 from manyfolk import InputError, Run
-from manyfolk.cli import main
 
 FROM_POSTS = ("people", "--posts", "posts.jsonl", "--set", "posts.language=any", "--set", "posts.repetition=0.5")
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def call(*words, typed="", status=0):
-        monkeypatch.setattr(sys, "argv", ["manyfolk", *map(str, words)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as exit:
-            main()
-        output = capsys.readouterr()
-        assert exit.value.code == status, output.err
-        return output.err if status else output.out
-
-    return call
 
 
 @pytest.fixture

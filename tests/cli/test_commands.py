@@ -15,26 +15,9 @@ from scipy.special import softmax
 from toy import WAGE
 
 import manyfolk
-from manyfolk.cli import main
 from manyfolk.study.study import example_files
 
 SLY = "=1+1</script><img src=x onerror=alert(1)>{{ 7 * 7 }}"
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def call(*words, typed="", status=0):
-        monkeypatch.setattr(sys, "argv", ["manyfolk", *map(str, words)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as exit:
-            main()
-        output = capsys.readouterr()
-        assert exit.value.code == status, output.err
-        return output.err if status else output.out
-
-    return call
 
 
 def in_new_process(*words):

@@ -175,7 +175,8 @@ def test_a_town_is_watched_live_and_asked_a_question(page, served):
     expect(page.get_by_text("It joins the study")).to_be_visible()
     page.reload()
     expect(page.get_by_role("heading", name="Is all well?")).to_be_visible()
-    assert manyfolk.Run(served / "runs" / "live").table("answers").height == 100
+    # With no model and no humans, nobody answers.
+    assert manyfolk.Run(served / "runs" / "live").table("answers").is_empty()
 
 
 def test_a_run_is_stopped_and_resumed_and_outlives_its_page(page, served):
