@@ -85,7 +85,7 @@ def test_every_example_runs(command, server, toy_embeddings, name):
 
 def test_a_new_study_runs_and_is_not_overwritten(command):
     command("new")
-    assert "even guess" in command("run", "study.yaml", "--set", "model=none")
+    assert "no estimate" in command("run", "study.yaml", "--set", "model=none")
     assert "was not written" in command("new", status=2)
 
 

@@ -39,7 +39,7 @@ def test_numbers_compare_as_numbers_and_an_attribute_keeps_its_name(run):
         "party": {"text": "Do you like parties?", "options": ["Yes", "No"]},
         "trust": {"text": "Rate them.", "type": "matrix", "rows": ["press"], "range": [0, 10]},
     }
-    done = run(model="none", questions=questions)
+    done = run(questions=questions)
     high = everyone(done, "measure = 'trust.press' and answer in ('9', '10')")
     assert set(done.find('"trust.press" > 8', 3000)) == high
     merry = everyone(done, "party = 'Democrat' and answer = 'Yes'")
@@ -47,7 +47,7 @@ def test_numbers_compare_as_numbers_and_an_attribute_keeps_its_name(run):
 
 
 def test_mistakes_name_their_mend(run):
-    done = run(model="none")
+    done = run()
     for who, message in [
         ("wages = 'No'", "Did you mean 'wage'"),
         ("wage = 'no'", "Did you mean 'No'"),
