@@ -9,7 +9,7 @@ attributes, whose effects are drawn at random, with heavy tails. It prints the t
 import argparse
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -70,7 +70,7 @@ SETTINGS = {
     "a five-point scale, 100 humans": Setting(100, steps=(-1.6, -0.5, 0.5, 1.6)),
     "Republicans, from 500 of everyone": Setting(500, people={"where": "party = 'Republican'"}),
     "an oversample with weights, 200 humans": Setting(200, oversampled=True),
-    "race by education, 4,000 humans": Setting(4000, interaction=0.6),
+    "race by education, 4,000 humans": Setting(4000, people={"size": 20_000}, interaction=0.6),
     "an online panel, 300 humans": Setting(300, online),
     "students alone, 200 humans": Setting(200, students),
     "a message's effect, 400 humans": Setting(400, message=True),
@@ -123,7 +123,8 @@ def write_pilot(setting, truths, stream, path):
 
 
 def study_of(setting, path, seed):
-    question = {"text": "How far do you agree?", "type": "scale", "range": [0, len(setting.steps)]}
+    options = [str(number) for number in range(len(setting.steps) + 1)]
+    question = {"text": "How far do you agree?", "type": "scale" if len(options) > 2 else "single", "options": options}
     humans = {"from": path, "answers": {name: name for name in QUESTIONS}}
     study = {
         "model": "none",
@@ -153,7 +154,7 @@ def one_pilot(name, number, folder):
         anchor = measurement.fit(np.arange(len(measurement.humans)), model=False)
         fit = FittedShares(anchor, measurement.evidence.neutral, groups, groups.sample(number), number)
         scores = np.linspace(0, 1, len(item.options))
-        means = [fit.estimate(rows)[0].map(lambda shares: shares @ scores) for rows in measurement.arm_rows.values()]  # noqa: B023
+        means = [fit.estimate(rows)[0].map(partial(np.dot, b=scores)) for rows in measurement.arm_rows.values()]
         if setting.message:
             found, true = means[1] - means[0], groups.means(truth.mean(people, 1) - truth.mean(people))
             low, high = found.interval()
