@@ -48,6 +48,8 @@ class Setting:
     """Half the pilot are members, and a weight says so."""
     interaction: float = 0.0
     """The standard deviation of race by education, whose cells are then the subgroups."""
+    students_apart: float = 0.0
+    """The standard deviation of what sets students apart, besides their age and employment."""
     message: bool = False
     """Half the pilot heard a message, and its effect is what is estimated."""
     steps: tuple = (0.0,)
@@ -60,7 +62,7 @@ def online(people):
 
 
 def students(people):
-    return ((people["employment"] == "Student") & (people["age"] < 30)).to_numpy().astype(float)
+    return ((people["employment"] == "Student") & (people["age_group"] == "18-29")).to_numpy().astype(float)
 
 
 SETTINGS = {
@@ -72,7 +74,8 @@ SETTINGS = {
     "an oversample with weights, 200 humans": Setting(200, oversampled=True),
     "race by education, 4,000 humans": Setting(4000, people={"size": 20_000}, interaction=0.6),
     "an online panel, 300 humans": Setting(300, online),
-    "students alone, 200 humans": Setting(200, students),
+    # In all, students then differ from the nation by 0.8, as they do over 15 questions of the CES 2020.
+    "students alone, 200 humans": Setting(200, students, students_apart=0.7),
     "a message's effect, 400 humans": Setting(400, message=True),
 }
 
@@ -93,6 +96,7 @@ class Truth:
             for name, size in EFFECTS.items()
         }
         self.crossed = stream.normal(0, setting.interaction, (4, 5))
+        self.students = stream.normal(0, setting.students_apart)
         self.by_party = stream.normal(0, 0.15, 4)
 
     def above(self, people, member=0, heard=0):
@@ -100,7 +104,7 @@ class Truth:
         codes = {name: attribute.codes(people) for name, attribute in self.attributes.items()}
         logits = self.level + sum(self.effects[name][own] for name, own in codes.items())
         logits += self.crossed[codes["race"], codes["education"]] + MEMBERSHIP * member
-        logits += heard * (self.message + self.by_party[codes["party"]])
+        logits += self.students * students(people) + heard * (self.message + self.by_party[codes["party"]])
         return expit(logits[:, None] - np.array(self.setting.steps))
 
     def mean(self, people, heard=0):

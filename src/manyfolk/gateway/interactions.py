@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from manyfolk.core.arrays import Flags, Floats
+from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.levels import Levels
 from manyfolk.core.one_hot import one_hot
 from manyfolk.gateway.multilevel import Posterior
@@ -63,12 +63,24 @@ class Screen:
         # A cell of heavily weighted humans holds less information than its weight says.
         worth = curvatures / noise.clip(1e-300)
         slopes, information = slopes * worth, curvatures * worth
+        free = 1.0
+        if message is None:
+            slopes = _beyond_margins(slopes, information, sizes)
+            free -= (sizes.sum() - len(sizes) + 1) / sizes.prod()
         variances = _SPREADS[:, None, None] ** 2 * self._spreads
         gained = slopes**2 * variances / (1 + information * variances)
-        # The attributes' own terms have already taken up the cells' margins.
-        free = 1 - (sizes.sum() - len(sizes) + 1) / sizes.prod() if message is None else 1
         evidence = np.sum(gained - free * np.log1p(information * variances), axis=(1, 2)) / 2
         return float(evidence.max()), float(_SPREADS[evidence.argmax()])
+
+
+def _beyond_margins(slopes: Floats, information: Floats, sizes: Ints) -> Floats:
+    """[cell, contrast], less what the attributes could account for one by one, by backfitting."""
+    slopes, information = slopes.reshape(*sizes, -1), information.reshape(*sizes, -1)
+    for kept in list(range(len(sizes))) * 3:
+        others = tuple(axis for axis in range(len(sizes)) if axis != kept)
+        totals = information.sum(axis=others, keepdims=True).clip(1e-12)
+        slopes = slopes - information * slopes.sum(axis=others, keepdims=True) / totals
+    return slopes.reshape(sizes.prod(), -1)
 
 
 def _best(found: list[tuple[float, Term]]) -> list[Term]:
