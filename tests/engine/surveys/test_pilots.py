@@ -1,0 +1,129 @@
+"""Estimates from pilots that are narrowed, weighted or lopsided, with no model."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import expit
+from toy import WAGE, one, toy_humans
+
+import manyfolk
+from manyfolk.people.build import build_population
+from manyfolk.people.settings import PeopleSettings
+
+REPUBLICANS = {"size": 2000, "where": "party = 'Republican'"}
+
+
+def adults(size):
+    return build_population(PeopleSettings(size=size), seed=7).table.drop("person", "weight")
+
+
+def answering(people, chances, seed=0):
+    return people.with_columns(q1=np.where(np.random.default_rng(seed).random(people.height) < chances, "Yes", "No"))
+
+
+@pytest.fixture
+def poll(run, tmp_path):
+    def of(table, humans={}, **keys):  # noqa: B006
+        table.write_csv(tmp_path / "pilot.csv")
+        return run(model="none", humans={"from": tmp_path / "pilot.csv", "answers": {"wage": "q1"}, **humans}, **keys)
+
+    return of
+
+
+@pytest.mark.parametrize("where", ["party = 'Republican'", "party not in ('Democrat', 'Independent', 'Other')"])
+def test_a_subgroup_gets_its_own_answer(poll, tmp_path, where):
+    done = poll(pl.read_csv(toy_humans(tmp_path / "h.csv", 3000)), people={"size": 2000, "where": where}, groups=[])
+    for method in ("baseline", "human"):
+        assert one(done.estimates, method=method)["estimate"] == pytest.approx(expit(-1.2), abs=0.03)
+    assert "narrowed" in one(done.validity)["pilot"]
+
+
+def test_a_subgroup_of_the_shipped_humans_gets_its_own_answer(run):
+    keys = {"model": "none", "questions": {"ban": {"text": "Ban them?", "options": ["Support", "Oppose"]}}}
+    keys["humans"] = {"from": "ces2020", "answers": {"ban": "ban_assault_rifles"}, "anchor": 10_000}
+    nation, party = (run(**keys, **people).estimates for people in ({}, {"people": REPUBLICANS}))
+    own = one(nation, method="human", subgroup="party=Republican", option="Support")["estimate"]
+    assert one(party, method="baseline", option="Support")["estimate"] == pytest.approx(own, abs=0.015)
+    by_party = nation.filter(option="Support").pivot("method", index="subgroup", values="estimate")
+    assert abs((by_party["baseline"] - by_party["human"]).mean()) < 0.015
+
+
+def test_humans_who_cannot_be_narrowed_give_a_wide_and_unvalidated_estimate(poll, tmp_path):
+    done = poll(pl.read_csv(toy_humans(tmp_path / "h.csv", 3000)).select("gender", "q1"), people=REPUBLICANS, groups=[])
+    assert one(done.estimates, method="baseline")["low"] < expit(-1.2)
+    assert one(done.validity)["claim"] == "unvalidated"
+
+
+@pytest.mark.parametrize("size", [40, 400])
+def test_design_weights_set_the_overall_share(poll, size):
+    member = np.arange(size) % 2
+    pilot = answering(adults(size), np.where(member, 0.9, 0.25)).with_columns(wt=np.where(member, 0.1, 1.9))
+    estimates = poll(pilot, {"weight": "wt"}).estimates
+    weighted = np.average(pilot["q1"] == "Yes", weights=pilot["wt"])
+    assert one(estimates, method="baseline")["estimate"] == pytest.approx(weighted, abs=0.25 / size**0.5)
+
+
+def test_what_was_done_to_a_pilot_is_said_beside_its_figure_and_before_the_run(poll, study, tmp_path):
+    pilot = answering(adults(200), 0.5).with_columns(weight=np.linspace(0.5, 2, 200))
+    done = poll(pilot.with_columns(q1=pl.when(pl.int_range(200) >= 7).then("q1")))
+    humans = {"from": tmp_path / "pilot.csv", "answers": {"wage": "q1"}}
+    before = " ".join(manyfolk.Study(study | {"model": "none", "humans": humans}).estimate().notes)
+    for words in ("raked", "7 respondents are left out", "column weight is not used"):
+        assert words in one(done.validity)["pilot"] and words in before and words in done.report.read_text("utf-8")
+
+
+def test_students_alone_give_an_interval_that_holds_the_nation(poll):
+    students = adults(10_000).filter(employment="Student", age_group="18-29")
+    done = poll(answering(students, 0.74), groups=[])
+    found = one(done.estimates, method="baseline")
+    assert found["low"] < 0.52 < found["estimate"] and one(done.validity)["claim"] == "unvalidated"
+
+
+def test_an_interaction_that_many_humans_show_is_learnt(poll):
+    people = adults(5000)
+    chances = np.where((people["party"] == "Democrat") == (people["gender"] == "Female"), 0.7, 0.25)
+    done = poll(answering(people, chances), {"anchor": 4000})
+    cells = done.query(
+        "select (party = 'Democrat') = (gender = 'Female') as alike, avg(baseline) as share from probabilities "
+        "join people using (person) where option = 'Yes' and party <> 'Other' group by party, gender"
+    )
+    assert cells["share"].to_numpy() == pytest.approx(np.where(cells["alike"], 0.7, 0.25), abs=0.05)
+
+
+def test_fewer_groups_earn_no_stronger_claim(run, tmp_path, server):
+    server.probabilities = lambda prompt, options: [0.5, 0.5]
+    humans = {"from": toy_humans(tmp_path / "h.csv", 8000), "answers": {"wage": "q1"}, "anchor": 0}
+    cards = [one(run(humans=humans, groups=groups).validity) for groups in ([], ["gender"], ["gender", "party"])]
+    assert [card["claim"] for card in cards] == ["pattern"] * 3
+
+
+def test_the_distance_from_the_humans_is_that_between_the_two_figures(poll):
+    done = poll(answering(adults(60), 0.5))
+    estimate, human = (one(done.estimates, method=method)["estimate"] for method in ("baseline", "human"))
+    assert one(done.validity)["mean_error"] == pytest.approx(abs(estimate - human))
+    assert f"<td>{abs(estimate - human) * 100:.1f}</td>" in done.report.read_text("utf-8")
+
+
+def test_with_no_model_and_no_humans_nothing_is_estimated_and_nobody_answers(run):
+    questions = {"wage": WAGE, "more": {"text": "Which?", "options": ["A", "B", "C"], "recall": ["wage"]}}
+    done = run(model="none", questions=questions)
+    assert all(done.table(name).is_empty() for name in ("estimates", "answers", "probabilities"))
+    assert set(done.validity["claim"]) == {"unvalidated"} and "no estimate" in done.report.read_text("utf-8")
+
+
+def test_every_arms_effect_is_quoted_on_one_outcome(run, server):
+    shares = {"good news": [0.7, 0.2, 0.1], "bad news": [0.35, 0.1, 0.55], "": [0.5, 0.3, 0.2]}
+
+    def model(prompt, options):
+        own = dict(zip(["For", "Unsure", "Against"], next(v for k, v in shares.items() if k in prompt), strict=True))
+        return [own[option] for option in options]
+
+    server.probabilities = model
+    done = run(
+        questions={"wage": {"text": "Your view?", "options": ["For", "Unsure", "Against"]}},
+        arms=["control", "good", "bad"],
+        timeline=[*({"tell": f"Some {arm} news.", "arms": [arm]} for arm in ("good", "bad")), {"ask": ["wage"]}],
+    )
+    report = done.report.read_text("utf-8")
+    assert "good arm moves “For” by +20.0" in report and "bad arm moves “For” by −15.0" in report
+    assert set(done.table("power")["option"]) == {"For"}
