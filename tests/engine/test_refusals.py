@@ -122,3 +122,14 @@ def test_a_step_that_needs_a_model_fails_its_check_without_one(run):
     done = run(model="none", questions={}, people={"size": 50}, worlds=["social"], arms=["a", "b"], timeline=timeline)
     assert one(done.table("checks"), test="placebo")["passed"] is False
     assert "With no model, this step changes nothing" in repr(done)
+
+
+def test_piped_text_from_a_survey_tool_is_refused(refusal):
+    message = refusal(questions={"q": WAGE | {"text": "Should pay rise in ${e://Field/city}?"}})
+    assert "questions.q.text: Nothing fills in ${e://Field/city}" in message
+
+
+def test_an_arm_that_is_paid_nothing_runs_and_is_named(run):
+    keys = {"model": "none", "questions": {}, "people": {"size": 200}, "worlds": {"economy": {}}}
+    done = run(**keys, sweep={"pay": [0, 100]}, timeline=[{"set": {"basic_income": "{pay}"}}, {"live": "1 month"}])
+    assert "The arms control and pay=0 are identical" in repr(done)

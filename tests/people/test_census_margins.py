@@ -150,6 +150,7 @@ def test_income_bands_are_joined(people, write):
         ({"age": {"18 to 64 years": 800, "65 years and over": 200, "85 years and over": 20}}, "some people twice"),
         ({"education": {"High school graduate or higher": 900, "Bachelor's degree or higher": 300}}, "twice"),
         ({"income": {"Less than $25,000": 20, "$25,000 to $34,999": 10, "$35,000 or more": 70}}, "cuts through"),
+        ({"income": {"Under $25k": 20, "$25k-35k": 10, "$35k-60k": 20, "$60k or more": 50}}, "cuts through"),
         ({"income": {"Under $50,000": 40, "$50,000 or more": 60}}, "cuts through"),
     ],
 )
@@ -170,3 +171,8 @@ def test_levels_that_would_mislead_are_refused(people, margins, message):
 def test_any_other_table_is_told_the_layout(write, text, cause):
     with pytest.raises(InputError, match=f"{cause}.*attribute, level, share"):
         read_margins(write(text))
+
+
+def test_the_armed_forces_count_as_employed(people):
+    table = people({"employment": {"Employed": 50, "Armed Forces": 5, "Unemployed": 5, "Not in labor force": 40}})
+    assert table["employment"].is_in(["Full-time", "Part-time"]).mean() == pytest.approx(0.55, abs=0.01)

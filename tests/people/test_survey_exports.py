@@ -42,6 +42,9 @@ def save(request, tmp_path):
         ([["gender", "age"], ASKED], []),
         ([["gender", "age"], ["Gender", "Age"]], []),
         ([["gender", "age"], ["Please select your gender.", "Please enter your age in years."]], []),
+        ([["gender", "age"], ["Select your gender", "Your age in years"]], []),
+        ([["arm", "gender", "age"], ["", *ASKED]], ["control"]),
+        ([["Q1", "Q2", "gender", "age"], ["Do you agree?", "Do you agree?", *ASKED]], ["Yes", "No"]),
         ([["Respondent ID", "gender", "age"], ["", "Response", "Open-Ended Response"]], [118]),
         ([["respondent_id", "gender", "age"], ["", "Response", "Response"]], [118]),
         ([["gender", "age"], ["Response", "Open-Ended Response"]], []),
@@ -68,8 +71,43 @@ def test_an_unusual_first_respondent_stays(build, save, first):
     assert build(save(rows)).table.height == len(PEOPLE) + 1
 
 
+@pytest.mark.parametrize("first", [["90+", "5 or more"], ["eighteen", "None"], ["{{age}}", "{{kids}}"], ["-", "?"]])
+def test_a_first_respondent_with_words_for_numbers_stays(build, save, first):
+    rows = [["age", "kids"], first, *([age, age % 3] for _, age in PEOPLE)]
+    assert build(save(rows)).table.height == len(PEOPLE) + 1
+
+
+def test_a_first_respondent_whose_comment_is_a_question_stays(build, save):
+    remarks = ["None", "None", "Too long", "Fun", "Thanks", "More buses"]
+    rows = [[gender, remark] for (gender, _), remark in zip(PEOPLE, remarks, strict=True)]
+    assert build(save([["gender", "remark"], ["Nonbinary", "Who pays for this?"], *rows])).table.height == 7
+
+
 @pytest.mark.parametrize(
-    "placeholder", ["CONSENT_REVOKED", "DATA_EXPIRED", "{}", "${e://Field/age}", "[not completed]"]
+    ("label", "other", "read"),
+    [
+        ("Not shown", "Shown", "Not shown"),
+        ("No response", "Partial response", "No response"),
+        ("Not provided", "Provided by my employer", "Not provided"),
+        ("Not provided", "Private", None),
+        ("No response", "Other response", None),
+        ("{{ 6*7 }}", "Private", "{{ 6*7 }}"),
+    ],
+)
+def test_what_looks_like_a_placeholder_may_be_an_answer(build, write, label, other, read):
+    people = build(write(f"gender,care\nMale,{label}\nFemale,{other}\nMale,{other}\n")).table
+    assert people["care"].to_list() == [read, other, other]
+
+
+def test_one_respondent_is_counted_in_the_singular(build, write):
+    assert build(write("gender\nMale\n")).counted.startswith("1 respondent from ")
+    assert build(write("gender\nMale\n"), size=1).counted.startswith("1 person drawn from ")
+    assert build(write("gender\nMale\nFemale\n")).counted.startswith("2 respondents from ")
+
+
+@pytest.mark.parametrize(
+    "placeholder",
+    ["CONSENT_REVOKED", "DATA_EXPIRED", "{}", "${e://Field/age}", "{{%AGE%}}", "[age_value]", "\\N", "[not completed]"],
 )
 def test_a_panels_placeholder_is_no_answer(build, write, placeholder):
     people = build(write(f"Sex,Age\n{placeholder},{placeholder}\nMale,40\nFemale,{placeholder}\n")).table
@@ -82,6 +120,7 @@ def test_a_panels_placeholder_is_no_answer(build, write, placeholder):
         f"StartDate,age\n{DAY},1985\n{DAY},1950\n{DAY},-99\n",
         f"V1,V8,age\nResponseID,StartDate,Year born?\nR_1,{DAY},1985\nR_2,{DAY},69\nR_3,{DAY},\nR_4,,1950\n",
         "Timestamp,Year of birth\n5/6/2019 9:30,1985\n5/6/2019 9:31,1950\n5/6/2019 9:32,\n",
+        "Timestamp,age\n5/6/19 9:30,1985\n5/6/19 9:31,1950\n5/6/19 9:32,\n",
         "survey_year,dob\n2019,1985-02-03\n2019,04/05/1950\n2019,\n",
     ],
 )

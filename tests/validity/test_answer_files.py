@@ -194,8 +194,10 @@ def test_a_single_choice_of_numbers_takes_them_with_or_without_words(poll):
     assert (human(run, "0 - Never"), human(run, "2")) == (pytest.approx({"q": 0.6}), pytest.approx({"q": 0.2}))
 
 
-@pytest.mark.parametrize("options", [[*WORDS, "Don't know"], [*range(11), "Not sure"]])
-def test_no_opinion_is_not_the_top_of_a_scale(poll, options):
+@pytest.mark.parametrize(
+    "options", [[*WORDS, "Don't know"], [*WORDS, "No opinion"], ["Not applicable", *WORDS], [*range(11), "Not sure"]]
+)
+def test_no_opinion_is_not_an_end_of_a_scale(poll, options):
     with pytest.raises(InputError, match="no point on the scale"):
         poll({"type": "scale", "options": options}, {"Q1": FIVE})
 
@@ -240,3 +242,51 @@ def test_dropped_answers_are_told_by_measure(poll):
 def test_the_summary_gives_the_scales_own_ends(poll):
     run = poll({"type": "scale", "options": ["Never", *range(1, 10), "Surely"]}, {"Q1": ELEVEN})
     assert "From 0 “Never” to 10 “Surely”" in run.report.read_text()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["Don't know", "Know a little", "Know well"],
+        ["Fully applicable", "Partly", "Not applicable"],
+        ["Fast", "Slow", "No response"],
+    ],
+)
+def test_an_end_that_only_sounds_like_no_opinion_is_scored(poll, options):
+    run = poll({"type": "scale", "options": options}, {"Q1": [*options, options[2]]})
+    assert human(run, "mean") == pytest.approx({"q": 2.25})
+
+
+def test_a_survey_tools_markup_is_not_part_of_a_label(poll):
+    cells = [{0: "0<br>Never", 10: "<b>10</b><br />Always"}.get(answer, answer) for answer in ELEVEN]
+    assert human(poll({"type": "scale", "range": [0, 10]}, {"Q1": cells}), "mean") == pytest.approx({"q": 7.1})
+
+
+def test_worded_ends_that_the_study_lacks_are_named_as_the_cause(poll):
+    cells = [{0: "Never", 10: "Always"}.get(answer, answer) for answer in ELEVEN]
+    with pytest.raises(InputError, match="never the scale's ends, '0' and '10'"):
+        poll({"type": "scale", "range": [0, 10]}, {"Q1": cells})
+    run = poll(
+        {"type": "scale", "range": [0, 10]}, {"Q1": cells}, {"column": "Q1", "recode": {"Never": 0, "Always": 10}}
+    )
+    assert human(run, "mean") == pytest.approx({"q": 7.1})
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ['c("Cat", "Dog")', "Cat", 'c("Cat", "Dog", "Rat")', "Cat"],
+        ["('Cat', 'Dog')", "('Cat',)", "('Cat', 'Dog', 'Rat')", "('Cat',)"],
+        ["1. Cat;2. Dog", "1. Cat", "1. Cat;2. Dog;3. Rat", "1. Cat"],
+        ["Cat and Dog", "Cat", "Cat, Dog and Rat", "Cat"],
+    ],
+)
+def test_lists_as_programs_and_people_write_them(poll, cells):
+    run = poll(PETS | {"options": ["Cat", "Dog", "Rat"]}, {"Q1": cells})
+    assert human(run, "Yes") == pytest.approx({"Cat": 1, "Dog": 0.5, "Rat": 0.25})
+
+
+@pytest.mark.parametrize(("ticked", "unticked"), [("On", "Off"), ("quoted", "not quoted"), ("Yes", "-")])
+def test_boxes_in_other_tools_words(poll, ticked, unticked):
+    columns = boxes([f"Q1 [{option}]" for option in SHARES], lambda _: ticked, unticked)
+    assert human(poll(PETS, columns), "Yes") == pytest.approx(SHARES)

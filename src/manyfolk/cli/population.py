@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from manyfolk.cli.app import say, show_table
 from manyfolk.core.errors import InputError
@@ -19,7 +20,7 @@ _MOST_LEVELS = 12
 
 def show_population(population: Population) -> None:
     table, fit = population.table, population.fit
-    say(f"{table.height:,} {population.name}")
+    say(population.counted)
     rows, weights = [], table["weight"].to_numpy()
     for margin in fit.partition_by("attribute", maintain_order=True) if fit is not None else ():
         levels = [(level, f"{achieved:.1%}", f"{target:.1%}") for _, level, target, achieved in margin.iter_rows()]
@@ -38,7 +39,8 @@ def show_population(population: Population) -> None:
     if fit is not None:
         say(f"The largest gap to a target is {np.abs(fit['achieved'] - fit['target']).max() * 100:.2f} points.")
     persona = Persona.of(population.reference, population.describe)
-    say(f"The model is told, for example: {persona.text(table.row(0, named=True))}")
+    known = table.select(pl.sum_horizontal(pl.col(name).is_not_null() for name in population.describe)).to_series()
+    say(f"The model is told, for example: {persona.text(table.row(known.arg_max() or 0, named=True))}")
     for note in population.notes:
         say(note)
 

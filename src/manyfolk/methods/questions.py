@@ -10,13 +10,15 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
 from manyfolk.methods.scale_numbers import parse_label, scale_numbers
 from manyfolk.people.attributes import number_text
-from manyfolk.people.cleaning import NO_ANSWER, is_no_opinion
+from manyfolk.people.cleaning import has_opposite, is_no_opinion
 from manyfolk.people.labels import plain
 
 MOST_OPTIONS, LONGEST_OPTION = 100, 1000
 MOST_NUMBERS, LARGEST_NUMBER = 11, 1e15
 Needs = Literal["mean", "subgroups", "distribution", "tails"]
-_OFF_THE_SCALE = {plain(label) for label in (*NO_ANSWER, "Don't know", "I don't know", "Do not know", "DK")}
+_MAY_END_A_SCALE = {
+    plain(label) for label in ("Not sure", "Unsure", "Unknown", "Missing", "No response", "Not provided")
+}
 
 
 def _is_being_loaded(info: ValidationInfo) -> bool:
@@ -24,10 +26,15 @@ def _is_being_loaded(info: ValidationInfo) -> bool:
     return info.context is not None
 
 
-def _ends_off_the_scale(options: tuple[str, ...]) -> bool:
-    """After words, "Not sure" may well be the end of a scale of sureness."""
-    after_numbers = is_no_opinion(options[-1]) and scale_numbers(options[:-1]) is not None
-    return after_numbers or plain(parse_label(options[-1]).words) in _OFF_THE_SCALE
+def _end_off_the_scale(options: tuple[str, ...]) -> int | None:
+    """The place of a first or last option such as "Don't know". After words, "Not sure" may end a scale of sureness."""
+    for place, rest in ((len(options) - 1, options[:-1]), (0, options[1:])):
+        words = parse_label(options[place]).words
+        if not is_no_opinion(words) or has_opposite(words, rest):
+            continue
+        if plain(words) not in _MAY_END_A_SCALE or (words == options[place] and scale_numbers(rest)):
+            return place
+    return None
 
 
 def _named(rows: Any) -> Any:
@@ -107,12 +114,12 @@ class QuestionSettings(Settings):
             raise Mistake(f"Give each of the {len(self.options)} options a score of its own.", "scores")
         if max(map(abs, self.scores), default=0) > LARGEST_NUMBER:
             raise Mistake("A score can reach 15 digits. Use a larger unit.", "scores")
-        if is_scale and _is_being_loaded(info) and _ends_off_the_scale(self.options):
+        if is_scale and _is_being_loaded(info) and (end := _end_off_the_scale(self.options)) is not None:
             raise Mistake(
-                f"{self.options[-1]!r} is no point on the scale, but would count in its mean. Remove it, or ask with "
+                f"{self.options[end]!r} is no point on the scale, but would count in its mean. Remove it, or ask with "
                 "`type: single`, which has no mean.",
                 "options",
-                len(self.options) - 1,
+                end,
             )
         return self
 

@@ -24,6 +24,8 @@ _UNMARKED = (
     rf"(?P<words>\D*[a-z]{{3}}){_NUMBER}",
 )
 _OPEN_END = re.compile(r"(?i)((more|less|fewer) than|over|under|above|below)\b")
+_MARKUP = re.compile(r"(?i)</?(br|b|i|u|p|em|strong|div|span)\b[^<>]*>|&nbsp;")
+"""What a survey tool's editor leaves in a label."""
 _LONGEST = 200
 """A longer label is a sentence, whose numbers are no scores."""
 
@@ -37,7 +39,7 @@ class Label:
 
 
 def parse_label(label: str) -> Label:
-    text = " ".join(label.replace("−", "-").split())
+    text = " ".join(_MARKUP.sub(" ", label).replace("−", "-").split())
     for pattern in (*_MARKED, *_UNMARKED) if len(text) <= _LONGEST else ():
         found, marked = re.fullmatch(pattern, text), pattern in _MARKED
         if found and (marked or not _OPEN_END.match(text)):

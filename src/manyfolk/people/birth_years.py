@@ -35,15 +35,22 @@ def with_ages(rows: pl.DataFrame, questions: Mapping[str, str], notes: list[str]
         return rows
     # Qualtrics' older exports name their own columns in the second row.
     columns = {plain(text): name for name, text in questions.items()} | {plain(name): name for name in rows.columns}
-    dated = next((columns[name] for name in _ANSWERED if name in columns and _years(rows[columns[name]]).count()), None)
+    dates = [columns[name] for name in _ANSWERED if name in columns]
+    dated = next((name for name in dates if _years_answered(rows[name]).count()), None)
     if dated is None or dated == born:
         return rows
-    answered = _years(rows[dated])
+    answered = _years_answered(rows[dated])
     ages = answered.fill_null(answered.drop_nulls().mode().max()) - _years(rows[born])
     # Asked for a year, a few people give their age.
     ages = ages.fill_null(lenient_numbers(rows[born]).cast(pl.Int64, strict=False)) if age else ages
     notes.append(f"The column {born} holds years of birth, so each age is the year of {dated} less that year.")
     return rows.with_columns(ages.set(~ages.is_between(0, OLDEST).fill_null(True), None).alias(age or "age"))
+
+
+def _years_answered(column: pl.Series) -> pl.Series:
+    """A spreadsheet saves a date again as 5/6/19, and no survey tool is from the last century."""
+    short = column.cast(pl.String).str.extract(r"^\d\d?[/.]\d\d?[/.](\d\d)\b").cast(pl.Int64)
+    return _years(column).fill_null(2000 + short)
 
 
 def _years(column: pl.Series) -> pl.Series:

@@ -11,21 +11,24 @@ from manyfolk.people.numbers import numbers_if_all_are
 from manyfolk.people.states import state_code
 from manyfolk.people.vocabulary import attribute_named
 
+_MAYBE_ANSWERS = ("Not answered", "No response", "Not shown", "Not provided")
+"""These are answers where their column also holds the opposite, such as "Shown" or "Partial response"."""
 # "Don't know" and "Not sure" are answers, unless the file itself codes them as missing.
 NO_ANSWER = (
     "Refused", "Refusal", "Specified as refused", "Refused to answer", "Prefer not to say", "Prefer not to answer",
     "Declined to answer", "Decline to answer", "No answer", "Skipped", "Not asked", "Inapplicable",
     "Not applicable", "Missing", "NA", "N/A", "NaN", "NULL", ".", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!",
     "#NUM!", "#NAME?", "<NA>", "Rather not say", "I'd rather not say", "I prefer not to say", "I prefer not to answer",
-    "Prefer not to disclose", "Prefer not to respond", "Not answered", "No response", "Not shown", "[not completed]",
-    "Seen but unanswered", "Not provided", "Redacted", "CONSENT_REVOKED", "DATA_EXPIRED",
+    "Prefer not to disclose", "Prefer not to respond", "[not completed]", "Seen but unanswered", "Redacted",
+    "CONSENT_REVOKED", "DATA_EXPIRED", *_MAYBE_ANSWERS,
 )  # fmt: skip
 _UNSURE = {plain(label) for label in ("Don't know", "Do not know", "DK", "Not sure", "Unsure", "Unknown")}
 _NO_OPINION = _UNSURE | {plain(label) for label in (*NO_ANSWER, "I don't know", "No opinion")}
 _ASIDE = re.compile(r"[(\[](vol\.?|volunteered|donotread)[)\]]")
 """What a questionnaire tells its interviewers."""
-_UNFILLED = re.compile(r"\.[a-z]|\{\}|\$\{.+\}|\{\{.+\}\}|\[%.+%\]")
-"""Stata's missing values .a to .z, and a field such as ${e://Field/age} that a panel never filled in."""
+_FIELD = r"[^\W\d][\w.:/-]*"
+_UNFILLED = re.compile(rf"\.[a-z]|\\n|\{{\}}|\$\{{{_FIELD}\}}|\{{\{{%?{_FIELD}%?\}}\}}|\[%{_FIELD}%\]|\[\w+value\]")
+"""Stata's .a to .z, a database's \\N, and a field such as ${e://Field/age} or [age_value] that was never filled in."""
 OLDEST = 125
 _NO_AGE = re.compile(r"-\d+|99\d+")
 _USUAL_CODES = {-7, -8, -9, -66, -77, -88, -97, -98, -99, -997, -998, -999, -9999}
@@ -36,6 +39,18 @@ _CODE_PREFIX = re.compile(r"[(\[]?(-?\d+)[.:)\]]\s+(?=\S)")
 def is_no_opinion(label: str) -> bool:
     """Whether a label is "Don't know", "Refused" or the like, which is no point on a scale."""
     return plain(label) in _NO_OPINION
+
+
+def is_unfilled(label: str) -> bool:
+    """Whether a label is only what a program wrote for lack of a value."""
+    return _UNFILLED.fullmatch(plain(label)) is not None
+
+
+def has_opposite(label: str, others: Iterable[str]) -> bool:
+    """Whether a label such as "Not shown" denies what another says, and so is a real answer."""
+    *denial, word = label.casefold().split() or [""]
+    answers = (other.casefold().split() for other in others if other != label and not is_no_opinion(other))
+    return bool(denial) and any(word in words and "other" not in words for words in answers)
 
 
 class Cleaner:
@@ -52,7 +67,7 @@ class Cleaner:
     def unlabelled(self, column: pl.Series, *, typed: bool, decimal_comma: bool = False) -> pl.Series:
         """Cleans a column with no value labels. Unless the file is `typed`, its text may really be numbers."""
         if isinstance(column.dtype, pl.Enum):
-            answers = [label for label in column.dtype.categories if not self._is_missing(label)]
+            answers = self._answers(column.dtype.categories.to_list())
             return column.cast(pl.String).cast(pl.Enum(answers), strict=False)
         if column.dtype in (pl.String, pl.Categorical):
             column = column.cast(pl.String).str.strip_chars().replace("", None)
@@ -77,11 +92,12 @@ class Cleaner:
         seen = set(codes.drop_nulls().unique())
         kept = {code for code, name in names.items() if plain(name) in self._keep}
         scale = _scale_around_zero([code for code, name in names.items() if code <= 0 or not is_no_opinion(name)], seen)
+        real = set(self._answers(list(names.values())))
         dropped = {
             code
             for code in seen | names.keys()
             if code in self._named_codes
-            or self._is_missing(names.get(code, code))
+            or (names[code] not in real if code in names else self._is_missing(code))
             or (code not in kept and (code in declared or (code < 0 and code in names and code not in scale)))
         }
         answers = seen - dropped
@@ -97,17 +113,26 @@ class Cleaner:
         in_order = pl.Enum(list(dict.fromkeys(levels.values())))
         return codes.replace_strict(levels, default=None, return_dtype=in_order)
 
+    def _answers(self, labels: list[str]) -> list[str]:
+        """Those of a column's labels that are answers."""
+        doubtful = set(map(plain, _MAYBE_ANSWERS)) - self._named
+        return [
+            label
+            for label in labels
+            if not self._is_missing(label) or (plain(label) in doubtful and has_opposite(label, labels))
+        ]
+
     def _is_missing(self, label: object) -> bool:
         if (text := plain(label)) in self._no_answer or text in self._keep:
             return text in self._no_answer
         # Pollsters join labels, as in "Don't know/Refused (VOL.)".
         parts = set(_ASIDE.sub("", text).split("/")) - _UNSURE
-        return bool(parts and parts <= self._no_answer) or _UNFILLED.fullmatch(text) is not None
+        return bool(parts and parts <= self._no_answer) or is_unfilled(text)
 
     def _words(self, column: pl.Series, decimal_comma: bool) -> pl.Series:
         """Gives each answer its commonest spelling."""
         counts = column.drop_nulls().alias("label").value_counts().sort("count", "label", descending=[True, False])
-        labels = [label for label in counts["label"] if not self._is_missing(label)]
+        labels = self._answers(counts["label"].to_list())
         if attribute_named(column.name) == "age_group":
             labels = [label for label in labels if plain(label) not in _UNSURE and not _NO_AGE.fullmatch(label)]
         if not numbers_if_all_are(pl.Series(labels, dtype=pl.String), decimal_comma).dtype.is_numeric():

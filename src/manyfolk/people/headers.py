@@ -9,9 +9,9 @@ import polars as pl
 
 from manyfolk.core.reading import Unreadable
 from manyfolk.core.settings import column_name
-from manyfolk.people.cleaning import is_no_opinion
+from manyfolk.people.cleaning import is_no_opinion, is_unfilled
 from manyfolk.people.grids import HEADER_WITHIN
-from manyfolk.people.labels import plain
+from manyfolk.people.labels import as_range, plain
 
 Row = Sequence[str | None]
 
@@ -24,6 +24,13 @@ _QUALTRICS = {
 }  # fmt: skip
 _NUMBER = r"^[-+]?[\d.,]+$"
 _ASKS = "[?\uff1f\u061f]"
+_QUESTION = re.compile(rf"\w\s*({_ASKS}|:$)|^(Please|Select|Choose|Enter|Indicate|Rate|Your) ")
+_AMOUNT_IN_WORDS = re.compile(
+    r"(?i)(about |around |~)?(\d+ ?\w*|no(ne)?|never|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven"
+    r"|twelve|\w+teen|(twen|thir|for|fif|six|seven|eigh|nine)ty([ -]?\w+)?)"
+)
+_MOST_DISTINCT = 0.5
+"""The share of a closed question's answers that may differ from each other. Comments repeat too, but seldom."""
 _ROWS_SAMPLED = 1000
 _FEWEST_ROWS = 3
 
@@ -78,17 +85,30 @@ def holds_questions(cells: pl.DataFrame) -> bool:
         is_its_name = name and text and (plain(name) == plain(text) or re.fullmatch(r"V\d+", name))
         if is_its_name and plain(text) in _QUALTRICS:
             return True
-    if not all(texts) or len(set(texts)) < len(texts) or any(re.match(_NUMBER, text) for text in texts):
+    filled = [own for own in zip(names, texts, cells[2:_ROWS_SAMPLED], strict=True) if own[1]]
+    if len(filled) <= len(names) / 2:
         return False
     # With Qualtrics' own columns deleted, what shows it is words that could be no answer in their column.
-    questions = words = 0
-    for name, text, column in zip(names, texts, cells[2:_ROWS_SAMPLED], strict=True):
+    above_numbers = set()
+    questions = 0
+    for name, text, column in filled:
         answers = column.drop_nulls()
-        if is_no_opinion(text) or (answers == text).any():
-            return False
         numeric = len(answers) >= _FEWEST_ROWS and answers.str.contains(_NUMBER).all()
-        closed = answers.n_unique() < len(answers) and not answers.str.contains(_ASKS).any()
-        asks = re.search(rf"\w\s*({_ASKS}|:$)|^Please ", text) or plain(text) == plain(name)
-        questions += bool((numeric or closed) and asks)
-        words += bool(numeric)
-    return questions > 0 or words > 1
+        if _is_a_cell(text) or (answers == text).any() or (numeric and _is_amount(text)):
+            return False
+        closed = 0 < answers.n_unique() <= _MOST_DISTINCT * len(answers) and not answers.str.contains(_ASKS).any()
+        questions += bool((numeric or closed) and (_QUESTION.search(text) or plain(text) == plain(name)))
+        if numeric:
+            above_numbers.add(text)
+    # A row with a blank in it is likelier to be a respondent.
+    return questions >= (1 if all(texts) else 2) or len(above_numbers) > 1
+
+
+def _is_a_cell(text: str) -> bool:
+    """Whether a text has no words, or stands for no answer, as no question does."""
+    return not re.search(r"[^\W\d]", text) or is_no_opinion(text) or is_unfilled(text)
+
+
+def _is_amount(text: str) -> bool:
+    """Among numbers, a few people write "5 or more" or "twenty"."""
+    return as_range(text) is not None or _AMOUNT_IN_WORDS.fullmatch(text) is not None

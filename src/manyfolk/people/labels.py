@@ -40,7 +40,7 @@ def is_total(label: str) -> bool:
 
 def as_range(label: str) -> Range | None:
     """The ends of a band such as "18-29", "Under $30k" or "$150,000 or more". A number is a band of no width."""
-    text = re.sub(r",(?=\d{3})|^aged?|years?(old|ofage)?|:$", "", plain(label))
+    text = re.sub(r",(?=\d{3})|^aged?|(years?|yrs?\.?)(old|ofage)?|:$", "", plain(label))
     amounts = [float(digits) * (1000 if thousands else 1) for digits, thousands in re.findall(_AMOUNT, text)]
     shape = re.sub(_AMOUNT, "#", text)
     if shape in ("#", "#-#", "#to#", "#and#"):

@@ -17,7 +17,7 @@ def match_margin(margin: Margin, values: pl.Series, among: str) -> tuple[Margin,
     """The margin, with levels joined where one label holds several, and each value's level in it, or -1."""
     labels = values.drop_nulls().unique(maintain_order=True)
     names = labels.cast(pl.String).to_list()
-    margin = _without_children(margin, names)
+    margin = _with_soldiers_employed(_without_children(margin, names), names)
     places = match_levels(labels, margin.levels, margin.attribute).copy()
     levels, joined = _place_the_unlisted(margin, names, places), np.arange(len(margin.levels))
     unheld = np.setdiff1d(joined, places)
@@ -26,8 +26,9 @@ def match_margin(margin: Margin, values: pl.Series, among: str) -> tuple[Margin,
         if places[label] < 0:
             places[label], levels[level] = level, names[label]
         joined[level] = places[label]
-    for level in np.array(margin.levels)[margin.shares > 0]:
-        check_cuts_no_band(str(level), labels.filter(places < 0), among, margin.error)
+    for place in np.flatnonzero(margin.shares > 0):
+        is_held = joined[place] in places
+        check_cuts_no_band(margin.levels[place], labels.filter(places < 0) if is_held else labels, among, margin.error)
     kept, joined = np.unique(joined, return_inverse=True)
     shares = np.bincount(joined, margin.shares).astype(float)
     margin = replace(margin, levels=tuple(levels[level] for level in kept), shares=shares)
@@ -64,6 +65,17 @@ def _without_children(margin: Margin, names: Sequence[str]) -> Margin:
         shares=shares[adult] / shares.sum(),
         notes=(*margin.notes, note),
     )
+
+
+def _with_soldiers_employed(margin: Margin, names: Sequence[str]) -> Margin:
+    """The census counts the armed forces apart from the employed, and few surveys do."""
+    spelled = list(map(plain, margin.levels))
+    if not {"armedforces", "employed"} <= set(spelled) or "armedforces" in map(plain, names):
+        return margin
+    soldiers, shares = spelled.index("armedforces"), margin.shares.copy()
+    shares[spelled.index("employed")] += shares[soldiers]
+    levels = tuple(level for place, level in enumerate(margin.levels) if place != soldiers)
+    return replace(margin, levels=levels, shares=np.delete(shares, soldiers))
 
 
 def _place_the_unlisted(margin: Margin, names: Sequence[str], places: Ints) -> list[str]:

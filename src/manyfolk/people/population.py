@@ -1,8 +1,11 @@
 """A population: one table, with what is needed to describe and to sample its people."""
 
+import re
 from dataclasses import dataclass
 
 import polars as pl
+
+_PLURAL = re.compile(r"\b(?:(adult|respondent|author)s|people)\b")
 
 
 @dataclass(frozen=True)
@@ -26,3 +29,10 @@ class Population:
     """Whether they were made to match their population, rather than found."""
     model_labelled: tuple[str, ...] = ()
     """The attributes that a model inferred."""
+
+    @property
+    def counted(self) -> str:
+        """Their number and their name: "2,000 US adults", "1 respondent from panel.csv"."""
+        if self.table.height > 1:
+            return f"{self.table.height:,} {self.name}"
+        return "1 " + _PLURAL.sub(lambda found: found[1] or "person", self.name, count=1)

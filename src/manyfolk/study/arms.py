@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 
 from manyfolk.core.errors import InputError
+from manyfolk.methods.lived import number_in
 from manyfolk.methods.timeline import Step
 from manyfolk.study.schema import StudySettings
 from manyfolk.worlds.settings import changed
@@ -49,10 +50,14 @@ def _grouped(study: StudySettings, key: Callable[[str], Hashable]) -> list[list[
 
 def _treatments(study: StudySettings, arm: str) -> Iterator[str]:
     """What happens in an arm, in order, without the steps that leave things as they were."""
-    policies = dict(study.worlds or ())
+    policies, paid = dict(study.worlds or ()), False
     for step in study.steps:
         if not step.happens_in(arm) or step.turnout == 0:
             continue
+        if "basic_income" in step.set:
+            paid |= number_in(step.set["basic_income"]) != 0
+            if not paid and len(step.set) == 1:
+                continue
         if step.policy:
             before = policies
             policies = policies | {world: changed(policies[world], new) for world, new in step.policy.changes.items()}

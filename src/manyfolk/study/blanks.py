@@ -10,6 +10,8 @@ from manyfolk.study.schema import StudySettings
 
 _BLANK = re.compile(r"\{\s*([^\W\d][\w .-]*?)\s*\}")
 """Braces around anything but a name, as in a piece of JSON, are just text."""
+_PIPED = re.compile(r"\$\{\w+://[^{}]*\}")
+"""Qualtrics' piped text, which comes along when a question is pasted."""
 _READ_IN_A_STEP = {"tell", "post", "weather", "paraphrase", "opposite", "candidates"}
 _FILLED_BY_FACTORS = ("text", "paraphrases", "rows")
 
@@ -18,6 +20,8 @@ def check_blanks(study: StudySettings) -> None:
     """A sweep has filled in its own names by now."""
     for text, key in _texts(study):
         takes_factors = key[0] == "questions" and key[2] in _FILLED_BY_FACTORS
+        if piped := _PIPED.search(text):
+            raise InputError(f"Nothing fills in {piped[0]}, so the model would read it as typed. Write the words.", key)
         for found in _BLANK.finditer(text):
             name = found[1]
             is_factor = factor_and_profile(name)[0] in study.factors

@@ -132,11 +132,19 @@ def _check_strays(given: pl.Series, others: pl.Series, answers: Floats, item: It
             "`type: multiple`.",
             key,
         )
-    unchosen = not np.nansum(answers, axis=0).all()
+    chosen = np.nansum(answers, axis=0) > 0
     only_numbers = lenient_numbers(others).count() == len(others)
     # On a long scale some number is seldom chosen, and "Don't know" is not in its place.
     only_unsure = all(is_no_opinion(parse_label(stray).words) for stray in strays)
-    replaced = unchosen and not (item.values and (only_numbers or (only_unsure and scale_numbers(item.options))))
+    is_spared = item.values and (only_numbers or (only_unsure and scale_numbers(item.options)))
+    replaced = not chosen.all() and not is_spared
+    if replaced and item.values and len(strays) <= 2 and chosen[1:-1].any() and not chosen[[0, -1]].any():
+        raise InputError(
+            f"The column {given.name!r} holds {quoted(strays)}, and never the scale's ends, {item.options[0]!r} and "
+            f"{item.options[-1]!r}. If those words are its ends, {how_to_recode(given.name)} If they mean no answer, "
+            "list them under `humans.missing`.",
+            key,
+        )
     if replaced or len(others) > given.count() / 2:
         raise InputError(
             f"The column {given.name!r} holds {quoted(strays)}, but the options are {quoted(item.options, 8)}. Make "

@@ -1,5 +1,6 @@
 """Splits a cell that lists several answers, such as "Bus;Tram"."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from manyfolk.people.labels import plain
@@ -7,6 +8,11 @@ from manyfolk.people.labels import plain
 _SEPARATORS = (";", "|", "\n", ",")
 _RARE_SEPARATORS = ("\t", "/", "+", "&", " and ", " ")
 """These are also parts of what people type, so they split only a cell that holds nothing but known labels."""
+
+_BRACKETED = re.compile(r"""c?\((["'].*["']),?\)""")
+"""A list as R or Python prints it: c("Bus", "Tram")."""
+_CODE = re.compile(r"\d+ ?[.):=-] +(?=\D)")
+_LAST = re.compile(r",? (?:and|&) ")
 
 Split = tuple[list[str], list[str]]
 """The known labels that a cell lists, and whatever else it holds."""
@@ -17,7 +23,8 @@ def split_cells(cells: Collection[str], known: Iterable[str]) -> dict[str, Split
     usual = max(_SEPARATORS, key=lambda mark: sum(len(_split(cell, known, mark)[0]) for cell in cells))
 
     def split(cell: str) -> Split:
-        splits = (_split(cell, known, mark) for mark in (usual, *_SEPARATORS, *_RARE_SEPARATORS))
+        marks = (usual, *_SEPARATORS, *_RARE_SEPARATORS)
+        splits = (_split(text, known, mark) for text in _readings(cell) for mark in marks)
         return next((own for own in splits if not own[1]), None) or _split(cell, known, usual)
 
     return {cell: split(cell) for cell in cells}
@@ -26,6 +33,12 @@ def split_cells(cells: Collection[str], known: Iterable[str]) -> dict[str, Split
 def lists_several(cell: str, options: Sequence[str]) -> bool:
     splits = [_split(cell, options, mark) for mark in _SEPARATORS]
     return any(len(set(found)) > 1 and not rest for found, rest in splits)
+
+
+def _readings(cell: str) -> list[str]:
+    """The cell as it is, without codes as in "1. Bus;2. Tram", and with the last comma of "Bus, Tram and Ferry"."""
+    inner = listed[1] if (listed := _BRACKETED.fullmatch(cell)) else cell
+    return list(dict.fromkeys([cell, inner, _CODE.sub("", inner), _LAST.sub(", ", inner)]))
 
 
 def _split(cell: str, known: Sequence[str], separator: str) -> Split:

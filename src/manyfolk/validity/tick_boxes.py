@@ -19,8 +19,11 @@ from manyfolk.validity.listed_answers import split_cells
 from manyfolk.validity.parts import sibling_columns
 from manyfolk.validity.recoding import check_targets, how_to_recode
 
-_TICKED = {"yes", "y", "1", "true", "checked", "selected", "ticked", "mentioned", "x", "✓", "✔"}
-_UNTICKED = {"no", "n", "0", "false", "unchecked", "notselected", "unselected", "unticked", "notmentioned"}
+_TICKED = {"yes", "y", "1", "true", "checked", "selected", "ticked", "mentioned", "quoted", "on", "x", "✓", "✔"}
+_UNTICKED = {
+    "no", "n", "0", "false", "unchecked", "notchecked", "notselected", "unselected", "unticked", "notmentioned",
+    "notquoted", "off", "-",
+}  # fmt: skip
 _NONE = re.compile(r"none|neither|nothing|(none|neither)of(these|those|them|theabove)")
 _OTHER = re.compile(r"(other|somethingelse)s?(\W.*)?")
 

@@ -127,3 +127,9 @@ def test_a_name_may_start_like_a_comment(tmp_path, text):
     (tmp_path / "ties.edgelist").write_text(text)
     ties = read_ties(tmp_path / "ties.edgelist", "name", pl.DataFrame({"name": ["#a", "#b", "#c"]}), 1)
     assert ties.ends.tolist() == [[0, 1], [1, 2]]
+
+
+def test_an_adjacency_list_is_named_as_the_cause(tmp_path):
+    (tmp_path / "ties.txt").write_text("0 1 2 3\n1 2\n")
+    with pytest.raises(InputError, match="as in an adjacency list"):
+        read_ties(tmp_path / "ties.txt", None, NAMED, 1)

@@ -86,6 +86,11 @@ def _with_header(grid: Grid, names: pl.Series) -> Grid:
         raise Unreadable(f"its rows are uneven, as at {grid.skipped[-1][:60]!r}. {EVEN_ROWS}")
     header = ["source", "target"][: cells.width]
     header += ["weight" if lenient_numbers(column).count() else "kind" for column in cells.get_columns()[2:]]
+    if header.count("weight") > 1:
+        raise Unreadable(
+            "its lines hold four numbers or more, as in an adjacency list. Give one tie a line, with a weight at most: "
+            "in networkx, write_edgelist."
+        )
     top = pl.DataFrame([header], dict.fromkeys(cells.columns, pl.String), orient="row")
     return replace(grid, cells=pl.concat([top, cells]))
 
