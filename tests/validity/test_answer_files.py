@@ -290,3 +290,9 @@ def test_lists_as_programs_and_people_write_them(poll, cells):
 def test_boxes_in_other_tools_words(poll, ticked, unticked):
     columns = boxes([f"Q1 [{option}]" for option in SHARES], lambda _: ticked, unticked)
     assert human(poll(PETS, columns), "Yes") == pytest.approx(SHARES)
+
+
+@pytest.mark.parametrize("options", [["$10", "$20", "$30", "$40"], ["Never", "1 day", "2 days", "3 days"]])
+def test_a_scale_with_numbers_in_its_options_takes_the_scores_that_it_lists(poll, options):
+    run = poll({"type": "scale", "options": options, "scores": [1, 2, 3, 4]}, {"Q1": [1, 1, 2, 3, 4]})
+    assert (human(run, "mean"), human(run, options[0])) == (pytest.approx({"q": 2.2}), pytest.approx({"q": 0.4}))

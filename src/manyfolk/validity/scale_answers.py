@@ -31,6 +31,8 @@ def with_numbers(
         answers[unplaced] = np.where(bands[:, None] >= 0, np.eye(len(scale))[bands], np.nan)
         return answers
 
+    if _are_own_scores(bare, unplaced, scale, item):
+        scale = np.array(item.values)
     beside_words = np.where(is_recoded, np.nan, _numbers_beside_words(labels, codes, scale))
     # Where an option has other words than the file's, their numbers may run opposite ways.
     wordless = [number for number, option in zip(scale, item.options, strict=True) if not parse_label(option).words]
@@ -104,6 +106,13 @@ def _are_amounts(numbers: Floats, unplaced: Flags, column: str, item: Item, key:
             key,
         )
     return False
+
+
+def _are_own_scores(numbers: Floats, unplaced: Flags, in_labels: Floats, item: Item) -> bool:
+    """Whether numbers are the study's `scores`, where those differ from the numbers in its options."""
+    given = ~np.isnan(numbers)
+    are_scores = unplaced[given].all() and np.isin(numbers[given], item.values or ()).all()
+    return bool(are_scores and not np.isin(numbers[given], in_labels).all())
 
 
 def _is_shifted(numbers: Floats, scale: Floats, answers: Floats) -> bool:
