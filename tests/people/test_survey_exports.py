@@ -44,6 +44,7 @@ def save(request, tmp_path):
         ([["gender", "age"], ["Please select your gender.", "Please enter your age in years."]], []),
         ([["gender", "age"], ["Select your gender", "Your age in years"]], []),
         ([["arm", "gender", "age"], ["", *ASKED]], ["control"]),
+        ([["wave", "gender", "age"], ["2", *ASKED]], [2]),
         ([["Q1", "Q2", "gender", "age"], ["Do you agree?", "Do you agree?", *ASKED]], ["Yes", "No"]),
         ([["Respondent ID", "gender", "age"], ["", "Response", "Open-Ended Response"]], [118]),
         ([["respondent_id", "gender", "age"], ["", "Response", "Response"]], [118]),

@@ -85,23 +85,23 @@ def holds_questions(cells: pl.DataFrame) -> bool:
         is_its_name = name and text and (plain(name) == plain(text) or re.fullmatch(r"V\d+", name))
         if is_its_name and plain(text) in _QUALTRICS:
             return True
-    filled = [own for own in zip(names, texts, cells[2:_ROWS_SAMPLED], strict=True) if own[1]]
-    if len(filled) <= len(names) / 2:
-        return False
     # With Qualtrics' own columns deleted, what shows it is words that could be no answer in their column.
     above_numbers = set()
-    questions = 0
-    for name, text, column in filled:
+    questions = ordinary = 0
+    for name, text, column in zip(names, texts, cells[2:_ROWS_SAMPLED], strict=True):
         answers = column.drop_nulls()
         numeric = len(answers) >= _FEWEST_ROWS and answers.str.contains(_NUMBER).all()
-        if _is_a_cell(text) or (answers == text).any() or (numeric and _is_amount(text)):
-            return False
+        if not text or _is_a_cell(text) or (answers == text).any() or (numeric and _is_amount(text)):
+            ordinary += 1
+            continue
         closed = 0 < answers.n_unique() <= _MOST_DISTINCT * len(answers) and not answers.str.contains(_ASKS).any()
         questions += bool((numeric or closed) and (_QUESTION.search(text) or plain(text) == plain(name)))
         if numeric:
             above_numbers.add(text)
-    # A row with a blank in it is likelier to be a respondent.
-    return questions >= (1 if all(texts) else 2) or len(above_numbers) > 1
+    if ordinary:
+        # A column that the researcher added has no question.
+        return questions > ordinary
+    return questions > 0 or len(above_numbers) > 1
 
 
 def _is_a_cell(text: str) -> bool:
