@@ -3,7 +3,6 @@
 import runpy
 from pathlib import Path
 
-import polars as pl
 import pytest
 
 STUDY = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "validation" / "simulation.py"))

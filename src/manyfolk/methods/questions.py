@@ -61,7 +61,7 @@ class QuestionSettings(Settings):
     paraphrases: Annotated[tuple[Text, ...], Field(max_length=5)] = ()
     """Other wordings. Results average over all wordings, and intervals include how much they differ."""
     recall: Words = ()
-    """Earlier closed questions whose answers the person sees. Without it, questions are independent."""
+    """Earlier closed questions whose answers the person sees."""
     needs: Needs = "mean"
     """What the research question needs to be right. It picks the checks on the card."""
     sample: int = Field(default=12, ge=1)

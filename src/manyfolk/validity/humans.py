@@ -39,7 +39,7 @@ class HumansSettings(Settings):
     answers: dict[Text, CodedColumn] = Field(min_length=1)
     """For each measure, the column with its answers. A text alone stands for `column`."""
     weight: Text | None = None
-    """The column of survey weights. Without it, respondents are raked to the population's margins, if it has any."""
+    """The column of survey weights. Without it, respondents are raked to the people."""
     anchor: int | None = Field(default=None, ge=0)
     """How many respondents, drawn at random, fit the estimate; the rest score it. By default, all are cross-fitted."""
     arm: CodedColumn | None = None
