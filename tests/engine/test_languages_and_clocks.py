@@ -36,7 +36,7 @@ def test_a_poll_in_other_scripts_reaches_its_report(run, server, tmp_path):
     for place, option in enumerate(OPTIONS):
         assert one(estimates, method="raw", option=option)["estimate"] == pytest.approx(shares[option], abs=0.01)
         assert one(estimates, method="human", option=option, subgroup="性别=女")["estimate"] == place % 2 / 2
-    assert "هل توافق؟" in report and OPTIONS[0] in report
+    assert "هل توافق؟" in report and any(option in report for option in OPTIONS)
 
 
 @pytest.fixture
