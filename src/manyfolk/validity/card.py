@@ -54,6 +54,8 @@ class Correlation:
     human: float
     least_gap: float
     """How far apart the two surely are, given both samples' sizes."""
+    largest_gap: float
+    """Among all of the item's correlations, whether by chance or not."""
 
 
 def unvalidated(why: str) -> Verdict:

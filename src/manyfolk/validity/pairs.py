@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from manyfolk.core.randomness import generator
 from manyfolk.people import crosstabs
 from manyfolk.validity.crosstab import Crosstab
 from manyfolk.validity.humans import HumanData, Humans, HumansSettings
@@ -14,7 +15,7 @@ class HumanPairs:
     """Among the humans who fit the estimates or, with `scoring`, among those who score them."""
 
     def __init__(self, data: HumanData, settings: HumansSettings, seed: int, *, scoring: bool) -> None:
-        self._settings = settings
+        self._settings, self._seed, self._scoring = settings, seed, scoring
         self.humans: dict[str, Humans] = {}
         for measure, humans in data.by_measure.items():
             fitting, splits = humans.split(settings.anchor, seed)
@@ -33,8 +34,17 @@ class HumanPairs:
         return Crosstab.of(one.answers[rows], other.answers[others], one.table["weight"].to_numpy()[rows])
 
     def _shipped(self, first: str, second: str) -> Crosstab | None:
-        """Its respondents to two questions are not the same rows, so their crosstab comes with it."""
-        cells = crosstabs.shipped_pairs(*(self._settings.answers[measure].column for measure in (first, second)))
+        """Its rows for two questions are not the same people, so their crosstab comes with it. Half of that scores."""
+        columns = [self._settings.answers[measure].column for measure in (first, second)]
+        if columns[0] > columns[1]:
+            turned = self._shipped(second, first)
+            return turned and Crosstab(turned.shares.T, turned.size)
+        cells = crosstabs.shipped_pairs(*columns)
+        half = (
+            generator(self._seed, *columns).binomial(cells["respondents"].to_numpy(), 0.5)
+            / cells["respondents"].to_numpy()
+        )
+        cells = cells.with_columns(pl.col("weight_sum") * pl.Series(1 - half if self._scoring else half))
         cells = cells.filter(pl.col("party").is_in(self.humans[first].file["party"].unique().to_list()))
         coded = []
         for measure, column in ((first, "first"), (second, "second")):
@@ -43,5 +53,5 @@ class HumanPairs:
             answers = np.vstack([humans.answers, np.zeros(humans.answers.shape[1])])
             coded.append(answers[[rows.get(label, -1) for label in cells[column]]])
         counts = (coded[0].T * cells["weight_sum"].to_numpy()) @ coded[1]
-        size = min(len(self.humans[first]), len(self.humans[second]))
+        size = cells["respondents"].to_numpy().sum() / 2
         return Crosstab(counts / counts.sum(), size) if counts.any() else None

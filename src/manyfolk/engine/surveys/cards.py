@@ -30,7 +30,7 @@ def validity_rows(plan: Plan, cards: Sequence[Card], answers: Answers) -> list[d
             item.measure, card.time
         ] == card.method:
             verdict = with_correlation(verdict, worst, item, plan.study.match)
-            row["correlation_gap"] = abs(worst.simulated - worst.human)
+            row["correlation_gap"] = worst.largest_gap
         if plan.humans and plan.humans_for(item):
             row["pilot"] = " ".join(plan.humans.notes_on(item.measure)) or None
         rows.append(row | asdict(verdict))

@@ -51,6 +51,9 @@ def _worst(found: list[tuple[str, Floats]]) -> Correlation:
     others = [other for other, cells in found for _ in cells.T]
     simulated, real, errors = np.hstack([cells for _, cells in found])
     # Bonferroni's bound, since the worst of many gaps is large by chance.
-    least = np.abs(simulated - real) - ndtri(1 - 0.05 / len(others)) * errors
+    gaps = np.abs(simulated - real)
+    least = gaps - ndtri(1 - 0.05 / len(others)) * errors
     place = int(least.argmax())
-    return Correlation(others[place], float(simulated[place]), float(real[place]), float(least[place]))
+    return Correlation(
+        others[place], float(simulated[place]), float(real[place]), float(least[place]), float(gaps.max())
+    )
