@@ -1,6 +1,9 @@
 """Takes a study through its timeline, and records every table."""
 
+from itertools import chain
+
 import numpy as np
+import polars as pl
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.progress import Progress
@@ -9,6 +12,7 @@ from manyfolk.engine.checks.checks import record_checks
 from manyfolk.engine.cluster.joining import Cluster
 from manyfolk.engine.election.election import Election
 from manyfolk.engine.living.living import Living
+from manyfolk.engine.measures.averages import SERIES_REDRAWS
 from manyfolk.engine.measures.cards import record_card
 from manyfolk.engine.measures.queries import query_estimates
 from manyfolk.engine.measures.scales import Scale
@@ -96,13 +100,13 @@ class Timeline:
         return found
 
     def _measure(self, progress: Progress) -> None:
-        plan, tables = self._plan, self._tables
-        for scale in self._scales.values():
-            for table, frame in scale.estimates():
+        plan, tables, redraws = self._plan, self._tables, list[pl.DataFrame]()
+        lived = self._living.methods if self._living else None
+        scales = (scale.estimates() for scale in self._scales.values())
+        for table, frame in chain(*scales, query_estimates(plan, tables, self._answers, redraws, lived, progress)):
+            if table == SERIES_REDRAWS:
+                redraws.append(frame)
+            else:
                 tables.add(table, frame)
-        for table, frame in query_estimates(
-            plan, tables, self._answers, self._living.methods if self._living else None, progress
-        ):
-            tables.add(table, frame)
         for name in plan.study.measures:
             record_card(plan, name, tables, self._scales[name].variance_ratios if name in self._scales else {})

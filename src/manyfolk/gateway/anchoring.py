@@ -117,10 +117,22 @@ class Anchor:
         self._offsets = np.zeros((len(self.coefficients.cells), answers.shape[1]), np.float32)
         self._calibrate(people, terms, humans.levels)
 
-    def probabilities(self, rows: Rows, coefficients: Coefficients | None = None) -> Floats:
-        """[row, option], or [draw, row, option] for draws of the coefficients."""
-        own = self.coefficients if coefficients is None else coefficients
-        parts = [from_logits(self._logits(rows[some], own)) for some in slices(len(rows.weights))]
+    def probabilities(self, rows: Rows) -> Floats:
+        """[row, option]."""
+        parts = (self._logits(rows[some], self.coefficients) for some in slices(len(rows.weights)))
+        return np.concatenate([from_logits(logits) for logits in parts])
+
+    def changes(self, rows: Rows, draws: Coefficients) -> Floats:
+        """[draw, row, option]: what draws of the coefficients do to the probabilities, to first order.
+
+        The normal approximation holds no further. It would let an option that thousands passed over win in some draws.
+        """
+        parts = []
+        for some in slices(len(rows.weights)):
+            usual = self._logits(rows[some], self.coefficients)
+            probabilities = from_logits(usual)
+            moved = (self._logits(rows[some], draws) - usual) * probabilities
+            parts.append(moved - probabilities * (moved @ np.ones((moved.shape[-1], 1), moved.dtype)))
         return np.concatenate(parts, axis=-2)
 
     def normals(self, count: int, stream: np.random.Generator) -> Floats:
@@ -173,8 +185,8 @@ class Anchor:
         tested = replace(people, unseen=people.unseen * 0, untested=people.untested * 0)
         logits = self._logits(tested, self.coefficients).astype(float)
         target = shares @ from_logits(logits) + self.weights @ self.residuals / self.weights.sum()
-        # An option that nobody chose keeps the share of half an answer.
-        target = np.maximum(target, 0.5 / (self.weights.sum() + len(target)))
+        # An option that nobody chose keeps its part of one further answer.
+        target = np.maximum(target, 1 / len(target) / (self.weights.sum() + 1))
         self._offsets[0] = offsets(logits, shares, np.zeros(len(shares), int), target[None])[0]
         if not (people.unseen.any() or people.untested.any()):
             return

@@ -1,7 +1,7 @@
 """Fits terms to some humans' answers, and chooses which terms those should be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from manyfolk.gateway.columns import Columns
 from manyfolk.gateway.contrasts import Contrasts
 from manyfolk.gateway.interactions import Screen
 from manyfolk.gateway.multilevel import Observed, Posterior, Prior
-from manyfolk.gateway.terms import Term, Terms, indicators
+from manyfolk.gateway.terms import HEARD_MESSAGE, Term, Terms, indicators
 
 
 class Belief(NamedTuple):
@@ -67,7 +67,8 @@ class Regression:
         """Starts from each attribute and message alone, and adds the interactions that the residuals call for."""
         hearers = self.heard.sum(axis=0)
         told = [term for term in told if hearers[term.message]]
-        plain = [*terms.main, *terms.unrepresented(self.levels), *(term for term in told if not term.crossed)]
+        messages = [replace(term, spreads=np.full(1, HEARD_MESSAGE)) for term in told if not term.crossed]
+        plain = [*terms.main, *terms.unrepresented(self.levels), *messages]
         fit = self.refit(None, plain, beliefs)
         given = np.flatnonzero(terms.given(self.levels)).tolist()
         for first in (True, False):
@@ -104,7 +105,11 @@ class Regression:
         # Any option may be common or rare, whatever its place on a scale.
         evenly = np.square(self.contrasts.of_logits(np.eye(self.answers.shape[1]))).sum(axis=0) / 2
         variance[:, 0] = terms[0].spreads[0] ** 2 * evenly
-        firsts = np.cumsum([0, *(term.scales.max() for term in terms)])
-        scales = [np.where(term.scales, term.scales + first, 0) for term, first in zip(terms, firsts, strict=False)]
+        # The first learnt factor is the one that all messages share.
+        firsts = np.cumsum([1, *(term.scales.max() for term in terms)])
+        scales = [
+            np.where(term.scales, term.scales + first, int(term.message is not None))
+            for term, first in zip(terms, firsts, strict=False)
+        ]
         variance = np.hstack([variance, np.tile(features**2, (len(variance), 1))])
         return Prior(mean, variance, np.concatenate([*scales, np.zeros(len(features), int)]))

@@ -18,6 +18,8 @@ INTERCEPT = 1.5
 LEVELS = 0.3
 TREND = 0.18
 MESSAGE = 0.5
+HEARD_MESSAGE = 1.25
+"""Where humans heard it, they should decide. Such messages share a learnt factor, which pools many small ones."""
 MESSAGE_BY_LEVEL = 0.15
 UNREPRESENTED = 0.8
 """Of the gap between a lopsided pilot and the kinds of people whom it lacks."""

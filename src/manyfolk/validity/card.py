@@ -27,7 +27,7 @@ class Match(Settings):
     """For time use and travel, as a share of the humans' mean."""
     variance: tuple[float, float] = (0.8, 1.25)
     """For the ratio of simulated to human variance."""
-    correlation: float = Field(default=0.1, gt=0, lt=2)
+    correlation: float = Field(default=0.05, gt=0, lt=2)
     """For the correlation between the answers to two questions."""
 
     @model_validator(mode="after")

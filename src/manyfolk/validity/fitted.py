@@ -7,7 +7,7 @@ import numpy as np
 
 from manyfolk.core.arrays import Floats, slices
 from manyfolk.core.randomness import generator
-from manyfolk.gateway.anchoring import Anchor, Coefficients, Rows
+from manyfolk.gateway.anchoring import Anchor, Rows
 from manyfolk.gateway.evidence import Sample
 from manyfolk.validity.subgroups import Subgroups
 from manyfolk.validity.uncertain import Uncertain
@@ -36,15 +36,11 @@ class FittedShares:
         }
         return Uncertain(shares, errors), probabilities
 
-    def drawn_shares(self, rows: Rows, draws: Coefficients) -> Floats:
-        """[draw, subgroup, option], on the sample of the people."""
-        sampled, parts = rows[self._sample.rows], []
-        for some in slices(len(draws.cells), _DRAWS_AT_ONCE):
-            parts.append(self._sampled.means(self.anchor.probabilities(sampled, draws[some]).swapaxes(0, 1)))
-        return np.concatenate(parts, axis=1).swapaxes(0, 1)
-
     def _posterior_errors(self, rows: Rows) -> Floats:
-        drawn = self.drawn_shares(rows, self._draws)
+        """[part, subgroup, option], on the sample of the people."""
+        sampled = rows[self._sample.rows]
+        changes = (self.anchor.changes(sampled, self._draws[some]) for some in slices(DRAWS, _DRAWS_AT_ONCE))
+        drawn = np.concatenate([self._sampled.means(own.swapaxes(0, 1)) for own in changes], axis=1).swapaxes(0, 1)
         return (drawn - drawn.mean(axis=0)) / np.sqrt(DRAWS - 1)
 
     @cached_property
@@ -61,9 +57,11 @@ class FittedShares:
         shares = weights / weights.sum()
         pulls = shares[:, None] * (residuals - shares @ residuals)
         powered = pulls.T @ pulls / max(1 - shares @ shares, 0.25)
-        posterior = self._neutral_errors[:, 0]
-        variances, axes = np.linalg.eigh(powered - posterior.T @ posterior)
         overall = self._sampled.means(self.anchor.probabilities(self._neutral[self._sample.rows]))[0]
+        # An option that nobody chose leaves no residuals, so half an answer is its least error.
+        lacking, toward = (0.5 / weights.sum() ** 2 - powered.diagonal()).clip(0), np.eye(len(overall)) - overall
+        posterior = self._neutral_errors[:, 0]
+        variances, axes = np.linalg.eigh(powered + (toward.T * lacking) @ toward - posterior.T @ posterior)
         return (axes * np.sqrt(variances.clip(0))).T / overall.clip(1e-9)
 
 

@@ -1,5 +1,7 @@
 """How the humans' answers to any two items go together."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -16,6 +18,7 @@ class HumanPairs:
 
     def __init__(self, data: HumanData, settings: HumansSettings, seed: int, *, scoring: bool) -> None:
         self._settings, self._seed, self._scoring = settings, seed, scoring
+        self.crosstab = cache(self._crosstab)
         self.humans: dict[str, Humans] = {}
         for measure, humans in data.by_measure.items():
             fitting, splits = humans.split(settings.anchor, seed)
@@ -23,7 +26,7 @@ class HumanPairs:
             if len(rows) >= _FEWEST:
                 self.humans[measure] = humans[rows]
 
-    def crosstab(self, first: str, second: str) -> Crosstab | None:
+    def _crosstab(self, first: str, second: str) -> Crosstab | None:
         """None if too few answered both."""
         if self._settings.source == crosstabs.SHIPPED:
             return self._shipped(first, second)
@@ -32,6 +35,15 @@ class HumanPairs:
         if len(rows) < _FEWEST:
             return None
         return Crosstab.of(one.answers[rows], other.answers[others], one.table["weight"].to_numpy()[rows])
+
+    def implied(self, first: str, second: str) -> Crosstab | None:
+        """For two items that no humans both answered, as on a split ballot: through the third that ties them best."""
+        found = []
+        for third in [measure for measure in self.humans if measure not in (first, second)]:
+            if (one := self.crosstab(first, third)) and (other := self.crosstab(third, second)):
+                shares = one.shares @ (other.shares / other.shares.sum(axis=1, keepdims=True).clip(1e-12))
+                found.append(Crosstab(shares / shares.sum(), min(one.size, other.size)))
+        return max(found, key=lambda own: float(np.linalg.norm(own.residuals)), default=None)
 
     def _shipped(self, first: str, second: str) -> Crosstab | None:
         """Its rows for two questions are not the same people, so their crosstab comes with it. Half of that scores."""

@@ -19,10 +19,10 @@ from manyfolk.people.raking import rake
 from manyfolk.people.settings import PeopleSettings
 from manyfolk.people.vocabulary import LEVELS, attribute_named
 from manyfolk.validity.humans import HumansSettings
-from manyfolk.validity.narrowing import OTHER_PEOPLE, OTHER_PLACE, Narrowed, narrow
+from manyfolk.validity.narrowing import MOST_LEVELS, OTHER_PEOPLE, OTHER_PLACE, Narrowed, narrow
 
 _WEIGHT_NAMES = ("weight", "weights", "wt", "wgt", "wght", "pweight")
-_MOST_LEVELS_TO_RAKE = 12
+_MOST_OWN_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,16 @@ def match_pilot(
     notes: list[str],
 ) -> Pilot:
     path = settings.source if isinstance(settings.source, Path) else None
-    narrowed = narrow(file, people, population)
+    answers = [name for coded in settings.answers.values() if (name := same_name(coded.column, file.columns))]
+    narrowed = narrow(file, people, population, answers)
     _place(narrowed, settings, people)
     file = _with_factors(narrowed.file, like, population)
     aligned, unmatched = align(file, like, like.columns)
     notes += [*narrowed.notes, *(unmatched if path else ())]
-    aligned = aligned.with_columns(_other_attributes(file, settings, population.table, like.columns))
+    others = file.drop(set(answers))
+    aligned = aligned.with_columns(_standard_attributes(others, population.table, like.columns))
+    if path != people.source:
+        aligned = aligned.with_columns(_lopsided_columns(others, population, like.columns))
     if not aligned.width:
         notes.append("The respondents share no attribute with the people. Name theirs in `humans.columns`.")
     column = settings.weight or (people.weight if path == people.source else None)
@@ -83,19 +87,15 @@ def _place(narrowed: Narrowed, settings: HumansSettings, people: PeopleSettings)
         if people.files() or people.state or people.margins:
             distance = OTHER_PLACE if people.is_us_adults else OTHER_PEOPLE
             narrowed.apart("they stand for all US adults, and these people do not", distance)
-    elif people.state and find_attribute(narrowed.file, "state") is None:
+    elif people.state and find_attribute(narrowed.file, "state") is None and not narrowed.elsewhere:
         narrowed.notes.append("The respondents' file gives no state, so they are taken to live where the people do.")
 
 
-def _other_attributes(
-    file: pl.DataFrame, settings: HumansSettings, people: pl.DataFrame, named: list[str]
-) -> list[pl.Series]:
+def _standard_attributes(file: pl.DataFrame, people: pl.DataFrame, named: list[str]) -> list[pl.Series]:
     """The usual demographics and politics that both tables have, though the study names them nowhere.
 
     They show how a pilot is lopsided, and they keep a claim from depending on which groups the study reports.
     """
-    answers = [same_name(coded.column, file.columns) for coded in settings.answers.values()]
-    file = file.drop(column for column in set(answers) if column)
     kinds, found = {_kind(name) for name in named}, []
     for name in sorted(people.columns, key=lambda name: people[name].dtype.is_numeric()):
         if _kind(name) and _kind(name) not in kinds:
@@ -105,6 +105,25 @@ def _other_attributes(
                     found.append(column)
                     kinds.add(_kind(name))
     return found
+
+
+def _lopsided_columns(file: pl.DataFrame, population: Population, named: list[str]) -> list[pl.Series]:
+    """Of the columns that the study does not describe: margins, and those in which the humans differ most."""
+    people, found = population.table, []
+    margins = [] if population.fit is None else population.fit["attribute"].to_list()
+    for name in people.columns[2:]:
+        if (
+            name in named
+            or _kind(name)
+            or not same_name(name, file.columns)
+            or not 1 < people[name].n_unique() <= MOST_LEVELS
+        ):
+            continue
+        if (aligned := align(file, people, [name])[0]).width:
+            counts, shares = _counts_and_shares(Attribute.of(people[name]), aligned, people)
+            if name in margins or _beyond_chance(counts, shares):
+                found.append((name in margins, np.abs(counts / counts.sum() - shares).sum(), aligned[name]))
+    return [column for *_, column in sorted(found, key=lambda own: own[:2], reverse=True)[:_MOST_OWN_COLUMNS]]
 
 
 def _kind(name: str) -> str | None:
@@ -130,10 +149,12 @@ def _raked(aligned: pl.DataFrame, population: Population, notes: list[str]) -> F
     varying = [column.name for column in aligned if column.drop_nulls().n_unique() > 1]
     margins = [margin.filter(pl.col("attribute").is_in(varying)) for margin in margins]
     for name in varying:
-        if name in people.columns and (fit is None or name not in fit["attribute"]):
-            attribute = Attribute.banded(people[name])
-            counts, shares = _counts_and_shares(attribute, aligned, people)
-            if 1 < len(shares) <= _MOST_LEVELS_TO_RAKE and _beyond_chance(counts, shares):
+        if fit is None or name not in fit["attribute"]:
+            # The people get every level of a factor equally often.
+            like = people if name in people.columns else aligned.select(pl.col(name).unique(), weight=1.0)
+            attribute = Attribute.banded(like[name])
+            counts, shares = _counts_and_shares(attribute, aligned, like)
+            if 1 < len(shares) <= MOST_LEVELS and _beyond_chance(counts, shares):
                 levels = pl.Series(name, [*attribute.levels, None]).gather(attribute.codes(aligned))
                 aligned = aligned.with_columns(levels)
                 margins.append(pl.DataFrame({"attribute": name, "level": attribute.levels, "target": shares}))

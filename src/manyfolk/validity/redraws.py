@@ -84,9 +84,11 @@ class Redraws:
         return np.array([self._sampled.means(self.probabilities(number, self._rows)) for number in range(REDRAWS)])
 
     def _drawn(self, number: int, rows: Ints | slice) -> Floats:
-        if own := self._posterior:
-            return own.anchor.probabilities(own.rows[rows], own.coefficients[number])
-        return self._probabilities[rows]
+        usual = self._probabilities[rows]
+        if not (own := self._posterior):
+            return usual
+        drawn = np.maximum(usual + own.anchor.changes(own.rows[rows], own.coefficients[number]), usual / 50)
+        return drawn / drawn.sum(axis=1, keepdims=True)
 
 
 def as_error(redrawn: Floats) -> Floats:

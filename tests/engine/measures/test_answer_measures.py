@@ -87,3 +87,11 @@ def test_a_query_of_votes_has_the_forecasts_interval(run):
     estimates = run(model="none", questions={}, election=race, measures={"ann": {"sql": sql}}).estimates
     forecast = one(estimates, measure="vote", option="Ann")
     assert width(one(estimates, measure="ann", option="mean")) == pytest.approx(width(forecast), rel=0.2)
+
+
+def test_a_query_of_another_measure_has_that_measures_interval(run, tmp_path):
+    again = "select arm, replicate, value from series where measure = 'yes'"
+    humans = {"from": toy_humans(tmp_path / "h.csv", 60), "answers": {"wage": "q1"}}
+    done = run(model="none", humans=humans, measures={"yes": {"sql": YES.format("wage")}, "again": {"sql": again}})
+    first, second = (one(done.estimates, measure=name, option="mean") for name in ("yes", "again"))
+    assert width(second) == pytest.approx(width(first), rel=0.05)

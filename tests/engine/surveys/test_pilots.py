@@ -127,3 +127,54 @@ def test_every_arms_effect_is_quoted_on_one_outcome(run, server):
     report = done.report.read_text("utf-8")
     assert "good arm moves “For” by +20.0" in report and "bad arm moves “For” by −15.0" in report
     assert set(done.table("power")["option"]) == {"For"}
+
+
+def customers(size, paying):
+    stream = np.random.default_rng(size)
+    plans = np.where(stream.random(size) < paying, "Paid", "Free")
+    return pl.DataFrame(
+        {"plan": plans, "age": stream.integers(18, 80, size), "gender": ["Male", "Female"] * (size // 2)}
+    )
+
+
+@pytest.mark.parametrize("subgroup", [pl.col("plan") == "Paid", pl.col("age") <= 24, pl.col("age") >= 65])
+def test_a_file_that_holds_only_a_subgroup_gets_its_answer(poll, tmp_path, subgroup):
+    customers(6000, 0.2).filter(subgroup).write_csv(tmp_path / "people.csv")
+    pilot = customers(5000, 0.2)
+    done = poll(
+        answering(pilot, pilot.select(subgroup * 0.5 + 0.25).to_series()),
+        people={"from": tmp_path / "people.csv"},
+        groups=[],
+    )
+    assert one(done.estimates, method="baseline")["estimate"] == pytest.approx(0.75, abs=0.04)
+
+
+def test_a_pilot_is_raked_on_a_column_that_the_study_does_not_describe(poll, tmp_path):
+    customers(4000, 0.1).write_csv(tmp_path / "people.csv")
+    pilot = customers(2000, 0.7)
+    people = {"from": tmp_path / "people.csv", "describe": ["gender"]}
+    done = poll(answering(pilot, np.where(pilot["plan"] == "Paid", 0.8, 0.2)), people=people, groups=[])
+    assert one(done.estimates, method="baseline")["estimate"] == pytest.approx(0.26, abs=0.04)
+
+
+def test_humans_whose_codes_cannot_narrow_them_are_refused_with_those_codes(poll):
+    with pytest.raises(manyfolk.InputError, match="column 'party' has '1', '2'"):
+        poll(answering(pl.DataFrame({"party": [1, 2] * 50}), 0.5), people=REPUBLICANS)
+
+
+def test_a_large_effect_that_humans_show_keeps_its_size(poll):
+    told = np.arange(300) % 2
+    pilot = answering(adults(300), np.where(told, 0.75, 0.25)).with_columns(arm=np.where(told, "told", "control"))
+    timeline = [{"tell": "It is popular.", "arms": ["told"]}, {"ask": ["wage"]}]
+    effects = poll(pilot, {"arm": "arm"}, arms=["control", "told"], timeline=timeline).effects
+    assert one(effects, method="baseline")["estimate"] == pytest.approx(
+        one(effects, method="human")["estimate"], abs=0.04
+    )
+
+
+def test_options_that_nobody_chose_neither_move_a_mean_nor_widen_its_interval(poll):
+    pilot = adults(600).with_columns(q1=np.random.default_rng(0).choice(4, 600, p=[0.6, 0.25, 0.1, 0.05]))
+    done = poll(pilot, questions={"wage": {"text": "How many?", "type": "scale", "range": [0, 10]}})
+    fitted, human = (one(done.estimates, method=method, option="mean") for method in ("baseline", "human"))
+    for part in ("estimate", "low", "high"):
+        assert fitted[part] == pytest.approx(human[part], abs=0.04)

@@ -132,3 +132,15 @@ def test_a_trace_shows_the_draw_that_gave_the_answer(survey):
         for traced in Person(RunFolder.finished(done.report.parent), number).trace():
             chosen = pick(np.array([traced.probabilities["baseline"]]), np.array([traced.draw]))[0]
             assert traced.item.options[chosen] == traced.answer
+
+
+def test_a_split_ballot_keeps_the_correlations_that_it_shows(run, tmp_path):
+    stream, names = np.random.default_rng(2), list("abcd")
+    given = np.digitize(0.85 * stream.normal(size=(2000, 1)) + 0.53 * stream.normal(size=(2000, 4)), [-1, -0.3, 0.3, 1])
+    even = pl.int_range(pl.len()) % 2 == 0
+    pl.DataFrame(given + 1, names).with_columns(pl.when(even).then("a"), pl.when(~even).then("b")).write_csv(
+        tmp_path / "h.csv"
+    )
+    questions = {name: {"text": f"And {name}?", "type": "scale", "options": STEPS} for name in names}
+    done = run(model="none", questions=questions, humans={"from": tmp_path / "h.csv", "answers": {n: n for n in names}})
+    assert np.corrcoef(codes(wide(done), questions))[2:] == pytest.approx(np.corrcoef(given.T)[2:], abs=0.05)

@@ -17,6 +17,9 @@ from manyfolk.validity.uncertain import Uncertain
 Outcome = tuple[str, str, int]
 """A measure, an option and a time."""
 Rows = Iterator[tuple[str, pl.DataFrame]]
+SERIES_REDRAWS = "series_redraws"
+"""No table of the run, but rows for later queries of `series`: `by` how much each redraw moves a measure."""
+_ESTIMATES = "estimates"
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Average:
 
     def widened(self, redrawn: Floats) -> "Average":
         """By the error of the estimates that it rests on. `redrawn` is its [redraw, subgroup, outcome]."""
-        return replace(self, mean=Uncertain(self.mean.value, {**self.mean.errors, "estimates": as_error(redrawn)}))
+        return replace(self, mean=Uncertain(self.mean.value, {**self.mean.errors, _ESTIMATES: as_error(redrawn)}))
 
 
 class Averages:
@@ -82,5 +85,7 @@ class Averages:
             yield "estimates", bounded(arm, found.mean, least, most)
             if len(found.each) <= self._replicates:
                 yield "series", table(arm, "replicate", range(len(found.each)), value=found.each)
+            if (parts := found.mean.errors.get(_ESTIMATES)) is not None:
+                yield SERIES_REDRAWS, table(arm, "redraw", range(len(parts)), by=parts[:, 0] * np.sqrt(len(parts) - 1))
             if found is not first:
                 yield "effects", bounded(arm, found.mean - first.mean, least - most, most - least)

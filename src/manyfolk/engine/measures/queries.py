@@ -42,9 +42,14 @@ def check_queries(plan: Plan) -> None:
 
 
 def query_estimates(
-    plan: Plan, tables: TableWriter, answers: Answers, lived: Methods | None, progress: Progress
+    plan: Plan,
+    tables: TableWriter,
+    answers: Answers,
+    redraws: list[pl.DataFrame],
+    lived: Methods | None,
+    progress: Progress,
 ) -> Rows:
-    """Every other table must be whole by now."""
+    """Every other table must be whole by now. `redraws` grows with each measure's `SERIES_REDRAWS`."""
     study = plan.study
     for name, sql in [(name, measure.sql) for name, measure in study.measures.items() if measure.sql]:
         readable: Tables = {table: tables.seal(table) for table in ("people", *_READABLE)}
@@ -53,7 +58,8 @@ def query_estimates(
             # Only the first arm has histories by other methods.
             days = pl.scan_parquet(tables.seal("days"), glob=False)
             readable["days"] = days.filter(method=lived.of_table("days")).collect()
-        yield from _Query(plan, name, sql, readable, answers, lived).estimates(progress)
+        read = [own for own in redraws if own.height and "series" in sql.casefold() and own["measure"][0] in sql]
+        yield from _Query(plan, name, sql, readable, answers, lived).estimates(read, progress)
 
 
 def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:
@@ -62,23 +68,34 @@ def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:
     return series.filter(rank == rank.min().over("measure"))
 
 
+def _moved(series: pl.DataFrame, redraws: list[pl.DataFrame], number: int) -> pl.DataFrame:
+    keys = ["measure", "arm", "time", "method"]
+    moves = pl.concat(redraws).filter(redraw=number).select(*keys, "by")
+    return series.join(moves, keys, "left").with_columns(pl.col("value") + pl.col("by").fill_null(0)).drop("by")
+
+
 class _Query:
     def __init__(
         self, plan: Plan, name: str, sql: str, tables: Tables, answers: Answers, lived: Methods | None
     ) -> None:
         self._plan, self._name, self._sql, self._tables, self._answers = plan, name, sql, tables, answers
+        series = tables["series"]
+        assert isinstance(series, pl.DataFrame)
+        self._series = series
         self._key = ("measures", name, "sql")
         self._rows = self._run({})
         self._reads = answer_tables_in(sql) if answers.methods else []
+        self._lived = bool(lived and lived.of_query(sql))
         self._averages = Averages(plan, self._method(lived))
 
-    def estimates(self, progress: Progress) -> Rows:
+    def estimates(self, series: list[pl.DataFrame], progress: Progress) -> Rows:
+        """`series` has the redraws of the measures that it reads from that table."""
         by_time = self._by_time(self._rows)
         for rows in by_time.values():
             check_rows(self._plan, rows, self._key)
-        # One replicate of a total says nothing of its luck, so the redraws must.
-        fresh_luck = "person" not in self._rows.columns and self._plan.study.replicates == 1
-        redrawn = self._redrawn(fresh_luck, progress) if self._reads and by_time else {}
+        # One replicate of a total says nothing of its luck, so the redraws must. They cannot for a world's.
+        fresh_luck = "person" not in self._rows.columns and self._plan.study.replicates == 1 and not self._lived
+        redrawn = self._redrawn(series, fresh_luck, progress) if (self._reads or series) and by_time else {}
         for time, rows in by_time.items():
             by_arm = {}
             for arm in self._plan.study.arms:
@@ -88,12 +105,15 @@ class _Query:
                 by_arm[arm] = found.widened(redrawn[time, arm]) if (time, arm) in redrawn else found
             yield from self._averages.rows([(self._name, "mean", time)], by_arm)
 
-    def _redrawn(self, fresh_luck: bool, progress: Progress) -> dict[tuple[int, str], Floats]:
+    def _redrawn(
+        self, series: list[pl.DataFrame], fresh_luck: bool, progress: Progress
+    ) -> dict[tuple[int, str], Floats]:
         """By time and arm: the query's [redraw, subgroup, 1], on answers as they might equally have been."""
         found, times = defaultdict(list), self._rows["time"].unique()
         with progress.bar(f"Finding the interval of {self._name}", REDRAWS, kept=False) as advance:
             for number in range(REDRAWS):
-                rows = self._run({table: self._answers.redrawn(number, table, fresh_luck) for table in self._reads})
+                tables = {table: self._answers.redrawn(number, table, fresh_luck) for table in self._reads}
+                rows = self._run(tables | ({"series": _moved(self._series, series, number)} if series else {}))
                 for time in times:
                     for arm in self._plan.study.arms:
                         found[time, arm].append(self._average(rows.filter(time=time, arm=arm)).mean.value)
@@ -104,8 +124,8 @@ class _Query:
         """That of whatever it reads with the least human data behind it."""
         words, model = set(re.findall(r"\w+", self._sql.casefold())), self._plan.study.model != "none"
         found = [lived and lived.of_query(self._sql), "texts" in words and method_of(model=model, humans=False)]
-        if "series" in words and isinstance(series := self._tables["series"], pl.DataFrame):
-            named = series.select("measure", "method").unique().rows()
+        if "series" in words:
+            named = self._series.select("measure", "method").unique().rows()
             found += [method for measure, method in named if measure.casefold() in words]
         columns = [method for method in LEADING if method in words and "probabilities" in self._reads]
         found += columns

@@ -46,15 +46,12 @@ class Scale:
             # The raw model's error is in its replicates, and a norm sets the level whatever the rows' was.
             for arm in () if method == "raw" or self._settings.norm else arms:
                 self._redrawn[method, asking.time, arm].append(survey.redraws(method, arm).shares() @ scores)
-        if self._settings.norm and "baseline" not in survey.methods:
-            even = np.full((self._plan.people.height, len(values)), 1 / len(values))
-            self._answers["baseline", asking.time][row] = {arm: [even] for arm in arms}
 
     def estimates(self) -> Rows:
         arms, norm = self._plan.study.arms, self._settings.norm
         whole = {key: rows for key, rows in self._answers.items() if len(rows) == len(self._scores)}
         lines = [(method, time, rows, 0.0) for (method, time), rows in whole.items()]
-        if norm:
+        if norm and whole:
             lines, first = [line for line in lines if line[0] == "raw"], min(time for _, time in whole)
             for method, source in (("anchored", "raw"), ("baseline", "baseline")):
                 if rows := whole.get((source, first)):

@@ -70,7 +70,7 @@ class Traits:
         if name is None or name in self._scores:
             return self._scores.get(name or "")
         pairs, others = self._pairs, [other for other in self._tied if other != name and name in self._tied]
-        humans = {other: pairs.crosstab(name, other) for other in others} if pairs else {}
+        humans = {other: pairs.crosstab(name, other) or pairs.implied(name, other) for other in others} if pairs else {}
         self._scores[name] = scores = scores_of(item.values, len(item.options), [own for own in humans.values() if own])
         if humans:
             weights = self._plan.people["weight"].to_numpy()
