@@ -108,7 +108,7 @@ def _to_condition(narrowed: Narrowed, condition: str, people: pl.DataFrame) -> N
     met = np.array([select(table, condition, ("people", "where"), "respondents") for table in tables])
     if (met != met[0]).any():
         narrowed.apart(f"their bands of age do not show who meets {condition}", OTHER_PLACE)
-    narrowed.keep(met.any(axis=0), f"meet {condition}", distance)
+    narrowed.keep(met.sum(axis=0) > 0, f"meet {condition}", distance)
 
 
 def _readings(file: pl.DataFrame, like: pl.Series) -> list[pl.Series]:

@@ -142,7 +142,7 @@ def test_a_file_that_holds_only_a_subgroup_gets_its_answer(poll, tmp_path, subgr
     customers(6000, 0.2).filter(subgroup).write_csv(tmp_path / "people.csv")
     pilot = customers(5000, 0.2)
     done = poll(
-        answering(pilot, pilot.select(subgroup * 0.5 + 0.25).to_series()),
+        answering(pilot, pilot.select(subgroup * 0.5 + 0.25).to_numpy()[:, 0]),
         people={"from": tmp_path / "people.csv"},
         groups=[],
     )
