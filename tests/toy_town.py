@@ -1,22 +1,21 @@
-"""A toy model for townspeople, and a way to live a town by hand."""
+"""A toy model for townspeople, and a way to live a town step by step."""
 
 import zlib
-from datetime import date
 
 import numpy as np
 import polars as pl
 
-from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.core.progress import Progress
+from manyfolk.core.shards import Shards
+from manyfolk.engine.living.history import History
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
 from manyfolk.gateway.gateway import Gateway
 from manyfolk.gateway.similarity import Similarity
 from manyfolk.minds.minds import Thinking
 from manyfolk.models.meter import Meter
-from manyfolk.worlds.life import Course, Life
-from manyfolk.worlds.town.town import Town
+from manyfolk.worlds.life import Course
 
 # What in a prompt makes an option twenty times as likely.
 PULLS = {
@@ -98,40 +97,43 @@ class ToyModel:
         yield {place: townsfolk(self.show(choice), choice.options) for place, choice in enumerate(choices)}
 
 
-class Living:
-    """One history, with its rows kept in memory."""
+class KeptRows:
+    """Stands in for a history's writer, and keeps its rows in memory."""
 
-    def __init__(self, site, population, cache, topics=None):
+    def __init__(self):
         self.tables = {}
-        gateway = Gateway(Asker(ToyModel(), AnswerCache(cache), Meter(), Progress()), population, 1, None)
+
+    def add(self, table, rows):
+        self.tables.setdefault(table, []).append(rows)
+
+    def saved(self):
+        return None
+
+    def is_due(self, period):
+        return False
+
+
+class Living:
+    """One history of a planned study, which a test takes through the engine's steps."""
+
+    def __init__(self, plan, cache):
+        gateway = Gateway(Asker(ToyModel(), AnswerCache(cache), Meter(), Progress()), plan.population, 1, None)
         thinking, course = Thinking(gateway, Similarity(AnswerCache(cache))), Course("control", 0, "anchored")
-        self.life = Life(
-            population.table, course, 1, Calendar(date(2023, 9, 13), 0), topics or {}, thinking, self._record
-        )
-        self.life.minds.start(self.life.size)
-        self.town, self.columns, self.everyone = (
-            Town(site, np.zeros(0, int)),
-            self.life.columns,
-            np.arange(self.life.size),
-        )
-        self.town.start(self.life)
+        self._rows, self._town = KeptRows(), plan.stage.town
+        self._history = History(plan.stage, plan.script, course, thinking, {}, self._rows, Shards())
+        self.life = self._history.life
+        self.columns, self.everyone = self.life.columns, np.arange(self.life.size)
 
     def live(self, hours, each_step=lambda living: None):
         for _ in range(round(hours * HOUR / TICK)):
             each_step(self)
-            self.town.act(self.life)
-            self.town.settle(self.life)
-            self.life.second += TICK
-            self.life.minds.tick(self.life.second)
+            self._history.step()
         return self
 
     def end(self):
         """The day's trips so far."""
-        self.town.end_period(self.life)
-        return pl.concat(self.tables["trips"])
-
-    def _record(self, table, rows):
-        self.tables.setdefault(table, []).append(rows)
+        self._town.end_period(self.life)
+        return pl.concat(self._rows.tables["trips"])
 
 
 class Counter:

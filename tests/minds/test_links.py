@@ -1,33 +1,31 @@
 """Every link of the mind is live: changing it changes what people do."""
 
-from datetime import date
+from functools import cache
 
 import numpy as np
 import pytest
 from toy_town import Living
 
 from manyfolk.core.clock import DAY, HOUR
+from manyfolk.engine.plan import Plan
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import as_news
-from manyfolk.people.build import build_population
-from manyfolk.people.settings import PeopleSettings
+from manyfolk.study.study import CheckedStudy
 from manyfolk.worlds.town.anchors.routines import MEAL, SLEEP
 from manyfolk.worlds.town.decisions import CLOSED, DELAYED, FAILED, OUT
-from manyfolk.worlds.town.settings import TownSettings
-from manyfolk.worlds.town.site import Site
 
 TIGER = "A tiger is loose downtown."
 
 
-@pytest.fixture(scope="module")
-def setting():
-    population = build_population(PeopleSettings(size=2000, describe=("gender",)), seed=1)
-    return Site(TownSettings(), population.table, date(2023, 9, 13), 1, seed=1), population
+@cache
+def planned(residents=None, **topics):
+    study = {"people": {"size": 2000, "describe": ["gender"]}, "worlds": {"town": {"residents": residents}}}
+    return Plan(CheckedStudy.load(study | {"topics": topics}).settings)
 
 
 @pytest.fixture(scope="module")
-def begin(setting, tmp_path_factory):
-    return lambda **keys: Living(*setting, tmp_path_factory.mktemp("cache"), **keys)
+def begin(tmp_path_factory):
+    return lambda **keys: Living(planned(**keys), tmp_path_factory.mktemp("cache"))
 
 
 def summary(living):
@@ -67,15 +65,9 @@ def test_a_state_changes_behaviour(begin, usual, column, value, outcome, directi
     assert direction * np.log(changed[outcome] / usual[outcome]) > 0.1
 
 
-def test_fear_keeps_people_close_to_home_in_a_town_large_enough_to_show_it(setting, tmp_path):
-    population = setting[1]
-    site = Site(TownSettings(residents=40_000), population.table, date(2023, 9, 13), 1, seed=1)
+def test_fear_keeps_people_close_to_home_in_a_town_large_enough_to_show_it(begin):
     errands = [
-        Living(site, population, tmp_path)
-        .live(9, holding("fear", fear))
-        .end()
-        .filter(purpose="errands")["metres"]
-        .mean()
+        begin(residents=40_000).live(9, holding("fear", fear)).end().filter(purpose="errands")["metres"].mean()
         for fear in (0, 0.8)
     ]
     assert errands[1] < 0.85 * errands[0]
@@ -111,7 +103,7 @@ def test_a_memory_changes_behaviour_even_without_its_emotion(begin, usual, event
 
 
 def test_an_attitude_follows_what_is_read_and_changes_behaviour(begin, usual):
-    living = begin(topics={"bikes": "cycling"})
+    living = begin(bikes="cycling")
     before = living.columns["bikes"].copy()
     living.life.minds.hear(living.everyone[:1500], "Bikes are great.", living.life.second)
     assert (living.columns["bikes"][:1500] > before[:1500] + 0.3).all() and living.columns["bikes"][-1] == before[-1]

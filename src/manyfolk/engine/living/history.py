@@ -38,8 +38,8 @@ class History:
         shards: Shards,
     ) -> None:
         self._stage, self._script, self._parts = stage, script, parts
-        self._life = stage.begin(course, stage.thinking_in(course, thinking), parts.add, attitudes, shards)
-        self._acting = [Acting(world, self._life) for world in stage.own_worlds]
+        self.life = stage.begin(course, stage.thinking_in(course, thinking), parts.add, attitudes, shards)
+        self._acting = [Acting(world, self.life) for world in stage.own_worlds]
         self._built_in, self._calendar = stage.built_in, stage.calendar
         if saved := parts.saved():
             parts.drop_waiting()  # What the worlds recorded as they started is already with the first period.
@@ -47,16 +47,12 @@ class History:
 
     def live(self, advance: Callable[[int], None], onlookers: Onlookers | None = None) -> None:
         """`advance` takes the steps that have been lived."""
-        life, step = (
-            self._life,
-            (self._follow_timeline, self._watch, self._act, self._settle, self._pass_time, self._end_period),
-        )
+        life = self.life
         advance(self._calendar.steps_until(life.second))
         while life.second < self._calendar.end:
             if onlookers:
                 onlookers.attend(life)
-            for phase in step:
-                phase()
+            self.step()
             advance(1)
         self._follow_timeline()
         for world in self._built_in:
@@ -65,8 +61,13 @@ class History:
         life.record_memories()
         self._parts.finish(self._calendar.period_of(life.second))
 
+    def step(self) -> None:
+        """Lives one step, whose phases are in this order."""
+        for phase in (self._follow_timeline, self._watch, self._act, self._settle, self._pass_time, self._end_period):
+            phase()
+
     def _follow_timeline(self) -> None:
-        life, stage, asks = self._life, self._stage, 0
+        life, stage, asks = self.life, self._stage, 0
         stage.interventions.keep_telling(life)
         for number, step in enumerate(stage.study.steps):
             due = stage.study.times[number] == life.second and step.happens_in(life.course.arm)
@@ -77,27 +78,27 @@ class History:
             asks += bool(step.ask)
 
     def _watch(self) -> None:
-        life = self._life
+        life = self.life
         if not (life.course.replicate or life.second % HOUR or self._calendar.monthly):
             life.record("minds", minds_of(life))
 
     def _act(self) -> None:
         for world in self._built_in:
-            world.act(self._life)
+            world.act(self.life)
         for act in self._acting:
             act()
 
     def _settle(self) -> None:
         for world in self._stage.worlds:
-            world.settle(self._life)
+            world.settle(self.life)
 
     def _pass_time(self) -> None:
-        life, before = self._life, self._life.second
+        life, before = self.life, self.life.second
         life.second = self._calendar.step_after(before)
         life.minds.tick(life.second, life.second - before)
 
     def _end_period(self) -> None:
-        life, calendar = self._life, self._calendar
+        life, calendar = self.life, self._calendar
         if life.since_dawn and life.second < calendar.end:
             return
         period = calendar.period_of(life.second - 1)
@@ -124,7 +125,7 @@ class History:
                 self._parts.flush(period)
 
     def _state(self) -> dict[str, Any]:
-        groups = {"columns": self._life.columns, "shared": self._life.shared}
+        groups = {"columns": self.life.columns, "shared": self.life.shared}
         groups |= {type(world).__name__: world.state() for world in self._built_in}
         state = {
             f"{group}:{name}": np.asarray(value) for group, values in groups.items() for name, value in values.items()
@@ -133,13 +134,13 @@ class History:
             raise InputError(
                 f"{name} cannot be saved in a checkpoint. Keep only NumPy arrays of numbers or text there."
             )
-        return state | {"second": self._life.second}
+        return state | {"second": self.life.second}
 
     def _restore(self, saved: dict[str, Any]) -> None:
         def group(name: str) -> dict[str, Any]:
             return {key.partition(":")[2]: value for key, value in saved.items() if key.startswith(f"{name}:")}
 
-        life = self._life
+        life = self.life
         life.second = int(saved["second"])
         for name, values in edited_values(self._stage.study.steps).items():
             if (codes := group("columns").get(edit_column(name))) is not None:
