@@ -1,0 +1,177 @@
+"""Small seeded studies on a toy model, and the figures of each that tests/pinned/ stores."""
+
+from pathlib import Path
+from unittest.mock import patch
+
+import polars as pl
+from mock_server import MockServer
+from toy import WAGE, toy_humans, toy_model
+from toy_society import OUTRAGE, sociable
+from toy_town import PLAN, bag_of_words
+
+import manyfolk
+from manyfolk.models.embedding import Embedder
+
+STORE = Path(__file__).parent / "pinned"
+FLIPS = 3
+"""A figure may move by as much as if this many people had done otherwise, as they may on another processor."""
+
+TIGER, HARD_TIMES = "A tiger is loose downtown.", "Hard times are coming."
+_PULLS = {
+    "Take time off": ["income has gone up", "pays you less"],
+    "Work overtime": ["income has dropped", "pays you more"],
+    "Spend more": ["income has gone up"],
+    "Spend less": ["income has dropped", HARD_TIMES],
+    "Talk to someone": ["very angry", "lonely"],
+    "Ames": ["Democrat"],
+    "Bell": ["Republican", "Ames stole"],
+}
+
+
+def _treated(*steps):
+    return [{**step, "arms": ["treated"]} for step in steps]
+
+
+_TWO_ARMS = {"arms": ["control", "treated"]}
+_SURVEY = {"people": {"size": 2000, "describe": ["gender", "party"]}, "groups": ["party"]}
+_HUMANS = {"from": "humans.csv", "answers": {"wage": "q1"}}
+STUDIES = {
+    "poll": {**_SURVEY, "questions": {"wage": WAGE}, "humans": _HUMANS},
+    "experiment": {
+        **_SURVEY,
+        **_TWO_ARMS,
+        "questions": {"wage": WAGE},
+        "timeline": [{"ask": ["wage"]}, *_treated({"tell": "It will cost jobs."}), {"ask": ["wage"]}],
+    },
+    "election": {
+        **_SURVEY,
+        **_TWO_ARMS,
+        "election": {
+            "office": "mayor",
+            "candidates": {"Ames": "a nurse.", "Bell": "a banker."},
+            "poll": {"Ames": 48, "Bell": 42},
+            "turnout": 40,
+        },
+        "timeline": _treated({"tell": "Ames stole from the town."}),
+    },
+    "town": {
+        **_TWO_ARMS,
+        "people": {"size": 1500, "describe": ["gender"]},
+        "worlds": ["town"],
+        "topics": {"bikes": "cycling"},
+        "timeline": [
+            {"live": "3 hours"},
+            *_treated(
+                {"tell": TIGER, "who": "person % 3 = 0"},
+                {"tell": "Bikes are great.", "who": "person % 3 = 1"},
+                {"tell": "Flee.", "who": "person % 30 = 2"},
+                {"close": {"places": "kind = 'school'"}},
+            ),
+            {"live": "29 hours"},
+            *_treated({"weather": "It is pouring."}),
+            {"live": "16 hours"},
+        ],
+    },
+    "social": {
+        **_TWO_ARMS,
+        "people": {"size": 1000, "describe": ["party"]},
+        "worlds": {"social": {"persuasion": 0.1}},
+        "topics": {"tax": "the tax"},
+        "timeline": [
+            {"set": {"tax": 0.9}, "who": "party = 'Democrat'"},
+            {"set": {"tax": 0.2}, "who": "party = 'Republican'"},
+            {"live": "4 hours"},
+            *_treated({"post": OUTRAGE, "who": "person % 20 = 0"}, {"policy": {"social": {"ranking": "likeness"}}}),
+            {"live": "44 hours"},
+        ],
+        "measures": {"held_by_democrats": {"column": "case when party = 'Democrat' then tax end"}},
+    },
+    "economy": {
+        **_TWO_ARMS,
+        "people": {"size": 2000, "describe": ["gender"]},
+        "worlds": {"economy": {"funding": "outside"}},
+        "timeline": [
+            *_treated({"set": {"basic_income": 1000}}, {"tell": HARD_TIMES, "who": "person % 2 = 0"}),
+            {"live": "1 year"},
+        ],
+    },
+    "society": {
+        **_TWO_ARMS,
+        "people": {"size": 600, "describe": ["party"]},
+        "worlds": ["town", "social", "economy"],
+        "topics": {"tax": "the tax"},
+        "spotlight": 2,
+        "questions": {"wage": WAGE},
+        "timeline": [
+            {"live": "4 hours"},
+            *_treated(
+                {"tell": TIGER, "who": "person % 2 = 0"},
+                {"post": OUTRAGE, "who": "person < 30"},
+                {"set": {"basic_income": 500}},
+                {"set": {"employment": "Unemployed"}, "who": "person % 5 = 0"},
+            ),
+            {"live": "20 hours"},
+        ],
+    },
+}
+_COUNTED = {"answers": "answer", "trips": "mode", "memories": "kind", "messages": "kind", "ledger": "kind"}
+
+
+def _model(prompt, options):
+    if "wage rise" in prompt:
+        return toy_model(prompt, options)
+    if f'{HARD_TIMES}"\nIs this about money' in prompt:
+        return [0.95 if option == "Yes" else 0.05 for option in options]
+    if _PULLS.keys().isdisjoint(options):
+        return sociable(prompt, options, touchy=True)
+    weights = [5 if any(cue in prompt for cue in _PULLS.get(option, ())) else 1 for option in options]
+    return [weight / sum(weights) for weight in weights]
+
+
+def run_pinned(name, folder, **keys):
+    """Runs one of the studies, with any top-level keys replaced."""
+    study = STUDIES[name] | keys
+    if "humans" in study:
+        study["humans"] = study["humans"] | {"from": toy_humans(folder / "humans.csv", 400)}
+    with MockServer(_model, lambda prompt: PLAN) as server, patch.object(Embedder, "embed", bag_of_words):
+        study["model"] = {"server": server.url, "name": "toy"}
+        return manyfolk.Study(study).run(folder / "run", progress=False)
+
+
+def figures_of(run):
+    """The columns `figure`, `value` and `tolerance`."""
+    rows = [*_results(run), *_counts(run)]
+    return pl.DataFrame(rows, ["figure", "value", "tolerance"], orient="row").drop_nulls("value")
+
+
+def differences(name, run):
+    """The figures that are new, gone, or further from the stored ones than their tolerance."""
+    both = pl.read_csv(STORE / f"{name}.csv").join(
+        figures_of(run).select("figure", now="value"), "figure", how="full", coalesce=True
+    )
+    return both.filter(((pl.col("now") - pl.col("value")).abs() > pl.col("tolerance")).fill_null(True))
+
+
+def _results(run):
+    """The first arm's estimates and the others' effects, at the first time and the last."""
+    periods = run.table("days") if run.table("days").height else run.table("months")
+    size, time = run.table("people").height, pl.col("time")
+    ends = (time == time.min().over("measure")) | (time == time.max().over("measure"))
+    for table, rows in (("estimate", run.estimates.filter(arm="control")), ("effect", run.effects)):
+        for row in rows.filter(ends).iter_rows(named=True):
+            measure = row["measure"]
+            if measure in periods.columns:
+                values = periods[measure].drop_nulls()
+                one_person = (values.max() - values.min()) / size if len(values) else 0
+            else:
+                one_person = max(1, run.estimates.filter(measure=measure)["estimate"].abs().max() or 0) / size
+            figure = f"{table} {measure} {row['option']} {row['subgroup']} {row['method']} time={row['time']}"
+            yield figure, row["estimate"], FLIPS * one_person + 1e-6
+            if periods.is_empty() and row["low"] is not None:
+                yield f"{figure} width", row["high"] - row["low"], 2 * FLIPS * one_person
+
+
+def _counts(run):
+    for table, column in _COUNTED.items():
+        for arm, kind, count in sorted(run.table(table).drop_nulls(column).group_by("arm", column).len().rows()):
+            yield f"rows {table} {column}={kind} {arm}", float(count), 4 * FLIPS + count / 100
