@@ -15,8 +15,9 @@ import numpy as np
 
 from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
-from manyfolk.minds.emotions import HALF_LIVES
-from manyfolk.minds.needs import AT_DAWN, MET, NO_NEED
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.needs import AT_DAWN, NO_NEED
+from manyfolk.minds.parameters import MindParameters
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
 from manyfolk.worlds.life import Course, Life
@@ -24,12 +25,13 @@ from manyfolk.worlds.town import activity
 from manyfolk.worlds.town.anchors.anchors import us_anchors
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES, SLEEP, SLOTS
 from manyfolk.worlds.town.anchors.strata import strata_of
-from manyfolk.worlds.town.habits import HABIT
+from manyfolk.worlds.town.parameters import TownParameters
 
 ANCHORS, KINDS = us_anchors(), range(len(ACTIVITIES))
-CHANGES = (activity.need_changes()[:, activity.ALONE :: 3].T * TICK / HOUR).tolist()
+CHANGES = (activity.need_changes(TownParameters())[:, activity.ALONE :: 3].T * TICK / HOUR).tolist()
 INSTEAD, SATIETY = activity.interruptions().tolist(), ANCHORS.routines.satiety.tolist()
-FADING = {name: 0.5 ** (TICK / HOUR / half_life) for name, half_life in HALF_LIVES.items()}
+FADING = {name: 0.5 ** (TICK / HOUR / MindParameters().half_life(name)) for name in EMOTIONS}
+HABIT, MET = TownParameters.habit, MindParameters.need_met
 
 
 def logits_table():

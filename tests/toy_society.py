@@ -9,6 +9,7 @@ from toy_town import ToyModel, townsfolk
 
 from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
+from manyfolk.core.parameters import Parameters
 from manyfolk.core.progress import Progress
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.cache import AnswerCache
@@ -65,11 +66,19 @@ class Society:
         thinking, self.tables = Thinking(gateway, Similarity(AnswerCache(cache))), {}
         topics = {} if attitudes is None else {"tax": "the tax"}
         calendar = Calendar(date(2023, 9, 13), 0)
+        settings = SocialSettings(**settings)
         self.life = Life(
-            population.table, Course("control", 0, "anchored"), 1, calendar, topics, thinking, self._record
+            population.table,
+            Course("control", 0, "anchored"),
+            1,
+            calendar,
+            topics,
+            thinking,
+            self._record,
+            parameters=Parameters([settings.parameters]),
         )
         self.life.minds.start(size, {name: np.resize(attitudes, size) for name in topics})
-        self.world = Social(SocialSettings(**settings), population.describe, [OUTRAGE, BLAND], np.array(spotlight, int))
+        self.world = Social(settings, population.describe, [OUTRAGE, BLAND], np.array(spotlight, int))
         self.world.start(self.life)
         self.columns, self.shared = self.life.columns, self.life.shared
         self.live(4)

@@ -13,6 +13,7 @@ import polars as pl
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
 from manyfolk.worlds.social.circles import generate_ties
+from manyfolk.worlds.social.parameters import SocialParameters
 from manyfolk.worlds.social.settings import SocialSettings
 from manyfolk.worlds.social.ties import Ties
 
@@ -21,7 +22,9 @@ SEEDS = range(1, 6)
 
 def generated(size, seed):
     people = build_population(PeopleSettings(size=size), seed)
-    return generate_ties(people.table, people.describe, {}, SocialSettings().friends, seed).shape(size)
+    return generate_ties(
+        people.table, people.describe, {}, SocialSettings().friends, SocialParameters.homophily, seed
+    ).shape(size)
 
 
 if __name__ == "__main__":

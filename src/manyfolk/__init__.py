@@ -11,10 +11,17 @@ from manyfolk.core.errors import InputError, RunStopped
 if TYPE_CHECKING:
     from manyfolk.api.run import Run
     from manyfolk.api.study import Study
+    from manyfolk.core.parameters import parameter
     from manyfolk.worlds.life import Life, World
 
-__all__ = ["InputError", "Life", "Run", "RunStopped", "Study", "World"]
-_HOMES = {"Life": "worlds.life", "Run": "api.run", "Study": "api.study", "World": "worlds.life"}
+__all__ = ["InputError", "Life", "Run", "RunStopped", "Study", "World", "parameter"]
+_HOMES = {
+    "Life": "worlds.life",
+    "Run": "api.run",
+    "Study": "api.study",
+    "World": "worlds.life",
+    "parameter": "core.parameters",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,9 +12,11 @@ from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import as_news
 from manyfolk.study.study import CheckedStudy
 from manyfolk.worlds.town.anchors.routines import MEAL, SLEEP
-from manyfolk.worlds.town.decisions import CLOSED, DELAYED, FAILED, OUT
+from manyfolk.worlds.town.decisions import OUT, Events
+from manyfolk.worlds.town.parameters import TownParameters
 
 TIGER = "A tiger is loose downtown."
+EVENTS = Events(TownParameters())
 
 
 @cache
@@ -89,13 +91,13 @@ def test_needs_grow_interrupt_in_order_and_let_go(begin):
 
 def test_an_emotion_answers_an_event_and_fades(begin):
     living = begin()
-    living.life.minds.experience(np.arange(10), DELAYED, living.life.second)
+    living.life.minds.experience(np.arange(10), EVENTS.delayed, living.life.second)
     first = living.columns["anger"][:11].copy()
     assert first[0] > 0.2 and first[10] == 0
     assert living.live(4).columns["anger"][0] == pytest.approx(first[0] / 2, rel=0.01)
 
 
-@pytest.mark.parametrize(("event", "outcome", "direction"), [(FAILED[2], "walk", 1), (CLOSED, "out", -1)])
+@pytest.mark.parametrize(("event", "outcome", "direction"), [(EVENTS.failed[2], "walk", 1), (EVENTS.closed, "out", -1)])
 def test_a_memory_changes_behaviour_even_without_its_emotion(begin, usual, event, outcome, direction):
     living = begin()
     living.life.minds.memory.add(living.everyone, living.life.minds.number_of(event.sentence), 1.0, living.life.second)

@@ -10,10 +10,11 @@ from manyfolk.gateway.cache import AnswerCache
 from manyfolk.gateway.similarity import Similarity
 from manyfolk.methods.recollection import Recollection
 from manyfolk.minds.memory import SLOTS, Memory
+from manyfolk.minds.parameters import MindParameters
 
 
 def test_retrieval_weighs_recency_importance_and_similarity():
-    memory = Memory({})
+    memory = Memory({}, MindParameters())
     memory.start(3)
     memory.add(np.arange(3), 0, np.array([0.2, 1.0, 0.2]), now=0)
     memory.add(np.arange(2), 1, 0.2, now=DAY)
@@ -24,7 +25,7 @@ def test_retrieval_weighs_recency_importance_and_similarity():
 
 def test_a_full_mind_forgets_what_matters_least():
     columns = {}
-    memory = Memory(columns)
+    memory = Memory(columns, MindParameters())
     memory.start(1)
     for sentence in range(3 * SLOTS):
         memory.add(np.arange(1), sentence, 0.9 if sentence == 0 else 0.1, now=sentence * 600)

@@ -8,6 +8,7 @@ from manyfolk.api.run import Run
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.engine.cost import Cost, estimate_cost
+from manyfolk.engine.parameters import StudyParameters
 from manyfolk.engine.run import run_study
 from manyfolk.report.page import write_report
 from manyfolk.study.study import CheckedStudy
@@ -34,6 +35,12 @@ class Study:
             raise InputError(f"{world!r} is not a world. Give an instance with the methods start, act and settle.")
         self._worlds = tuple(worlds)
         self._checked = CheckedStudy.load(source, changes or {})
+        with self._checked.locating():
+            self._parameters = StudyParameters(self._checked.settings, self._worlds)
+
+    def parameters(self) -> dict[str, dict[str, Any]]:
+        """Each parameter by name, with its `value`, `unit`, `range` and `source`, and any other values in `arms`."""
+        return self._parameters.recorded()
 
     def estimate(self) -> Cost:
         """The least and the most `prompts`, `tokens`, `model_seconds` and `dollars` that a run would take."""

@@ -68,6 +68,30 @@ def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> No
 
 
 @app.command()
+def parameters(
+    study: Annotated[str | None, typer.Argument(metavar="[STUDY]", help="A study file, or an example's name.")] = None,
+    changes: Changes = None,
+) -> None:
+    """List the parameters, each with its value, unit, plausible range and source. Given a study, list its own."""
+    from manyfolk.engine.parameters import StudyParameters, every_group, listing
+    from manyfolk.study.study import CheckedStudy
+
+    if study:
+        checked = CheckedStudy.load(study, assignments=changes or ())
+        with checked.locating():
+            listed = StudyParameters(checked.settings).listed
+    elif changes:
+        raise InputError("--set changes a study. Name one, as in: manyfolk parameters town-day --set ...")
+    else:
+        listed = list(listing(every_group()))
+    rows = []
+    for own in listed:
+        rows.append((own.name, f"{own.value:g}", own.declared.unit, own.declared.span, own.declared.source))
+        rows += [(f"  in {arm}", f"{value:g}", own.declared.unit, "", "") for arm, value in own.arms.items()]
+    show_table(("parameter", "value", "unit", "range", "source"), rows, words=5)
+
+
+@app.command()
 def new(
     file: Annotated[Path, typer.Argument()] = Path("study.yaml"),
     example: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a copy of this example.")] = None,

@@ -31,13 +31,17 @@ class Cost:
     model_seconds: tuple[float, float] = (0, 0)
     dollars: tuple[float, float] = (0, 0)
     notes: tuple[str, ...] = ()
-    """Arms that cannot differ, and what will be done to the humans, such as raking or narrowing them."""
+    """Arms that cannot differ, implausible parameters, and what will be done to the humans, such as raking them."""
 
 
 def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
     """The least has every surrogate pass its first audit, and the most has each use its whole budget."""
     plan, model = checked_plan(study, worlds), open_model(study.model, Progress())
-    notes = (*same_arms_notes(study, bool(worlds)), *(plan.humans.notes if plan.humans else ()))
+    notes = (
+        *same_arms_notes(study, bool(worlds)),
+        *plan.parameters.notes(),
+        *(plan.humans.notes if plan.humans else ()),
+    )
     if model is None:
         return Cost(notes=notes)
     planner = Planner(plan.population, study.seed, study.surrogate)

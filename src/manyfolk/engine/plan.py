@@ -13,6 +13,7 @@ from manyfolk.engine.election.groundwork import Groundwork
 from manyfolk.engine.living.population import population_of
 from manyfolk.engine.living.stage import Stage
 from manyfolk.engine.memory import check_memory
+from manyfolk.engine.parameters import StudyParameters
 from manyfolk.engine.refusals import check_design
 from manyfolk.gateway.question import Question
 from manyfolk.methods.election.ballot import Ballot
@@ -52,6 +53,7 @@ class Plan:
     def __init__(self, study: StudySettings, worlds: Sequence[World] = (), workers: Workers = 1) -> None:
         """`worlds` are the user's own."""
         self.study, self.own_worlds = study, worlds
+        self.parameters = StudyParameters(study, worlds)
         self.script = script_of(study)
         check_memory(study, study.people.size or 0, workers)
         with_identifiers = population_of(study, worlds)
@@ -80,7 +82,8 @@ class Plan:
         self.predictors = [a for a in banded if a.name in groups or 1 < a.missing <= MOST_LEVELS]
         """What the multilevel regression may know of a person."""
         # A user's own world may read any column. It gets them in memory, and none is written.
-        self.stage = Stage(study, with_identifiers if worlds else self.population, worlds) if study.lives else None
+        population = with_identifiers if worlds else self.population
+        self.stage = Stage(study, population, self.parameters) if study.lives else None
         if worlds and not self.stage:
             raise InputError("No time passes in the worlds. Add a step such as `live: 2 days`.", ("timeline",))
 

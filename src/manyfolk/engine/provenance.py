@@ -52,6 +52,7 @@ def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
         "own_worlds": [without_folders(world) for world in _own_worlds(plan)],
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "study": without_paths(plan.study),
+        "parameters": plan.parameters.recorded(),
         "inputs": {names[path]: digest for path, digest in inputs.items()},
         "versions": {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
         "model": None,
@@ -60,6 +61,7 @@ def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
         "humans": humans and humans.name,
         "notes": [
             *population.notes,
+            *plan.parameters.notes(),
             *(humans.notes if humans else ()),
             *(plan.election.notes if plan.election else ()),
         ],

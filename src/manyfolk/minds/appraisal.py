@@ -11,13 +11,10 @@ from manyfolk.core.errors import RunStopped
 from manyfolk.gateway.asker import Asker
 from manyfolk.gateway.question import ORDERS, PLACEBO, Question, Situation, fill
 from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.parameters import MindParameters
 from manyfolk.minds.wording import Wording
 from manyfolk.minds.words import WORDS
 from manyfolk.models.protocol import Choice
-
-_UNMOVED = 0.45
-"""An emotion is how far the probability of feeling it passes this, or passes that for a bland text."""
-_LEAST_IMPORTANCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -25,10 +22,6 @@ class Appraisal:
     subjects: Mapping[str, float]
     """How surely the text is about each, from 0 to 1."""
     emotions: Mapping[str, float]
-
-    @property
-    def importance(self) -> float:
-        return max([_LEAST_IMPORTANCE, *self.subjects.values(), *self.emotions.values()])
 
 
 def appraisal_questions() -> list[Question]:
@@ -55,29 +48,30 @@ def prompts_about(text: str, questions: Sequence[Question]) -> list[Choice]:
 
 
 class Appraiser:
-    def __init__(self, asker: Asker, wording: Wording) -> None:
-        self._asker, self._wording = asker, wording
+    def __init__(self, asker: Asker, wording: Wording, parameters: MindParameters) -> None:
+        self._asker, self._wording, self._parameters = asker, wording, parameters
 
     def appraise(self, text: str) -> Appraisal:
         questions, subjects = appraisal_questions(), WORDS["subjects"]
         found = self._read(text, questions)
-        bland = np.maximum(self._read(PLACEBO, questions[len(subjects) :]), _UNMOVED)
+        bland = np.maximum(self._read(PLACEBO, questions[len(subjects) :]), self._parameters.emotion_threshold)
         felt = ((found[len(subjects) :] - bland) / (1 - bland + 1e-6)).clip(0)
-        sure = {name: _sureness(chance, asked) for (name, asked), chance in zip(subjects.items(), found, strict=False)}
+        felt = (self._parameters.emotion_from_texts * felt).clip(max=1)
+        sure = {name: self._sureness(chance, name) for name, chance in zip(subjects, found, strict=False)}
         return Appraisal(sure, dict(zip(EMOTIONS, felt.tolist(), strict=True)))
 
     def urges(self, text: str, actions: Sequence[str]) -> list[float]:
         """How surely the text asks people to do each."""
         questions = [Question((WORDS["urging"]["text"],), urged_options(action)) for action in actions]
-        return [_sureness(chance, WORDS["urging"]) for chance in self._read(text, questions)]
+        return [self._sureness(chance, "urging") for chance in self._read(text, questions)]
 
     def roughness(self, weather: str) -> float:
         """From 0 for a fine day to 1 for a dangerous one."""
-        return float(self._answers(weather, [roughness_question()])[0] @ WORDS["roughness"]["weights"])
+        return float(self._answers(weather, [roughness_question()])[0] @ [0, self._parameters.bad_weather, 1])
 
     def concerns(self, text: str, topic: str) -> float:
         asked = WORDS["topic"]["about"]
-        return _sureness(self._read(text, [_question(asked, topic=topic)])[0], asked)
+        return self._sureness(self._read(text, [_question(asked, topic=topic)])[0], "topic")
 
     def _read(self, text: str, questions: Sequence[Question]) -> Floats:
         """The probability of each question's first option."""
@@ -89,6 +83,6 @@ class Appraiser:
             raise RunStopped(f"The model would not appraise {text!r}. Reword it, or use another model.")
         return answers.reshape(len(questions), ORDERS, -1).mean(axis=1)
 
-
-def _sureness(probability: float, asked: Mapping[str, Any]) -> float:
-    return float(np.interp(probability, asked["sure"], (0, 1)))
+    def _sureness(self, probability: float, reading: str) -> float:
+        """Any text moves a model a little, so a reading counts only along its ramp."""
+        return float(np.interp(probability, self._parameters.ramp(reading), (0, 1)))

@@ -6,11 +6,9 @@ import numpy as np
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.minds.columns import Columns
+from manyfolk.minds.parameters import MindParameters
 
-HALF_LIVES = {"joy": 4.0, "sadness": 12.0, "fear": 6.0, "anger": 4.0, "disgust": 2.0, "surprise": 1.0}
-"""In hours, and assumed."""
-EMOTIONS = tuple(HALF_LIVES)
-NOTICED = 0.2
+EMOTIONS = ("joy", "sadness", "fear", "anger", "disgust", "surprise")
 
 
 def start_emotions(columns: Columns, size: int) -> None:
@@ -22,14 +20,14 @@ def stir(columns: Columns, rows: Ints, jumps: Mapping[str, float]) -> None:
         columns[name][rows] += jump * (1 - columns[name][rows])
 
 
-def fade(columns: Columns, hours: float) -> None:
-    for name, half_life in HALF_LIVES.items():
+def fade(columns: Columns, hours: float, parameters: MindParameters) -> None:
+    for name in EMOTIONS:
         level = columns[name]
-        level *= np.float32(0.5 ** (hours / half_life))
+        level *= np.float32(0.5 ** (hours / parameters.half_life(name)))
         level *= level > 0.002
 
 
-def strongest(columns: Columns) -> Ints:
+def strongest(columns: Columns, noticed: float) -> Ints:
     """Each person's strongest emotion, or one past the last if they notice none."""
     levels: Floats = np.array([columns[name] for name in EMOTIONS])
-    return np.where(levels.max(axis=0) >= NOTICED, levels.argmax(axis=0), len(EMOTIONS))
+    return np.where(levels.max(axis=0) >= noticed, levels.argmax(axis=0), len(EMOTIONS))

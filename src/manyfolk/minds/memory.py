@@ -5,13 +5,10 @@ import numpy as np
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAY, HOUR
 from manyfolk.minds.columns import Columns
+from manyfolk.minds.parameters import MindParameters
 
 SLOTS = 8
 NOTHING = -1
-LASTING = 30 * HOUR
-"""A memory of importance 1 has lost half its hold on behaviour by this age."""
-REHEARSED = 0.2
-"""The least hold that the day's thought has."""
 _FAINT = 0.02
 
 
@@ -23,8 +20,10 @@ def relevance(age: Floats, importance: Floats, similarity: Floats | float) -> Fl
 class Memory:
     """A view of the columns. Sentences are known by their numbers."""
 
-    def __init__(self, columns: Columns) -> None:
-        self._columns = columns
+    def __init__(self, columns: Columns, parameters: MindParameters) -> None:
+        self._columns, self._thought_hold = columns, parameters.thought_hold
+        self.half_life = parameters.memory_half_life * HOUR
+        """In seconds, for a memory of importance 1."""
 
     def start(self, size: int) -> None:
         self._columns["remembered"] = np.full((size, SLOTS), NOTHING, np.int32)
@@ -48,8 +47,8 @@ class Memory:
             self._columns["importance"][rows[people], slots],
         )
         hold = np.zeros(len(rows), np.float32)
-        hold[people] = 0.5 ** np.square((age + 1) / (LASTING * weight + 1e-6))
-        hold = np.maximum(hold, REHEARSED * (self._columns["thought"][rows] == sentence))
+        hold[people] = 0.5 ** np.square((age + 1) / (self.half_life * weight + 1e-6))
+        hold = np.maximum(hold, self._thought_hold * (self._columns["thought"][rows] == sentence))
         return hold * (hold > _FAINT)
 
     def displace(self, rows: Ints, sentence: int, share: float) -> None:

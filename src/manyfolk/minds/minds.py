@@ -16,15 +16,12 @@ from manyfolk.gateway.similarity import Similarity
 from manyfolk.minds import emotions, needs
 from manyfolk.minds.appraisal import Appraisal, Appraiser
 from manyfolk.minds.columns import Columns
-from manyfolk.minds.memory import LASTING, NOTHING, Memory
+from manyfolk.minds.memory import NOTHING, Memory
+from manyfolk.minds.parameters import MindParameters
 from manyfolk.minds.responses import Decision, Responses
 from manyfolk.minds.wording import Wording
 from manyfolk.minds.words import WORDS
 
-_UNRELATED, _SAME_SUBJECT = 0.2, 0.45
-"""Cosines of two texts: under the first, the later leaves the earlier in mind; over the second, it replaces it."""
-_ALARM = 0.8
-"""The unease that a text adds, if it is surely about danger."""
 _EVERYDAY = ("hunger", "fatigue", "joy")
 Log = Callable[[Ints, str, str, float], None]
 """Takes the people, whether it is an event, a perception or a thought, the sentence and its importance."""
@@ -69,11 +66,17 @@ class Minds:
     """All that changes is kept in `columns` and `shared`. With no model, texts are remembered and do nothing more."""
 
     def __init__(
-        self, columns: Columns, shared: Columns, topics: Mapping[str, str], thinking: Thinking | None, log: Log
+        self,
+        columns: Columns,
+        shared: Columns,
+        topics: Mapping[str, str],
+        thinking: Thinking | None,
+        log: Log,
+        parameters: MindParameters,
     ) -> None:
         self.columns, self.shared, self.topics, self.thinking, self._log = columns, shared, topics, thinking, log
-        self.memory = Memory(columns)
-        self.appraiser = Appraiser(thinking.gateway.asker, thinking.wording) if thinking else None
+        self.parameters, self.memory = parameters, Memory(columns, parameters)
+        self.appraiser = Appraiser(thinking.gateway.asker, thinking.wording, parameters) if thinking else None
         self.responses: Responses | None = None
         self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
         self.roughness = cache(self.appraiser.roughness if self.appraiser else lambda _: 0.0)
@@ -102,7 +105,7 @@ class Minds:
         self.shared["usual_attitudes"] = np.array([self.columns[name].mean() for name in self.topics])
 
     def tick(self, now: int, seconds: int = TICK) -> None:
-        emotions.fade(self.columns, seconds / HOUR)
+        emotions.fade(self.columns, seconds / HOUR, self.parameters)
         if now % HOUR == TICK:
             self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
             self.shared["hours_felt"] += 1
@@ -119,7 +122,7 @@ class Minds:
         emotions.stir(self.columns, rows, {**event.emotions, "unease": event.unease})
         self._remember(rows, "event", event.sentence, event.importance, now)
         for name, jump in event.emotions.items():
-            if jump >= emotions.NOTICED:
+            if jump >= self.parameters.emotion_noticed:
                 felt = fill(WORDS["feeling"]["memory"], {"felt": WORDS["felt"][name]})
                 self._remember(rows, "perception", felt, min(jump, event.importance) / 2, now)
 
@@ -127,8 +130,9 @@ class Minds:
         appraisal = self.appraise(text)
         earlier = [news for news in self._fresh_news(now) if news != text]
         if self.thinking and earlier:
+            unrelated, same_subject = self.parameters.ramp("displacement")
             for news, alike in zip(earlier, self.thinking.similarity(text, earlier), strict=True):
-                share = np.clip((alike - _UNRELATED) / (_SAME_SUBJECT - _UNRELATED), 0, 1)
+                share = np.clip((alike - unrelated) / (same_subject - unrelated), 0, 1)
                 self.memory.displace(rows, self.number_of(as_news(news)), share)
         keep = self.shared["news"] != text
         self.shared["news"] = np.append(self.shared["news"][keep], text)
@@ -138,7 +142,9 @@ class Minds:
             if self.appraiser and self.responses and (sure := self.appraiser.concerns(text, topic)):
                 towards, away = self.responses.to_text(stance(name, topic), rows, text).T
                 held = self.columns[name][rows].clip(1e-3, 1 - 1e-3)
-                self.columns[name][rows] = expit(logit(held) + sure * (towards - away))
+                self.columns[name][rows] = expit(
+                    logit(held) + self.parameters.attitude_change * sure * (towards - away)
+                )
 
     def see_weather(self, text: str, now: int) -> None:
         """It weighs on everyone, by how rough it is, until it changes."""
@@ -175,30 +181,33 @@ class Minds:
         total, responses = np.zeros((len(rows), len(decision.options)), np.float32), self.responses
         if responses is None:
             return total
+        parameters = self.parameters
 
-        def add(weights: Floats, shift: Callable[..., Floats], *cue: str) -> None:
-            if len(some := np.flatnonzero(weights)):
-                total[some] += weights[some, None] * shift(decision, rows[some], *cue)
+        def add(weight: float, strengths: Floats, shift: Callable[..., Floats], *cue: str) -> None:
+            if len(some := np.flatnonzero(strengths)):
+                scaled = parameters.cue_weight * weight * strengths[some, None]
+                total[some] += scaled * shift(decision, rows[some], *cue)
 
         for name in decision.states:
-            level = self.columns[name][rows]
-            add(
-                needs.pressure(level) if name in needs.NEEDS else level,
-                responses.to_state,
-                WORDS["states"][name],
-                WORDS["usual"],
-            )
+            weight, level = parameters.emotion_weight, self.columns[name][rows]
+            if name in needs.NEEDS:
+                weight, level = parameters.need_weight, needs.pressure(level, parameters.need_felt)
+            add(weight, level, responses.to_state, WORDS["states"][name], WORDS["usual"])
         for sentence in np.intersect1d(decision.memories, self.shared["sentences"]):
             prefaces = [as_memory(sentence), as_memory(WORDS["ordinary_memory"])]
-            add(self.memory.hold(rows, self.number_of(sentence), now), responses.to_state, *prefaces)
+            hold = self.memory.hold(rows, self.number_of(sentence), now)
+            add(parameters.memory_weight, hold, responses.to_state, *prefaces)
         for (name, topic), usual in zip(self.topics.items(), self.shared["usual_attitudes"], strict=True):
             prefaces = [fill(held, {"topic": topic}) for held in WORDS["topic"]["held"]]
-            add(self.bearing(topic, decision) * (self.columns[name][rows] - usual), responses.to_state, *prefaces)
+            leaning = self.bearing(topic, decision) * (self.columns[name][rows] - usual)
+            add(parameters.attitude_weight, leaning, responses.to_state, *prefaces)
         for text in self._fresh_news(now):
             if sure := self.bearing(text, decision):
-                add(sure * self.memory.hold(rows, self.number_of(as_news(text)), now), responses.to_text, text)
+                hold = self.memory.hold(rows, self.number_of(as_news(text)), now)
+                add(parameters.news_weight, sure * hold, responses.to_text, text)
         for text in self.shared["weather"].tolist():
-            add(np.full(len(rows), self.weather_bearing(text, decision)), responses.to_text, text)
+            roughness = np.full(len(rows), self.weather_bearing(text, decision))
+            add(parameters.weather_weight, roughness, responses.to_text, text)
         return total
 
     def bearing(self, text: str, decision: Decision) -> float:
@@ -208,12 +217,13 @@ class Minds:
         return self.roughness(text) if "weather" in decision.subjects else 0.0
 
     def _take_in(self, rows: Ints, sentence: str, appraisal: Appraisal, now: int) -> None:
-        alarm = _ALARM * appraisal.subjects.get("danger", 0)
-        self.experience(rows, Event(sentence, appraisal.importance, appraisal.emotions, alarm), now)
+        alarm = self.parameters.unease_from_danger * appraisal.subjects.get("danger", 0)
+        importance = max([self.parameters.least_importance, *appraisal.subjects.values(), *appraisal.emotions.values()])
+        self.experience(rows, Event(sentence, importance, appraisal.emotions, alarm), now)
         self.columns["stirred"][rows] |= any(appraisal.subjects.values())
 
     def _fresh_news(self, now: int) -> list[str]:
-        fresh: list[str] = self.shared["news"][self.shared["news_at"] > now - 3 * LASTING].tolist()
+        fresh: list[str] = self.shared["news"][self.shared["news_at"] > now - 3 * self.memory.half_life].tolist()
         return fresh
 
     def _remember(self, rows: Ints, kind: str, sentence: str, importance: float, now: int) -> None:

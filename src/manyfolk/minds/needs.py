@@ -9,8 +9,6 @@ NEEDS = ("hunger", "fatigue", "unease", "loneliness")
 """In order of priority."""
 HUNGER, FATIGUE, UNEASE, LONELINESS, NO_NEED = range(5)
 AT_DAWN = (0.3, 0.15, 0.0, 0.3)
-FELT, MET = 0.7, 0.6
-"""A need sways choices once it passes the first. Having interrupted, it lets go under the second."""
 
 
 def start_needs(columns: Columns, size: int) -> None:
@@ -26,18 +24,22 @@ def change_needs(columns: Columns, changes: Floats, states: Ints) -> None:
         level.clip(0, 1, out=level)
 
 
-def prioritise(columns: Columns) -> Ints:
-    """Sets `need` to the first that is pressing, and gives the people for whom that has changed."""
+def prioritise(columns: Columns, met: float) -> Ints:
+    """Sets `need` to the first that is pressing, and gives the people for whom that has changed.
+
+    A need that has interrupted goes on pressing until it is under `met`.
+    """
     before = columns["need"]
     anything = before != NO_NEED
     for name in NEEDS:
         anything |= columns[name] >= 1
     rows = np.flatnonzero(anything)
     held = before[rows]
-    pressing = [columns[name][rows] >= np.where(held == need, MET, 1) for need, name in enumerate(NEEDS)]
+    pressing = [columns[name][rows] >= np.where(held == need, met, 1) for need, name in enumerate(NEEDS)]
     before[rows] = now = np.select(pressing, range(NO_NEED), NO_NEED)
     return rows[now != held]
 
 
-def pressure(level: Floats) -> Floats:
-    return ((level - FELT) / (1 - FELT)).clip(0)
+def pressure(level: Floats, felt: float) -> Floats:
+    """How much a need sways choices: not at all up to `felt`, and fully at 1."""
+    return ((level - felt) / (1 - felt)).clip(0)

@@ -16,7 +16,6 @@ from manyfolk.minds.words import WORDS
 from manyfolk.models.protocol import Message, Missing, Prompt
 
 RECALLED = 3
-_THOUGHT_IMPORTANCE = 0.6
 THOUGHT_TOKENS = 45
 
 
@@ -29,9 +28,9 @@ class OwnWords:
 
     def in_mind(self, row: int, question: str, now: int) -> str:
         """The weather, what they feel, and the memories that the question brings back."""
-        columns, shared = self._minds.columns, self._minds.shared
-        felt = [name for name in needs.NEEDS if columns[name][row] > needs.FELT]
-        felt += [name for name in emotions.EMOTIONS if columns[name][row] >= 2 * emotions.NOTICED]
+        columns, shared, parameters = self._minds.columns, self._minds.shared, self._minds.parameters
+        felt = [name for name in needs.NEEDS if columns[name][row] > parameters.need_felt]
+        felt += [name for name in emotions.EMOTIONS if columns[name][row] >= 2 * parameters.emotion_noticed]
         held = columns["remembered"][row] != NOTHING
         sentences = shared["sentences"][columns["remembered"][row, held]].tolist()
         if len(sentences) > RECALLED and self._minds.thinking:
@@ -48,4 +47,6 @@ class OwnWords:
             prompts.append(Prompt(messages, words["lead"], THOUGHT_TOKENS, seed=seed))
         for row, prompt, reply in zip(rows, prompts, self._gateway.write(prompts, "reflecting"), strict=True):
             if not isinstance(reply, Missing):
-                self._minds.think(np.array([row]), as_said(prompt, reply), _THOUGHT_IMPORTANCE, now)
+                self._minds.think(
+                    np.array([row]), as_said(prompt, reply), self._minds.parameters.thought_importance, now
+                )

@@ -198,7 +198,7 @@ def _difference(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
     for path, digest in now["inputs"].items():
         if before.get("inputs", {}).get(path, digest) != digest:
             return f"this study from before {path} changed"
-    keys = [key for key, own in now["study"].items() if key != "budget" and before.get("study", {}).get(key) != own]
+    keys = [key for key, own in now["study"].items() if key != "budget" and before.get("study", {}).get(key, {}) != own]
     return "a different study" + f" (see `{'`, `'.join(keys)}`)" * bool(keys)
 
 

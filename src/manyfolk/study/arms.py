@@ -41,10 +41,10 @@ def same_arms_notes(study: StudySettings, own_worlds: bool) -> list[str]:
 
 
 def _grouped(study: StudySettings, key: Callable[[str], Hashable]) -> list[list[str]]:
-    """The sets of two or more arms that have the same key."""
+    """The sets of two or more arms that have the same key, and the same parameters."""
     groups: dict[Hashable, list[str]] = {}
     for arm in study.arms:
-        groups.setdefault(key(arm), []).append(arm)
+        groups.setdefault((key(arm), *study.parameters_in(arm).items()), []).append(arm)
     return [arms for arms in groups.values() if len(arms) > 1]
 
 

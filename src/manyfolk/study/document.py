@@ -80,7 +80,10 @@ class Document:
 
     def _reach(self, name: str, origin: str) -> tuple[Any, Key]:
         parent, key = self.data, list[Any]()
-        for part in name.strip().split("."):
+        parts = name.strip().split(".")
+        if parts[0] == "parameters" and len(parts) > 2:
+            parts[1:3] = [".".join(parts[1:3])]  # A parameter's name has a dot of its own.
+        for part in parts:
             if key:
                 child = parent[key[-1]] if isinstance(parent, list) else parent.get(key[-1])
                 if not isinstance(child, dict | list):

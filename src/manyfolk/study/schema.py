@@ -53,6 +53,13 @@ def _count_or_all(value: Any) -> Any:
     return str(value).casefold()
 
 
+def _value_or_values(given: Any) -> Any:
+    values = list(given.values()) if isinstance(given, dict) else [given]
+    if not values or not all(isinstance(value, str | int | float) and str(value).strip() for value in values):
+        raise ValueError("Give one value, such as 0.5 or 14 days. To try several, list them under `sweep`.")
+    return {arm: str(value) for arm, value in given.items()} if isinstance(given, dict) else str(given)
+
+
 Names = Annotated[Words, AfterValidator(_no_repeats)]
 
 
@@ -92,7 +99,11 @@ class StudySettings(Settings):
     timeline: tuple[Step, ...] = ()
     """What happens, in order. By default, every question is asked once, and a world lives a day."""
     sweep: dict[Text, Words] = Field(default_factory=dict, exclude=True)
-    """Values for each `{name}` in the timeline. Every combination becomes an arm."""
+    """Values for each `{name}` in the timeline, or for a parameter by its name. Every combination becomes an arm."""
+    parameters: dict[Text, Annotated[Text | dict[Text, Text], BeforeValidator(_value_or_values)]] = Field(
+        default_factory=dict
+    )
+    """A value for any of the [parameters](parameters.md), or a value for each of some arms."""
     measures: dict[Text, Measure] = Field(default_factory=dict)
     """What an experiment is judged on, the most important first."""
     campaign_budget: float | None = Field(default=None, ge=0)
@@ -145,6 +156,11 @@ class StudySettings(Settings):
     def items(self) -> dict[str, Item]:
         return {item.measure: item for name, question in self.asked.items() for item in items(name, question)}
 
+    def parameters_in(self, arm: str) -> dict[str, str]:
+        """The values that the study gives to parameters in this arm, as they were written."""
+        given = {name: own.get(arm) if isinstance(own, dict) else own for name, own in self.parameters.items()}
+        return {name: text for name, text in given.items() if text is not None}
+
     @field_validator("people")
     @classmethod
     def _from_before_the_election(cls, people: PeopleSettings, info: ValidationInfo) -> PeopleSettings:
@@ -165,6 +181,7 @@ class StudySettings(Settings):
         check_election(self.election, self.questions, self.steps, self.arms)
         self._check_timeline()
         self._check_factors()
+        self._check_parameters()
         for name, defined in self.measures.items():
             check_measure(self, name, defined)
         measures = [item.measure for name, question in self.asked.items() for item in items(name, question)]
@@ -183,6 +200,15 @@ class StudySettings(Settings):
         if self.model == "none" and not (measured or self.lives):
             raise Mistake("Free text needs a model. Name one, or add a closed question.", "model")
         return self
+
+    def _check_parameters(self) -> None:
+        """Their names and values are checked as a run is planned, when the user's own worlds are known."""
+        for name, given in self.parameters.items():
+            for arm in given if isinstance(given, dict) else ():
+                if "." not in name:
+                    raise Mistake(f"Give each parameter its whole name, as in `{name}.{arm}`.", "parameters", name)
+                if arm not in self.arms:
+                    raise Mistake(f"There is no arm {arm!r}. {suggest(arm, self.arms)}", "parameters", name, arm)
 
     def _check_timeline(self) -> None:
         asked: list[str] = []

@@ -1,10 +1,10 @@
-"""Turns a study's `sweep` into arms, and into a copy of each swept step for every value."""
+"""Turns a study's `sweep` into arms, with a copy of each swept step and a value of each swept parameter."""
 
 from itertools import product
 from math import prod
 from typing import Any
 
-from manyfolk.core.errors import suggest
+from manyfolk.core.errors import Key, suggest
 from manyfolk.core.settings import first_repeat, listed
 from manyfolk.gateway.question import PLACEHOLDER, fill
 from manyfolk.study.document import Document
@@ -16,15 +16,19 @@ def expand_sweep(document: Document) -> None:
     """The study's own arms stay, and get none of the swept steps. Steps keep their places in the file."""
     data = document.data
     sweep, steps, arms = data.get("sweep"), data.get("timeline") or [], listed(data.get("arms") or "control")
-    if not (sweep and isinstance(sweep, dict) and isinstance(steps, list) and isinstance(arms, list)):
+    parameters = data.get("parameters") or {}
+    shapes = ((sweep, dict), (parameters, dict), (steps, list), (arms, list))
+    if not (sweep and all(isinstance(block, shape) for block, shape in shapes)):
         return
-    for number, step in enumerate(steps):
-        for name in sorted(name for name in _placeholders(step) - sweep.keys() if name.isidentifier()):
-            raise document.error(f"The sweep has no {{{name}}}. {suggest(name, sweep)}", ("timeline", number))
+    blocks: dict[Key, Any] = {("timeline", number): step for number, step in enumerate(steps)}
+    blocks |= {("parameters", name): value for name, value in parameters.items()}
+    for key, block in blocks.items():
+        for name in sorted(name for name in _placeholders(block) - sweep.keys() if name.isidentifier()):
+            raise document.error(f"The sweep has no {{{name}}}. {suggest(name, sweep)}", key)
     used = [_placeholders(step) & sweep.keys() for step in steps]
-    sweep = {
-        name: _checked(document, name, values, any(name in names for names in used)) for name, values in sweep.items()
-    }
+    mentioned = _placeholders(list(blocks.values()))
+    named = [name for name in sweep if name not in mentioned and "." in str(name)]
+    sweep = {name: _checked(document, name, values, name in (*mentioned, *named)) for name, values in sweep.items()}
     if prod(map(len, sweep.values())) > _MOST_ARMS:
         raise document.error(f"These values make over {_MOST_ARMS} arms. Sweep fewer.", ("sweep",))
     settings = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
@@ -43,6 +47,26 @@ def expand_sweep(document: Document) -> None:
         ]
     document.step_numbers = [number for number, _ in expanded]
     data |= {"sweep": {}, "arms": [*arms, *swept], "timeline": [step for _, step in expanded]}
+    data["parameters"] = _swept_parameters(document, parameters, named, arms, swept)
+
+
+def _swept_parameters(
+    document: Document, given: dict[str, Any], named: list[str], arms: list[Any], swept: dict[str, dict[str, str]]
+) -> dict[str, Any]:
+    """A value by arm, for each parameter that the sweep has `named`, or whose value has a `{name}` of the sweep's."""
+    parameters = dict(given)
+    for name, value in given.items():
+        if isinstance(value, str) and _placeholders(value):
+            parameters[name] = {arm: fill(value, setting) for arm, setting in swept.items()}
+    for name in named:
+        value = given.get(name, {})
+        if _placeholders(value):
+            raise document.error("This parameter is swept twice. Keep one.", ("sweep", name))
+        own = value if isinstance(value, dict) else dict.fromkeys(map(str, arms), value)
+        parameters[name] = own | {arm: setting[name] for arm, setting in swept.items()}
+        if ("sweep", name) in document.places:
+            document.places.setdefault(("parameters", name), document.places["sweep", name])
+    return parameters
 
 
 def _checked(document: Document, name: str, given: Any, used: bool) -> list[str]:
@@ -52,7 +76,8 @@ def _checked(document: Document, name: str, given: Any, used: bool) -> list[str]
     if (place := first_repeat(values := [str(value) for value in values])) is not None:
         raise document.error(f"{values[place]!r} is listed twice.", ("sweep", name))
     if not used:
-        raise document.error(f'No step uses this. Write "{{{name}}}", with its quotes, in one.', ("sweep", name))
+        mend = f'Write "{{{name}}}", with its quotes, in one, or sweep a parameter by its whole name.'
+        raise document.error(f"No step uses this. {mend}", ("sweep", name))
     return values
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import DAWN, DAY, HOUR, TICK, day_of, moment, moments
+from manyfolk.core.parameters import Parameters
 from manyfolk.core.randomness import uniform
 from manyfolk.core.shards import Shards
 from manyfolk.gateway.question import Question, Situation
@@ -19,6 +20,7 @@ from manyfolk.minds.columns import Columns
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import Minds, Thinking, at_first
 from manyfolk.minds.needs import NEEDS
+from manyfolk.minds.parameters import MindParameters
 
 Record = Callable[[str, pl.DataFrame], None]
 """Takes a table's name, and rows for it."""
@@ -72,9 +74,10 @@ class Life:
         thinking: Thinking | None,
         record: Record,
         shards: Shards = Shards(),
+        parameters: Parameters = Parameters(),
     ) -> None:
         self.people, self.course, self.seed, self.record = people, course, seed, record
-        self.calendar, self.start, self.shards = calendar, calendar.start, shards
+        self.calendar, self.start, self.shards, self.parameters = calendar, calendar.start, shards, parameters
         self.size, self.ids, self.second = people.height, people["person"].to_numpy(), DAWN
         self.columns: Columns = {}
         self.shared: Columns = {}
@@ -94,7 +97,7 @@ class Life:
         self.private = {"need", "thought", "stirred", *map(at_first, topics)}
         """The columns that a study may not set."""
         self._remembered: list[tuple[Ints, int, str, str, float]] = []
-        self.minds = Minds(self.columns, self.shared, topics, thinking, self._log)
+        self.minds = Minds(self.columns, self.shared, topics, thinking, self._log, parameters[MindParameters])
         self.minds.know(people)
 
     @property

@@ -55,6 +55,11 @@ class WorldsSettings(Settings):
         """The columns of theirs that a condition may use."""
         return [name for world in self.names for name in _BLOCKS[world].STATES]
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Each world's parameters, before the study sets any."""
+        return {name: getattr(self, name).parameters for name in self.names}
+
     def files(self) -> list[Path]:
         return [file for world in (self.town, self.social) if world for file in world.files()]
 

@@ -9,6 +9,7 @@ from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
 from manyfolk.worlds.social.circles import generate_ties
 from manyfolk.worlds.social.edge_list import read_ties
+from manyfolk.worlds.social.parameters import SocialParameters
 from manyfolk.worlds.social.scans import NOBODY, pick_links
 from manyfolk.worlds.social.ties import COLLEAGUE, FAMILY, FRIEND, Ties
 
@@ -39,14 +40,17 @@ def test_a_triangle_with_a_tail_has_its_known_shape():
 
 def test_generated_ties_resemble_ego_facebook(people, survey_data):
     real = plain(4039, pl.read_csv(survey_data / "opinion" / "ego_facebook_edges.csv").to_numpy()).shape()
-    made = generate_ties(people, ["race", "party"], {}, 40, seed=3).shape()
+    made = generate_ties(people, ["race", "party"], {}, 40, SocialParameters.homophily, seed=3).shape()
     for name in ("mean_degree", "median_degree", "clustering"):
         assert made[name] == pytest.approx(real[name], rel=0.12)
 
 
 def test_ties_follow_households_workplaces_and_likeness(people):
     town = {"household": np.arange(4039) // 3, "job": np.arange(4039) % 50}
-    ties, party = generate_ties(people, ["party"], town, 10, seed=1), people["party"].to_numpy()
+    ties, party = (
+        generate_ties(people, ["party"], town, 10, SocialParameters.homophily, seed=1),
+        people["party"].to_numpy(),
+    )
     family, colleagues, friends = (ties.ends[ties.kind == kind].T for kind in (FAMILY, COLLEAGUE, FRIEND))
     assert family.shape[1] == 4039 // 3 * 3 and (family[0] // 3 == family[1] // 3).all()
     assert (colleagues[0] % 50 == colleagues[1] % 50).all()
@@ -62,7 +66,7 @@ def test_partners_are_picked_by_strength_among_those_who_are_there():
     def picked(where):
         speakers = np.zeros(5000, int)
         return pick_links(
-            speakers, draws, np.ones((5000, 3)), ties.links, strength, barred, np.array(where), np.zeros(5)
+            speakers, draws, np.ones((5000, 3)), ties.links, strength, barred, np.array(where), np.zeros(5), 0.5
         )
 
     assert np.bincount(ties.other[picked([0, 0, 0, 0, 1])]) / 5000 == pytest.approx([0, 0.2, 0.8], abs=1e-3)

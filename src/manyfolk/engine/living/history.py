@@ -39,8 +39,8 @@ class History:
     ) -> None:
         self._stage, self._script, self._parts = stage, script, parts
         self.life = stage.begin(course, stage.thinking_in(course, thinking), parts.add, attitudes, shards)
-        self._acting = [Acting(world, self.life) for world in stage.own_worlds]
-        self._built_in, self._calendar = stage.built_in, stage.calendar
+        self._acting = [Acting(world, self.life) for world in stage.parameters.own_worlds(course.arm)]
+        self._worlds, self._built_in, self._calendar = stage.worlds_in(course.arm), stage.built_in, stage.calendar
         if saved := parts.saved():
             parts.drop_waiting()  # What the worlds recorded as they started is already with the first period.
             self._restore(saved)
@@ -89,7 +89,7 @@ class History:
             act()
 
     def _settle(self) -> None:
-        for world in self._stage.worlds:
+        for world in self._worlds:
             world.settle(self.life)
 
     def _pass_time(self) -> None:

@@ -9,7 +9,7 @@ from manyfolk.core.arrays import Ints
 from manyfolk.methods.lived import MOOD, STANDING, memory_column
 from manyfolk.methods.script import Asking, History, Script
 from manyfolk.minds import emotions
-from manyfolk.minds.needs import FELT, NEEDS
+from manyfolk.minds.needs import NEEDS
 from manyfolk.worlds.life import Life
 
 
@@ -46,8 +46,9 @@ def add_states(
 
 def _moods(life: Life) -> Ints:
     """An emotion, or else the first need that they feel, or else neither."""
-    felt = np.select([life.columns[name] > FELT for name in NEEDS], range(len(NEEDS)), len(NEEDS))
-    strongest = emotions.strongest(life.columns)
+    parameters = life.minds.parameters
+    felt = np.select([life.columns[name] > parameters.need_felt for name in NEEDS], range(len(NEEDS)), len(NEEDS))
+    strongest = emotions.strongest(life.columns, parameters.emotion_noticed)
     return np.where(strongest < len(emotions.EMOTIONS), strongest, strongest + felt)
 
 

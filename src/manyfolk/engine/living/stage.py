@@ -16,6 +16,7 @@ from manyfolk.engine.living.idle_steps import IdleSteps
 from manyfolk.engine.living.interventions import Interventions
 from manyfolk.engine.living.methods import Methods
 from manyfolk.engine.living.state_measures import StateMeasures
+from manyfolk.engine.parameters import StudyParameters
 from manyfolk.minds.minds import Thinking, at_first
 from manyfolk.minds.wording import Wording
 from manyfolk.people.population import Population
@@ -46,17 +47,15 @@ def _check_topics(study: StudySettings, without_them: Life) -> None:
 
 
 class Stage:
-    def __init__(self, study: StudySettings, population: Population, own_worlds: Sequence[World]) -> None:
+    def __init__(self, study: StudySettings, population: Population, parameters: StudyParameters) -> None:
+        self.parameters, own_worlds = parameters, parameters.own_worlds(study.arms[0])
         self.study, self._people, self._describe = study, population.table, population.describe
         self.calendar = Calendar(study.start, study.times[-1], study.by_the_month and not own_worlds)
         self.spotlight = self._spotlight()
         self.town, self.social = self._town(), self._social()
         built_in = [world for world in (self.town, self.social, self._economy()) if world]
         self.built_in: Sequence[BuiltIn] = built_in
-        self.own_worlds = own_worlds
-        self.worlds: list[World] = [*built_in, *own_worlds]
-        """In the order in which they take their turns."""
-        if not self.worlds:
+        if not (built_in or own_worlds):
             number = next(number for number, step in enumerate(study.steps) if step.live)
             raise InputError("There is no world to live in. Add `worlds: {town: {}}`.", ("timeline", number, "live"))
         trial = Course(study.arms[0], 0, "baseline")
@@ -72,6 +71,10 @@ class Stage:
         """The numbers of the steps that have no text, and yet do nothing with no model."""
         self._states = [*(life.columns.keys() - life.private), *life.worded, *map(at_first, study.topics)]
         self._states += study.worlds.states if study.worlds else ()
+
+    def worlds_in(self, arm: str) -> list[World]:
+        """An arm's worlds, in the order in which they take their turns."""
+        return [*self.built_in, *self.parameters.own_worlds(arm)]
 
     def courses(self, has_model: bool) -> list[Course]:
         """The histories that are lived, and then those that are only compared with them."""
@@ -116,9 +119,10 @@ class Stage:
         attitudes: Mapping[str, Floats],
         shards: Shards,
     ) -> Life:
-        life = Life(self._people, course, self.study.seed, self.calendar, topics, thinking, record, shards)
+        parameters = self.parameters.in_arm(course.arm)
+        life = Life(self._people, course, self.study.seed, self.calendar, topics, thinking, record, shards, parameters)
         life.minds.start(life.size, attitudes)
-        for world in self.worlds:
+        for world in self.worlds_in(course.arm):
             world.start(life)
         return life
 

@@ -9,15 +9,13 @@ from scipy.special import ndtri
 from manyfolk.core.arrays import Floats
 from manyfolk.core.randomness import generator, uniform
 from manyfolk.engine.plan import Plan
+from manyfolk.engine.surveys.parameters import SurveyParameters
 from manyfolk.methods.election.settings import TURNOUT
 from manyfolk.methods.questions import Item
 from manyfolk.methods.script import Asking
 from manyfolk.validity.copula import Copula, CopulaFit, scores_of
 from manyfolk.validity.pairs import HumanPairs
 
-RETEST = 0.85
-"""The correlation of a trait between two occasions. With it, 82% repeat an evenly split yes or no, and more a lopsided
-one; in panel surveys, 80 to 90% do."""
 _SIMULATED = 20_000
 _MOST_CACHED = 1 << 26
 
@@ -27,6 +25,7 @@ class Traits:
 
     def __init__(self, plan: Plan) -> None:
         self._plan, study = plan, plan.study
+        self._retest = plan.parameters.in_arm(study.arms[0])[SurveyParameters].retest_correlation
         self._people = plan.people["person"].to_numpy()
         self._pairs = (
             HumanPairs(plan.humans, study.humans, study.seed, scoring=False) if plan.humans and study.humans else None
@@ -103,11 +102,12 @@ class Traits:
         return latents
 
     def _source(self, key: tuple[str | int, ...], occasion: tuple[str | int, ...]) -> Floats:
-        """Any two occasions correlate by `RETEST`."""
+        """Any two occasions correlate by the retest correlation."""
         if not occasion:
             return self._normals(*key)
-        lasting = RETEST * self._normals(*key) + (RETEST * (1 - RETEST)) ** 0.5 * self._normals(*key, "lasting")
-        return lasting + (1 - RETEST) ** 0.5 * self._normals(*key, *occasion)
+        retest = self._retest
+        lasting = retest * self._normals(*key) + (retest * (1 - retest)) ** 0.5 * self._normals(*key, "lasting")
+        return lasting + (1 - retest) ** 0.5 * self._normals(*key, *occasion)
 
     def _fresh_normals(self, *key: str | int) -> Floats:
         return ndtri(uniform(self._people, self._plan.study.seed, "trait", *key).clip(1e-16)).astype(np.float32)

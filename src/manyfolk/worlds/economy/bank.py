@@ -9,9 +9,6 @@ from manyfolk.worlds.economy.state import State
 
 NEUTRAL_RATE = 0.01
 """Real, and by the year."""
-_MONTHS_TO_MOVE = 3
-_MONTHS_TO_LEARN, _MONTHS_TO_TRUST = 24, 48
-"""How slowly expectations follow inflation, and the target."""
 
 
 def by_month(yearly: float) -> float:
@@ -44,6 +41,6 @@ def pay_interest(state: State, ledger: Ledger, time: float) -> None:
 def set_rate(state: State) -> None:
     inflation, expected = state.inflation, state.expected_inflation
     aim = taylor_rate(state.policy, inflation, state.unemployment)
-    state.interest_rate += (aim - state.interest_rate) / _MONTHS_TO_MOVE
-    state.expected_inflation += (inflation - expected) / _MONTHS_TO_LEARN
-    state.expected_inflation += (state.policy.inflation_target - expected) / _MONTHS_TO_TRUST
+    state.interest_rate += (aim - state.interest_rate) / state.parameters.interest_lag
+    state.expected_inflation += (inflation - expected) / state.parameters.expectations_lag
+    state.expected_inflation += (state.policy.inflation_target - expected) / state.parameters.target_lag

@@ -20,15 +20,9 @@ DECISIONS = tuple(
     Decision(name, asked["text"], tuple(asked["options"]), paraphrase=asked["paraphrase"])
     for name, asked in WORDS["decisions"].items()
 )
-_USUALLY = np.log([0.15, 0.7, 0.15])
-"""The odds of less, the same and more, in ordinary times."""
-_STEP = 0.1
-"""What less or more means, as a share of the usual."""
 _ORDINARY_INFLATION = 0.02
-_IN_FULL = {"income": 0.5, "reward": 0.25, "savings": 6, "jobs": 0.1, "prices": 0.1, "interest": 0.1}
-"""How far from the ordinary each cue holds in full: income and savings in months of bills, and the rest as rates."""
-_HALF_LIFE, _FAINT = 3.0, 0.02
-"""Of a text's weight, in months."""
+_FAINT = 0.02
+"""A text is forgotten once it weighs less than this on everyone."""
 _CARRIED_BY = {
     **dict.fromkeys(("basic_income", "unemployment_benefit"), ("income", "savings")),
     **dict.fromkeys(("funding", "brackets"), ("income", "reward")),
@@ -44,7 +38,7 @@ def decide(state: State, time: float) -> tuple[Floats, Floats]:
         return np.ones(life.size), np.ones(life.size)
     strengths = _strengths(state)
     work, spend = (_response(state, responses, decision, strengths) for decision in DECISIONS)
-    heeded = state.heeded * np.float32(0.5 ** (time / _HALF_LIFE))
+    heeded = state.heeded * np.float32(0.5 ** (time / state.parameters.news_half_life))
     fresh = heeded.max(axis=0) > _FAINT
     state.news, state.heeded = state.news[fresh], heeded[:, fresh]
     return work, spend
@@ -99,16 +93,18 @@ def _strengths(state: State) -> dict[str, Floats]:
         "prices": state.inflation - _ORDINARY_INFLATION,
         "interest": bank.tightness(state),
     }
-    return {name: np.reshape(gap / _IN_FULL[name], (-1, 1)).clip(-1, 1) for name, gap in gaps.items()}
+    in_full = {name: getattr(state.parameters, f"{name}_cue") for name in gaps}
+    return {name: np.reshape(gap / in_full[name], (-1, 1)).clip(-1, 1) for name, gap in gaps.items()}
 
 
 def _response(state: State, responses: Responses, decision: Decision, strengths: dict[str, Floats]) -> Floats:
-    everyone = np.arange(state.life.size)
-    logits = np.tile(_USUALLY, (len(everyone), 1))
+    everyone, parameters = np.arange(state.life.size), state.parameters
+    change = parameters.usual_change
+    logits = np.tile(np.log([change, 1 - 2 * change, change]), (len(everyone), 1))
     # Half the gap to the opposite, so that the pull of naming a subject cancels.
     for name, pair in _cues(decision).items():
-        logits += strengths[name] / 2 * responses.to_state(decision, everyone, *pair)
+        logits += parameters.cue_weight * strengths[name] / 2 * responses.to_state(decision, everyone, *pair)
     for text, weight in zip(state.news.tolist(), state.heeded.T, strict=True):
-        logits += weight[:, None] * responses.to_text(decision, everyone, text)
+        logits += parameters.news_weight * weight[:, None] * responses.to_text(decision, everyone, text)
     less, _, more = from_logits(logits).T
-    return 1 + _STEP * (more - less)
+    return 1 + parameters.step * (more - less)

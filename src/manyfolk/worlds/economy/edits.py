@@ -17,7 +17,6 @@ from manyfolk.worlds.economy.livelihoods import (
     usual_hours,
 )
 from manyfolk.worlds.economy.state import NO_FIRM, State
-from manyfolk.worlds.economy.words import FOUND_JOB, LOST_JOB
 
 
 def follow_edit(state: State, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
@@ -38,7 +37,7 @@ def follow_edit(state: State, rows: Ints, before: pl.DataFrame, attributes: Coll
 def _change_employment(state: State, rows: Ints, employment: np.ndarray, incomes: Floats) -> None:
     in_work, idle = np.isin(employment[rows], JOBS), employment[rows] == "Unemployed"
     _give_jobs(state, rows[in_work], employment, incomes)
-    state.life.minds.experience(rows[idle & state.employed[rows]], LOST_JOB, state.life.second)
+    state.life.minds.experience(rows[idle & state.employed[rows]], state.events.lost_job, state.life.second)
     labour.move(state, rows[~in_work], NO_FIRM)
     state.kept_idle[rows] = idle
     outside = rows[~in_work & ~idle]
@@ -53,7 +52,7 @@ def _give_jobs(state: State, rows: Ints, employment: np.ndarray, incomes: Floats
     state.hours[rows], state.shift_minutes[rows], state.pension[rows] = hours, shift_minutes(employment[rows]), 0
     hired, orders = rows[~state.employed[rows]], np.cumsum(firms.custom(state))
     labour.move(state, hired, np.searchsorted(orders, life.luck(hired, "employer set") * orders[-1], side="right"))
-    life.minds.experience(hired, FOUND_JOB, life.second)
+    life.minds.experience(hired, state.events.found_job, life.second)
 
 
 def _change_income(state: State, rows: Ints, incomes: Floats) -> None:

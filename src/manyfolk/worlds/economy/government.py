@@ -10,12 +10,6 @@ from manyfolk.worlds.economy.bank import real_return
 from manyfolk.worlds.economy.labour import USUAL_UNEMPLOYMENT
 from manyfolk.worlds.economy.ledger import GOVERNMENT, OUTSIDE, Ledger, apportion
 from manyfolk.worlds.economy.state import State
-from manyfolk.worlds.economy.words import LEVY_ROSE, PAYMENTS_BEGAN, PAYMENTS_ENDED
-
-_MONTHS_TO_BUDGET, _MONTHS_TO_REPAY = 12, 120
-_SLUMP_DEFICIT = 1.0
-"""The deficit that it allows, as a share of GDP, for each share of the labour force out of work beyond the usual."""
-_NOTICED_LEVY = 0.02
 
 
 def income_tax(brackets: Mapping[float, float], yearly_dollars: Floats) -> Floats:
@@ -63,23 +57,23 @@ def pay_basic_income(state: State, ledger: Ledger, time: float, other_income: Fl
 def purchases(state: State) -> float:
     """The fiscal rule, for a real month: what the budget has had room for, and less as debt mounts."""
     debt = -state.balances[GOVERNMENT] / state.price_level
-    return max(state.room - (debt - state.first_debt) / _MONTHS_TO_REPAY, 0.0)
+    return max(state.room - (debt - state.first_debt) / state.parameters.debt_lag, 0.0)
 
 
 def review_budget(state: State, ledger: Ledger, time: float) -> None:
     """A basic income is left out, since its funding is a policy of its own."""
     taken = ledger.total("income_tax", "sales_tax") - ledger.total("pension", "unemployment_benefit")
     room = (taken + real_return(state) * state.balances[GOVERNMENT] * time) / state.price_level
-    deficit = _SLUMP_DEFICIT * (state.unemployment - USUAL_UNEMPLOYMENT) * state.first_gdp
-    state.room += (room + (deficit - state.room) * time) / _MONTHS_TO_BUDGET
+    deficit = state.parameters.slump_deficit * (state.unemployment - USUAL_UNEMPLOYMENT) * state.first_gdp
+    state.room += (room + (deficit - state.room) * time) / state.parameters.budget_lag
 
 
 def _tell_of_changes(state: State) -> None:
     life, paid = state.life, state.basic_income > 0
-    life.minds.experience(np.flatnonzero(paid & ~state.was_paid), PAYMENTS_BEGAN, life.second)
-    life.minds.experience(np.flatnonzero(~paid & state.was_paid), PAYMENTS_ENDED, life.second)
+    life.minds.experience(np.flatnonzero(paid & ~state.was_paid), state.events.payments_began, life.second)
+    life.minds.experience(np.flatnonzero(~paid & state.was_paid), state.events.payments_ended, life.second)
     state.was_paid = paid
-    if abs(rise := state.levy_rate - state.levy_felt) > _NOTICED_LEVY:
+    if abs(rise := state.levy_rate - state.levy_felt) > state.parameters.levy_noticed:
         state.levy_felt = state.levy_rate
         if rise > 0:
-            life.minds.experience(np.arange(life.size), LEVY_ROSE, life.second)
+            life.minds.experience(np.arange(life.size), state.events.levy_rose, life.second)

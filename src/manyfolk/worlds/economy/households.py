@@ -8,11 +8,6 @@ from manyfolk.worlds.economy.ledger import GOVERNMENT, Ledger
 from manyfolk.worlds.economy.period import Period
 from manyfolk.worlds.economy.standing import SHORT, TIGHT, standing_of
 from manyfolk.worlds.economy.state import State
-from manyfolk.worlds.economy.words import CAUGHT_UP, FELL_SHORT
-
-_MONTHS_TO_ADJUST, _MONTHS_TO_REFILL = 3, 36
-_THRIFT = 1.0
-"""Per cent less spending for each point of real interest over the neutral rate."""
 
 
 def earn(state: State, ledger: Ledger, period: Period) -> None:
@@ -32,7 +27,8 @@ def earn(state: State, ledger: Ledger, period: Period) -> None:
     state.income = gross * (1 - withheld) + gains / prices / time + interest
 
     net = (wages + unearned - taxes + gains) / prices + interest * time
-    state.usual_income += ((net - period.travel_cents) / 100 - state.usual_income * time) / _MONTHS_TO_ADJUST
+    unexpected = (net - period.travel_cents) / 100 - state.usual_income * time
+    state.usual_income += unexpected / state.parameters.income_lag
     life.measure("net_income", net / 100)
     life.measure("earnings", wages / prices / 100)
     life.measure("hours_worked", state.hours * labour * period.work)
@@ -42,8 +38,8 @@ def earn(state: State, ledger: Ledger, period: Period) -> None:
 def budgets(state: State, urge: Floats | float) -> Floats:
     """For a real month. `urge` is the model's part."""
     spare = state.savings - state.buffer_months * state.usual_income
-    mood = np.exp(state.confidence - _THRIFT * bank.tightness(state))
-    return 100 * (state.usual_income + spare / _MONTHS_TO_REFILL).clip(0) * mood * urge
+    mood = np.exp(state.confidence - state.parameters.thrift * bank.tightness(state))
+    return 100 * (state.usual_income + spare / state.parameters.savings_lag).clip(0) * mood * urge
 
 
 def take_stock(state: State, balances: Ints) -> None:
@@ -54,5 +50,7 @@ def take_stock(state: State, balances: Ints) -> None:
 def review_standing(state: State) -> None:
     life, before = state.life, state.standing
     state.standing = standing_of(state.income, state.accustomed, state.unemployed)
-    life.minds.experience(np.flatnonzero((state.standing == SHORT) & (before >= TIGHT)), FELL_SHORT, life.second)
-    life.minds.experience(np.flatnonzero((state.standing >= TIGHT) & (before == SHORT)), CAUGHT_UP, life.second)
+    fell_short = (state.standing == SHORT) & (before >= TIGHT)
+    caught_up = (state.standing >= TIGHT) & (before == SHORT)
+    life.minds.experience(np.flatnonzero(fell_short), state.events.fell_short, life.second)
+    life.minds.experience(np.flatnonzero(caught_up), state.events.caught_up, life.second)

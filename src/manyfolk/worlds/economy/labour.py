@@ -5,13 +5,8 @@ import numpy as np
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.randomness import generator
 from manyfolk.worlds.economy.state import NO_FIRM, State
-from manyfolk.worlds.economy.words import FOUND_JOB, LOST_JOB
 
 USUAL_UNEMPLOYMENT = 0.05
-TURNOVER = 0.015
-"""The share of jobs that end in a month, whatever their firm wants."""
-_USUALLY_FILLED = 1 - TURNOVER * (1 - USUAL_UNEMPLOYMENT) / USUAL_UNEMPLOYMENT
-"""The share of vacancies filled in a month, when as many find work as lose it."""
 
 
 def staff(state: State) -> Floats:
@@ -22,13 +17,15 @@ def staff(state: State) -> Floats:
 
 def hire_and_fire(state: State, wanted: Floats) -> float:
     """Takes the labour that each firm wants to add or shed. Gives how much harder than usual it is to hire."""
-    life, labour = state.life, staff(state)
+    life, labour, turnover = state.life, staff(state), state.parameters.turnover
+    # The share of vacancies filled in a month, when as many find work as lose it.
+    usually_filled = 1 - turnover * (1 - USUAL_UNEMPLOYMENT) / USUAL_UNEMPLOYMENT
     workers, seekers = np.flatnonzero(state.employed), np.flatnonzero(state.seeking)
-    needed = wanted + TURNOVER * labour
-    leaving = TURNOVER + (-needed).clip(0) / labour.clip(1)
+    needed = wanted + turnover * labour
+    leaving = turnover + (-needed).clip(0) / labour.clip(1)
     leavers = _drawn(state, workers, leaving[state.employer[workers]], "job ends")
 
-    vacancies = np.cumsum(needed.clip(0)) / state.pay[state.pay > 0].mean() / _USUALLY_FILLED
+    vacancies = np.cumsum(needed.clip(0)) / state.pay[state.pay > 0].mean() / usually_filled
     # Matches are seekers * vacancies / (seekers + vacancies), which is fewer than either.
     finding = vacancies[-1] / max(vacancies[-1] + len(seekers), 1e-9)
     hired = _drawn(state, seekers, np.full(len(seekers), finding), "job found")
@@ -36,9 +33,9 @@ def hire_and_fire(state: State, wanted: Floats) -> float:
 
     move(state, leavers, NO_FIRM)
     move(state, hired, employers)
-    life.minds.experience(leavers, LOST_JOB, life.second)
-    life.minds.experience(hired, FOUND_JOB, life.second)
-    return float(_USUALLY_FILLED - (1 - finding))
+    life.minds.experience(leavers, state.events.lost_job, life.second)
+    life.minds.experience(hired, state.events.found_job, life.second)
+    return float(usually_filled - (1 - finding))
 
 
 def _drawn(state: State, rows: Ints, chances: Floats, purpose: str) -> Ints:

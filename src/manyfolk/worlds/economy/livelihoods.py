@@ -31,7 +31,6 @@ _FULL_TIME_HOURS, _PART_TIME_HOURS = 173.0, 87.0
 _IN_WORK = {"18-29": 0.7, "30-39": 0.8, "40-49": 0.8, "50-59": 0.7, "60-69": 0.4, "70+": 0.1, "unknown": 0.6}
 """By age, for people whose employment is unknown."""
 FEWEST_WORKERS, _WORKERS_TO_A_FIRM, _MOST_FIRMS = 20, 100, 100
-_BUFFER_MONTHS, _LARGEST_BUFFER = 6.0, 18.0
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,14 @@ class Livelihoods:
     shift_minutes: Floats
     pension: Floats
     dividends: Floats
-    buffer_months: Floats
+    relative_income: Floats
+    """Each one's income over the mean."""
+    buffer_draws: Floats
+
+    def buffer_months(self, typical: float) -> Floats:
+        """The savings that each aims at, in months of their income."""
+        months = typical * np.sqrt(self.relative_income) * 2 * self.buffer_draws
+        return months.clip(typical / 12, 3 * typical)
 
 
 def livelihoods_of(people: pl.DataFrame, firms: int | None, seed: int) -> Livelihoods:
@@ -77,7 +83,6 @@ def livelihoods_of(people: pl.DataFrame, firms: int | None, seed: int) -> Liveli
     dividends *= min(1, pay[working].sum() / dividends.sum())
 
     firms = firms or int(np.clip(working.sum() // _WORKERS_TO_A_FIRM, 2, _MOST_FIRMS))
-    buffer = _BUFFER_MONTHS * np.sqrt(income / income.mean()) * 2 * uniform(ids, seed, "buffer")
     return Livelihoods(
         firms,
         _employers(working, firms, uniform(ids, seed, "employer")),
@@ -87,7 +92,8 @@ def livelihoods_of(people: pl.DataFrame, firms: int | None, seed: int) -> Liveli
         shift_minutes(employment),
         pension,
         dividends,
-        buffer.clip(0.5, _LARGEST_BUFFER),
+        income / income.mean(),
+        uniform(ids, seed, "buffer"),
     )
 
 

@@ -8,13 +8,10 @@ from manyfolk.worlds.economy.ledger import GOVERNMENT, MARKET, OUTSIDE, Ledger
 from manyfolk.worlds.economy.period import Period
 from manyfolk.worlds.economy.state import State
 
-_MONTHS_TO_IMPORT = 9
-"""Money from outside goes back there for goods, about as fast as households spend it."""
-
 
 def trade(state: State, ledger: Ledger, period: Period, budgets: Floats) -> None:
     prices, public = state.price_level, government.purchases(state)
-    imports = -state.balances[OUTSIDE] / prices / _MONTHS_TO_IMPORT
+    imports = -state.balances[OUTSIDE] / prices / state.parameters.import_lag
     ordered = max(budgets.sum() + public - imports, 1.0)
     served = float(np.clip(firms.capacity(state).sum() / ordered, 1e-3, 1))
     # Imports make up no shortage: what is held back is a share of the orders that go to firms.

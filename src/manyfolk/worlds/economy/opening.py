@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from manyfolk.worlds.economy import bank, firms, government, labour
+from manyfolk.worlds.economy import bank, government, labour
 from manyfolk.worlds.economy.ledger import GOVERNMENT, Ledger
 from manyfolk.worlds.economy.livelihoods import Livelihoods
 from manyfolk.worlds.economy.standing import standing_of
@@ -21,7 +21,7 @@ def open_economy(state: State, ledger: Ledger, start: Livelihoods) -> None:
     state.levy_rate = state.levy_felt = state.output = state.purchased = 0.0
     _open_households(state, start)
 
-    cash = firms.MONTHS_OF_CASH * start.dividends.sum()
+    cash = state.parameters.dividend_lag * start.dividends.sum()
     wages, spending = state.pay[state.employed].sum(), state.income.sum()
     costs = wages + start.dividends.sum() - bank.real_return(state) * cash
     # A tax on sales stands for all other taxes, and takes whatever rate balances the budget.
@@ -44,15 +44,15 @@ def _open_households(state: State, start: Livelihoods) -> None:
     state.employed, state.kept_idle = start.employer != NO_FIRM, np.zeros(size, bool)
     state.pay, state.hours, state.shift_minutes = start.pay.copy(), start.hours.copy(), start.shift_minutes.copy()
     state.pension, state.shares = start.pension.copy(), start.dividends.copy()
-    state.buffer_months = start.buffer_months
+    state.buffer_months = start.buffer_months(state.parameters.savings_buffer)
     state.effort, state.basic_income, state.was_paid = np.ones(size), np.zeros(size), np.zeros(size, bool)
     state.news, state.heeded = np.zeros(0, str), np.zeros((size, 0), np.float32)
 
     unearned = start.pension + start.dividends
     gross = (unearned + start.pay * state.employed + government.benefits(state), unearned + start.pay)
-    with_interest = 1 / (1 - bank.real_return(state) * start.buffer_months)
+    with_interest = 1 / (1 - bank.real_return(state) * state.buffer_months)
     state.income, state.accustomed = (each * (1 - government.tax_share(state, each)) * with_interest for each in gross)
     state.first_kept_share = government.kept_share(state)
     state.usual_income = state.income / 100
-    state.savings = start.buffer_months * state.usual_income
+    state.savings = state.buffer_months * state.usual_income
     state.standing = standing_of(state.income, state.accustomed, state.unemployed)

@@ -13,8 +13,6 @@ from manyfolk.worlds.life import PURCHASES
 FULL_TIME_MINUTES, PART_TIME_MINUTES, ANYONES_MINUTES = 346.0, 184.0, 195.0
 _VISITS = 0.58
 """Like the minutes of work, what a town of US adults gives on an average day, weekends and holidays included."""
-_SHOPPING = 0.4
-"""The share of spending that takes a visit. Rent and bills are paid regardless."""
 
 
 @dataclass(frozen=True)
@@ -38,5 +36,6 @@ def period_just_ended(state: State) -> Period:
         usual = state.shift_minutes
         work = np.divide(minutes, usual * days, out=np.full(life.size, time), where=usual > 0)
     if (visits := life.columns.get(PURCHASES)) is not None:
-        shopping = (1 - _SHOPPING) * time + _SHOPPING * visits / (_VISITS * days)
+        in_shops = state.parameters.shopping
+        shopping = (1 - in_shops) * time + in_shops * visits / (_VISITS * days)
     return Period(time, work, shopping, life.measured.get("travel_cents", 0.0))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from manyfolk.core.settings import Settings
+from manyfolk.worlds.economy.parameters import EconomyParameters
 from manyfolk.worlds.economy.us import us_economy
 
 MEASURES = {
@@ -86,3 +87,7 @@ class EconomySettings(EconomyPolicy):
     """By default, one for 100 workers, and from 2 to 100."""
     shocks: float = Field(default=1.0, ge=0, le=5)
     """The size of the swings in demand and productivity, against the usual. Arms share them."""
+
+    @property
+    def parameters(self) -> EconomyParameters:
+        return EconomyParameters()

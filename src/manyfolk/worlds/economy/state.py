@@ -8,7 +8,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.worlds.economy.parameters import EconomyParameters
 from manyfolk.worlds.economy.settings import STATES, EconomyPolicy
+from manyfolk.worlds.economy.words import Events
 from manyfolk.worlds.life import Life
 
 NAME = "economy"
@@ -107,7 +109,8 @@ class State:
     """The texts about money or jobs that people have been told."""
 
     def __init__(self, life: Life) -> None:
-        self.life = life
+        self.life, self.parameters = life, life.parameters[EconomyParameters]
+        self.events = Events(self.parameters)
 
     @property
     def policy(self) -> EconomyPolicy:

@@ -33,19 +33,19 @@ _LAYERS = (Layer(0.33, 1.1, 0.98), Layer(0.05, 0.5, 0.02))
 _SOCIABILITY = 1.4
 _LARGEST_CIRCLE = 8
 _GOLDEN = (5**0.5 - 1) / 2
-_OWN_KIND = 0.7
-"""For each attribute, the chance that a person joins a circle of their own kind. It is assumed."""
 _TELLING_ATTRIBUTES = 3
 _TEAM, _LARGEST_FAMILY = 6, 12
 _STRENGTHS = {FAMILY: (0.6, 0.9), FRIEND: (0.1, 0.6), COLLEAGUE: (0.2, 0.5)}
 
 
-def generate_ties(people: pl.DataFrame, describe: Sequence[str], town: Columns, friends: float, seed: int) -> Ties:
+def generate_ties(
+    people: pl.DataFrame, describe: Sequence[str], town: Columns, friends: float, homophily: float, seed: int
+) -> Ties:
     """`town` has `household` and `job`, if there is a town."""
     ids, size = np.arange(people.height), people.height
     codes = [Attribute.banded(people[name]).codes(people) for name in describe[-_TELLING_ATTRIBUTES:]]
     sociability = np.exp(_SOCIABILITY * ndtri(uniform(ids, seed, "sociability").clip(1e-6)))
-    pairs = [(FAMILY, _cliques(ids, _households(people, town, seed), _LARGEST_FAMILY, seed))]
+    pairs = [(FAMILY, _cliques(ids, _households(people, town, homophily, seed), _LARGEST_FAMILY, seed))]
     working = np.isin(standard_codes(people, "employment"), (0, 1, len(LEVELS["employment"])))
     pairs += [(COLLEAGUE, _cliques(ids[working], town.get("job", ids * 0)[working], _TEAM, seed))]
     for number, layer in enumerate(_LAYERS if friends else ()):
@@ -54,7 +54,7 @@ def generate_ties(people: pl.DataFrame, describe: Sequence[str], town: Columns, 
         spreads = layer.spread * ndtri((0.5 + _GOLDEN * ids) % 1)
         sizes = friends * (layer.size * np.exp(spreads)).clip(0, _LARGEST_CIRCLE)
         circle = np.searchsorted(np.cumsum(sizes.clip(1)), ids, "right")
-        ends = _within(_by_likeness(codes, size, *key), circle)
+        ends = _within(_by_likeness(codes, size, homophily, *key), circle)
         if wanted := min(round(layer.share * friends * size / 2), len(ends)):
             pairs += [(FRIEND, _soonest(ends, wanted, sociability, *key))]
     ends = np.concatenate([ends for _, ends in pairs])
@@ -81,23 +81,23 @@ def _soonest(ends: Ints, wanted: int, sociability: Floats, *key: str | int) -> I
     return ends.compress(waits <= np.partition(waits, wanted - 1)[wanted - 1], axis=0)
 
 
-def _by_likeness(codes: Sequence[Ints], size: int, *key: str | int) -> Ints:
+def _by_likeness(codes: Sequence[Ints], size: int, homophily: float, *key: str | int) -> Ints:
     """Everyone in a line, with like people mostly together."""
     ids, passing = np.arange(size), []
     for number, own in enumerate(codes):
         someone = (uniform(ids, *key, "someone", number) * size).astype(int)
-        passing.append(np.where(uniform(ids, *key, "own kind", number) < _OWN_KIND, own, own[someone]))
+        passing.append(np.where(uniform(ids, *key, "own kind", number) < homophily, own, own[someone]))
     return np.lexsort([uniform(ids, *key, "order"), *passing])
 
 
-def _households(people: pl.DataFrame, town: Columns, seed: int) -> Ints:
+def _households(people: pl.DataFrame, town: Columns, homophily: float, seed: int) -> Ints:
     ids = np.arange(people.height)
     if "household" in town:
         return town["household"]
     if column := same_name("household", people.columns):
         named = people[column].rank("dense")
         return np.where(named.is_null(), -1 - ids, named.fill_null(0))
-    line = _by_likeness([standard_codes(people, "age_group")], len(ids), seed, "families")
+    line = _by_likeness([standard_codes(people, "age_group")], len(ids), homophily, seed, "families")
     return np.cumsum((uniform(ids, seed, "new family") < 0.5).astype(int))[line.argsort()]
 
 

@@ -1,4 +1,4 @@
-"""What messages do to those who get them. The model says how each is received; the rates here are assumed."""
+"""What messages do to those who get them. The model says how each is received, and rules do the rest."""
 
 import numpy as np
 from scipy.special import expit, logit
@@ -10,20 +10,12 @@ from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import at_first
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.social.catalogue import Catalogue
-from manyfolk.worlds.social.settings import SocialSettings
-
-_IMPACT = 0.03
-"""One message among the day's dozens stirs this share of what a piece of news would."""
-_PASSING_ODDS = 0.02
-"""Of passing on a text that stirs nobody. At these, each person who hears it tells about half of another."""
-_AUTHORS_ODDS = 1.0
-_INTEREST_HALF_LIFE, _PERSUASION_HALF_LIFE = 12 * HOUR, 7 * DAY
-_MEMORABLE = 0.15
+from manyfolk.worlds.social.parameters import SocialParameters
 
 
 class Influence:
-    def __init__(self, life: Life, catalogue: Catalogue, settings: SocialSettings) -> None:
-        self._life, self._words, self._settings = life, catalogue, settings
+    def __init__(self, life: Life, catalogue: Catalogue) -> None:
+        self._life, self._words, self._parameters = life, catalogue, life.parameters[SocialParameters]
         stories, self._undecided = len(catalogue.stories), np.full(life.size, 0.5, np.float32)
         life.columns["knows_story"] = np.zeros(life.size, bool)
         life.columns |= {
@@ -44,13 +36,13 @@ class Influence:
 
     def passing_odds(self, readers: Ints, words: Ints) -> Floats:
         """Arousal spreads a text (Berger and Milkman, 2012), and a remark spreads among those who agree."""
-        odds = _PASSING_ODDS * np.exp(self._settings.arousal * self._words["arousal"][words])
+        odds = self._parameters.sharing_odds * np.exp(self._parameters.arousal * self._words["arousal"][words])
         agreeing = 2 * self._agreement(words, self._held(readers, words))
         return odds * np.where((self._words["topic"][words] < 0) | (self._life.minds.thinking is None), 1, agreeing)
 
     def author(self, rows: Ints, story: int) -> None:
         self._learn(rows, story)
-        self._life.columns["keen"][rows, story] = _AUTHORS_ODDS
+        self._life.columns["keen"][rows, story] = self._parameters.author_odds
 
     def take_in(self, readers: Ints, words: Ints, closeness: Floats) -> None:
         """All of a step's messages act at once, on people as they were before any."""
@@ -64,21 +56,19 @@ class Influence:
             jumps = np.maximum(jumps[words], anger) if name == "anger" else jumps[words]
             if len(stirring := np.flatnonzero(jumps)):
                 some, own = np.unique(readers[stirring], return_inverse=True)
-                life.columns[name][some] += -np.expm1(-_IMPACT * np.bincount(own, jumps[stirring])) * (
-                    1 - life.columns[name][some]
-                )
+                stirred = -np.expm1(-self._parameters.message_impact * np.bincount(own, jumps[stirring]))
+                life.columns[name][some] += stirred * (1 - life.columns[name][some])
         for number, name in enumerate(life.minds.topics):
             if len(own := np.flatnonzero((topics == number) & ~stories)):
                 self._weigh(name, readers[own], words[own], anger[own], closeness[own])
 
     def pass_an_hour(self) -> None:
         """Attitudes drift back to where they began, as in Friedkin and Johnsen (1990)."""
-        life = self._life
-        life.columns["keen"] *= np.float32(0.5 ** (HOUR / _INTEREST_HALF_LIFE))
+        life, parameters = self._life, self._parameters
+        life.columns["keen"] *= np.float32(0.5 ** (HOUR / (parameters.interest_half_life * HOUR)))
+        drift = 1 - 0.5 ** (HOUR / (parameters.persuasion_half_life * DAY))
         for name in life.minds.topics:
-            life.columns[name] += (1 - 0.5 ** (HOUR / _PERSUASION_HALF_LIFE)) * (
-                life.columns[at_first(name)] - life.columns[name]
-            )
+            life.columns[name] += drift * (life.columns[at_first(name)] - life.columns[name])
 
     def _agreement(self, words: Ints, held: Floats) -> Floats:
         return expit(_between(logit(self._words["agreement"].clip(FLOOR, 1 - FLOOR))[words], held))
@@ -105,11 +95,14 @@ class Influence:
         if life.minds.thinking is None:
             return
         agreement = self._agreement(words, held)
-        pulls = agreement * (stance - held) + (1 - agreement) * anger * (1 - stance - held)
+        repelled = self._parameters.repulsion * (1 - agreement) * anger
+        pulls = agreement * (stance - held) + repelled * (1 - stance - held)
         some, first, own = np.unique(readers, return_index=True, return_inverse=True)
-        moved = life.columns[topic][some] + self._settings.persuasion * np.bincount(own, closeness * pulls)
+        moved = life.columns[topic][some] + self._parameters.persuasion * np.bincount(own, closeness * pulls)
         life.columns[topic][some] = moved.clip(0, 1)
-        life.minds.keep_in_mind(some, catalogue["sentence"][words[first]], _MEMORABLE, life.second)
+        life.minds.keep_in_mind(
+            some, catalogue["sentence"][words[first]], self._parameters.remark_importance, life.second
+        )
 
 
 def _between(ends: Floats, attitude: Floats) -> Floats:

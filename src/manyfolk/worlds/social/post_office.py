@@ -7,19 +7,19 @@ from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.clock import moments
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.social.influence import Influence
+from manyfolk.worlds.social.parameters import SocialParameters
 from manyfolk.worlds.social.scans import NOBODY
 from manyfolk.worlds.social.supervisor import Supervision
 from manyfolk.worlds.social.ties import FAMILY, Ties
 
 KINDS = ("message", "talk", "post", "repost", "read")
 MESSAGE, TALK, POST, REPOST, READ = range(len(KINDS))
-_BONDING, _COMPANY, _KEPT_IN_A_DAY = 0.01, 0.02, 0.5 ** (1 / 60)
-"""What a message or a talk adds to a tie, and takes from loneliness. Unused, a tie halves in 60 days. All assumed."""
 
 
 class PostOffice:
     def __init__(self, life: Life, ties: Ties, influence: Influence, supervision: Supervision) -> None:
         self._life, self._ties, self._influence, self._supervision = life, ties, influence, supervision
+        self._parameters = life.parameters[SocialParameters]
         life.shared["strength"] = ties.strength.copy()
         life.columns["exchanges"] = np.zeros((life.size, len(KINDS)), np.int32)
         self._noted: list[list[np.ndarray]] = []
@@ -35,9 +35,9 @@ class PostOffice:
         self.note(kind, senders, recipients, words, passing)
         recipients, ties, strength = recipients[passing], ties[passing], life.shared["strength"]
         self._influence.take_in(recipients, words[passing], strength[ties])
-        strength[ties] += _BONDING * (1 - strength[ties])
+        strength[ties] += self._parameters.bonding * (1 - strength[ties])
         for rows in (senders[passing], recipients):
-            life.columns["loneliness"][rows] *= 1 - _COMPANY
+            life.columns["loneliness"][rows] *= 1 - self._parameters.company
 
     def show(self, readers: Ints, links: Ints, words: Ints) -> None:
         """Posts in a feed. Each link leads from a reader to an author."""
@@ -53,8 +53,8 @@ class PostOffice:
         self._noted.append(list(np.broadcast_arrays(life.second, np.int8(kind), *numbers, delivered)))
 
     def end_day(self, share_of_day: float) -> None:
-        strength = self._life.shared["strength"]
-        np.multiply(strength, _KEPT_IN_A_DAY**share_of_day, out=strength, where=self._ties.kind != FAMILY)
+        strength, kept_in_a_day = self._life.shared["strength"], 0.5 ** (1 / self._parameters.tie_half_life)
+        np.multiply(strength, kept_in_a_day**share_of_day, out=strength, where=self._ties.kind != FAMILY)
         self.record()
 
     def record(self) -> None:

@@ -11,8 +11,6 @@ from manyfolk.core.compiled import compiled
 
 NOBODY = -1
 TIME, POPULARITY, LIKENESS, DIFFERENCE = range(4)
-_AVOIDANCE = 0.5
-"""Someone at the other end of a topic is sought out this much less."""
 
 
 @compiled
@@ -25,10 +23,11 @@ def pick_links(
     barred: Flags,
     whereabouts: Ints,
     attitude: Floats,
+    avoidance: float,
 ) -> Ints:
     """One link each, to someone with the same `whereabouts`, which is NOBODY for those out of reach.
 
-    `liking` is [speaker, kind of tie].
+    `liking` is [speaker, kind of tie]. Someone of the opposite attitude is sought out less by the share `avoidance`.
     """
     starts, other, tie, kind = links
     picked, most = np.full(len(speakers), NOBODY), _most_links(starts, speakers)
@@ -39,7 +38,7 @@ def pick_links(
             near[count] = link
             count += whereabouts[other[link]] == here
         for place, link in enumerate(near[:count]):
-            likeness = 1 - _AVOIDANCE * abs(held - attitude[other[link]])
+            likeness = 1 - avoidance * abs(held - attitude[other[link]])
             weights[place] = strength[tie[link]] ** 2 * liking[row, kind[link]] * likeness
         total, draw = 0.0, draws[row]
         for place, weight in enumerate(weights[:count]):

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from manyfolk.core.settings import Settings, StudyPath, Text
+from manyfolk.worlds.social.parameters import SocialParameters
 
 NAME = "social"
 MEASURES = {
@@ -65,10 +66,14 @@ class SocialSettings(SocialPolicy):
     """The mean number of generated friends."""
     daily: Daily = Daily()
     """How often the average person does each thing, in a day."""
-    arousal: float = Field(default=2, ge=0, le=10)
+    arousal: float = Field(default=SocialParameters.arousal, ge=0, le=10)
     """What a text that fully stirs a reader adds to their log odds of passing it on."""
-    persuasion: float = Field(default=0.02, ge=0, le=0.5)
+    persuasion: float = Field(default=SocialParameters.persuasion, ge=0, le=0.5)
     """The share of the way to a remark's stance that a reader moves, if they agree and are close to its sender."""
+
+    @property
+    def parameters(self) -> SocialParameters:
+        return SocialParameters(arousal=self.arousal, persuasion=self.persuasion)
 
     def files(self) -> list[Path]:
         return [self.edges] if self.edges else []

@@ -20,6 +20,7 @@ from manyfolk.worlds.social.decisions import DECISIONS
 from manyfolk.worlds.social.edge_list import read_ties
 from manyfolk.worlds.social.feed import Feed
 from manyfolk.worlds.social.influence import Influence
+from manyfolk.worlds.social.parameters import SocialParameters
 from manyfolk.worlds.social.post_office import MESSAGE, POST, READ, REPOST, TALK, PostOffice
 from manyfolk.worlds.social.settings import NAME, SocialSettings
 from manyfolk.worlds.social.speaking import Speaking
@@ -44,14 +45,15 @@ class Social(BuiltIn):
         if not hasattr(self, "ties"):
             # They follow the town's households and workplaces, which only a life has. A topic may have their names.
             town = {name: values for name, values in life.columns.items() if name not in life.minds.topics}
+            homophily = life.parameters[SocialParameters].homophily
             self.ties = (
                 read_ties(settings.edges, settings.id, life.people, life.seed)
                 if settings.edges
-                else generate_ties(life.people, self._describe, town, settings.friends, life.seed)
+                else generate_ties(life.people, self._describe, town, settings.friends, homophily, life.seed)
             )
         life.policies[NAME] = settings
         self.words = Catalogue(life, self.stories)
-        self._influence = Influence(life, self.words, settings)
+        self._influence = Influence(life, self.words)
         self._supervision = Supervision(life, self.ties, self.words)
         self.office = PostOffice(life, self.ties, self._influence, self._supervision)
         self.feed = Feed(life, self.ties, self.words, self._influence, self._supervision, self.office)

@@ -9,6 +9,7 @@ from manyfolk.core.randomness import pick
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.social.catalogue import NO_TOPIC, Catalogue
 from manyfolk.worlds.social.decisions import SPEAK, WHOM
+from manyfolk.worlds.social.parameters import SocialParameters
 from manyfolk.worlds.social.scans import NOBODY, pick_links
 from manyfolk.worlds.social.settings import Daily
 from manyfolk.worlds.social.supervisor import barred
@@ -18,13 +19,12 @@ URGES = ("messages", "talks", "posts", "visits")
 _WAKING_HOURS = (7, 23)
 """Without a town."""
 _STEPS_AWAKE = (_WAKING_HOURS[1] - _WAKING_HOURS[0]) * HOUR / TICK
-_ON_TOPIC = 0.3
-"""The share of what people say that is on the study's topics. It is assumed."""
 
 
 class Speaking:
     def __init__(self, life: Life, ties: Ties, catalogue: Catalogue, daily: Daily) -> None:
         self._life, self._ties, self._words = life, ties, catalogue
+        self._parameters = life.parameters[SocialParameters]
         self._rates = [getattr(daily, urge) / _STEPS_AWAKE for urge in URGES]
         life.columns["ties"] = ties.degrees.astype(np.int32)
         life.columns["sociable"] = (np.sqrt(ties.degrees) / max(np.sqrt(ties.degrees).mean(), 1e-9)).astype(np.float32)
@@ -56,12 +56,13 @@ class Speaking:
         links = pick_links(
             rows,
             life.luck(rows, "whom", urge, life.second),
-            np.exp(life.minds.sway(WHOM, rows, life.second)),
+            np.exp(life.minds.sway(WHOM, rows, life.second).clip(-60, 60)),
             self._ties.links,
             life.shared["strength"],
             life.shared["cut"][:0] if in_person else barred(life),
             np.where(away, np.int32(NOBODY), life.columns["place"].astype(np.int32) if in_person else np.int32(0)),
             attitudes,
+            self._parameters.avoidance,
         )
         return rows[links != NOBODY], links[links != NOBODY]
 
@@ -69,7 +70,8 @@ class Speaking:
         """A story that they are keen to pass on, or else a remark or small talk. The undecided take either side."""
         life, topics = self._life, list(self._life.minds.topics)
         subject, side, news = (life.luck(rows, purpose, urge, life.second) for purpose in ("subject", "side", "news"))
-        on = np.where(subject < _ON_TOPIC * bool(topics), subject / _ON_TOPIC * len(topics), NO_TOPIC).astype(int)
+        share = self._parameters.on_topic if topics else 0
+        on = np.where(subject < share, subject / max(share, 1e-12) * len(topics), NO_TOPIC).astype(int)
         held = np.select(
             [on == number for number in range(len(topics))] or [on < 0],
             [life.columns[name][rows] for name in topics] or [side],

@@ -12,6 +12,7 @@ from manyfolk.worlds.town.anchors.anchors import Anchors
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES, CHORES, LEISURE, MEAL, SLEEP, SLOT_MINUTES, SLOTS, WORK
 from manyfolk.worlds.town.decisions import ACTIVITY
 from manyfolk.worlds.town.habits import habitual
+from manyfolk.worlds.town.parameters import TownParameters
 
 PHASES = SLOT_MINUTES * 60 // TICK
 """A third of the people begin their half hour at each step, so that they do not all leave at once."""
@@ -20,16 +21,21 @@ LEFT_WORK = "(left work)"
 ALONE, WITH_HOUSEHOLD, OUT = range(3)
 
 
-def need_changes() -> np.ndarray:
-    """[need, activity x company] in an hour. All are assumed.
+def need_changes(times: TownParameters) -> np.ndarray:
+    """[need, activity x company] in an hour.
 
     Routines already hold the response to an ordinary day's hunger and fatigue, so those grow too slowly to be felt.
     """
     hunger, fatigue, unease, loneliness = changes = np.zeros((4, len(ACTIVITIES), 3), np.float32)
-    hunger[:], hunger[SLEEP], hunger[MEAL] = 1 / 16, 1 / 50, -2.5
-    fatigue[:], fatigue[SLEEP] = 1 / 26, -1 / 7
-    unease[:], unease[:, OUT] = -1 / 8, 1 / 36
-    loneliness[:], loneliness[SLEEP] = (1 / 40, -1 / 20, -1 / 3), 0
+    hunger[:], hunger[SLEEP], hunger[MEAL] = (
+        1 / times.hunger_rise,
+        1 / times.hunger_rise_asleep,
+        -60 / times.hunger_relief,
+    )
+    fatigue[:], fatigue[SLEEP] = 1 / times.fatigue_rise, -1 / times.fatigue_relief
+    unease[:], unease[:, OUT] = -1 / times.unease_relief, 1 / times.unease_rise
+    loneliness[:] = 1 / times.loneliness_rise, -1 / times.loneliness_relief_at_home, -1 / times.loneliness_relief_out
+    loneliness[SLEEP] = 0
     return changes.reshape(4, -1)
 
 
@@ -40,7 +46,7 @@ def interruptions() -> np.ndarray:
     return wanted
 
 
-_CHANGES, _WANTED = need_changes() * np.float32(TICK / HOUR), interruptions().ravel()
+_WANTED = interruptions().ravel()
 
 
 def slot_at(life: Life) -> int:
@@ -99,6 +105,7 @@ def follow_routine(life: Life, anchors: Anchors) -> None:
 def heed_needs(life: Life) -> None:
     columns = life.columns
     doing = np.where(columns["activity"] < len(ACTIVITIES), columns["activity"], np.int8(CHORES))
-    change_needs(columns, _CHANGES, doing * 3 + columns["company"])
-    columns["stirred"][prioritise(columns)] = True
+    changes = need_changes(life.parameters[TownParameters]) * np.float32(TICK / HOUR)
+    change_needs(columns, changes, doing * 3 + columns["company"])
+    columns["stirred"][prioritise(columns, life.minds.parameters.need_met)] = True
     columns["wanted"][:] = _WANTED.take(columns["need"] * len(ACTIVITIES) + columns["planned"])

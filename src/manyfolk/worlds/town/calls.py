@@ -10,13 +10,12 @@ from manyfolk.core.randomness import pick
 from manyfolk.gateway.question import PLACEBO
 from manyfolk.worlds.life import Life
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES, CHORES
-from manyfolk.worlds.town.decisions import NO_ROOM, call_decision, call_event
+from manyfolk.worlds.town.decisions import Events, call_decision
 from manyfolk.worlds.town.journeys import NO_MODE, NOBODY, REASONS, Journeys
+from manyfolk.worlds.town.parameters import TownParameters
 from manyfolk.worlds.town.settings import TALLIES, Call
 
 NO_CALL = -1
-GETTING_READY = 45 * 60
-"""The commonest time from a message to setting out. It is assumed, with Rayleigh's distribution about it."""
 _MOST_PAIRS = 4_000_000
 
 
@@ -32,6 +31,8 @@ class Calls:
     ) -> None:
         self._life, self._calls, self._places, self._points, self._sizes = life, calls, places, points, sizes
         self._journeys = journeys
+        self._parameters = life.parameters[TownParameters]
+        self._events = Events(self._parameters)
         life.columns["call"] = np.full(life.size, NO_CALL, np.int8)
         life.columns["ready_at"] = np.zeros(life.size, int)
         life.columns["away"] = np.zeros(life.size, bool)
@@ -51,11 +52,13 @@ class Calls:
                 decision = call_decision(name, call.do)
                 with_it, without = (minds.responses.after(decision, read)[rows[first], 0] for read in (text, PLACEBO))
                 chances[:, code] = urged[code] * ((with_it - without) / (1 - without + 1e-6)).clip(0)
+        chances = (self._parameters.urging_weight * chances).clip(max=1)
         going = chances.max(axis=1)
         chances *= (going / chances.sum(axis=1).clip(1e-12))[:, None]
         taken, ready = np.full(life.size, len(self._calls)), np.zeros(life.size)
         taken[households] = pick(chances, life.luck(rows[first], "call", life.second))
-        ready[households] = GETTING_READY * np.sqrt(-2 * np.log1p(-life.luck(rows[first], "ready", life.second)))
+        commonest = 60 * self._parameters.getting_ready
+        ready[households] = commonest * np.sqrt(-2 * np.log1p(-life.luck(rows[first], "ready", life.second)))
         called = np.flatnonzero(taken[columns["household"]] < len(self._calls))
         columns["call"][called] = taken[columns["household"][called]]
         columns["ready_at"][called] = life.second + ready[columns["household"][called]]
@@ -125,7 +128,7 @@ class Calls:
                 True,
                 len(ACTIVITIES) + code,
             )
-            life.minds.experience(rows, call_event(call.do), life.second)
+            life.minds.experience(rows, self._events.called(call.do), life.second)
             self._go(rows, destinations)
 
     def _turn_away(self, rows: Ints, code: int) -> None:
@@ -137,7 +140,7 @@ class Calls:
         self._journeys.note(rows, life.second, len(REASONS) - 1, 0.0, 0.0, 0.0)
         columns["activity"][rows] = before
         columns["tallies"][rows, TALLIES.index("failed_trips")] += 1
-        life.minds.experience(rows, NO_ROOM, life.second)
+        life.minds.experience(rows, self._events.no_room, life.second)
         self._release(rows)
 
     def _go(self, rows: Ints, destinations: Ints) -> None:

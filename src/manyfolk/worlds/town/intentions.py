@@ -8,13 +8,8 @@ import numpy as np
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAY, HOUR
 from manyfolk.worlds.life import Life
+from manyfolk.worlds.town.parameters import TownParameters
 from manyfolk.worlds.town.settings import BEHAVIOURS, FACTORS
-
-HALF_LIVES = {"attitude": 14 * DAY, "norm": 6 * HOUR, "control": 2 * DAY}
-"""Of the return to 0 or, for a norm, to what the neighbours do. These and the weights below are assumed."""
-_CONFORMITY = 0.5
-_UNREMARKABLE = 10
-"""Choices added to both what the neighbours did and what they usually would, so that a few change nothing."""
 
 
 def start_intentions(life: Life) -> None:
@@ -23,7 +18,11 @@ def start_intentions(life: Life) -> None:
 
 
 def intention(life: Life, rows: Ints, behaviour: str) -> Floats:
-    return sum((life.columns[f"{factor}_{behaviour}"][rows] for factor in HALF_LIVES), np.zeros(len(rows), np.float32))
+    parameters, total = life.parameters[TownParameters], np.zeros(len(rows), np.float32)
+    total += parameters.attitude_weight * life.columns[f"attitude_{behaviour}"][rows]
+    total += parameters.norm_weight * life.columns[f"norm_{behaviour}"][rows]
+    total += parameters.control_weight * life.columns[f"control_{behaviour}"][rows]
+    return total
 
 
 def be_seen(life: Life, rows: Ints, behaviour: str, did: Floats, usually: Floats) -> None:
@@ -33,11 +32,18 @@ def be_seen(life: Life, rows: Ints, behaviour: str, did: Floats, usually: Floats
 
 
 def pass_an_hour(life: Life) -> None:
-    life.shared["neighbours_did"] *= 0.5 ** (HOUR / DAY)
-    did, usually = life.shared["neighbours_did"] + _UNREMARKABLE
-    norms = (_CONFORMITY * np.log(did / usually)).astype(np.float32)
+    """Each factor returns to 0 or, for a norm, to what the neighbours do."""
+    parameters = life.parameters[TownParameters]
+    half_lives = {
+        "attitude": parameters.attitude_half_life * DAY,
+        "norm": parameters.norm_half_life * HOUR,
+        "control": parameters.control_half_life * DAY,
+    }
+    life.shared["neighbours_did"] *= 0.5 ** (HOUR / (parameters.neighbours_half_life * DAY))
+    did, usually = life.shared["neighbours_did"] + parameters.neighbours_prior
+    norms = (parameters.conformity * np.log(did / usually)).astype(np.float32)
     for behaviour, norm in zip(BEHAVIOURS, norms, strict=True):
-        for factor, half_life in HALF_LIVES.items():
+        for factor, half_life in half_lives.items():
             level, kept = life.columns[f"{factor}_{behaviour}"], np.float32(0.5 ** (HOUR / half_life))
             level *= kept
             if factor == "norm":

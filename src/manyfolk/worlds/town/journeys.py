@@ -11,21 +11,18 @@ from manyfolk.core.randomness import pick
 from manyfolk.gateway.logits import from_logits
 from manyfolk.minds.responses import Decision
 from manyfolk.worlds.life import Life
-from manyfolk.worlds.town.decisions import DELAYED, FAILED, MODE
+from manyfolk.worlds.town.decisions import MODE, Events
 from manyfolk.worlds.town.destinations import band_of
 from manyfolk.worlds.town.diary import Diary
 from manyfolk.worlds.town.habits import habitual
 from manyfolk.worlds.town.intentions import be_seen, intention
+from manyfolk.worlds.town.parameters import TownParameters
 from manyfolk.worlds.town.travel.travel import Travel
 from manyfolk.worlds.town.travel.trips import BIKE, CAR, FAILURES, MODES, Trips
 
 NOBODY = NO_MODE = -1
 REASONS = (None, *FAILURES[1:], "there was no room")
 RULED_OUT = -40.0
-_SAME_WAY_BACK = 3.0
-"""In log odds. Those who left on foot, by bus or by taxi mostly go on that way."""
-_SOURED, _THWARTED = 0.3, 2.0
-"""What a delay takes from the attitude to a mode, and a failure from perceived control over it."""
 Sway = Callable[[Decision, Ints], Floats]
 
 
@@ -38,6 +35,8 @@ class Journeys:
     def __init__(self, life: Life, travel: Travel, diary: Diary, points: Floats, shares: Floats, sway: Sway) -> None:
         self._life, self._travel, self._diary, self._points = life, travel, diary, points
         self._shares, self._sway = shares, sway
+        self._parameters = life.parameters[TownParameters]
+        self._events = Events(self._parameters)
         self._noted: list[Sequence[Floats]] = []
         for name in ("leader", "heading", "left_at", "due_at"):
             life.columns[name] = np.full(life.size, NOBODY)
@@ -120,7 +119,8 @@ class Journeys:
         # A car or a bicycle is wherever its rider left it.
         away, last = origins != columns["home"][rows], columns["mode"][rows]
         came_by, owned = np.arange(len(MODES)) == last[:, None], np.isin(np.arange(len(MODES)), (BIKE, CAR))
-        usual += away[:, None] * np.where(owned, np.where(came_by, -RULED_OUT, RULED_OUT) / 3, _SAME_WAY_BACK * came_by)
+        same_way = self._parameters.same_way_back * came_by
+        usual += away[:, None] * np.where(owned, np.where(came_by, -RULED_OUT, RULED_OUT) / 3, same_way)
         intended = np.column_stack([intention(life, rows, mode) for mode in MODES])
         logits = usual + intended + self._sway(MODE, rows)
         modes = pick(from_logits(logits - logits.max(axis=1, keepdims=True)), habitual(life, rows, "mode"))
@@ -143,10 +143,10 @@ class Journeys:
     def _learn(self, rows: Ints, went: np.ndarray, seconds: Ints) -> None:
         life, columns = self._life, self._life.columns
         due = columns["due_at"][rows]
-        late = went & (seconds - due > 300 + (due - columns["left_at"][rows]) / 2)
-        life.minds.experience(rows[late], DELAYED, life.second)
+        late = went & (seconds - due > 60 * self._parameters.delay_tolerance + (due - columns["left_at"][rows]) / 2)
+        life.minds.experience(rows[late], self._events.delayed, life.second)
         for code in np.unique(columns["mode"][rows[late | ~went]]):
             own = columns["mode"][rows] == code
-            columns[f"attitude_{MODES[code]}"][rows[own & late]] -= _SOURED
-            columns[f"control_{MODES[code]}"][rows[own & ~went]] -= _THWARTED
-            life.minds.experience(rows[own & ~went], FAILED[code], life.second)
+            columns[f"attitude_{MODES[code]}"][rows[own & late]] -= self._parameters.delay_attitude_loss
+            columns[f"control_{MODES[code]}"][rows[own & ~went]] -= self._parameters.failure_control_loss
+            life.minds.experience(rows[own & ~went], self._events.failed[code], life.second)

@@ -98,7 +98,8 @@ class Plans:
         total = np.zeros((len(rows), len(decision.options)), np.float32)
         total[spots < 0] = life.minds.sway(decision, rows[spots < 0], life.second)
         if decision in _OWN:
-            total[spots >= 0] = life.shared[f"own_{decision.name}"][spots[spots >= 0]]
+            own = life.shared[f"own_{decision.name}"][spots[spots >= 0]]
+            total[spots >= 0] = life.minds.parameters.cue_weight * own
         return total
 
     def reflect(self) -> None:

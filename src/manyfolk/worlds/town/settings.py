@@ -9,6 +9,7 @@ from manyfolk.core.clock import Duration
 from manyfolk.core.errors import suggest
 from manyfolk.core.settings import Mistake, Settings, StudyPath, Text, listed
 from manyfolk.worlds.town.anchors.routines import ACTIVITIES
+from manyfolk.worlds.town.parameters import TownParameters
 from manyfolk.worlds.town.travel.trips import MODES
 
 LEAVE = "leave"
@@ -96,6 +97,10 @@ class TownSettings(Settings):
         """In the order of `MODES`."""
         given: dict[Any, float] = self.modes
         return [given.get(mode, 0) / sum(given.values()) for mode in MODES] if given else None
+
+    @property
+    def parameters(self) -> TownParameters:
+        return TownParameters()
 
     def files(self) -> list[Path]:
         return [path for path in (self.map, self.transit, self.diaries) if path]

@@ -33,6 +33,7 @@ from manyfolk.worlds.town.calls import Calls
 from manyfolk.worlds.town.diary import Diary
 from manyfolk.worlds.town.intentions import pass_an_hour, start_intentions
 from manyfolk.worlds.town.journeys import NOBODY, Journeys
+from manyfolk.worlds.town.parameters import TownParameters
 from manyfolk.worlds.town.plans import Plans
 from manyfolk.worlds.town.settings import FACTORS
 from manyfolk.worlds.town.site import Site
@@ -66,6 +67,7 @@ class Town(BuiltIn):
         start_activities(life)
         start_intentions(life)
         life.columns[PURCHASES] = np.zeros(life.size, np.int16)
+        self._events = decisions.Events(life.parameters[TownParameters])
         self._travel = site.fresh_travel()
         self._travel.shards = life.shards
         spotlit = len(self._spotlight) and minds.thinking and life.course.method == "anchored"
@@ -220,7 +222,9 @@ class Town(BuiltIn):
             (columns["place"][arrived] != columns["home"][arrived]) & (columns["activity"][arrived] < len(ACTIVITIES))
         ]
         for activity in np.unique(columns["activity"][out]):
-            life.minds.experience(out[columns["activity"][out] == activity], decisions.OUTINGS[activity], life.second)
+            life.minds.experience(
+                out[columns["activity"][out] == activity], self._events.outings[activity], life.second
+            )
         columns[PURCHASES][out] += self.site.sells[columns["place"][out]] & (columns["activity"][out] != WORK)
         # They give the outing up, and make for home at their next half hour.
         columns["out_luck"][failed], columns["lingering"][failed] = 1, True

@@ -16,15 +16,15 @@ from manyfolk.worlds.town.anchors.anchors import Anchors
 from manyfolk.worlds.town.anchors.outings import DESTINATIONS, NEAR_OR_FAR, PERIOD_STARTS
 from manyfolk.worlds.town.anchors.routines import LEISURE, SLEEP, SLOTS, STUDY, WORK
 from manyfolk.worlds.town.anchors.strata import age_of, employment_of
-from manyfolk.worlds.town.decisions import CLOSED, FAR, KIND, OUT
+from manyfolk.worlds.town.decisions import FAR, KIND, OUT, Events
 from manyfolk.worlds.town.destinations import NOWHERE, Destinations
 from manyfolk.worlds.town.habits import habitual
 from manyfolk.worlds.town.intentions import be_seen, intention
 from manyfolk.worlds.town.journeys import Sway
+from manyfolk.worlds.town.parameters import TownParameters
 
 NO_WISH, AT_HOME, AT_WORK, AT_DESTINATION = -1, 0, 1, 2
 """Where a spotlight person's plan puts them. Each kind of destination follows in turn."""
-_LONELY_URGE = 3.0
 _STILL_ON_DUTY = 0.4
 """If this share of a routine's people are at work or study in an hour, a pause is a break, and is taken on the spot."""
 
@@ -32,6 +32,8 @@ _STILL_ON_DUTY = 0.4
 class Whereabouts:
     def __init__(self, life: Life, anchors: Anchors, destinations: Mapping[str, Destinations], sway: Sway) -> None:
         self._life, self._anchors, self._destinations, self._sway = life, anchors, destinations, sway
+        self._parameters = life.parameters[TownParameters]
+        self._events = Events(self._parameters)
         life.columns |= {name: np.zeros(life.size, np.float32) for name in ("outgoing", "out_base", "duty_base")}
         life.columns["out_luck"] = np.ones(life.size, np.float32)
         life.columns["lingering"] = np.zeros(life.size, bool)
@@ -72,7 +74,7 @@ class Whereabouts:
         if (roaming := roaming & ~there).any():
             targets[roaming] = self._somewhere(rows[roaming], is_open)
         closed = out & (targets != NOWHERE) & life.shared["closed"][targets]
-        life.minds.experience(rows[closed], CLOSED, life.second)
+        life.minds.experience(rows[closed], self._events.closed, life.second)
         shut = closed | (targets == NOWHERE)
         targets[shut], columns["out_luck"][rows[shut]] = home[shut], 1
 
@@ -104,7 +106,7 @@ class Whereabouts:
         logits = (
             base
             + intention(life, rows, "out")
-            + _LONELY_URGE * ((columns["need"][rows] == LONELINESS) & (activity == LEISURE))
+            + self._parameters.lonely_urge * ((columns["need"][rows] == LONELINESS) & (activity == LEISURE))
         )
         logits[awake] += self._sway(OUT, rows[awake]) @ np.array([1, -1], np.float32)
         out = columns["out_luck"][rows] < expit(logits)

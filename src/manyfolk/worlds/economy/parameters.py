@@ -1,0 +1,139 @@
+"""The economy's parameters."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from manyfolk.core.parameters import WEIGHT, parameter
+from manyfolk.core.units import SHARE
+
+_BY_EYE = "set by eye, so that growth varies about as in the US"
+
+
+def _lag(months: float, plausible: tuple[float, float], meaning: str) -> Any:
+    """Each month closes 1/months of a gap, so under one month it would overshoot."""
+    return parameter(months, "months", plausible, meaning, possible=(1, 12_000))
+
+
+def _in_full(gap: float, unit: str, what: str) -> Any:
+    return parameter(
+        gap,
+        unit,
+        (gap / 2, gap * 4),
+        f"How far from the ordinary {what} must be, for its cue to hold in full.",
+        source="assumed, and made stronger once, after the model's part had come out as almost nothing",
+        possible=(0.001, 1 if unit == SHARE else 1000),
+    )
+
+
+def _shock(deviation: float, what: str) -> Any:
+    meaning = f"The standard deviation of a month's news about {what}."
+    return parameter(deviation, "log points", (0, 3 * deviation), meaning, source=_BY_EYE, possible=(0, 0.2))
+
+
+def _feeling(jump: float, meaning: str) -> Any:
+    return parameter(jump, SHARE, (0, min(2 * jump, 1)), meaning)
+
+
+@dataclass(frozen=True)
+class EconomyParameters:
+    """How fast and how far households, firms, the bank and the government respond."""
+
+    cue_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales the model's response to how things stand.")
+    news_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales the model's response to a text about money.")
+    news_half_life: float = parameter(3, "months", (0.5, 12), "The time in which such a text loses half its weight.")
+    usual_change: float = parameter(
+        0.15,
+        SHARE,
+        (0.05, 0.3),
+        "In ordinary times, the chance of working or spending less, and equally that of more.",
+        possible=(0.001, 0.499),
+    )
+    step: float = parameter(
+        0.1,
+        SHARE,
+        (0.02, 0.3),
+        "What less or more means, and so the most that the model can move hours or spending.",
+        possible=(0, 0.9),
+    )
+    income_cue: float = _in_full(0.5, "monthly bills", "income")
+    savings_cue: float = _in_full(6, "monthly bills", "the stock of savings")
+    reward_cue: float = _in_full(0.25, SHARE, "the share kept of an extra dollar")
+    jobs_cue: float = _in_full(0.1, SHARE, "unemployment")
+    prices_cue: float = _in_full(0.1, SHARE, "inflation")
+    interest_cue: float = _in_full(0.1, SHARE, "the real interest rate")
+
+    savings_buffer: float = parameter(
+        6,
+        "months",
+        (2, 12),
+        "The savings that a typical household aims at, in its income. The rich aim higher, up to three times this.",
+        possible=(0.1, 120),
+    )
+    income_lag: float = _lag(3, (1, 12), "How slowly the income that people plan by follows their actual income.")
+    savings_lag: float = _lag(36, (12, 120), "The time over which people spend savings beyond their aim, or refill it.")
+    thrift: float = parameter(
+        1, WEIGHT, (0, 3), "Per cent less spending for each point of real interest over the neutral rate."
+    )
+    shopping: float = parameter(0.4, SHARE, (0.2, 0.6), "With a town, the share of spending that takes a visit.")
+
+    capacity: float = parameter(
+        1.15, WEIGHT, (1.05, 1.3), "The most that a firm's staff can make, over their usual output.", possible=(1, 10)
+    )
+    price_elasticity: float = parameter(
+        3, "elasticity", (1, 8), "How a firm's orders fall with its price, against the others'.", possible=(0, 20)
+    )
+    orders_lag: float = _lag(2, (1, 6), "How slowly firms come to believe a change in orders.")
+    staffing_lag: float = _lag(3, (1, 12), "How slowly firms bring their staff to their orders.")
+    price_lag: float = _lag(6, (3, 18), "How slowly prices follow costs.")
+    wage_lag: float = _lag(24, (6, 60), "How slowly a firm matches the others' wages.")
+    dividend_lag: float = _lag(6, (3, 12), "The time over which a firm pays out its cash.")
+    raise_to_hire: float = parameter(
+        0.05, WEIGHT, (0, 0.2), "Yearly wage growth for each further share of vacancies left unfilled."
+    )
+    raise_when_busy: float = parameter(
+        0.2, WEIGHT, (0, 0.6), "Yearly wage growth for each share of orders over usual output."
+    )
+    markup_when_busy: float = parameter(
+        0.2, WEIGHT, (0, 0.6), "The rise in the price aimed at, for each share of orders over usual output."
+    )
+    turnover: float = parameter(
+        0.015,
+        SHARE,
+        (0.005, 0.04),
+        "The share of jobs that end in a month, whatever their firm wants.",
+        possible=(0, 0.05),  # Any more could not be refilled from the usual number of seekers.
+    )
+
+    interest_lag: float = _lag(3, (1, 12), "How slowly the bank moves its rate to its rule's.")
+    expectations_lag: float = _lag(24, (6, 60), "How slowly expected inflation follows actual inflation.")
+    target_lag: float = _lag(48, (12, 120), "How slowly expected inflation returns to the bank's target.")
+    budget_lag: float = _lag(12, (6, 36), "How slowly the government's purchases follow its revenue.")
+    debt_lag: float = _lag(120, (60, 360), "The time over which the government repays new debt.")
+    slump_deficit: float = parameter(
+        1, WEIGHT, (0, 2), "Points of GDP that the government borrows for each point of unemployment over the usual."
+    )
+    import_lag: float = _lag(9, (3, 36), "The time over which money from outside goes back there for goods.")
+
+    demand_shock: float = _shock(0.01, "households' outlook")
+    productivity_shock: float = _shock(0.002, "productivity")
+    firm_shock: float = parameter(
+        0.01,
+        "log points",
+        (0, 0.03),
+        "The standard deviation of a month's news about one firm's appeal.",
+        possible=(0, 0.2),
+    )
+    shock_persistence: float = parameter(0.95, SHARE, (0.8, 0.99), "The share of a shock that is left a month later.")
+    confidence_lag: float = _lag(6, (1, 12), "How slowly spending follows households' outlook.")
+
+    lost_job_sadness: float = _feeling(0.5, "The sadness at losing a job.")
+    lost_job_fear: float = _feeling(0.3, "The fear at losing a job.")
+    found_job_joy: float = _feeling(0.5, "The joy at finding a job.")
+    fell_short_fear: float = _feeling(0.15, "The fear when income falls short of the bills.")
+    caught_up_joy: float = _feeling(0.15, "The joy when income covers the bills again.")
+    job_importance: float = parameter(0.9, SHARE, (0.5, 1), "The importance of losing or finding a job.")
+    payments_importance: float = parameter(0.8, SHARE, (0.4, 1), "The importance of a basic income's start or end.")
+    bills_importance: float = parameter(
+        0.7, SHARE, (0.3, 1), "The importance of falling short, of catching up, or of a rise in the levy."
+    )
+    levy_noticed: float = parameter(0.02, SHARE, (0.005, 0.05), "The change in the levy's rate that people notice.")

@@ -1,0 +1,67 @@
+"""The social world's parameters."""
+
+from dataclasses import dataclass
+
+from manyfolk.core.parameters import LOG_ODDS, WEIGHT, parameter
+from manyfolk.core.units import SHARE
+
+
+@dataclass(frozen=True)
+class SocialParameters:
+    """How messages spread, persuade and stir people, and how ties grow and fade."""
+
+    sharing_odds: float = parameter(
+        0.02,
+        "odds",
+        (0.005, 0.05),
+        "The odds of passing on a text that stirs nobody. By default, each hearer tells about half of another.",
+        possible=(0, 100),
+    )
+    arousal: float = parameter(
+        2,
+        LOG_ODDS,
+        (0, 4),
+        "What a text that fully stirs a reader adds to passing it on. `worlds.social.arousal` sets it too.",
+        possible=(0, 10),
+    )
+    author_odds: float = parameter(
+        1, "odds", (0.2, 3), "The odds that a story's author brings it up when they speak.", possible=(0, 100)
+    )
+    interest_half_life: float = parameter(12, "hours", (2, 72), "The time in which interest in a story falls by half.")
+    message_impact: float = parameter(
+        0.03, SHARE, (0.005, 0.2), "The emotion that one message stirs, as a share of what a piece of news would."
+    )
+    on_topic: float = parameter(0.3, SHARE, (0.02, 0.5), "The share of what people say that is on the study's topics.")
+    persuasion: float = parameter(
+        0.02,
+        SHARE,
+        (0.002, 0.1),
+        "How far a reader moves to a remark's stance, if they agree and are close to its sender. "
+        "`worlds.social.persuasion` sets it too.",
+        possible=(0, 0.5),
+    )
+    repulsion: float = parameter(
+        1, WEIGHT, (0, 2), "How far angry disagreement repels, against how far agreement draws."
+    )
+    persuasion_half_life: float = parameter(
+        7, "days", (1, 60), "The time in which an attitude drifts halfway back to where it began."
+    )
+    remark_importance: float = parameter(0.15, SHARE, (0.05, 0.3), "The importance of a remark that someone got.")
+
+    homophily: float = parameter(
+        0.7,
+        SHARE,
+        (0.3, 0.9),
+        "For each attribute, the chance that a person joins a generated circle of their own kind.",
+        by_arm=False,
+    )
+    avoidance: float = parameter(
+        0.5, SHARE, (0, 0.8), "How much less someone at the other end of the first topic is sought out."
+    )
+    bonding: float = parameter(
+        0.01, SHARE, (0.002, 0.05), "The share of the way to full strength that a message or a talk takes a tie."
+    )
+    tie_half_life: float = parameter(
+        60, "days", (20, 365), "The time in which an unused tie, other than in a family, loses half its strength."
+    )
+    company: float = parameter(0.02, SHARE, (0, 0.1), "The share of loneliness that a message or a talk takes away.")
