@@ -35,6 +35,7 @@ def _treated(*steps):
 _TWO_ARMS = {"arms": ["control", "treated"]}
 _SURVEY = {"people": {"size": 2000, "describe": ["gender", "party"]}, "groups": ["party"]}
 _HUMANS = {"from": "humans.csv", "answers": {"wage": "q1"}}
+_SHELTER = {"do": "go to a shelter", "places": "kind = 'school'", "capacity": 2, "lasts": "3 hours"}
 STUDIES = {
     "poll": {**_SURVEY, "questions": {"wage": WAGE}, "humans": _HUMANS},
     "experiment": {
@@ -57,7 +58,7 @@ STUDIES = {
     "town": {
         **_TWO_ARMS,
         "people": {"size": 1500, "describe": ["gender"]},
-        "worlds": ["town"],
+        "worlds": {"town": {"residents": 60_000, "activities": {"shelter": _SHELTER}}},
         "topics": {"bikes": "cycling"},
         "timeline": [
             {"live": "3 hours"},
@@ -65,7 +66,9 @@ STUDIES = {
                 {"tell": TIGER, "who": "person % 3 = 0"},
                 {"tell": "Bikes are great.", "who": "person % 3 = 1"},
                 {"tell": "Flee.", "who": "person % 30 = 2"},
-                {"close": {"places": "kind = 'school'"}},
+                {"tell": "Take cover.", "who": "person % 30 = 5"},
+                {"set": {"loneliness": 1, "hunger": 0.9}, "who": "person % 6 = 2"},
+                {"close": {"places": "kind = 'work' and place % 4 = 0"}},
             ),
             {"live": "29 hours"},
             *_treated({"weather": "It is pouring."}),
