@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test bench
+.PHONY: install run quick test bench
 
 install: .venv/.installed
 
@@ -13,6 +13,11 @@ install: .venv/.installed
 
 run: install
 	$(BIN)/manyfolk run poll --out runs/poll
+
+quick: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pytest -m quick --numprocesses 2 --dist worksteal
 
 test: install
 	$(BIN)/ruff check .

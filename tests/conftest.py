@@ -16,6 +16,29 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# The folders and files of `make quick`. They need no real model, browser or survey file.
+QUICK = (
+    "pinned",
+    "core",
+    "methods",
+    "study",
+    "store",
+    "worlds/economy",
+    "worlds/social",
+    "minds/test_links.py",
+    "cli/test_parameters.py",
+    "engine/test_parameters.py",
+    "engine/surveys/test_polls.py",
+    "release/test_surface.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(item.path.is_relative_to(Path(__file__).parent / part) for part in QUICK):
+            item.add_marker(pytest.mark.quick)
+
 
 @pytest.fixture(scope="session")
 def survey_data():
