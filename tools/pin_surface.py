@@ -20,6 +20,7 @@ import manyfolk
 from manyfolk.cli.app import app
 from manyfolk.engine.cost import Cost
 from manyfolk.engine.individuals.talk import Conversation, GroupConversation
+from manyfolk.engine.parameters import every_group, listing
 from manyfolk.people.posts.settings import PostsSettings
 from manyfolk.store.tables import INTERNAL, SCHEMAS
 from manyfolk.study.schema import StudySettings
@@ -66,7 +67,7 @@ def _keys() -> Iterator[str]:
 def _python() -> Iterator[str]:
     yield from (f"python {name}" for name in manyfolk.__all__)
     yield from (f"python Study.estimate().{field.name}" for field in fields(Cost))
-    for kind in (manyfolk.Study, manyfolk.Run):
+    for kind in (manyfolk.Study, manyfolk.Run, manyfolk.parameter):
         yield from _arguments(kind.__name__, kind)
     for kind in (manyfolk.Study, manyfolk.Run, manyfolk.World, Conversation, GroupConversation):
         yield from _members(kind.__name__, kind, [name for name in vars(kind) if not name.startswith("_")])
@@ -104,6 +105,7 @@ def _tables() -> Iterator[str]:
 
 def _names() -> Iterator[str]:
     yield from (f"example {name}" for name in example_files())
+    yield from (f"parameter {own.name}: {own.declared.unit}" for own in listing(every_group()))
     yield from (f"world economy series {name}" for name in economy.SERIES)
     for world, names in {"town": town, "social": social, "economy": economy}.items():
         yield from (f"world {world} measure {name}" for name in names.MEASURES)

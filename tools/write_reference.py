@@ -1,4 +1,4 @@
-"""Writes the study reference and the JSON Schema for editors, from the settings classes and their docstrings.
+"""Writes the study reference and the editors' JSON Schema from the settings classes, and the parameters' page.
 
 Usage: python tools/write_reference.py
 """
@@ -10,6 +10,7 @@ from typing import Any
 
 from study_keys import Block, Key, PlainSchema, Schema, block_of
 
+from manyfolk.engine.parameters import every_group, listing
 from manyfolk.people.posts.settings import PostsSettings
 from manyfolk.study.schema import StudySettings
 
@@ -84,7 +85,40 @@ def editor_schema() -> str:
     return json.dumps(about | schema | about, indent=1, ensure_ascii=False) + "\n"
 
 
-WRITERS = {DOCS / "reference.md": reference, DOCS / "study.schema.json": editor_schema}
+PARAMETERS = """\
+<!-- Written by tools/write_reference.py. Edit the parameters.py of each folder, and run it again. -->
+# Parameters
+
+These numbers set the size and the speed of people's responses. A study can
+[set or sweep](measures.md#parameters) any of them, and `manyfolk parameters` lists them.
+
+Nearly all are **assumed**: no data were used to choose them. Each plausible range is a judgement too, and is meant as a
+span over which to test a result. Published theories give some rules their form, but not these values.
+
+A `share` runs from 0 to 1, and a `weight` multiplies. An event's importance decides how long it stays in mind. Each
+month, a quantity with a lag of *n* months closes one *n*th of the gap to its aim.
+"""
+
+
+def parameters() -> str:
+    sections = [PARAMETERS]
+    for prefix, group in every_group().items():
+        rows = []
+        for own in listing({prefix: group}):
+            declared = own.declared
+            meaning = declared.meaning if declared.by_arm else f"{declared.meaning} All arms share it."
+            cells = (f"`{own.name}`", f"{own.value:g}", declared.unit, declared.span, declared.source, meaning)
+            rows.append(f"| {' | '.join(cells)} |\n")
+        header = "| parameter | default | unit | plausible | source | meaning |\n|---|--:|---|---|---|---|\n"
+        sections.append(f"## `{prefix}`\n\n{group.__doc__}\n\n{header}{''.join(rows)}")
+    return "\n".join(sections)
+
+
+WRITERS = {
+    DOCS / "parameters.md": parameters,
+    DOCS / "reference.md": reference,
+    DOCS / "study.schema.json": editor_schema,
+}
 
 if __name__ == "__main__":
     for file, write in WRITERS.items():

@@ -12,7 +12,7 @@ from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import as_news
 from manyfolk.study.study import CheckedStudy
 from manyfolk.worlds.town.anchors.routines import MEAL, SLEEP
-from manyfolk.worlds.town.decisions import OUT, Events
+from manyfolk.worlds.town.decisions import MODE, OUT, Events
 from manyfolk.worlds.town.parameters import TownParameters
 
 TIGER = "A tiger is loose downtown."
@@ -20,9 +20,10 @@ EVENTS = Events(TownParameters())
 
 
 @cache
-def planned(residents=None, **topics):
+def planned(residents=None, halved=None, **topics):
     study = {"people": {"size": 2000, "describe": ["gender"]}, "worlds": {"town": {"residents": residents}}}
-    return Plan(CheckedStudy.load(study | {"topics": topics}).settings)
+    parameters = {f"minds.{halved}": 0.5} if halved else {}
+    return Plan(CheckedStudy.load(study | {"topics": topics, "parameters": parameters}).settings)
 
 
 @pytest.fixture(scope="module")
@@ -137,3 +138,24 @@ def test_recency_importance_similarity_and_the_days_thought_set_a_memorys_hold(b
     assert staying(0)[0] > warned > staying(DAY)[0] > staying(3 * DAY)[0] == 0
     minds.end_day(now + DAY)
     assert living.columns["thought"][0] == minds.number_of(as_news(TIGER)) and staying(3 * DAY)[0] > 0
+
+
+@pytest.mark.parametrize("cue", ["need", "emotion", "memory", "attitude", "news", "weather"])
+def test_a_weight_scales_its_own_kind_of_cue(begin, cue):
+    def sway(halved):
+        living = begin(halved=halved, bikes="cycling")
+        minds, now, rows = living.life.minds, living.life.second, living.everyone
+        if cue == "news":
+            minds.hear(rows, TIGER, now)
+        elif cue == "weather":
+            minds.see_weather("It is pouring.", now)
+        elif cue == "memory":
+            minds.memory.add(rows, minds.number_of(EVENTS.closed.sentence), 1.0, now)
+        for kind, column in (("need", "unease"), ("emotion", "fear")):
+            living.columns[column][:] = 0.9 * (cue == kind)
+        living.columns["bikes"] += 0.4 * (cue == "attitude")
+        return minds.sway(MODE if cue == "attitude" else OUT, rows[:5], now)
+
+    whole = sway(None)
+    assert np.abs(whole).max() > 0.3
+    assert sway(f"{cue}_weight") == pytest.approx(whole / 2) and sway("cue_weight") == pytest.approx(whole / 2)

@@ -8,3 +8,10 @@ from pinned_studies import STUDIES, differences, run_pinned
 def test_a_seeded_study_gives_its_stored_results(name, tmp_path):
     changed = differences(name, run_pinned(name, tmp_path))
     assert changed.is_empty(), f"If this change is meant, run tools/pin_results.py {name}.\n{changed.write_csv()}"
+
+
+@pytest.mark.parametrize(
+    ("name", "halved"), [("social", {"social.message_impact": 0.015}), ("economy", {"economy.step": 0.05})]
+)
+def test_a_halved_response_shows(name, halved, tmp_path):
+    assert differences(name, run_pinned(name, tmp_path, parameters=halved)).height > 3

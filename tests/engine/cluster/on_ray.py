@@ -19,7 +19,7 @@ from toy import WAGE, assert_same_tables
 from toy_map import load
 from toy_society import sociable
 
-from manyfolk import InputError, Run, RunStopped, Study
+from manyfolk import InputError, Run, RunStopped, Study, parameter
 from manyfolk.engine.cluster import replicas
 from manyfolk.engine.cluster.joining import joined
 from manyfolk.engine.living import acting
@@ -51,6 +51,7 @@ def worlds_that_travel():
         notes: Path
         day: int = 1
         nosy: bool = False
+        stake: float = parameter(1, "coins", (1, 5))
 
         def start(self, life):
             life.columns["coins"], life.shared["prize"] = np.zeros(life.size), np.ones(1)
@@ -62,7 +63,9 @@ def worlds_that_travel():
                 (self.notes / "killed").touch()
                 os.kill(os.getpid(), signal.SIGKILL)
             lucky = life.random("coin") < life.choose("Do you gamble?", ["Yes", "No"])[:, 0] / 20
-            life.columns["coins"] += lucky * life.shared["prize"] + self.nosy * life.columns["coins"].mean()
+            life.columns["coins"] += (
+                self.stake * lucky * life.shared["prize"] + self.nosy * life.columns["coins"].mean()
+            )
             life.tell(lucky & (life.people["person"].to_numpy() % 50 == 0), "Bikes are great.")
             life.measure("coins", life.columns["coins"])
 
@@ -96,6 +99,7 @@ def society(study, server, toy_embeddings):
 
 def test_histories_on_two_workers_give_one_processs_tables_though_a_worker_is_killed(society, server, notes, tmp_path):
     society |= {"arms": ["control", "told"], "replicates": 2, "spotlight": 1, "surrogate": {"prompts": 64}}
+    society["parameters"] = {"town.habit": {"told": 0.5}, "saboteur.stake": {"told": 3}}
     society["people"]["describe"] += ["age_group"]
     society["timeline"].insert(0, {"tell": "Flee.", "who": "person < 100", "arms": ["told"]})
     spread = Study(society, worlds=[Saboteur(notes)]).run(tmp_path / "two", progress=False, workers=2)
