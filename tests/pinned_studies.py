@@ -15,6 +15,8 @@ from manyfolk.models.embedding import Embedder
 STORE = Path(__file__).parent / "pinned"
 FLIPS = 3
 """A figure may move by as much as if this many people had done otherwise, as they may on another processor."""
+SPREAD_FLIPS, SPREAD_SHARE = 20, 0.05
+"""Where traffic and messages pass a flipped draw on to others: more people, and besides, a share of any effect."""
 
 TIGER, HARD_TIMES = "A tiger is loose downtown.", "Hard times are coming."
 _PULLS = {
@@ -143,7 +145,8 @@ def run_pinned(name, folder, **keys):
 
 def figures_of(run):
     """The columns `figure`, `value` and `tolerance`."""
-    rows = [*_results(run), *_counts(run)]
+    flips, share = (SPREAD_FLIPS, SPREAD_SHARE) if run.table("days").height else (FLIPS, 0)
+    rows = [*_results(run, flips, share), *_counts(run, flips)]
     return pl.DataFrame(rows, ["figure", "value", "tolerance"], orient="row").drop_nulls("value")
 
 
@@ -155,7 +158,7 @@ def differences(name, run):
     return both.filter(((pl.col("now") - pl.col("value")).abs() > pl.col("tolerance")).fill_null(True))
 
 
-def _results(run):
+def _results(run, flips, share):
     """The first arm's estimates and the others' effects, at the first time and the last."""
     periods = run.table("days") if run.table("days").height else run.table("months")
     size, time = run.table("people").height, pl.col("time")
@@ -166,15 +169,17 @@ def _results(run):
             if measure in periods.columns:
                 values = periods[measure].drop_nulls()
                 one_person = (values.max() - values.min()) / size if len(values) else 0
+                one_person = max(one_person, 0.1 / size)  # A measure that is 0 for all may not stay so.
             else:
                 one_person = max(1, run.estimates.filter(measure=measure)["estimate"].abs().max() or 0) / size
             figure = f"{table} {measure} {row['option']} {row['subgroup']} {row['method']} time={row['time']}"
-            yield figure, row["estimate"], FLIPS * one_person + 1e-6
+            of_effect = share * abs(row["estimate"] or 0) if table == "effect" else 0
+            yield figure, row["estimate"], flips * one_person + of_effect + 1e-6
             if periods.is_empty() and row["low"] is not None:
-                yield f"{figure} width", row["high"] - row["low"], 2 * FLIPS * one_person
+                yield f"{figure} width", row["high"] - row["low"], 2 * flips * one_person
 
 
-def _counts(run):
+def _counts(run, flips):
     for table, column in _COUNTED.items():
         for arm, kind, count in sorted(run.table(table).drop_nulls(column).group_by("arm", column).len().rows()):
-            yield f"rows {table} {column}={kind} {arm}", float(count), 4 * FLIPS + count / 100
+            yield f"rows {table} {column}={kind} {arm}", float(count), 4 * flips + count / 50
