@@ -1,5 +1,6 @@
 """Small seeded studies on a toy model, and the figures of each that tests/pinned/ stores."""
 
+import re
 from pathlib import Path
 from unittest.mock import patch
 
@@ -10,6 +11,8 @@ from toy_society import OUTRAGE, sociable
 from toy_town import PLAN, bag_of_words
 
 import manyfolk
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.needs import NEEDS
 from manyfolk.models.embedding import Embedder
 
 STORE = Path(__file__).parent / "pinned"
@@ -76,6 +79,7 @@ STUDIES = {
             *_treated({"weather": "It is pouring."}),
             {"live": "16 hours"},
         ],
+        "measures": {"going_out_norm": {"column": "norm_out"}, "liking_for_cars": {"column": "attitude_car"}},
     },
     "social": {
         **_TWO_ARMS,
@@ -96,7 +100,7 @@ STUDIES = {
         "people": {"size": 2000, "describe": ["gender"]},
         "worlds": {"economy": {"funding": "outside"}},
         "timeline": [
-            *_treated({"set": {"basic_income": 1000}}, {"tell": HARD_TIMES, "who": "person % 2 = 0"}),
+            *_treated({"set": {"basic_income": 1000}}, {"tell": HARD_TIMES}),
             {"live": "1 year"},
         ],
     },
@@ -119,10 +123,19 @@ STUDIES = {
         ],
     },
 }
-_COUNTED = {"answers": "answer", "trips": "mode", "memories": "kind", "messages": "kind", "ledger": "kind"}
+_COUNTED = {
+    "answers": ("answer", "Yes", "Ames"),
+    "trips": ("mode", "walk", "bike", "car", "bus"),
+    "memories": ("kind", "event", "perception", "thought"),
+    "messages": ("kind", "message", "talk", "post", "repost", "read"),
+    "ledger": ("kind", "wage", "unemployment_benefit", "basic_income"),
+}
+"""By table: a column, and the values of it whose rows are counted."""
 
 
 def _model(prompt, options):
+    # Options that begin alike are numbered, and the reply then goes by that list's order.
+    options = re.findall(r"^\d\. (.*)", prompt, re.M) or options
     if "wage rise" in prompt:
         return toy_model(prompt, options)
     if f'{HARD_TIMES}"\nIs this about money' in prompt:
@@ -133,12 +146,16 @@ def _model(prompt, options):
     return [weight / sum(weights) for weight in weights]
 
 
+def _writer(prompt):
+    return PLAN if "Write my schedule" in prompt else "it matters."
+
+
 def run_pinned(name, folder, **keys):
     """Runs one of the studies, with any top-level keys replaced."""
     study = STUDIES[name] | keys
     if "humans" in study:
         study["humans"] = study["humans"] | {"from": toy_humans(folder / "humans.csv", 400)}
-    with MockServer(_model, lambda prompt: PLAN) as server, patch.object(Embedder, "embed", bag_of_words):
+    with MockServer(_model, _writer) as server, patch.object(Embedder, "embed", bag_of_words):
         study["model"] = {"server": server.url, "name": "toy"}
         return manyfolk.Study(study).run(folder / "run", progress=False)
 
@@ -146,7 +163,7 @@ def run_pinned(name, folder, **keys):
 def figures_of(run):
     """The columns `figure`, `value` and `tolerance`."""
     flips, share = (SPREAD_FLIPS, SPREAD_SHARE) if run.table("days").height else (FLIPS, 0)
-    rows = [*_results(run, flips, share), *_counts(run, flips)]
+    rows = [*_results(run, flips, share), *_counts(run, flips), *_summaries(run)]
     return pl.DataFrame(rows, ["figure", "value", "tolerance"], orient="row").drop_nulls("value")
 
 
@@ -180,6 +197,23 @@ def _results(run, flips, share):
 
 
 def _counts(run, flips):
-    for table, column in _COUNTED.items():
-        for arm, kind, count in sorted(run.table(table).drop_nulls(column).group_by("arm", column).len().rows()):
-            yield f"rows {table} {column}={kind} {arm}", float(count), 4 * flips + count / 50
+    for table, (column, *kinds) in _COUNTED.items():
+        for (arm,), rows in run.table(table).partition_by("arm", as_dict=True).items():
+            counts = {"all": rows.height} | {kind: (rows[column] == kind).sum() for kind in kinds}
+            for kind, count in counts.items():
+                yield f"rows {table} {kind} {arm}", float(count), 4 * flips + count / 50
+
+
+def _summaries(run):
+    """Means that show a response directly, where the estimates show only what follows from it."""
+    minds, ties, answers = (run.table(name) for name in ("minds", "ties", "answers"))
+    for (arm,), rows in minds.partition_by("arm", as_dict=True).items():
+        for name in (*NEEDS, *EMOTIONS):
+            level = rows[name].cast(pl.Float64).mean()
+            yield f"hourly mean {name} {arm}", level, level / 10 + 0.001
+    if ties.height:
+        party = run.table("people")["party"]
+        yield "ties within a party", (party[ties["source"]] == party[ties["target"]]).mean(), 0.005
+    if answers["time"].n_unique() == 2:
+        first, second = (own["answer"] for own in answers.partition_by("time"))
+        yield "answers repeated", (first == second).mean(), 0.005

@@ -62,6 +62,7 @@ def test_a_half_life_sets_how_fast_an_attitude_drifts_back(live, written, days):
     run = live(PERSUADED | {"parameters": {HALF_LIFE: written} if written else {}})
     assert by_arm(run, "tax") == {"control": left_after_a_day(days)}
     assert about(run)["parameters"][HALF_LIFE]["value"] == days
+    assert (f"<code>{HALF_LIFE}</code>: {written}" in run.report.read_text("utf-8")) == bool(written)
 
 
 @pytest.mark.parametrize(

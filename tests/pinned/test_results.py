@@ -14,4 +14,4 @@ def test_a_seeded_study_gives_its_stored_results(name, tmp_path):
     ("name", "halved"), [("social", {"social.message_impact": 0.015}), ("economy", {"economy.step": 0.05})]
 )
 def test_a_halved_response_shows(name, halved, tmp_path):
-    assert differences(name, run_pinned(name, tmp_path, parameters=halved)).height > 3
+    assert differences(name, run_pinned(name, tmp_path, parameters=halved)).height

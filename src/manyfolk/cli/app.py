@@ -60,6 +60,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int 
     from rich.table import Column, Table
 
     columns = [Column(name, justify="left" if place < words else "right") for place, name in enumerate(header)]
+    columns[0].no_wrap = True  # It has the names, which are of no use cut short.
     table = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))

@@ -6,7 +6,7 @@ from typing import Any
 from manyfolk.core.parameters import WEIGHT, parameter
 from manyfolk.core.units import SHARE
 
-_BY_EYE = "set by eye, so that growth varies about as in the US"
+_BY_EYE = "set by eye to the spread of US growth"
 
 
 def _lag(months: float, plausible: tuple[float, float], meaning: str) -> Any:
@@ -20,7 +20,7 @@ def _in_full(gap: float, unit: str, what: str) -> Any:
         unit,
         (gap / 2, gap * 4),
         f"How far from the ordinary {what} must be, for its cue to hold in full.",
-        source="assumed, and made stronger once, after the model's part had come out as almost nothing",
+        source="assumed, and changed once after seeing results",
         possible=(0.001, 1 if unit == SHARE else 1000),
     )
 
