@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md, and that what users share stays data."""
+"""Each limit in docs/reference/limits.md, and that what users share stays data."""
 
 import ast
 import csv

@@ -17,17 +17,23 @@ from manyfolk.study.schema import StudySettings
 DOCS = Path(__file__).parents[1] / "docs"
 OPENING = """\
 <!-- Written by tools/write_reference.py. Edit the docstrings of the settings classes, and run it again. -->
-# Study reference
+# Study keys
 
-A study is one YAML file, and needs only `questions`, an `election` or `worlds`. Paths are relative to it, even in
-`--set`; for an example, they are relative to the current folder. Words stay as typed, so `No`, `08` and `1:30` need no
-quotes; text with a colon, or with a comma inside brackets, does. Most lists of one word need no brackets. Below, `NAME`
-is a name that you choose, and `[]` is an item of a list.
+A study is one YAML file, which needs at least `questions`, an `election` or `worlds`. In the headings below, `NAME` is
+a name that you choose, and `[]` is an item of a list.
 
-For completion and checks in an editor that uses the YAML language server, copy [study.schema.json](study.schema.json)
-beside your study, and begin it with `# yaml-language-server: $schema=study.schema.json`.
+File paths are relative to the study file, even in `--set`. For an example, they are relative to the current folder.
+Values are read as you typed them, so `No`, `08` and `1:30` need no quotes. Put quotes around text that has a colon, or
+that has a comma inside brackets. Most lists with only one item need no brackets.
+
+An editor that uses the YAML language server can complete and check a study. Copy
+[study.schema.json](../study.schema.json) beside your study, and begin the study with
+`# yaml-language-server: $schema=study.schema.json`.
 """
-NOTES = {"posts": "These are no part of a study. Give them to [`manyfolk people --posts`](posts.md) with `--set`.\n\n"}
+NOTES = {
+    "posts": "These keys are not part of a study. Give them with `--set` when you "
+    "[build a pool from posts](../how-to/build-a-pool-from-posts.md).\n\n"
+}
 
 
 def reference() -> str:
@@ -90,13 +96,14 @@ PARAMETERS = """\
 # Parameters
 
 These numbers set the size and the speed of people's responses. A study can
-[set or sweep](measures.md#parameters) any of them, and `manyfolk parameters` lists them.
+[set or sweep](../how-to/sweep-values-and-parameters.md) any of them, and `manyfolk parameters` lists them.
 
-Nearly all are **assumed**: no data were used to choose them. Each plausible range is a judgement too, and is meant as a
-span over which to test a result. Published theories give some rules their form, but not these values.
+Nearly all are **assumed**, which means that no data were used to choose them. Each plausible range is also a judgement,
+and suggests the values over which to test a result. Some rules take their form from published theories, but those
+theories do not give these values.
 
-A `share` runs from 0 to 1, and a `weight` multiplies. An event's importance decides how long it stays in mind. Each
-month, a quantity with a lag of *n* months closes one *n*th of the gap to its aim.
+A `share` runs from 0 to 1, and a `weight` multiplies a response. An event's importance decides how long a person
+remembers it. A quantity with a lag of *n* months closes one *n*th of the gap to its target each month.
 """
 
 
@@ -115,8 +122,8 @@ def parameters() -> str:
 
 
 WRITERS = {
-    DOCS / "parameters.md": parameters,
-    DOCS / "reference.md": reference,
+    DOCS / "reference" / "parameters.md": parameters,
+    DOCS / "reference" / "study-keys.md": reference,
     DOCS / "study.schema.json": editor_schema,
 }
 

@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/reliability/real_server.py ADDRESS [--name NAME] [--model MODEL] [--people N] [--read HOW]
 
-The server must hold the same model as `--model`. docs/reliability.md says how to start one.
+The server must hold the same model as `--model`. To start one, see docs/explanation/reliability.md.
 """
 
 import argparse

@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/validation/anchoring.py SURVEYS_FOLDER [--draws 40] [STUDY]...
 
-Each draw fits on 25, 100 or 400 respondents and is scored on all the others. It prints the tables of
-docs/validation.md. The studies lie beside this script, and SURVEYS_FOLDER holds the files that they name.
+Each draw fits on 25, 100 or 400 respondents and is scored on all the others. It prints the figures for
+docs/explanation/poll-accuracy.md. The studies lie beside this script, and SURVEYS_FOLDER holds their files.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Runs the three presidential examples, and prints the table of docs/validation.md.
+"""Runs the three presidential examples, and prints the table of docs/explanation/election-forecasts.md.
 
 Usage: python benchmarks/validation/elections.py FOLDER [--blind | --no-model]
 """

@@ -3,7 +3,8 @@
 Usage: python benchmarks/validation/simulation.py [--pilots 60] [SETTING]...
 
 Each pilot is a new sample of humans, who answer five new questions. A question's truth is a logistic model of people's
-attributes, whose effects are drawn at random, with heavy tails. It prints the table of docs/validation.md.
+attributes, whose effects are drawn at random, with heavy tails. It prints the table that
+docs/explanation/poll-accuracy.md draws on.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Prints the table of docs/social.md: generated ties beside a real graph of as many people.
+"""Prints generated ties beside a real graph of as many people, for docs/explanation/town-accuracy.md.
 
 Usage: python benchmarks/validation/ties.py EDGES
 

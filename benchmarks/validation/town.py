@@ -1,4 +1,4 @@
-"""Prints the town's tables of docs/validation.md: ordinary days against held-out respondents, and responses to texts.
+"""Prints the figures of docs/explanation/town-accuracy.md: ordinary days against surveys, and responses to texts.
 
 Usage: python benchmarks/validation/town.py FOLDER [days|texts] [MAP]
 

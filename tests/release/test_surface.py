@@ -13,7 +13,7 @@ from manyfolk.study.schema import StudySettings
 from manyfolk.study.study import example_files
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def test_nothing_public_has_been_removed_changed_or_added_unawares():
@@ -59,6 +59,16 @@ def test_an_editor_marks_a_mistake(editor, text):
     assert not editor.is_valid(as_an_editor_reads(text))
 
 
+def test_the_manual_stays_short_enough_to_read():
+    written = [ROOT / "README.md", *(page for page in ROOT.glob("docs/**/*.md") if page not in WRITERS)]
+    assert sum(len(page.read_text("utf-8").split()) for page in written) <= 25_000
+
+
+def test_the_index_links_to_every_page():
+    linked = re.findall(r"\]\(([^)#]*)", (ROOT / "docs" / "README.md").read_text("utf-8"))
+    assert not set(ROOT.glob("docs/*/*.md")) - {ROOT / "docs" / file for file in linked}
+
+
 def test_every_link_in_the_manual_leads_somewhere():
     def anchors(page):
         headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
@@ -69,5 +79,5 @@ def test_every_link_in_the_manual_leads_somewhere():
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
-                broken.append(f"{page.name}: {file}#{anchor}")
+                broken.append(f"{page.relative_to(ROOT)}: {file}#{anchor}")
     assert not broken

@@ -69,7 +69,7 @@ def test_a_world_of_ones_own_needs_no_town(tmp_path):
 
 
 def test_the_manuals_epidemic_runs(tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[3] / "docs" / "worlds.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "how-to" / "write-a-world.md").read_text("utf-8")
     code = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     (tmp_path / "epidemic.py").write_text(code.replace("study = {", 'study = {"model": "none",').replace("5000", "800"))
     monkeypatch.chdir(tmp_path)

@@ -139,7 +139,7 @@ def test_a_sweep_of_two_names_makes_every_pair():
 
 
 def test_the_manuals_congestion_charge_runs(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "measures.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "tutorials" / "an-experiment-in-a-town.md").read_text("utf-8")
     (tmp_path / "charge.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1], "utf-8")
     smaller = {"model": "none", "people.size": 200, "replicates": 1}
     run = manyfolk.Study(tmp_path / "charge.yaml", smaller).run(tmp_path / "run", progress=False)
