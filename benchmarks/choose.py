@@ -28,16 +28,16 @@ import torch
 from comparison import report
 from transformers import AutoModelForCausalLM
 
-from manyfolk.gateway.question import Question
-from manyfolk.models.local import source
-from manyfolk.models.local.backend import LocalModel
-from manyfolk.models.local.integers import IntegerLinear
-from manyfolk.models.local.weights import PrepackedLinear, can_prepack
-from manyfolk.models.meter import Meter
-from manyfolk.models.settings import DEFAULT_MODEL
 from manyfolk.people.build import build_population
 from manyfolk.people.persona import Persona
 from manyfolk.people.settings import PeopleSettings
+from manyfolk.predictors.backends.local import source
+from manyfolk.predictors.backends.local.backend import LocalModel
+from manyfolk.predictors.backends.local.integers import IntegerLinear
+from manyfolk.predictors.backends.local.weights import PrepackedLinear, can_prepack
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
+from manyfolk.predictors.question import Question
 
 QUESTION = Question(("Do you support or oppose a ban on assault rifles?",), ("Support", "Oppose"))
 USUAL_REQUEST = 'Reply with JSON only, as {"answer": "Support"} or {"answer": "Oppose"}.'

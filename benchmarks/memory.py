@@ -12,7 +12,7 @@ from pathlib import Path
 from runs import measured_run
 
 import manyfolk
-from manyfolk.engine.memory import run_bytes
+from manyfolk.engine.planning.memory import run_bytes
 from manyfolk.study.document import Document
 from manyfolk.study.study import example_files
 

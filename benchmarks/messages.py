@@ -19,12 +19,12 @@ import polars as pl
 from paho.mqtt import client as mqtt
 
 from manyfolk.core.calendar import Calendar
+from manyfolk.engine.simulation.life import Life, ReplicateKey
+from manyfolk.features.social.post_office import MESSAGE
+from manyfolk.features.social.settings import SocialSettings
+from manyfolk.features.social.social import Social
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
-from manyfolk.worlds.life import Course, Life
-from manyfolk.worlds.social.post_office import MESSAGE
-from manyfolk.worlds.social.settings import SocialSettings
-from manyfolk.worlds.social.social import Social
 
 PEOPLE, STEPS, IN_A_STEP, TRIES = 100_000, 50, 10_000, 3
 
@@ -32,7 +32,9 @@ PEOPLE, STEPS, IN_A_STEP, TRIES = 100_000, 50, 10_000, 3
 def through_manyfolk(folder):
     population, rows = build_population(PeopleSettings(size=PEOPLE), 1), []
     calendar, topics = Calendar(date(2023, 9, 13), 0), {"guns": "gun control"}
-    life = Life(population.table, Course("", 0, "baseline"), 1, calendar, topics, None, lambda _, new: rows.append(new))
+    life = Life(
+        population.table, ReplicateKey("", 0, "baseline"), 1, calendar, topics, None, lambda _, new: rows.append(new)
+    )
     life.minds.start(PEOPLE)
     social = Social(SocialSettings(supervisor={"drop": True}), population.describe, [], np.zeros(0, int))
     social.start(life)

@@ -15,17 +15,17 @@ import numpy as np
 
 from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
+from manyfolk.engine.simulation.life import Life, ReplicateKey
+from manyfolk.features.town import activity
+from manyfolk.features.town.anchors.anchors import us_anchors
+from manyfolk.features.town.anchors.routines import ACTIVITIES, SLEEP, SLOTS
+from manyfolk.features.town.anchors.strata import strata_of
+from manyfolk.features.town.parameters import TownParameters
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.needs import AT_DAWN, NO_NEED
 from manyfolk.minds.parameters import MindParameters
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
-from manyfolk.worlds.life import Course, Life
-from manyfolk.worlds.town import activity
-from manyfolk.worlds.town.anchors.anchors import us_anchors
-from manyfolk.worlds.town.anchors.routines import ACTIVITIES, SLEEP, SLOTS
-from manyfolk.worlds.town.anchors.strata import strata_of
-from manyfolk.worlds.town.parameters import TownParameters
 
 ANCHORS, KINDS = us_anchors(), range(len(ACTIVITIES))
 CHANGES = (activity.need_changes(TownParameters())[:, activity.ALONE :: 3].T * TICK / HOUR).tolist()
@@ -90,7 +90,7 @@ def main():
     parser.add_argument("--hours", type=int, default=6)
     arguments = parser.parse_args()
     steps, people = arguments.hours * HOUR // TICK, build_population(PeopleSettings(size=arguments.people), 1).table
-    life = Life(people, Course("", 0, "baseline"), 1, Calendar(date(2023, 9, 13), 0), {}, None, lambda *_: None)
+    life = Life(people, ReplicateKey("", 0, "baseline"), 1, Calendar(date(2023, 9, 13), 0), {}, None, lambda *_: None)
     life.minds.start(life.size)
     life.columns["stratum"] = strata_of(people)
     activity.start_activities(life)

@@ -12,7 +12,7 @@ from pathlib import Path
 from comparison import report
 from runs import measured_run
 
-from manyfolk.store.tables import TABLES
+from manyfolk.study.schema import TABLES
 
 
 def main():
@@ -23,7 +23,10 @@ def main():
 
         small, large = poll("small", 10_000, "cache-1"), poll("large", 1_000_000, "cache-2")
         repeated, huge = poll("repeated", 1_000_000, "cache-2"), poll("huge", 10_000_000, "cache-2")
-        same = all(large.run.table(name).equals(repeated.run.table(name)) for name in TABLES if name != "usage")
+        same = all(
+            large.run.table(name).equals(repeated.run.table(name))
+            for name in {table.name for table in TABLES} - {"usage"}
+        )
         if any(warm.usage["model_prompts"] for warm in (repeated, huge)):
             raise SystemExit("A warm run asked the model.")
     ratio = large.seconds / small.seconds

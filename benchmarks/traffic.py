@@ -20,10 +20,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from manyfolk.core.randomness import generator
-from manyfolk.worlds.town.map import load_map
-from manyfolk.worlds.town.map.junctions import FIRST_GREEN, GIVE_WAY, keeps_left
-from manyfolk.worlds.town.travel import driving
-from manyfolk.worlds.town.travel.traffic import Traffic
+from manyfolk.features.town.map.junctions import FIRST_GREEN, GIVE_WAY, keeps_left
+from manyfolk.features.town.map.load import load_map
+from manyfolk.features.town.travel import driving
+from manyfolk.features.town.travel.traffic import Traffic
 
 DEPARTURES, END, AMBER = 1200, 3600, 3
 # With validation on, SUMO may fetch XML schemas.

@@ -15,7 +15,7 @@ from comparison import report
 from isolation import ISOLATED, check_isolation
 from runs import COMMAND, measured_run
 
-from manyfolk.store.tables import TABLES
+from manyfolk.study.schema import TABLES
 
 STUDY = ("model=none", "people.size=10000", "replicates=8")
 THREADS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -34,7 +34,9 @@ def main():
         starts = [live(f"start-{workers}", "10 minutes", workers).seconds for workers in (1, 2)]
         one, two = (live(f"whole-{workers}", "4 days", workers) for workers in (1, 2))
         if differing := [
-            name for name in set(TABLES) - {"usage"} if not one.run.table(name).equals(two.run.table(name))
+            name
+            for name in {table.name for table in TABLES} - {"usage"}
+            if not one.run.table(name).equals(two.run.table(name))
         ]:
             sys.exit(f"These tables differ: {', '.join(differing)}.")
     report(

@@ -9,7 +9,7 @@ from toy import WAGE, toy_model
 from toy_town import bag_of_words, townsfolk
 
 import manyfolk
-from manyfolk.models.embedding import Embedder
+from manyfolk.predictors.backends.embedding import Embedder
 
 # Tests run side by side, where threads that spin as they wait slow a model many times over.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -20,15 +20,16 @@ settings.load_profile("seeded")
 QUICK = (
     "pinned",
     "core",
-    "methods",
+    "features/survey/test_questions.py",
+    "features/election/test_counting.py",
     "study",
     "store",
-    "worlds/economy",
-    "worlds/social",
+    "features/economy",
+    "features/social",
     "minds/test_links.py",
     "cli/test_parameters.py",
     "engine/test_parameters.py",
-    "engine/surveys/test_polls.py",
+    "features/survey/test_polls.py",
     "release/test_surface.py",
 )
 

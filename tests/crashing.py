@@ -31,7 +31,7 @@ def _run(study, out, cache, started):
     from toy_town import bag_of_words
 
     from manyfolk import Study
-    from manyfolk.models.embedding import Embedder
+    from manyfolk.predictors.backends.embedding import Embedder
 
     os.environ["MANYFOLK_CACHE"], Embedder.embed = str(cache), bag_of_words
     started.set()

@@ -13,7 +13,7 @@ from toy_town import PLAN, bag_of_words
 import manyfolk
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.needs import NEEDS
-from manyfolk.models.embedding import Embedder
+from manyfolk.predictors.backends.embedding import Embedder
 
 STORE = Path(__file__).parent / "pinned"
 FLIPS = 3

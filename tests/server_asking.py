@@ -2,8 +2,8 @@
 
 import pytest
 
-from manyfolk.models.meter import Meter
-from manyfolk.models.protocol import Choice
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import Choice
 
 SECRET = "sk-test-0123456789abcdef"
 NO_LOGPROBS = ("logprobs", "top_logprobs")

@@ -19,7 +19,7 @@ from manyfolk.people.files import read_table
 from manyfolk.people.posts.file import PostsFile
 from manyfolk.store.export import export
 from manyfolk.store.query import query_tables
-from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.recorded import open_run
 from manyfolk.study.study import CheckedStudy
 
 BLANKS = b"\n" * 51_000_000
@@ -113,9 +113,7 @@ def test_text_stays_text_in_prompts_and_in_spreadsheets(run, server, tmp_path):
     prompts = "\n".join(finished.table("prompts")["prompt"])
     assert question in prompts and all(cell in prompts for cell in cells)
 
-    (text,), (book,) = (
-        export(RunFolder.finished(tmp_path / "run-0"), tmp_path, k, ["people"]) for k in ("csv", "xlsx")
-    )
+    (text,), (book,) = (export(open_run(tmp_path / "run-0").folder, tmp_path, k, ["people"]) for k in ("csv", "xlsx"))
     _, _, names, changes = zip(*csv.reader(text.read_text("utf-8-sig").splitlines()), strict=True)
     assert names == ("'=name", "'=1+1", "'+A1", "'-A1", "'@SUM(A1)", "{=1+1}", "a;'=1+1", *cells[-2:])
     assert changes[1] == "-1.0"

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
-from manyfolk.store.tables import TABLES
+from manyfolk.study.schema import TABLES
 
 PULLS = {"Democrat": 1.2, "Republican": -1.2, "cost jobs": -1.0, "a teacher": 0.8, 'answered: "Yes"': 2.0}
 BIAS = 1.5
@@ -45,7 +45,8 @@ def one(table, **keys):
 
 
 def differing_tables(run, other):
-    return [table for table in TABLES if table != "usage" and not run.table(table).equals(other.table(table))]
+    names = [table.name for table in TABLES if table.name != "usage"]
+    return [name for name in names if not run.table(name).equals(other.table(name))]
 
 
 def assert_same_tables(run, other):

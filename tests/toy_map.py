@@ -6,8 +6,8 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from manyfolk.worlds.town.map import load_map
-from manyfolk.worlds.town.map.geometry import Projection
+from manyfolk.features.town.map.geometry import Projection
+from manyfolk.features.town.map.load import load_map
 
 MONDAY = date(2024, 3, 4)
 ORIGIN = Projection(10.0, 50.0)

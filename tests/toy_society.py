@@ -11,17 +11,17 @@ from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.core.parameters import Parameters
 from manyfolk.core.progress import Progress
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.similarity import Similarity
-from manyfolk.minds.minds import Thinking
-from manyfolk.models.meter import Meter
+from manyfolk.engine.simulation.life import Life, ReplicateKey
+from manyfolk.features.social.settings import SocialSettings
+from manyfolk.features.social.social import Social
+from manyfolk.minds.minds import ModelServices
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
-from manyfolk.worlds.life import Course, Life
-from manyfolk.worlds.social.settings import SocialSettings
-from manyfolk.worlds.social.social import Social
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.client import CachedModelClient
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.similarity import Similarity
 
 OUTRAGE, BLAND = "Outrage at the bakery!", "The bakery opens at nine."
 
@@ -62,18 +62,20 @@ class Society:
 
     def __init__(self, cache, attitudes=None, size=400, touchy=False, spotlight=(), **settings):
         population = build_population(PeopleSettings(size=size, describe=("gender", "party")), 1)
-        gateway = Gateway(Asker(SociableModel(touchy), AnswerCache(cache), Meter(), Progress()), population, 1, None)
-        thinking, self.tables = Thinking(gateway, Similarity(AnswerCache(cache))), {}
+        gateway = Gateway(
+            CachedModelClient(SociableModel(touchy), AnswerCache(cache), Meter(), Progress()), population, 1, None
+        )
+        services, self.tables = ModelServices(gateway, Similarity(AnswerCache(cache))), {}
         topics = {} if attitudes is None else {"tax": "the tax"}
         calendar = Calendar(date(2023, 9, 13), 0)
         settings = SocialSettings(**settings)
         self.life = Life(
             population.table,
-            Course("control", 0, "anchored"),
+            ReplicateKey("control", 0, "anchored"),
             1,
             calendar,
             topics,
-            thinking,
+            services,
             self._record,
             parameters=Parameters([settings.parameters]),
         )

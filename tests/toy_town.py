@@ -8,14 +8,14 @@ import polars as pl
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.core.progress import Progress
 from manyfolk.core.shards import Shards
-from manyfolk.engine.living.history import History
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.similarity import Similarity
-from manyfolk.minds.minds import Thinking
-from manyfolk.models.meter import Meter
-from manyfolk.worlds.life import Course
+from manyfolk.engine.simulation.life import ReplicateKey
+from manyfolk.engine.simulation.loop import SimulationLoop
+from manyfolk.minds.minds import ModelServices
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.client import CachedModelClient
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.similarity import Similarity
 
 # What in a prompt makes an option twenty times as likely.
 PULLS = {
@@ -98,7 +98,7 @@ class ToyModel:
 
 
 class KeptRows:
-    """Stands in for a history's writer, and keeps its rows in memory."""
+    """Stands in for a replicate's writer, and keeps its rows in memory."""
 
     def __init__(self):
         self.tables = {}
@@ -113,21 +113,26 @@ class KeptRows:
         return False
 
 
-class Living:
-    """One history of a planned study, which a test takes through the engine's steps."""
+class ToyReplicate:
+    """One replicate of a planned study, which a test takes through the engine's steps."""
 
     def __init__(self, plan, cache):
-        gateway = Gateway(Asker(ToyModel(), AnswerCache(cache), Meter(), Progress()), plan.population, 1, None)
-        thinking, course = Thinking(gateway, Similarity(AnswerCache(cache))), Course("control", 0, "anchored")
-        self._rows, self._town = KeptRows(), plan.stage.town
-        self._history = History(plan.stage, plan.script, course, thinking, {}, self._rows, Shards())
-        self.life = self._history.life
+        gateway = Gateway(
+            CachedModelClient(ToyModel(), AnswerCache(cache), Meter(), Progress()), plan.population, 1, None
+        )
+        services, key = (
+            ModelServices(gateway, Similarity(AnswerCache(cache))),
+            ReplicateKey("control", 0, "anchored"),
+        )
+        self._rows, self._town = KeptRows(), plan.setup.feature_worlds[0]
+        self._loop = SimulationLoop(plan.setup, key, services, {}, self._rows, Shards())
+        self.life = self._loop.life
         self.columns, self.everyone = self.life.columns, np.arange(self.life.size)
 
     def live(self, hours, each_step=lambda living: None):
         for _ in range(round(hours * HOUR / TICK)):
             each_step(self)
-            self._history.step()
+            self._loop.step()
         return self
 
     def end(self):

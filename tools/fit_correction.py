@@ -18,45 +18,48 @@ from held_out import FORMS, Fitter, Known, Tested, resampled, trial
 
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
-from manyfolk.engine.plan import Plan
-from manyfolk.engine.ppe.panel import Panel, poll_all
-from manyfolk.engine.ppe.voters import subgroups
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.models.meter import Meter
-from manyfolk.models.settings import open_model
+from manyfolk.evaluation.ppe.panel import Panel, poll_all
+from manyfolk.evaluation.ppe.voters import subgroups
+from manyfolk.features.survey.feature import survey_plan
+from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.people.files import read_weights
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.settings import open_model
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.client import CachedModelClient
+from manyfolk.predictors.correction import SHIPPED, Correction, corrected, kind_of, probes, terms
+from manyfolk.stats.subgroups import Subgroups
 from manyfolk.study.document import Document
 from manyfolk.study.study import CheckedStudy
-from manyfolk.validity.correction import SHIPPED, Correction, corrected, kind_of, probes, terms
-from manyfolk.validity.subgroups import Subgroups
 
 # The hardware changes only the last digits of an answer.
 ANY_HARDWARE = ("device", "dtype")
 
 
-def known_questions(panel: Panel, plan: Plan, asker: Asker, respondents: Path) -> Iterator[Known]:
+def known_questions(panel: Panel, plan: SurveyPlan, client: CachedModelClient, respondents: Path) -> Iterator[Known]:
     """The respondents are weighted to stand for US adults, and described as us-adults are: with no leaning."""
     weights = read_weights(panel.file, "weight", respondents, ())
     people = plan.people.with_columns(weight=weights, leaning=pl.lit(None, plan.people["leaning"].dtype))
-    raws, groups = poll_all(plan, asker, people), subgroups(people)
+    raws, groups = poll_all(plan, client, people), subgroups(people)
     for question in panel.questions:
         raw, options = raws[question.code].probabilities, tuple(question.offered.values())
-        known = terms(raw, asker.choose(probes(question.question, options), question.code), options, people)
+        known = terms(raw, client.choose(probes(question.question, options), question.code), options, people)
         yield Known(question.code, question.topic, options, raw, known, groups, panel.answers[question.code])
 
 
-def transferred(coefficients: Mapping[str, float], asker: Asker, assignments: Sequence[str]) -> Iterator[Tested]:
+def transferred(
+    coefficients: Mapping[str, float], client: CachedModelClient, assignments: Sequence[str]
+) -> Iterator[Tested]:
     """The questions of `check-model`: other people, other wordings and another survey, none of them in the fit."""
-    source = Document.parse(files("manyfolk.engine").joinpath("check_model.yaml").read_text("utf-8"), "").data
+    source = Document.parse(files("manyfolk.evaluation").joinpath("check_model.yaml").read_text("utf-8"), "").data
     del source["negations"]
-    plan = Plan(CheckedStudy.load(source, assignments=assignments).settings)
+    plan = survey_plan(CheckedStudy.load(source, assignments=assignments).settings)
     groups = Subgroups(plan.groups, plan.people)
-    for name, polled in poll_all(plan, asker, plan.people).items():
+    for name, polled in poll_all(plan, client, plan.people).items():
         item, raw = plan.study.items[name], polled.probabilities
         humans = plan.humans_for(item)
         shares = Subgroups(plan.groups, humans.table).means(humans.answers)
-        known = terms(raw, asker.choose(probes(item.wordings[0], item.options), name), item.options, plan.people)
+        known = terms(raw, client.choose(probes(item.wordings[0], item.options), name), item.options, plan.people)
         predicted = {
             "corrected": groups.means(corrected(known, coefficients)),
             "raw": groups.means(raw),
@@ -83,8 +86,8 @@ def main(folder: Path, assignments: Sequence[str]) -> None:
     panel = Panel.read(folder / "surveys" / "ppe2020_questions.json", respondents)
     plan, progress = panel.plan(panel.questions, assignments), Progress(True)
     model = open_model(plan.study.model, progress)
-    asker = Asker(model, AnswerCache(cache_folder()), Meter(plan.study.budget), progress)
-    fitter = Fitter(list(known_questions(panel, plan, asker, respondents)))
+    client = CachedModelClient(model, AnswerCache(cache_folder()), Meter(plan.study.budget), progress)
+    fitter = Fitter(list(known_questions(panel, plan, client, respondents)))
 
     tested = fitter.held_out()
     kinds = {kind: [t for t in tested if kind_of(t.options) == kind] for kind in {kind_of(t.options) for t in tested}}
@@ -99,16 +102,16 @@ def main(folder: Path, assignments: Sequence[str]) -> None:
 
     fitted = fitter.fit(fitter.choose(fitter.topics), fitter.topics)
     correction = Correction(
-        model={key: value for key, value in asker.identity.items() if key not in ANY_HARDWARE},
+        model={key: value for key, value in client.identity.items() if key not in ANY_HARDWARE},
         source=f"{len(tested)} questions of the 2020 American National Election Study",
         coefficients={name: round(value, 4) for name, value in fitted.items()},
         trials={kind: trial(kinds[kind]) for kind in sorted(kinds)},
     )
-    transfer = list(transferred(correction.coefficients, asker, assignments))
+    transfer = list(transferred(correction.coefficients, client, assignments))
     show("us-adults against the CES 2020", transfer)
     for test in transfer:
         print(f"  {test.name:<20}", *(f"{method} {(test.errors(method) * 100).round(1)}" for method in test.gaps))
-    file = SHIPPED / (re.sub(r"[^\w.-]", "-", asker.identity["name"].rpartition("/")[2]) + ".json")
+    file = SHIPPED / (re.sub(r"[^\w.-]", "-", client.identity["name"].rpartition("/")[2]) + ".json")
     SHIPPED.mkdir(exist_ok=True)
     file.write_text(correction.model_dump_json(indent=2) + "\n", "utf-8")
     print(f"\nWrote {file}. It wins for: {[kind for kind, found in correction.trials.items() if found.won]}")

@@ -18,19 +18,19 @@ from surveys import save_summaries
 
 from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import DAWN, DAY, TICK
+from manyfolk.engine.simulation.life import Life, ReplicateKey
+from manyfolk.features.town.anchors.anchors import Anchors
+from manyfolk.features.town.anchors.checks import TIME_USE, Checks, moment_sums
+from manyfolk.features.town.anchors.outings import BAND_STARTS, DESTINATIONS, PERIOD_STARTS, Outings
+from manyfolk.features.town.anchors.routine_fit import fit_routines
+from manyfolk.features.town.anchors.routines import ACTIVITIES, Routines
+from manyfolk.features.town.anchors.strata import SHAPE, STRATA, age_of, employment_of, strata_of
+from manyfolk.features.town.settings import TownSettings
+from manyfolk.features.town.site import Site
+from manyfolk.features.town.town import Town
+from manyfolk.features.town.travel.trips import MODES
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
-from manyfolk.worlds.life import Course, Life
-from manyfolk.worlds.town.anchors.anchors import Anchors
-from manyfolk.worlds.town.anchors.checks import TIME_USE, Checks, moment_sums
-from manyfolk.worlds.town.anchors.outings import BAND_STARTS, DESTINATIONS, PERIOD_STARTS, Outings
-from manyfolk.worlds.town.anchors.routine_fit import fit_routines
-from manyfolk.worlds.town.anchors.routines import ACTIVITIES, Routines
-from manyfolk.worlds.town.anchors.strata import SHAPE, STRATA, age_of, employment_of, strata_of
-from manyfolk.worlds.town.settings import TownSettings
-from manyfolk.worlds.town.site import Site
-from manyfolk.worlds.town.town import Town
-from manyfolk.worlds.town.travel.trips import MODES
 
 CREDIT = (
     "American Time Use Survey, 2003-2018 (US Bureau of Labor Statistics; sequences by Joe Marlo, R packaging by "
@@ -137,7 +137,7 @@ def lived_trips(site, people, start, replicate):
     recorded, town = [], Town(site, np.zeros(0, int))
     life = Life(
         people,
-        Course("", replicate, "baseline"),
+        ReplicateKey("", replicate, "baseline"),
         0,
         Calendar(start, DAWN + DAY),
         {},

@@ -12,7 +12,7 @@ import polars as pl
 from scipy.special import ndtri
 from surveys import save_summaries
 
-from manyfolk.worlds.economy.relations import quarterly_relations
+from manyfolk.features.economy.relations import quarterly_relations
 
 CREDITS = [
     "Series: FRED-QD, Federal Reserve Bank of St. Louis (McCracken and Ng 2020), modified ODC-BY 1.0.",

@@ -12,8 +12,8 @@ from logits import fit_conditional, fit_on_2016
 from surveys import CES_CREDIT, encode, rounded, save_summaries
 from weighting import weighted_ces2016, weighted_ces2020
 
-from manyfolk.methods.election.presidential import DISTRICTS, STATES
-from manyfolk.methods.election.settings import DEMOCRATIC, REPUBLICAN, TURNOUT, VOTE
+from manyfolk.features.election.presidential import DISTRICTS, STATES
+from manyfolk.features.election.settings import DEMOCRATIC, REPUBLICAN, TURNOUT, VOTE
 
 CREDITS = [
     "Shares of the vote: official returns, as compiled by FiveThirtyEight.",

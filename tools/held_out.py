@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import softmax
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.validity.correction import Errors, Trial, corrected
-from manyfolk.validity.subgroups import Subgroups
+from manyfolk.predictors.correction import Errors, Trial, corrected
+from manyfolk.stats.subgroups import Subgroups
 
 _BASE = ("level", "politics", "rest")
 _PLAIN = (

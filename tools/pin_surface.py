@@ -19,20 +19,21 @@ from typer.main import get_command
 import manyfolk
 from manyfolk.cli.app import app
 from manyfolk.engine.cost import Cost
-from manyfolk.engine.individuals.talk import Conversation, GroupConversation
-from manyfolk.engine.parameters import every_group, listing
+from manyfolk.engine.planning.parameter_groups import every_group
+from manyfolk.engine.settings.parameters import list_parameters
+from manyfolk.features.economy import settings as economy
+from manyfolk.features.registry import FEATURES
+from manyfolk.features.social import settings as social
+from manyfolk.features.town import settings as town
+from manyfolk.interviews.talk import Conversation, GroupConversation
 from manyfolk.people.posts.settings import PostsSettings
-from manyfolk.store.tables import INTERNAL, SCHEMAS
-from manyfolk.study.schema import StudySettings
+from manyfolk.study.schema import TABLES, JoinedStudy
 from manyfolk.study.study import example_files
 from manyfolk.web.app import create_app
 from manyfolk.web.served import Served
-from manyfolk.worlds.economy import settings as economy
-from manyfolk.worlds.social import settings as social
-from manyfolk.worlds.town import settings as town
 
 SNAPSHOT = Path(__file__).parents[1] / "tests" / "release" / "surface.txt"
-_ON_LIFE = {"size", "people", "now", "hours", "columns", "shared", "random", "choose", "tell", "measure"}
+_ON_LIFE = {"size", "people", "now", "hours", "columns", "shared", "random", "choose", "tell", "measure", "record"}
 """Its other names are internal."""
 
 
@@ -57,7 +58,7 @@ def _commands() -> Iterator[str]:
 
 
 def _keys() -> Iterator[str]:
-    for block in (*block_of(StudySettings).with_inner(), block_of(PostsSettings, "posts")):
+    for block in (*block_of(JoinedStudy).with_inner(), block_of(PostsSettings, "posts")):
         for key in block.keys:
             name = f"{block.place}.{key.name}".lstrip(".")
             for form in key.forms:
@@ -99,13 +100,14 @@ def _arguments(name: str, function: Callable[..., Any]) -> Iterator[str]:
 
 
 def _tables() -> Iterator[str]:
-    for table in SCHEMAS.keys() - INTERNAL:
-        yield from (f"table {table}.{column}: {kind.base_type()}" for column, kind in SCHEMAS[table].items())
+    for table in TABLES:
+        if not table.internal:
+            yield from (f"table {table.name}.{name}: {kind.base_type()}" for name, kind in table.columns.items())
 
 
 def _names() -> Iterator[str]:
     yield from (f"example {name}" for name in example_files())
-    yield from (f"parameter {own.name}: {own.declared.unit}" for own in listing(every_group()))
+    yield from (f"parameter {own.name}: {own.declared.unit}" for own in list_parameters(every_group(FEATURES)))
     yield from (f"world economy series {name}" for name in economy.SERIES)
     for world, names in {"town": town, "social": social, "economy": economy}.items():
         yield from (f"world {world} measure {name}" for name in names.MEASURES)

@@ -14,13 +14,13 @@ from pathlib import Path
 import manyfolk
 from manyfolk.cli.population import save_people
 from manyfolk.core.progress import Progress
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.models.meter import Meter
-from manyfolk.models.protocol import Choice, Message, Prompt
-from manyfolk.models.settings import open_model
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import Choice, Message, Prompt
+from manyfolk.predictors.backends.settings import open_model
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.client import CachedModelClient
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CHOICE = Choice('Tea or coffee?\nOptions: "Tea" or "Coffee"', "I am a nurse.", ("Tea", "Coffee"))
@@ -40,13 +40,13 @@ def store_pool(file: Path) -> None:
 
 def store_cache(out: Path) -> None:
     shutil.rmtree(out, ignore_errors=True)
-    asker = Asker(open_model(MODEL, Progress()), AnswerCache(out), Meter(), Progress())
+    client = CachedModelClient(open_model(MODEL, Progress()), AnswerCache(out), Meter(), Progress())
     asked = {
-        "identity": asker.identity,
+        "identity": client.identity,
         "choice": asdict(CHOICE),
-        "probabilities": asker.choose([CHOICE], "choice")[0].tolist(),
+        "probabilities": client.choose([CHOICE], "choice")[0].tolist(),
         "prompt": asdict(PROMPT),
-        "text": asker.write([PROMPT], "prompt")[0],
+        "text": client.write([PROMPT], "prompt")[0],
     }
     (out / "asked.json").write_text(json.dumps(asked, indent=2) + "\n", "utf-8")
 

@@ -10,9 +10,11 @@ from typing import Any
 
 from study_keys import Block, Key, PlainSchema, Schema, block_of
 
-from manyfolk.engine.parameters import every_group, listing
+from manyfolk.engine.planning.parameter_groups import every_group
+from manyfolk.engine.settings.parameters import list_parameters
+from manyfolk.features.registry import FEATURES
 from manyfolk.people.posts.settings import PostsSettings
-from manyfolk.study.schema import StudySettings
+from manyfolk.study.schema import JoinedStudy
 
 DOCS = Path(__file__).parents[1] / "docs"
 OPENING = """\
@@ -37,7 +39,7 @@ NOTES = {
 
 
 def reference() -> str:
-    blocks = [*block_of(StudySettings).with_inner(), block_of(PostsSettings, "posts")]
+    blocks = [*block_of(JoinedStudy).with_inner(), block_of(PostsSettings, "posts")]
     # A block whose keys an earlier one has too is shown there.
     homes = {block.place: next(own.place for own in blocks if _contents(block) <= _contents(own)) for block in blocks}
     sections = [OPENING]
@@ -86,7 +88,7 @@ def _or_swept(number: Schema) -> Schema:
 
 
 def editor_schema() -> str:
-    schema = StudySettings.model_json_schema(schema_generator=EditorSchema)
+    schema = JoinedStudy.model_json_schema(schema_generator=EditorSchema)
     about = {"$schema": EditorSchema.schema_dialect, "title": "A manyfolk study"}
     return json.dumps(about | schema | about, indent=1, ensure_ascii=False) + "\n"
 
@@ -109,9 +111,9 @@ remembers it. A quantity with a lag of *n* months closes one *n*th of the gap to
 
 def parameters() -> str:
     sections = [PARAMETERS]
-    for prefix, group in every_group().items():
+    for prefix, group in every_group(FEATURES).items():
         rows = []
-        for own in listing({prefix: group}):
+        for own in list_parameters({prefix: group}):
             declared = own.declared
             meaning = declared.meaning if declared.by_arm else f"{declared.meaning} All arms share it."
             cells = (f"`{own.name}`", f"{own.value:g}", declared.unit, declared.span, declared.source, meaning)

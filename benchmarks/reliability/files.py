@@ -26,15 +26,15 @@ import pyreadstat
 import xlsxwriter
 
 from manyfolk.core.errors import InputError
-from manyfolk.engine.plan import Plan
-from manyfolk.engine.ppe.panel import Panel
-from manyfolk.methods.election.returns import read_returns
+from manyfolk.evaluation.ppe.panel import Panel
+from manyfolk.features.election.returns import read_returns
+from manyfolk.features.social.edge_list import read_ties
+from manyfolk.features.survey.feature import survey_plan
+from manyfolk.features.town.map.geometry import Projection
+from manyfolk.features.town.map.gtfs import read_gtfs
 from manyfolk.people.margins import read_margins
 from manyfolk.people.posts.file import PostsFile
 from manyfolk.study.study import CheckedStudy
-from manyfolk.worlds.social.edge_list import read_ties
-from manyfolk.worlds.town.map.geometry import Projection
-from manyfolk.worlds.town.map.gtfs import read_gtfs
 
 STATES = {"PA": ("Pennsylvania", "42"), "CA": ("California", "06"), "TX": ("Texas", "48")}
 WAGE = {"wage": {"text": "Should the wage rise?", "options": ["Yes", "No"]}}
@@ -244,7 +244,7 @@ def feed_forms() -> Iterator[Form]:
 
 
 def plan(**keys):
-    return Plan(CheckedStudy.load({"model": "none", "questions": WAGE} | keys).settings)
+    return survey_plan(CheckedStudy.load({"model": "none", "questions": WAGE} | keys).settings)
 
 
 def as_people(path):

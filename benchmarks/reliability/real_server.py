@@ -14,7 +14,7 @@ from pathlib import Path
 import polars as pl
 
 import manyfolk
-from manyfolk.models.settings import DEFAULT_MODEL
+from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
 
 RIFLES = {"text": "Do you support or oppose a ban on assault rifles?", "options": ["Support", "Oppose"]}
 

@@ -23,8 +23,8 @@ from mock_server import PASSING_FAULTS, MockServer, at_random
 
 import manyfolk
 from manyfolk.core.errors import RunStopped
-from manyfolk.models.server import patience
-from manyfolk.store.tables import TABLES
+from manyfolk.predictors.backends.server import retry as patience
+from manyfolk.study.schema import TABLES
 
 FAULTS = (*PASSING_FAULTS, "hang")
 CONCURRENCY = 32
@@ -54,7 +54,7 @@ class Poll:
         """None if the run stops early."""
         with suppress(RunStopped):
             run = manyfolk.Study(self._study | {"budget": budget}).run(self.folder / "run", progress=False)
-            return {name: run.table(name).rows() for name in TABLES if name != "usage"}
+            return {name: run.table(name).rows() for name in {table.name for table in TABLES} - {"usage"}}
         return None
 
     @contextmanager

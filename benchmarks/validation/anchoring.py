@@ -16,18 +16,18 @@ import polars as pl
 
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
-from manyfolk.engine.plan import Plan
-from manyfolk.engine.surveys.assessment import Assessment
-from manyfolk.engine.surveys.measurement import Measurement
-from manyfolk.engine.surveys.polling import poll
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.gateway.contrasts import Contrasts
-from manyfolk.gateway.evidence import FAINT
-from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.logits import centred_logits
-from manyfolk.models.meter import Meter
-from manyfolk.models.settings import open_model
+from manyfolk.features.survey.assessment import Assessment
+from manyfolk.features.survey.feature import survey_plan
+from manyfolk.features.survey.measurement import Measurement
+from manyfolk.features.survey.polling import poll
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.settings import open_model
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.client import CachedModelClient
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.stats.contrasts import Contrasts
+from manyfolk.stats.evidence import FAINT
+from manyfolk.stats.logits import centred_logits
 from manyfolk.study.document import Document
 from manyfolk.study.study import CheckedStudy
 
@@ -44,11 +44,11 @@ def measurements(study_file, surveys):
     for block in (source["people"], source["humans"]):
         if (surveys / block["from"]).exists():
             block["from"] = surveys / block["from"]
-    plan = Plan(CheckedStudy.load(source).settings)
+    plan = survey_plan(CheckedStudy.load(source).settings)
     study, progress = plan.study, Progress(True)
-    asker = Asker(open_model(study.model, progress), AnswerCache(cache_folder()), Meter(), progress)
-    gateway = Gateway(asker, plan.population, study.seed, study.surrogate)
-    for asking in plan.script.askings:
+    client = CachedModelClient(open_model(study.model, progress), AnswerCache(cache_folder()), Meter(), progress)
+    gateway = Gateway(client, plan.population, study.seed, study.surrogate)
+    for asking in plan.script.schedule:
         rows = {"control": plan.rows(asking, "control", {})}
         (item,) = asking.items
         yield Measurement(plan, asking, item, rows["control"], poll(plan, gateway, asking, item, rows))

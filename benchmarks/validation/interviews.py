@@ -16,15 +16,15 @@ import numpy as np
 import manyfolk
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.gateway.logits import centred_logits
-from manyfolk.models.meter import Meter
-from manyfolk.models.protocol import Choice
-from manyfolk.models.settings import open_model
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.schema import StudySettings
-from manyfolk.validity.agreement import Agreement
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import Choice
+from manyfolk.predictors.backends.settings import open_model
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.client import CachedModelClient
+from manyfolk.stats.agreement import Agreement
+from manyfolk.stats.logits import centred_logits
+from manyfolk.study.recorded import open_run
+from manyfolk.study.schema import JoinedStudy
 
 # The open question, and for each way of answering, who gave it.
 INTERVIEWS = {
@@ -48,7 +48,7 @@ INTERVIEWS = {
 }
 
 
-def verdicts(asker, question, replies, stances):
+def verdicts(client, question, replies, stances):
     """The stance that the model reads in each reply, over both orders of the options."""
     listed = [", ".join(f'"{stance}"' for stance in order) for order in (stances, stances[::-1])]
     choices = [
@@ -58,7 +58,7 @@ def verdicts(asker, question, replies, stances):
         for reply in replies
         for options in listed
     ]
-    return centred_logits(asker.choose(choices, "verdicts")).reshape(len(replies), 2, -1).mean(axis=1).argmax(axis=1)
+    return centred_logits(client.choose(choices, "verdicts")).reshape(len(replies), 2, -1).mean(axis=1).argmax(axis=1)
 
 
 def main():
@@ -66,8 +66,8 @@ def main():
     parser.add_argument("run", type=Path)
     parser.add_argument("--each", type=int, default=4)
     given = parser.parse_args()
-    run, study = manyfolk.Run(given.run), StudySettings.model_validate(RunFolder.finished(given.run).about["study"])
-    asker = Asker(open_model(study.model, Progress()), AnswerCache(cache_folder()), Meter(), Progress())
+    run, study = manyfolk.Run(given.run), JoinedStudy.model_validate(open_run(given.run).folder.about["study"])
+    client = CachedModelClient(open_model(study.model, Progress()), AnswerCache(cache_folder()), Meter(), Progress())
     for measure in [measure for measure in INTERVIEWS if measure in study.items]:
         question, conditions = INTERVIEWS[measure]
         stances = tuple(conditions)
@@ -81,7 +81,7 @@ def main():
             for reply in run.talk(people[start : start + 16]).ask(question).values()
         ]
         own_words = [re.sub(r'^I said ".*?" because ?', "", reply or "") for reply in replies]
-        truth, read = np.array(list(recorded.values())), verdicts(asker, question, own_words, stances)
+        truth, read = np.array(list(recorded.values())), verdicts(client, question, own_words, stances)
         print(f"\n{question}")
         for person, own, verdict, reply in zip(people, truth, read, replies, strict=True):
             print(f"{person:7} {stances[own]} | read as {'that' if own == verdict else stances[verdict]} | {reply!r}")

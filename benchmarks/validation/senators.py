@@ -19,11 +19,6 @@ import manyfolk
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import generator
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.methods.labelling import ask_model
-from manyfolk.models.meter import Meter
-from manyfolk.models.settings import open_model
 from manyfolk.people.persona import POSTS
 from manyfolk.people.pool import PoolAbout, save_pool
 from manyfolk.people.posts.authors import read_authors
@@ -31,8 +26,13 @@ from manyfolk.people.posts.classifier import classify
 from manyfolk.people.posts.file import PostsFile
 from manyfolk.people.posts.labels import Labels
 from manyfolk.people.vocabulary import LEVELS
+from manyfolk.pools.labelling import ask_model
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.settings import open_model
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.client import CachedModelClient
+from manyfolk.stats.agreement import Agreement
 from manyfolk.study.posts import CheckedPosts
-from manyfolk.validity.agreement import Agreement
 
 PARTIES = ("Democrat", "Republican")
 # One person's two accounts must not fall on both sides of a fold.
@@ -73,15 +73,15 @@ def main():
     study, progress = checked.study.settings, Progress(True)
     authors, truth = read_senators(Path(sys.argv[1]), checked)
     meter = Meter(study.budget)
-    asker = Asker(open_model(study.model, progress), AnswerCache(cache_folder()), meter, progress)
-    plain, usual = ask_model(asker, authors, [("party", PARTIES), ("party", LEVELS["party"])])
+    client = CachedModelClient(open_model(study.model, progress), AnswerCache(cache_folder()), meter, progress)
+    plain, usual = ask_model(client, authors, [("party", PARTIES), ("party", LEVELS["party"])])
     plain, even = Labels.likeliest(plain), Labels.calibrated(plain, np.ones(2))
     # The two parties first, so that every method numbers them alike.
     usual = Labels.likeliest(usual[:, np.argsort([level not in PARTIES for level in LEVELS["party"]], kind="stable")])
     from_usual, from_plain, from_even, from_truth = classify(
         authors, [usual, plain, even, Labels(np.eye(2)[truth], truth)]
     )
-    print(f"{len(truth)} senators, {truth.sum()} Republican. Spent {meter.spent} in {asker.model_seconds:.0f} s.")
+    print(f"{len(truth)} senators, {truth.sum()} Republican. Spent {meter.spent} in {client.model_seconds:.0f} s.")
 
     methods = [
         ("the commonest party", Labels.likeliest(np.tile(np.bincount(truth) / len(truth), (len(truth), 1))), None),

@@ -19,14 +19,14 @@ import polars as pl
 from scipy.special import expit
 
 from manyfolk.core.randomness import generator
-from manyfolk.engine.plan import Plan
-from manyfolk.engine.surveys.measurement import Measurement
+from manyfolk.features.survey.feature import survey_plan
+from manyfolk.features.survey.measurement import Measurement
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
+from manyfolk.stats.fitted import FittedShares
+from manyfolk.stats.subgroups import Subgroups
 from manyfolk.study.study import CheckedStudy
-from manyfolk.validity.fitted import FittedShares
-from manyfolk.validity.subgroups import Subgroups
 
 # The typical standard deviation of each attribute's effects, in log odds.
 EFFECTS = {"party": 0.7, "race": 0.35, "age_group": 0.3, "education": 0.25, "employment": 0.2, "gender": 0.2}
@@ -150,10 +150,10 @@ def one_pilot(name, number, folder):
     setting, stream = SETTINGS[name], generator(name, number)
     truths = {question: Truth(setting, stream) for question in QUESTIONS}
     write_pilot(setting, truths, stream, folder / "pilot.csv")
-    plan = Plan(study_of(setting, folder / "pilot.csv", number))
+    plan = survey_plan(study_of(setting, folder / "pilot.csv", number))
     people = plan.population.table.with_columns(cell=pl.format("{}, {}", "race", "education"))
     groups = Subgroups([Attribute.of(people["cell"])] if setting.interaction else plan.groups, people)
-    for asking in plan.script.askings:
+    for asking in plan.script.schedule:
         (item,), truth = asking.items, truths[asking.name]
         measurement = Measurement(plan, asking, item, plan.people, None)
         anchor = measurement.fit(np.arange(len(measurement.humans)), model=False)

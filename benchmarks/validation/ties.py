@@ -10,12 +10,12 @@ import sys
 import numpy as np
 import polars as pl
 
+from manyfolk.features.social.circles import generate_ties
+from manyfolk.features.social.parameters import SocialParameters
+from manyfolk.features.social.settings import SocialSettings
+from manyfolk.features.social.ties import Ties
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
-from manyfolk.worlds.social.circles import generate_ties
-from manyfolk.worlds.social.parameters import SocialParameters
-from manyfolk.worlds.social.settings import SocialSettings
-from manyfolk.worlds.social.ties import Ties
 
 SEEDS = range(1, 6)
 

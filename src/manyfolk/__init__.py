@@ -12,14 +12,18 @@ if TYPE_CHECKING:
     from manyfolk.api.run import Run
     from manyfolk.api.study import Study
     from manyfolk.core.parameters import parameter
-    from manyfolk.worlds.life import Life, World
+    from manyfolk.display.section import Section
+    from manyfolk.engine.simulation.life import Life, World
+    from manyfolk.store.tables import Table
 
-__all__ = ["InputError", "Life", "Run", "RunStopped", "Study", "World", "parameter"]
+__all__ = ["InputError", "Life", "Run", "RunStopped", "Section", "Study", "Table", "World", "parameter"]
 _HOMES = {
-    "Life": "worlds.life",
+    "Life": "engine.simulation.life",
     "Run": "api.run",
+    "Section": "display.section",
     "Study": "api.study",
-    "World": "worlds.life",
+    "Table": "store.tables",
+    "World": "engine.simulation.life",
     "parameter": "core.parameters",
 }
 

@@ -24,7 +24,7 @@ def keyed(study, server, tmp_path, monkeypatch):
 @pytest.fixture
 def elsewhere(study, tmp_path, monkeypatch):
     """Has the mock server count as another machine, and the study's people come from a file."""
-    monkeypatch.setattr("manyfolk.models.server.consent.is_loopback", lambda host: False)
+    monkeypatch.setattr("manyfolk.predictors.backends.server.consent.is_loopback", lambda host: False)
     (tmp_path / "my panel=1.csv").write_text("gender\nFemale\nMale\n")
     study |= {"people": {"from": "my panel=1.csv"}, "groups": []}
     (tmp_path / "study.yaml").write_text(json.dumps(study))

@@ -45,7 +45,17 @@ def test_ppe_stops_at_its_budget_and_goes_on_from_the_cache(command, server, tmp
 
 def test_the_public_names():
     assert all(getattr(manyfolk, name) for name in manyfolk.__all__)
-    assert manyfolk.__all__ == ["InputError", "Life", "Run", "RunStopped", "Study", "World"]
+    assert manyfolk.__all__ == [
+        "InputError",
+        "Life",
+        "Run",
+        "RunStopped",
+        "Section",
+        "Study",
+        "Table",
+        "World",
+        "parameter",
+    ]
 
 
 def test_a_real_model_runs_a_poll_and_is_not_loaded_for_a_repeat(command, tmp_path):
@@ -56,7 +66,7 @@ def test_a_real_model_runs_a_poll_and_is_not_loaded_for_a_repeat(command, tmp_pa
     ]
     words = ["run", "poll", *(word for change in changes for word in ("--set", change)), "--out"]
     assert "report.html" in command(*words, "first")
-    assert "manyfolk.models.local.network" not in in_new_process(*words, tmp_path / "second")
+    assert "manyfolk.predictors.backends.local.network" not in in_new_process(*words, tmp_path / "second")
     first, second = (manyfolk.Run(tmp_path / name) for name in ("first", "second"))
     assert set(first.estimates["method"]) == {"raw", "anchored", "baseline", "human"}
     assert first.estimates.equals(second.estimates)

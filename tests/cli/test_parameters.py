@@ -1,6 +1,8 @@
 import re
 
-from manyfolk.engine.parameters import every_group, listing
+from manyfolk.engine.planning.parameter_groups import every_group
+from manyfolk.engine.settings.parameters import list_parameters
+from manyfolk.features.registry import FEATURES
 
 
 def rows(printed):
@@ -9,7 +11,7 @@ def rows(printed):
 
 def test_with_no_study_all_are_listed(command):
     listed = rows(command("parameters"))
-    assert list(listed) == [own.name for own in listing(every_group())]
+    assert list(listed) == [own.name for own in list_parameters(every_group(FEATURES))]
     assert listed["social.persuasion_half_life"] == ["7", "days", "1 to 60", "assumed"]
 
 

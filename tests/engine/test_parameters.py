@@ -14,7 +14,9 @@ from toy_town import Counter
 
 import manyfolk
 from manyfolk import InputError, Study
-from manyfolk.engine.parameters import every_group, listing
+from manyfolk.engine.planning.parameter_groups import every_group
+from manyfolk.engine.settings.parameters import list_parameters
+from manyfolk.features.registry import FEATURES
 
 SOCIAL = {"model": "none", "people": {"size": 100}, "worlds": ["social"], "topics": {"tax": "the tax"}}
 PERSUADED = SOCIAL | {"timeline": [{"set": {"tax": 0.9}}, {"live": "1 day"}]}
@@ -209,6 +211,6 @@ def test_every_declared_parameter_is_described_and_read_by_some_rule():
     files = [file for file in Path(manyfolk.__file__).parent.rglob("*.py") if file.name != "parameters.py"]
     read = set(re.findall(r"\.(\w+)", "".join(file.read_text("utf-8") for file in files)))
     by_pattern = r"minds\.(\w+_(from|full)|(?!memory)\w+_half_life)|economy\.\w+_cue"
-    for own in listing(every_group()):
+    for own in list_parameters(every_group(FEATURES)):
         assert own.declared.meaning and own.declared.unit, own.name
         assert own.name.partition(".")[2] in read or re.fullmatch(by_pattern, own.name), own.name

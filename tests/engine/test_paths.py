@@ -12,9 +12,8 @@ from toy_map import high_street
 
 from manyfolk import Run, RunStopped, Study
 from manyfolk.core.scrubbing import without_folders
-from manyfolk.models.local.source import locate
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.recorded import recorded_study
+from manyfolk.predictors.backends.local.source import locate
+from manyfolk.study.recorded import recorded_study, run_folder
 
 PRIVATE = "private user"
 
@@ -59,12 +58,12 @@ def test_neither_a_stopped_nor_a_finished_run_holds_a_path(home, tmp_path):
     worlds, out = [Stopping(home / "notes.txt")], home.parent / "run"
     with pytest.raises(RunStopped, match=PRIVATE):
         Study(study, worlds=worlds).run(out, progress=False)
-    assert "notes.txt" in RunFolder(out).about["stopped_by"] and any((out / ".checkpoints").iterdir())
+    assert "notes.txt" in run_folder(out).about["stopped_by"] and any((out / ".checkpoints").iterdir())
     assert_no_paths(out, tmp_path)
     worlds[0].notes.touch()
     first = Study(study, worlds=worlds).run(out, progress=False)
     assert_no_paths(out, tmp_path)
-    assert {"panel.csv", "2/panel.csv", "ties.csv"} < RunFolder(out).about["inputs"].keys()
+    assert {"panel.csv", "2/panel.csv", "ties.csv"} < run_folder(out).about["inputs"].keys()
     assert Study(out, worlds=worlds).run(tmp_path / "again", progress=False).estimates.equals(first.estimates)
 
 
@@ -73,7 +72,7 @@ def test_a_replay_finds_files_that_are_far_from_the_run(study, home, tmp_path):
     first = Study(study).run(tmp_path / "a" / "b" / "run", progress=False)
     again = Study(tmp_path / "a" / "b" / "run").run(tmp_path / "again", progress=False)
     assert again.estimates.equals(first.estimates)
-    assert RunFolder(tmp_path / "again").about["study"]["title"] == "panel.csv"
+    assert run_folder(tmp_path / "again").about["study"]["title"] == "panel.csv"
 
 
 def test_a_project_replays_on_someone_elses_machine(study, home, tmp_path, monkeypatch):
@@ -100,14 +99,16 @@ def test_a_models_folder_is_recorded_by_name_and_found_again(home, tmp_path, mon
         (home / "tuned" / file.name).symlink_to(file.resolve())
     # Stopping at the first prompt records the model, and spares the time to load it.
     study = {"model": str(home / "tuned"), "people": {"size": 2}, "questions": {"wage": WAGE}}
-    monkeypatch.setattr("manyfolk.models.local.backend.LocalModel.choose", lambda *given: _stop(home / "tuned"))
+    monkeypatch.setattr(
+        "manyfolk.predictors.backends.local.backend.LocalModel.choose", lambda *given: _stop(home / "tuned")
+    )
     with pytest.raises(RunStopped):
         Study(study).run(out := tmp_path / "run", progress=False)
     assert_no_paths(out, tmp_path)
-    assert RunFolder(out).about["model"]["name"] == "tuned"
-    assert recorded_study(RunFolder(out)).model == str(home / "tuned")
+    assert run_folder(out).about["model"]["name"] == "tuned"
+    assert recorded_study(run_folder(out)).model == str(home / "tuned")
     shutil.rmtree(home)
-    assert recorded_study(RunFolder(out)).model == "./tuned"
+    assert recorded_study(run_folder(out)).model == "./tuned"
 
 
 def _stop(folder):

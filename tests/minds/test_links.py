@@ -4,16 +4,16 @@ from functools import cache
 
 import numpy as np
 import pytest
-from toy_town import Living
+from toy_town import ToyReplicate
 
 from manyfolk.core.clock import DAY, HOUR
-from manyfolk.engine.plan import Plan
+from manyfolk.engine.planning.planner import plan_run
+from manyfolk.features.town.anchors.routines import MEAL, SLEEP
+from manyfolk.features.town.decisions import MODE, OUT, Events
+from manyfolk.features.town.parameters import TownParameters
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import as_news
 from manyfolk.study.study import CheckedStudy
-from manyfolk.worlds.town.anchors.routines import MEAL, SLEEP
-from manyfolk.worlds.town.decisions import MODE, OUT, Events
-from manyfolk.worlds.town.parameters import TownParameters
 
 TIGER = "A tiger is loose downtown."
 EVENTS = Events(TownParameters())
@@ -23,12 +23,12 @@ EVENTS = Events(TownParameters())
 def planned(residents=None, halved=None, **topics):
     study = {"people": {"size": 2000, "describe": ["gender"]}, "worlds": {"town": {"residents": residents}}}
     parameters = {f"minds.{halved}": 0.5} if halved else {}
-    return Plan(CheckedStudy.load(study | {"topics": topics, "parameters": parameters}).settings)
+    return plan_run(CheckedStudy.load(study | {"topics": topics, "parameters": parameters}).settings).plan
 
 
 @pytest.fixture(scope="module")
 def begin(tmp_path_factory):
-    return lambda **keys: Living(planned(**keys), tmp_path_factory.mktemp("cache"))
+    return lambda **keys: ToyReplicate(planned(**keys), tmp_path_factory.mktemp("cache"))
 
 
 def summary(living):
@@ -131,7 +131,7 @@ def test_recency_importance_similarity_and_the_days_thought_set_a_memorys_hold(b
     minds.hear(rows[3:], "Apples cost less.", now)
 
     def staying(later):
-        return minds.sway(OUT, rows, now + later) @ [-1, 1]
+        return minds.logit_shift(OUT, rows, now + later) @ [-1, 1]
 
     warned, careless, relieved, distracted = staying(8 * HOUR)
     assert warned == distracted > 2 * careless > 0 and relieved == 0
@@ -142,7 +142,7 @@ def test_recency_importance_similarity_and_the_days_thought_set_a_memorys_hold(b
 
 @pytest.mark.parametrize("cue", ["need", "emotion", "memory", "attitude", "news", "weather"])
 def test_a_weight_scales_its_own_kind_of_cue(begin, cue):
-    def sway(halved):
+    def logit_shift(halved):
         living = begin(halved=halved, bikes="cycling")
         minds, now, rows = living.life.minds, living.life.second, living.everyone
         if cue == "news":
@@ -154,8 +154,10 @@ def test_a_weight_scales_its_own_kind_of_cue(begin, cue):
         for kind, column in (("need", "unease"), ("emotion", "fear")):
             living.columns[column][:] = 0.9 * (cue == kind)
         living.columns["bikes"] += 0.4 * (cue == "attitude")
-        return minds.sway(MODE if cue == "attitude" else OUT, rows[:5], now)
+        return minds.logit_shift(MODE if cue == "attitude" else OUT, rows[:5], now)
 
-    whole = sway(None)
+    whole = logit_shift(None)
     assert np.abs(whole).max() > 0.3
-    assert sway(f"{cue}_weight") == pytest.approx(whole / 2) and sway("cue_weight") == pytest.approx(whole / 2)
+    assert logit_shift(f"{cue}_weight") == pytest.approx(whole / 2) and logit_shift("cue_weight") == pytest.approx(
+        whole / 2
+    )

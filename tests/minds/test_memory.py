@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.clock import DAY
-from manyfolk.gateway.cache import AnswerCache
-from manyfolk.gateway.similarity import Similarity
-from manyfolk.methods.recollection import Recollection
+from manyfolk.features.survey.recollection import Recollection
 from manyfolk.minds.memory import SLOTS, Memory
 from manyfolk.minds.parameters import MindParameters
+from manyfolk.predictors.cache import AnswerCache
+from manyfolk.predictors.similarity import Similarity
 
 
 def test_retrieval_weighs_recency_importance_and_similarity():

@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 
 from manyfolk import Study
 from manyfolk.cli import app
+from manyfolk.engine.planning.used_columns import used_columns
 from manyfolk.people.identifiers import without_identifiers
 from manyfolk.people.population import Population
 from manyfolk.study.study import CheckedStudy
-from manyfolk.study.used_columns import used_columns
 
 SIZE = 40
 GIVEN = ["Maria", "Zorv", "John", "Quillon", "Priya"]

@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 
 import manyfolk
 from manyfolk.cli import app
-from manyfolk.gateway.cache import AnswerCache, request_key
-from manyfolk.models.protocol import Choice, Message, Prompt
-from manyfolk.store.tables import SCHEMAS
+from manyfolk.engine.tables import USAGE
+from manyfolk.predictors.backends.protocol import Choice, Message, Prompt
+from manyfolk.predictors.cache import AnswerCache, request_key
 from manyfolk.web.app import create_app
 from manyfolk.web.served import Served
 
@@ -71,7 +71,7 @@ def test_a_later_table_or_column_is_empty_and_a_lost_table_is_damage(stored, web
     (stored / "run" / "run.json").write_text(json.dumps(about), "utf-8")
     (stored / "run" / "power.parquet").unlink()
     (stored / "run" / "report.html").touch()
-    monkeypatch.setitem(SCHEMAS, "usage", SCHEMAS["usage"] | {"later": pl.String()})
+    monkeypatch.setitem(USAGE.columns, "later", pl.String())
     run = manyfolk.Run(stored / "run")
     assert run.table("power").is_empty() and run.query("select effect from power").is_empty()
     assert run.table("usage")["later"].to_list() == [None]

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from study_keys import block_of
 from write_reference import WRITERS
 
-from manyfolk.study.schema import StudySettings
+from manyfolk.study.schema import JoinedStudy
 from manyfolk.study.study import example_files
 
 ROOT = Path(__file__).parents[2]
@@ -29,7 +29,7 @@ def test_the_reference_is_current(file):
 
 
 def test_every_key_is_described():
-    blocks = block_of(StudySettings).with_inner()
+    blocks = block_of(JoinedStudy).with_inner()
     assert not [(block.place, key.name) for block in blocks for key in block.keys if not key.meaning]
 
 

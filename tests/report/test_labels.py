@@ -1,9 +1,9 @@
 import polars as pl
 import pytest
 
-from manyfolk.report.dots import dots
-from manyfolk.report.lines import line
-from manyfolk.report.words import quote
+from manyfolk.display.dots import dots
+from manyfolk.display.lines import line
+from manyfolk.display.words import quote
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,11 @@ import pytest
 from toy_town import Counter, townsfolk
 
 import manyfolk
-from manyfolk.models.server.approvals import change_approvals
-from manyfolk.models.server.consent import approve_keys, key_approvals
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.store.tables import TABLES
+from manyfolk.predictors.backends.server.approvals import change_approvals
+from manyfolk.predictors.backends.server.consent import approve_keys, key_approvals
 from manyfolk.study.document import Document
+from manyfolk.study.recorded import run_folder
+from manyfolk.study.schema import TABLES
 from manyfolk.study.study import CheckedStudy, example_files
 from manyfolk.web import study_routes
 from manyfolk.web.app import INTERNAL
@@ -92,7 +92,7 @@ def test_a_key_goes_only_to_its_own_server(api, served, study, server, monkeypat
 
 
 def test_rows_do_not_leave_the_machine_unapproved(api, served, study, server, monkeypatch):
-    monkeypatch.setattr("manyfolk.models.server.consent.is_loopback", lambda host: False)
+    monkeypatch.setattr("manyfolk.predictors.backends.server.consent.is_loopback", lambda host: False)
     (served / "panel.csv").write_text("gender\nFemale\nMale\n")
     study |= {"people": {"from": "panel.csv"}, "groups": []}
     ((key, message),) = problems(api.post("/runs", json={"text": json.dumps(study)}))
@@ -104,7 +104,7 @@ def test_a_run_with_a_file_is_resumed_and_redesigned(api, served, study, until):
     (served / "a" / "b" / "panel.csv").write_text("gender\nFemale\nMale\n")
     study |= {"people": {"from": served / "a" / "b" / "panel.csv"}, "groups": []}
     with pytest.raises(KeyboardInterrupt), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("manyfolk.engine.timeline.Timeline.follow", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr("manyfolk.engine.phases.RunPhases.run", Mock(side_effect=KeyboardInterrupt))
         manyfolk.Study(study).run(served / "mine", progress=False)
     assert api.patch("/runs/mine", json={"action": "resume"}).is_success
     until("mine", "done")
@@ -161,7 +161,7 @@ def test_damaged_and_killed_runs_are_listed_as_such(api, served, poll):
     (served / "lost" / "people.parquet").write_text("half")
     (served / "linked" / "report.html").unlink()
     (served / "linked" / "report.html").symlink_to(poll.report)
-    killed = RunFolder(served / "killed")
+    killed = run_folder(served / "killed")
     killed.update(**killed.about | {"status": "running"})
     found = {run["name"]: run["status"] for run in api.get("/runs").json()}
     assert found == dict.fromkeys(["garbled", "thin", "lost", "linked"], "damaged") | {
@@ -281,8 +281,8 @@ def test_a_step_sent_to_a_living_town_joins_its_study_and_replays_the_same(
 
         def settle(self, life):
             super().settle(life)
-            if (life.course.arm, life.day) in held:
-                self.stop = life.course.arm
+            if (life.arm, life.day) in held:
+                self.stop = life.arm
                 time.sleep(next(pauses))
 
     def send(step, arm):
@@ -307,7 +307,7 @@ def test_a_step_sent_to_a_living_town_joins_its_study_and_replays_the_same(
     replayed.write_text(api.get("/runs/town/study").json()["text"])
     again = manyfolk.Study(replayed, worlds=[Gate()]).run(served.parent / "again", progress=False)
     assert run.table("treatments")["people"].to_list() == [100, 100]
-    for table in set(TABLES) - {"usage"}:
+    for table in {table.name for table in TABLES} - {"usage"}:
         assert run.table(table).equals(again.table(table)), table
     assert manyfolk.Study(study, worlds=[Gate()]).run(served / "town", progress=False).report == run.report
 
@@ -321,7 +321,7 @@ def test_a_runs_study_comes_back_as_it_was():
 
 def test_a_local_models_reply_is_streamed(api, served, study):
     manyfolk.Study(study | {"model": "none"}).run(served / "poll", progress=False)
-    folder = RunFolder(served / "poll")
+    folder = run_folder(served / "poll")
     folder.update(study=folder.about["study"] | {"model": "HuggingFaceTB/SmolLM2-135M-Instruct"})
     reply = api.post("/runs/poll/conversations", json={"question": "Where do you live?", "people": [7]})
     *growing, whole = map(json.loads, reply.text.splitlines())

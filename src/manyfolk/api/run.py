@@ -7,19 +7,20 @@ from typing import overload
 import polars as pl
 
 from manyfolk.core.progress import Progress
-from manyfolk.engine.individuals.person import Person
-from manyfolk.engine.individuals.selection import find_people
-from manyfolk.engine.individuals.talk import Conversation, GroupConversation, check_group_size
+from manyfolk.interviews.person import Person
+from manyfolk.interviews.selection import find_people
+from manyfolk.interviews.talk import Conversation, GroupConversation, check_group_size
 from manyfolk.report.page import notebook_summary, summaries
 from manyfolk.store.query import query
-from manyfolk.store.run_folder import RunFolder
+from manyfolk.study.recorded import open_run
 
 
 class Run:
     """A finished run, opened from its folder. Tables are Polars DataFrames, which have `to_pandas()`."""
 
     def __init__(self, folder: str | Path) -> None:
-        self._folder = RunFolder.finished(Path(folder))
+        self._run = open_run(Path(folder))
+        self._folder = self._run.folder
 
     @property
     def report(self) -> Path:
@@ -48,7 +49,7 @@ class Run:
 
     def find(self, who: str, count: int = 1, *, arm: str | None = None, replicate: int = 0) -> list[int]:
         """The numbers of up to `count` people who meet a SQL condition on their attributes and their answers."""
-        return find_people(self._folder, who, count, arm, replicate)
+        return find_people(self._run, who, count, arm, replicate)
 
     @overload
     def talk(self, person: int, *, arm: str | None = None, replicate: int = 0) -> Conversation: ...
@@ -61,13 +62,13 @@ class Run:
     ) -> Conversation | GroupConversation:
         """Starts a conversation with a simulated person, or a list of them. Its `ask(question)` gives the replies."""
         if not isinstance(person, Collection):
-            return Conversation(self._folder, Person(self._folder, person, arm, replicate), Progress())
+            return Conversation(self._run, Person(self._run, person, arm, replicate), Progress())
         check_group_size(len(person))
-        group = [Person(self._folder, number, arm, replicate) for number in person]
-        return GroupConversation(self._folder, group, Progress())
+        group = [Person(self._run, number, arm, replicate) for number in person]
+        return GroupConversation(self._run, group, Progress())
 
     def __repr__(self) -> str:
-        return "\n".join([f"<Run {str(self._folder.path)!r}>", *summaries(self._folder)])
+        return "\n".join([f"<Run {str(self._folder.path)!r}>", *summaries(self._run)])
 
     def _repr_html_(self) -> str:
-        return notebook_summary(self._folder)
+        return notebook_summary(self._run)

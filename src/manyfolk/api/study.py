@@ -8,11 +8,11 @@ from manyfolk.api.run import Run
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.engine.cost import Cost, estimate_cost
-from manyfolk.engine.parameters import StudyParameters
+from manyfolk.engine.planning.parameter_groups import parameters_of
 from manyfolk.engine.run import run_study
+from manyfolk.engine.simulation.life import World
 from manyfolk.report.page import write_report
 from manyfolk.study.study import CheckedStudy
-from manyfolk.worlds.life import World
 
 
 class Study:
@@ -31,12 +31,13 @@ class Study:
         *,
         worlds: Sequence[World] = (),
     ) -> None:
-        for world in [world for world in worlds if isinstance(world, type) or not isinstance(world, World)]:
-            raise InputError(f"{world!r} is not a world. Give an instance with the methods start, act and settle.")
+        for world in worlds:
+            if isinstance(world, type) or not isinstance(world, World):
+                raise InputError(f"{world!r} is not a world. Give an instance with the methods start, act and settle.")
         self._worlds = tuple(worlds)
         self._checked = CheckedStudy.load(source, changes or {})
         with self._checked.locating():
-            self._parameters = StudyParameters(self._checked.settings, self._worlds)
+            self._parameters = parameters_of(self._checked.settings, self._worlds)
 
     def parameters(self) -> dict[str, dict[str, Any]]:
         """Each parameter by name, with its `value`, `unit`, `range` and `source`, and any other values in `arms`."""

@@ -10,7 +10,7 @@ from manyfolk.cli.app import Keys, app, say
 from manyfolk.core.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from manyfolk.models.server.approvals import Approval
+    from manyfolk.predictors.backends.server.approvals import Approval
 
 
 @app.command()
@@ -25,8 +25,8 @@ def approve(
     ] = None,
 ) -> None:
     """Let a key or a file's rows go to a server, and list what may go where."""
-    from manyfolk.models.server.approvals import approvals_file, change_approvals, read_approvals
-    from manyfolk.models.server.consent import key_approvals
+    from manyfolk.predictors.backends.server.approvals import approvals_file, change_approvals, read_approvals
+    from manyfolk.predictors.backends.server.consent import key_approvals
 
     added = [approval for pair in keys or () for approval in key_approvals(pair)]
     added += [approval for pair in rows or () for approval in _row_approvals(pair)]
@@ -38,21 +38,21 @@ def approve(
 
 
 def _row_approvals(pair: str) -> list["Approval"]:
-    from manyfolk.models.server.consent import DataFile
-    from manyfolk.models.server.settings import plain_address
-    from manyfolk.store.run_folder import RunFolder
-    from manyfolk.study.data_files import run_files
+    from manyfolk.engine.data_files import run_files
+    from manyfolk.predictors.backends.server.consent import DataFile
+    from manyfolk.predictors.backends.server.settings import plain_address
+    from manyfolk.study.recorded import open_run
 
     if not (parts := re.fullmatch(r"(.+?)=(https?://.+)", pair, re.IGNORECASE)):
         raise InputError("--rows takes a file and a server, as in panel.csv=https://host/v1.")
     path, address = Path(parts[1]).expanduser(), plain_address(parts[2])
-    files = run_files(RunFolder.finished(path)) if path.is_dir() else [DataFile(path)]
+    files = run_files(open_run(path).folder) if path.is_dir() else [DataFile(path)]
     return [file.approval(address) for file in files]
 
 
 def _approvals_for(address: str) -> list["Approval"]:
-    from manyfolk.models.server.approvals import read_approvals
-    from manyfolk.models.server.settings import plain_address
+    from manyfolk.predictors.backends.server.approvals import read_approvals
+    from manyfolk.predictors.backends.server.settings import plain_address
 
     approvals, address = read_approvals(), plain_address(address)
     found = [approval for approval in approvals if f"{approval.server}/".startswith(f"{address}/")]

@@ -36,9 +36,9 @@ def people(
 
 def _from_study(study: str | None, changes: Sequence[str], out: Path | None) -> None:
     from manyfolk.cli.population import save_people, show_population
+    from manyfolk.engine.planning.used_columns import used_columns
     from manyfolk.people.build import build_population
     from manyfolk.study.study import CheckedStudy
-    from manyfolk.study.used_columns import used_columns
 
     checked = CheckedStudy.load(study or {}, assignments=changes, people_only=True)
     with checked.locating():
@@ -51,9 +51,9 @@ def _from_study(study: str | None, changes: Sequence[str], out: Path | None) -> 
 def _from_posts(posts: Path, study: str | None, changes: Sequence[str], out: Path | None) -> None:
     from manyfolk.cli.population import show_population
     from manyfolk.core.progress import Progress
-    from manyfolk.engine.posts_pool import pool_from_posts
     from manyfolk.people.pool import save_pool
     from manyfolk.people.population import Population
+    from manyfolk.pools.from_posts import pool_from_posts
     from manyfolk.study.posts import CheckedPosts
 
     checked = CheckedPosts.load(study, changes)

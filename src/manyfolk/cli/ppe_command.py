@@ -21,7 +21,7 @@ def ppe(
     """Run ElectionSim's PPE benchmark, voter by voter and state by state."""
     from manyfolk.cli.ppe_tables import show_inputs, show_results
     from manyfolk.core.progress import Progress
-    from manyfolk.engine.ppe.benchmark import Benchmark
+    from manyfolk.evaluation.ppe.benchmark import Benchmark
     from manyfolk.store.export import write_csv
 
     benchmark = Benchmark(questions, respondents, changes or ())

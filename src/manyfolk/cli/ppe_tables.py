@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 
 from manyfolk.cli.app import say, show_table
-from manyfolk.engine.ppe.benchmark import Benchmark, Results, averaged, lead
-from manyfolk.engine.ppe.voters import ABLATIONS, MATCHED
-from manyfolk.report.words import NOTHING, number, points
+from manyfolk.display.words import NOTHING, number, points
+from manyfolk.evaluation.ppe.benchmark import Benchmark, Results, averaged, lead
+from manyfolk.evaluation.ppe.voters import ABLATIONS, MATCHED
 
 # Zhang et al., arXiv 2410.20746. The micro-F1 figures are GPT-4o's; the macro-F1, Llama3-70b's and GPT-4o-mini's.
 _PUBLISHED_2020 = {"micro_f1": 0.7616, "macro_f1": 0.5996, "voting_micro_f1": 0.8120, "voting_macro_f1": 0.7472}

@@ -11,7 +11,7 @@ from manyfolk.cli.app import Keys, RunPath, app, say
 from manyfolk.core.errors import InputError
 
 if TYPE_CHECKING:
-    from manyfolk.engine.individuals.person import Person
+    from manyfolk.interviews.person import Person
 
 PersonNumber = Annotated[int | None, typer.Option("--person", help="Their number in the table `people`.")]
 Who = Annotated[
@@ -25,18 +25,18 @@ Replicate = Annotated[int, typer.Option(help="Counted from 0.")]
 def query(run: RunPath, sql: Annotated[str, typer.Argument(help="A DuckDB SELECT over the run's tables.")]) -> None:
     """Query a run's tables, and print CSV."""
     from manyfolk.store.query import query
-    from manyfolk.store.run_folder import RunFolder
+    from manyfolk.study.recorded import open_run
 
-    sys.stdout.buffer.write(query(RunFolder.finished(run), sql, flat=True).write_csv().encode())
+    sys.stdout.buffer.write(query(open_run(run).folder, sql, flat=True).write_csv().encode())
 
 
 @app.command()
 def report(run: RunPath) -> None:
     """Write a run's report again, from its tables."""
     from manyfolk.report.page import write_report
-    from manyfolk.store.run_folder import RunFolder
+    from manyfolk.study.recorded import open_run
 
-    say(f"Report: {write_report(RunFolder.finished(run)).resolve()}")
+    say(f"Report: {write_report(open_run(run)).resolve()}")
 
 
 @app.command()
@@ -48,9 +48,9 @@ def export(
 ) -> None:
     """Save a run's tables for a spreadsheet or for Stata."""
     from manyfolk.store.export import export
-    from manyfolk.store.run_folder import RunFolder
+    from manyfolk.study.recorded import open_run
 
-    for file in export(RunFolder.finished(run), out or run / "export", kind, tables or ()):
+    for file in export(open_run(run).folder, out or run / "export", kind, tables or ()):
         say(str(file))
 
 
@@ -66,15 +66,15 @@ def talk(
 ) -> None:
     """Interview a simulated person or a small group. Type or pipe in one question a line; an empty line ends it."""
     from manyfolk.core.progress import Progress
-    from manyfolk.engine.individuals.talk import GroupConversation, check_group_size
-    from manyfolk.models.server.consent import approve_keys
-    from manyfolk.store.run_folder import RunFolder
-    from manyfolk.study.data_files import run_files
+    from manyfolk.engine.data_files import run_files
+    from manyfolk.interviews.talk import GroupConversation, check_group_size
+    from manyfolk.predictors.backends.server.consent import approve_keys
+    from manyfolk.study.recorded import open_run
 
     check_group_size(count)
-    folder, people = RunFolder.finished(run), _chosen(run, person, who, count, arm, replicate)
-    approve_keys(keys or (), people[0].study.model, run_files(folder))
-    conversation = GroupConversation(folder, people, Progress(True))
+    finished, people = open_run(run), _chosen(run, person, who, count, arm, replicate)
+    approve_keys(keys or (), people[0].study.model, run_files(finished.folder))
+    conversation = GroupConversation(finished, people, Progress(True))
     if len(people) < count:
         say(f"Found only {len(people)} of the {count} people asked for.")
     for someone in people:
@@ -122,13 +122,13 @@ def trace(
 def _chosen(
     run: Path, person: int | None, who: str | None, count: int, arm: str | None, replicate: int
 ) -> list["Person"]:
-    from manyfolk.engine.individuals.person import Person
-    from manyfolk.engine.individuals.selection import find_people
-    from manyfolk.store.run_folder import RunFolder
+    from manyfolk.interviews.person import Person
+    from manyfolk.interviews.selection import find_people
+    from manyfolk.study.recorded import open_run
 
-    folder = RunFolder.finished(run)
+    finished = open_run(run)
     if who is None and count == 1:
-        return [Person(folder, person or 0, arm, replicate)]
+        return [Person(finished, person or 0, arm, replicate)]
     if person is not None:
         raise InputError("--person names one person, and --who and --count pick people. Use one or the other.")
-    return [Person(folder, number, arm, replicate) for number in find_people(folder, who, count, arm, replicate)]
+    return [Person(finished, number, arm, replicate) for number in find_people(finished, who, count, arm, replicate)]

@@ -23,7 +23,7 @@ def serve(
     """Design, run and read studies in a browser."""
     import uvicorn
 
-    from manyfolk.models.server.consent import approve_keys
+    from manyfolk.predictors.backends.server.consent import approve_keys
     from manyfolk.web.app import create_app
     from manyfolk.web.served import Served
 

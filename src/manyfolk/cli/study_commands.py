@@ -22,31 +22,31 @@ def run(
 ) -> None:
     """Run a study, or resume an unfinished run of it. Given a run folder, replay that from its recorded answers."""
     from manyfolk.core.progress import Progress
+    from manyfolk.engine.data_files import study_files
     from manyfolk.engine.run import run_study
-    from manyfolk.models.server.consent import approve_keys
+    from manyfolk.predictors.backends.server.consent import approve_keys
     from manyfolk.report.page import summaries, write_report
-    from manyfolk.study.data_files import study_files
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
     approve_keys(keys or (), checked.settings.model, study_files(checked.settings))
     out = out or Path("runs", Path(study).stem + "-replayed" * bool(checked.recorded))
     with resumable(), checked.locating():
-        folder = run_study(checked.settings, out, Progress(True), write_report, (), workers, checked.recorded)
-    for note in folder.about["notes"]:
+        finished = run_study(checked.settings, out, Progress(True), write_report, (), workers, checked.recorded)
+    for note in finished.about["notes"]:
         say(f"Note: {note}")
-    for summary in summaries(folder):
+    for summary in summaries(finished):
         say(f"\n{summary}")
-    say(f"\nReport: {folder.report.resolve()}")
+    say(f"\nReport: {finished.folder.report.resolve()}")
 
 
 @app.command()
 def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> None:
     """Give a range for a study's time and cost, spending nothing."""
+    from manyfolk.display.words import duration
     from manyfolk.engine.cost import estimate_cost
-    from manyfolk.models.server.consent import approve_keys
-    from manyfolk.report.words import duration
-    from manyfolk.study.data_files import study_files
+    from manyfolk.engine.data_files import study_files
+    from manyfolk.predictors.backends.server.consent import approve_keys
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
@@ -73,17 +73,19 @@ def parameters(
     changes: Changes = None,
 ) -> None:
     """List the parameters, each with its value, unit, plausible range and source. Given a study, list its own."""
-    from manyfolk.engine.parameters import StudyParameters, every_group, listing
+    from manyfolk.engine.planning.parameter_groups import every_group, parameters_of
+    from manyfolk.engine.settings.parameters import list_parameters
+    from manyfolk.features.registry import FEATURES
     from manyfolk.study.study import CheckedStudy
 
     if study:
         checked = CheckedStudy.load(study, assignments=changes or ())
         with checked.locating():
-            listed = StudyParameters(checked.settings).listed
+            listed = parameters_of(checked.settings).listed
     elif changes:
         raise InputError("--set changes a study. Name one, as in: manyfolk parameters town-day --set ...")
     else:
-        listed = list(listing(every_group()))
+        listed = list(list_parameters(every_group(FEATURES)))
     rows = []
     for own in listed:
         rows.append((own.name, f"{own.value:g}", own.declared.unit, own.declared.span, own.declared.source))
@@ -126,8 +128,8 @@ def check_model(
 ) -> None:
     """Measure a model on questions with known human answers. Later reports quote this record."""
     from manyfolk.core.progress import Progress
-    from manyfolk.engine.check_model import check_model
-    from manyfolk.report.words import number, points
+    from manyfolk.display.words import number, points
+    from manyfolk.evaluation.check_model import check_model
 
     with resumable():
         record = check_model([*([f"model={model}"] if model else []), *(changes or ())], Progress(True))

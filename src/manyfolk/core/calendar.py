@@ -22,7 +22,7 @@ def month_of(start: date, second: int) -> int:
 
 @dataclass(frozen=True)
 class Calendar:
-    """A period is a day of ten-minute steps or, for an economy alone, a month of one step."""
+    """A period is a day of ten-minute steps or, for worlds that need no clock, a month of one step."""
 
     start: date
     end: int

@@ -65,3 +65,18 @@ class Mistake(ValueError):
 def first_repeat(words: Sequence[str]) -> int | None:
     firsts: dict[str, int] = {}
     return next((place for place, word in enumerate(words) if firsts.setdefault(word.casefold(), place) < place), None)
+
+
+def declared_by_all(kind: type[BaseModel], name: str) -> list[str]:
+    """The keys that a block and all of its bases list under a class variable, in the order of the block's keys."""
+    listed = {key for base in kind.__mro__ for key in vars(base).get(name, ())}
+    return [key for key in kind.model_fields if key in listed]
+
+
+def _no_repeats(words: tuple[str, ...]) -> tuple[str, ...]:
+    if (place := first_repeat(words)) is not None:
+        raise Mistake(f"{words[place]!r} is listed twice.", place)
+    return words
+
+
+Names = Annotated[Words, AfterValidator(_no_repeats)]

@@ -6,6 +6,8 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+Workers = int | str
+"""How many to start here, or a cluster's address."""
 
 
 @dataclass(frozen=True)

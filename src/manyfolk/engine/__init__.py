@@ -1,1 +1,1 @@
-"""Runs a study: its arms, replicates and timeline."""
+"""Runs a study: its arms, its replicates and its timeline. It knows features only through `feature.py`."""

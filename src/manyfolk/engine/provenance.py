@@ -13,13 +13,14 @@ from typing import Any
 from manyfolk.core.digests import file_digest
 from manyfolk.core.errors import InputError
 from manyfolk.core.scrubbing import without_folders
+from manyfolk.engine.paths import files_in, short_names, without_paths
 from manyfolk.engine.plan import Plan
-from manyfolk.models.settings import model_name
+from manyfolk.engine.planning.planner import PlannedRun
+from manyfolk.engine.settings.study import StudySettings
 from manyfolk.people.persona import Persona
+from manyfolk.predictors.backends.settings import model_name
+from manyfolk.predictors.record import Record, find_record
 from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.paths import short_names, without_paths
-from manyfolk.study.schema import StudySettings
-from manyfolk.validity.record import Record, find_record
 
 _PACKAGES = ("manyfolk", "numpy", "scipy", "polars", "torch", "transformers", "aiohttp")
 _LIVED_BY = ("manyfolk", "numpy", "scipy")
@@ -28,9 +29,8 @@ _FREE: dict[str, Any] = {"budget": True, "model": {"key", "concurrency", "timeou
 
 
 def input_hashes(study: StudySettings) -> dict[str, str]:
-    paths = [*study.people.files(), *([study.humans.source] if study.humans else [])]
-    paths += study.election.files() if study.election else []
-    paths += study.worlds.files() if study.worlds else []
+    """The digest of each file that the study reads, by its path."""
+    paths = [*study.people.files(), *(path for _, path in files_in(study.model_dump(exclude={"people"})))]
     return {str(path): file_digest(path) for path in dict.fromkeys(paths) if isinstance(path, Path)}
 
 
@@ -42,9 +42,9 @@ def fingerprint(plan: Plan, inputs: dict[str, str]) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
+def describe(planned: PlannedRun, inputs: dict[str, str]) -> dict[str, Any]:
     """What run.json starts with. It holds no path."""
-    population, humans = plan.population, plan.humans
+    plan, population = planned.plan, planned.plan.population
     persona = Persona.of(population.reference, population.describe)
     names = short_names(plan.study)
     return {
@@ -58,13 +58,8 @@ def describe(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
         "model": None,
         "record": None,
         "population": {"name": population.name, "size": population.table.height, "persona": asdict(persona)},
-        "humans": humans and humans.name,
-        "notes": [
-            *population.notes,
-            *plan.parameters.notes(),
-            *(humans.notes if humans else ()),
-            *(plan.election.notes if plan.election else ()),
-        ],
+        "humans": None,
+        "notes": [*population.notes, *planned.notes()],
     }
 
 

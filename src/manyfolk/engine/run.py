@@ -1,7 +1,7 @@
 """Runs a study into a run folder."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +10,17 @@ from typing import Any
 from manyfolk.core.errors import InputError
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
-from manyfolk.engine.cluster.joining import Cluster, Workers, checked_workers, joined
-from manyfolk.engine.living.living import Amended
-from manyfolk.engine.measures.cards import check_measures
-from manyfolk.engine.measures.queries import check_queries
+from manyfolk.core.settings import declared_by_all
+from manyfolk.core.shards import Workers
+from manyfolk.display.section import Section
+from manyfolk.engine.cluster.joining import Cluster, checked_workers, joined
+from manyfolk.engine.context import RunContext
+from manyfolk.engine.data_files import study_files
+from manyfolk.engine.locations import note_locations
+from manyfolk.engine.paths import short_names
+from manyfolk.engine.phases import RunPhases
 from manyfolk.engine.plan import Plan
+from manyfolk.engine.planning.planner import PlannedRun, plan_run
 from manyfolk.engine.provenance import (
     changed_since,
     check_inputs,
@@ -23,61 +29,53 @@ from manyfolk.engine.provenance import (
     recorded_identity,
     recorded_record,
 )
-from manyfolk.engine.replay import Replay
-from manyfolk.engine.timeline import Timeline
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.cache import AnswerCache, Cache
-from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.similarity import Similarity
-from manyfolk.minds.minds import Thinking
-from manyfolk.models.meter import Meter, Spend
-from manyfolk.models.protocol import Model
-from manyfolk.models.settings import open_model
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.runner import Amended
+from manyfolk.engine.settings.steps import wording_of
+from manyfolk.engine.settings.study import StudySettings
+from manyfolk.engine.simulation.life import World
+from manyfolk.minds.minds import ModelServices
+from manyfolk.predictors.backends.meter import Meter, Spend
+from manyfolk.predictors.backends.protocol import Model
+from manyfolk.predictors.backends.settings import open_model
+from manyfolk.predictors.cache import AnswerCache, Cache
+from manyfolk.predictors.client import CachedModelClient
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.replay import Replay
+from manyfolk.predictors.similarity import Similarity
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import TableWriter
-from manyfolk.study.data_files import study_files
-from manyfolk.study.locations import note_locations
-from manyfolk.study.paths import short_names
-from manyfolk.study.schema import StudySettings
-from manyfolk.worlds.life import World
-
-
-def checked_plan(study: StudySettings, worlds: Sequence[World], workers: Workers = 1) -> Plan:
-    plan = Plan(study, worlds, workers)
-    check_measures(plan)
-    check_queries(plan)
-    return plan
 
 
 def run_study(
     study: StudySettings,
     out: Path,
     progress: Progress,
-    report: Callable[[RunFolder], object],
+    report: Callable[[FinishedRun], object],
     worlds: Sequence[World] = (),
     workers: Workers = 1,
     recorded: RunFolder | None = None,
-) -> RunFolder:
+) -> FinishedRun:
     """An unfinished run of the same study goes on from its checkpoints, and finds its answers in the cache.
 
     The answers that a finished run has `recorded` take the place of every model.
     """
     started, workers = time.perf_counter(), checked_workers(workers)
-    plan, inputs, folder = checked_plan(study, worlds, workers), input_hashes(study), RunFolder(out)
+    planned, inputs = plan_run(study, worlds, workers), input_hashes(study)
+    folder = RunFolder(out, planned.plan.tables)
     if recorded:
         check_inputs(recorded, inputs)
-    about = describe(plan, inputs) | {"amended_from": [], "replayed": bool(recorded)}
+    about = describe(planned, inputs) | {"amended_from": [], "replayed": bool(recorded)}
     earlier = folder.earlier_attempt(about)
     if earlier and earlier["status"] == "done":
         progress.say(f"{out} already holds this study's finished run.")
-        return folder
+        return _finished(folder, study)
     if earlier:
         about["amended_from"] = earlier["amended_from"]
         about["model"] = earlier["model"] and recorded_identity(earlier["model"])
     if earlier and earlier["fingerprint"] != about["fingerprint"]:
-        steps = StudySettings.model_validate(earlier["study"]).model_dump(include={"timeline", "questions"})
-        plan = Plan(StudySettings.model_validate(study.model_dump() | steps), worlds)
-        about |= _amended(plan, inputs) | {"fingerprint": earlier["fingerprint"]}
+        planned = plan_run(_with_earlier_steps(study, earlier), worlds)
+        about |= _amended(planned, inputs) | {"fingerprint": earlier["fingerprint"]}
     replay = Replay(recorded) if recorded and recorded.about["model"] else None
     progress = replace(progress, watch=folder.control.heed)
     model = replay or open_model(study.model, progress, study_files(study))
@@ -89,15 +87,42 @@ def run_study(
             with joined(workers) as cluster, _spread(model, study, cluster) as model:
                 if earlier and (change := changed_since(earlier, about)):
                     _start_over(folder, change, progress)
-                asker = _follow(plan, inputs, model, replay, meter, cluster, folder, tables, progress)
+                client = _follow(planned, inputs, model, replay, meter, cluster, folder, tables, progress)
         except InputError:
             if not earlier and not meter.spent.tokens:
                 folder.abandon()
             raise
-        tables.add_rows("usage", [_usage(meter.spent, asker, time.perf_counter() - started)])
+        tables.add_rows("usage", [_usage(meter.spent, client, time.perf_counter() - started)])
         tables.finish()
-        report(folder)
-    return folder
+        finished = _finished(folder, study)
+        _keep_own_sections(planned.plan, finished)
+        report(finished)
+    return finished
+
+
+def _finished(folder: RunFolder, study: StudySettings) -> FinishedRun:
+    """A report reads the study as the run recorded it, which holds no path."""
+    return FinishedRun(folder, type(study).model_validate(folder.about["study"]))
+
+
+def _with_earlier_steps(study: StudySettings, earlier: Mapping[str, Any]) -> StudySettings:
+    """The study, with any steps that were sent to an earlier attempt at it while that ran."""
+    schema = type(study)
+    sent = schema.model_validate(earlier["study"]).model_dump(include=set(declared_by_all(schema, "AMENDABLE")))
+    return schema.model_validate(study.model_dump() | sent)
+
+
+def _keep_own_sections(plan: Plan, run: FinishedRun) -> None:
+    """The sections of the user's worlds go into run.json, so that the report can be written again without them."""
+    sections = []
+    for world in plan.parameters.own_worlds(plan.study.arms[0]):
+        section = world.section(run) if callable(getattr(world, "section", None)) else None
+        if isinstance(section, Section):
+            sections.append(section.as_data())
+        elif section is not None:
+            raise InputError(f"{type(world).__name__}.section must give a manyfolk.Section, or None.")
+    if sections:
+        run.folder.update(sections=sections)
 
 
 @contextmanager
@@ -112,7 +137,7 @@ def _spread(model: Model | None, study: StudySettings, cluster: Cluster | None) 
 
 
 def _follow(
-    plan: Plan,
+    planned: PlannedRun,
     inputs: dict[str, str],
     model: Model | None,
     replay: Replay | None,
@@ -121,32 +146,34 @@ def _follow(
     folder: RunFolder,
     tables: TableWriter,
     progress: Progress,
-) -> Asker | None:
-    """To the timeline's end, which an onlooker may add to on the way."""
+) -> CachedModelClient | None:
+    """Runs every phase, and again from the checkpoints whenever a step is sent to the run."""
     while True:
-        asker = thinking = None
+        plan, client, services = planned.plan, None, None
         if model:
             cache: Cache = replay or AnswerCache(cache_folder())
-            asker = Asker(model, cache, meter, progress)
-            gateway = Gateway(asker, plan.population, plan.study.seed, plan.study.surrogate)
-            thinking = Thinking(gateway, Similarity(cache, replay.embed if replay else None), plan.script.wording)
-            identity = recorded_identity(asker.identity)
+            client = CachedModelClient(model, cache, meter, progress)
+            gateway = Gateway(client, plan.population, plan.study.seed, plan.study.surrogate)
+            services = ModelServices(
+                gateway, Similarity(cache, replay.embed if replay else None), wording_of(plan.study.steps)
+            )
+            identity = recorded_identity(client.identity)
             if folder.about["model"] not in (None, identity):
                 _start_over(folder, "The model", progress)
-            folder.update(model=identity, record=recorded_record(asker.identity, replay.record if replay else None))
+            folder.update(model=identity, record=recorded_record(client.identity, replay.record if replay else None))
         try:
-            Timeline(plan, thinking, folder, tables, cluster).follow(progress)
-            return asker
+            RunPhases(planned, RunContext(plan, services, folder, tables, progress), client, cluster).run()
+            return client
         except Amended as amendment:
-            plan, before = amendment.plan, [*folder.about["amended_from"], folder.about["fingerprint"]]
-            folder.update(**_amended(plan, inputs), amended_from=before)
+            planned, before = amendment.planned, [*folder.about["amended_from"], folder.about["fingerprint"]]
+            folder.update(**_amended(planned, inputs), amended_from=before)
             folder.control.write("receipt", {"refusal": None})
             tables.discard()
 
 
-def _amended(plan: Plan, inputs: dict[str, str]) -> dict[str, Any]:
+def _amended(planned: PlannedRun, inputs: dict[str, str]) -> dict[str, Any]:
     """What a further step changes in run.json."""
-    about = describe(plan, inputs)
+    about = describe(planned, inputs)
     return {name: about[name] for name in ("study", "fingerprint", "notes")}
 
 
@@ -155,12 +182,12 @@ def _start_over(folder: RunFolder, changed: str, progress: Progress) -> None:
     folder.drop_checkpoints()
 
 
-def _usage(spent: Spend, asker: Asker | None, seconds: float) -> dict[str, Any]:
+def _usage(spent: Spend, client: CachedModelClient | None, seconds: float) -> dict[str, Any]:
     return {
         "model_prompts": spent.prompts,
         "tokens": spent.tokens,
-        "cache_hits": asker.cache_hits if asker else 0,
-        "model_seconds": asker.model_seconds if asker else 0.0,
+        "cache_hits": client.cache_hits if client else 0,
+        "model_seconds": client.model_seconds if client else 0.0,
         "dollars": spent.dollars,
         "seconds": seconds,
     }

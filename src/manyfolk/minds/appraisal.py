@@ -8,13 +8,13 @@ import numpy as np
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
-from manyfolk.gateway.asker import Asker
-from manyfolk.gateway.question import ORDERS, PLACEBO, Question, Situation, fill
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.parameters import MindParameters
 from manyfolk.minds.wording import Wording
 from manyfolk.minds.words import WORDS
-from manyfolk.models.protocol import Choice
+from manyfolk.predictors.backends.protocol import Choice
+from manyfolk.predictors.gateway import TextGateway
+from manyfolk.predictors.question import ORDERS, PLACEBO, Question, Situation, fill
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ def prompts_about(text: str, questions: Sequence[Question]) -> list[Choice]:
 
 
 class Appraiser:
-    def __init__(self, asker: Asker, wording: Wording, parameters: MindParameters) -> None:
-        self._asker, self._wording, self._parameters = asker, wording, parameters
+    def __init__(self, gateway: TextGateway, wording: Wording, parameters: MindParameters) -> None:
+        self._gateway, self._wording, self._parameters = gateway, wording, parameters
 
     def appraise(self, text: str) -> Appraisal:
         questions, subjects = appraisal_questions(), WORDS["subjects"]
@@ -78,7 +78,7 @@ class Appraiser:
         return self._answers(text, questions)[:, 0]
 
     def _answers(self, text: str, questions: Sequence[Question]) -> Floats:
-        answers = self._asker.choose(prompts_about(self._wording.of(text), questions), "appraising")
+        answers = self._gateway.choose(prompts_about(self._wording.of(text), questions), "appraising")
         if np.isnan(answers[:, 0]).any():
             raise RunStopped(f"The model would not appraise {text!r}. Reword it, or use another model.")
         return answers.reshape(len(questions), ORDERS, -1).mean(axis=1)

@@ -10,9 +10,6 @@ from scipy.special import expit, logit
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import HOUR, TICK
-from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.question import Question, fill
-from manyfolk.gateway.similarity import Similarity
 from manyfolk.minds import emotions, needs
 from manyfolk.minds.appraisal import Appraisal, Appraiser
 from manyfolk.minds.columns import Columns
@@ -21,6 +18,9 @@ from manyfolk.minds.parameters import MindParameters
 from manyfolk.minds.responses import Decision, Responses
 from manyfolk.minds.wording import Wording
 from manyfolk.minds.words import WORDS
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.question import Question, fill
+from manyfolk.predictors.similarity import Similarity
 
 _EVERYDAY = ("hunger", "fatigue", "joy")
 Log = Callable[[Ints, str, str, float], None]
@@ -36,7 +36,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Thinking:
+class ModelServices:
     """The models behind the minds."""
 
     gateway: Gateway
@@ -55,7 +55,7 @@ def at_first(topic: str) -> str:
 
 
 def mood_questions(decision: Decision) -> Iterator[tuple[Question, bool]]:
-    """What `sway` may ask of the stages of life, and whether it surely does."""
+    """What `logit_shift` may ask of the stages of life, and whether it surely does."""
     yield decision.question(WORDS["usual"]), True
     yield from ((decision.question(WORDS["states"][name]), name in _EVERYDAY) for name in decision.states)
     memories = (*decision.memories, WORDS["ordinary_memory"]) if decision.memories else ()
@@ -70,20 +70,20 @@ class Minds:
         columns: Columns,
         shared: Columns,
         topics: Mapping[str, str],
-        thinking: Thinking | None,
+        services: ModelServices | None,
         log: Log,
         parameters: MindParameters,
     ) -> None:
-        self.columns, self.shared, self.topics, self.thinking, self._log = columns, shared, topics, thinking, log
+        self.columns, self.shared, self.topics, self.services, self._log = columns, shared, topics, services, log
         self.parameters, self.memory = parameters, Memory(columns, parameters)
-        self.appraiser = Appraiser(thinking.gateway.asker, thinking.wording, parameters) if thinking else None
+        self.appraiser = Appraiser(services.gateway, services.wording, parameters) if services else None
         self.responses: Responses | None = None
         self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
         self.roughness = cache(self.appraiser.roughness if self.appraiser else lambda _: 0.0)
 
     def know(self, people: pl.DataFrame) -> None:
         """Whenever profiles change."""
-        self.responses = Responses(self.thinking.gateway, people, self.thinking.wording) if self.thinking else None
+        self.responses = Responses(self.services.gateway, people, self.services.wording) if self.services else None
 
     def start(self, size: int, attitudes: Mapping[str, Floats] = {}) -> None:
         """On a topic with no `attitudes`, people begin with the raw model's answer."""
@@ -129,9 +129,9 @@ class Minds:
     def hear(self, rows: Ints, text: str, now: int) -> None:
         appraisal = self.appraise(text)
         earlier = [news for news in self._fresh_news(now) if news != text]
-        if self.thinking and earlier:
+        if self.services and earlier:
             unrelated, same_subject = self.parameters.ramp("displacement")
-            for news, alike in zip(earlier, self.thinking.similarity(text, earlier), strict=True):
+            for news, alike in zip(earlier, self.services.similarity(text, earlier), strict=True):
                 share = np.clip((alike - unrelated) / (same_subject - unrelated), 0, 1)
                 self.memory.displace(rows, self.number_of(as_news(news)), share)
         keep = self.shared["news"] != text
@@ -176,7 +176,7 @@ class Minds:
             name: self.columns[name].copy() for name in self.topics
         }
 
-    def sway(self, decision: Decision, rows: Ints, now: int) -> Floats:
+    def logit_shift(self, decision: Decision, rows: Ints, now: int) -> Floats:
         """[row, option]: what their needs, mood, memories, attitudes, news and the weather add to the log odds."""
         total, responses = np.zeros((len(rows), len(decision.options)), np.float32), self.responses
         if responses is None:
@@ -199,21 +199,21 @@ class Minds:
             add(parameters.memory_weight, hold, responses.to_state, *prefaces)
         for (name, topic), usual in zip(self.topics.items(), self.shared["usual_attitudes"], strict=True):
             prefaces = [fill(held, {"topic": topic}) for held in WORDS["topic"]["held"]]
-            leaning = self.bearing(topic, decision) * (self.columns[name][rows] - usual)
+            leaning = self.relevance(topic, decision) * (self.columns[name][rows] - usual)
             add(parameters.attitude_weight, leaning, responses.to_state, *prefaces)
         for text in self._fresh_news(now):
-            if sure := self.bearing(text, decision):
+            if sure := self.relevance(text, decision):
                 hold = self.memory.hold(rows, self.number_of(as_news(text)), now)
                 add(parameters.news_weight, sure * hold, responses.to_text, text)
         for text in self.shared["weather"].tolist():
-            roughness = np.full(len(rows), self.weather_bearing(text, decision))
+            roughness = np.full(len(rows), self.weather_relevance(text, decision))
             add(parameters.weather_weight, roughness, responses.to_text, text)
         return total
 
-    def bearing(self, text: str, decision: Decision) -> float:
+    def relevance(self, text: str, decision: Decision) -> float:
         return max((self.appraise(text).subjects[subject] for subject in decision.subjects), default=0.0)
 
-    def weather_bearing(self, text: str, decision: Decision) -> float:
+    def weather_relevance(self, text: str, decision: Decision) -> float:
         return self.roughness(text) if "weather" in decision.subjects else 0.0
 
     def _take_in(self, rows: Ints, sentence: str, appraisal: Appraisal, now: int) -> None:

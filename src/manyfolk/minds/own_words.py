@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Ints
-from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.question import fill
-from manyfolk.gateway.replies import as_said
 from manyfolk.minds import emotions, needs
 from manyfolk.minds.memory import NOTHING, relevance
 from manyfolk.minds.minds import Minds, as_memory
 from manyfolk.minds.words import WORDS
-from manyfolk.models.protocol import Message, Missing, Prompt
+from manyfolk.predictors.backends.protocol import Message, Missing, Prompt
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.question import fill
+from manyfolk.predictors.replies import as_said
 
 RECALLED = 3
 THOUGHT_TOKENS = 45
@@ -33,9 +33,9 @@ class OwnWords:
         felt += [name for name in emotions.EMOTIONS if columns[name][row] >= 2 * parameters.emotion_noticed]
         held = columns["remembered"][row] != NOTHING
         sentences = shared["sentences"][columns["remembered"][row, held]].tolist()
-        if len(sentences) > RECALLED and self._minds.thinking:
+        if len(sentences) > RECALLED and self._minds.services:
             age, importance = now - columns["remembered_at"][row, held], columns["importance"][row, held]
-            scores = relevance(age, importance, self._minds.thinking.similarity(question, sentences))
+            scores = relevance(age, importance, self._minds.services.similarity(question, sentences))
             sentences = [sentences[place] for place in scores.argsort()[-RECALLED:]]
         return " ".join([*shared["weather"], *(WORDS["states"][name] for name in felt), *map(as_memory, sentences)])
 

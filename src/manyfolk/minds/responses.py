@@ -9,13 +9,13 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import RunStopped
-from manyfolk.gateway.gateway import Gateway
-from manyfolk.gateway.logits import centred_logits
-from manyfolk.gateway.question import PLACEBO, Question, Situation
 from manyfolk.minds.wording import Wording
 from manyfolk.people.align import standard_codes
 from manyfolk.people.population import Population
 from manyfolk.people.vocabulary import LEVELS
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.question import PLACEBO, Question, Situation
+from manyfolk.stats.logits import centred_logits
 
 STAGES = pl.DataFrame(
     {
@@ -59,7 +59,7 @@ class Responses:
 
     def __init__(self, gateway: Gateway, people: pl.DataFrame, wording: Wording) -> None:
         self._gateway, self._people, self._wording = gateway, people, wording
-        self._by_stage = Gateway(gateway.asker, STAGE_POPULATION, seed=0, surrogate=None)
+        self._by_stage = gateway.for_people(STAGE_POPULATION, seed=0, surrogate=None)
         self._stages = stages_of(people)
         self.of_stages = lru_cache(maxsize=None)(self._of_stages)
         self.of_people = lru_cache(maxsize=16)(self._of_people)
@@ -86,7 +86,7 @@ class Responses:
             for row, asked in questions.items()
             for choice in self._gateway.planner.choices(self._people[[row]], asked)[:2]
         ]
-        answers = self._gateway.asker.choose(choices, decision.name).reshape(len(prefaces), 2, -1).mean(axis=1)
+        answers = self._gateway.choose(choices, decision.name).reshape(len(prefaces), 2, -1).mean(axis=1)
         return _answered(answers, decision.text)
 
     def _text_shift(self, decision: Decision, text: str) -> Floats:
@@ -100,11 +100,11 @@ class Responses:
         return shift
 
     def _of_stages(self, question: Question, label: str) -> Floats:
-        chosen = self._by_stage.choose(STAGES, question, label)
+        chosen = self._by_stage.predict(STAGES, question, label)
         return _answered(self._wording.average(chosen.by_variant), question.wordings[0])
 
     def _of_people(self, question: Question, label: str) -> Floats:
-        chosen = self._gateway.choose(self._people, question, label, alone=True)
+        chosen = self._gateway.predict(self._people, question, label, alone=True)
         return _answered(self._wording.average(chosen.by_variant), question.wordings[0])
 
 

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from manyfolk.core.arrays import Floats
-from manyfolk.gateway.question import ORDERS, Situation
-
-WORDINGS = 2
+from manyfolk.predictors.question import ORDERS, Situation
+from manyfolk.stats.replicates import WORDINGS
 
 
 @dataclass(frozen=True)

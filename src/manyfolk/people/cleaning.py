@@ -215,3 +215,10 @@ def _split_code_prefixes(
         elif not is_missing(value):
             return None
     return (text.replace_strict(codes, default=None, return_dtype=pl.Float64), labels) if labels else None
+
+
+def note_left_out(notes: list[str], measure: str, count: int, reason: str) -> None:
+    """Adds a note that says how many respondents a measure leaves out, and why."""
+    if count:
+        who = "1 respondent is" if count == 1 else f"{count:,} respondents are"
+        notes.append(f"For {measure}, {who} left out: {reason}.")

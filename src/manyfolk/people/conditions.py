@@ -14,6 +14,7 @@ _MOST_COMPARISONS = 200_000
 """Of a condition's words with the people's, in the search for a misspelt one."""
 _QUOTED = r"'((?:[^']|'')*)'"
 _RANKING = re.compile(rf'\b(\w+)"?\s*(?:[<>]=?|\s(?:not\s+)?between\s*{_QUOTED}\s*and)\s*{_QUOTED}', re.IGNORECASE)
+_SQL_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|(\w+)""")
 
 
 def evaluate(table: pl.DataFrame, expression: str, key: Key, called: str = "people") -> pl.Series:
@@ -99,3 +100,13 @@ def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:
     for word in unknown[: 1 + _MOST_COMPARISONS // (1 + len(values))]:
         if get_close_matches(word.casefold(), map(str.casefold, values), cutoff=0.8):
             raise InputError(f"Nobody is {word!r}. {suggest(word, sorted(values))}", key)
+
+
+def words_in(condition: str | None) -> list[str]:
+    """The words of a SQL condition that are outside its quotes, in lower case."""
+    return re.findall(r"\w+", re.sub(r"'[^']*'", "", condition or "").casefold())
+
+
+def names_in(sql: str) -> set[str]:
+    """Every word that may be a column's name."""
+    return {quoted.replace('""', '"') or bare for quoted, bare in _SQL_TOKEN.findall(sql)} - {""}

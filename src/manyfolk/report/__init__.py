@@ -1,1 +1,1 @@
-"""Charts and the self-contained HTML report."""
+"""Puts the sections of the engine, the features and the user's worlds together as one page."""

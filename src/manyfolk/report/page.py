@@ -1,108 +1,80 @@
 """The report: one HTML file that needs no network."""
 
-import re
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
 
-from manyfolk.gateway.question import PLACEBO
-from manyfolk.report import economy, words
-from manyfolk.report.charts import charts
-from manyfolk.report.daily import daily
-from manyfolk.report.dots import STYLES
-from manyfolk.report.election_charts import Pictures
-from manyfolk.report.experiment import TESTS, experiment
-from manyfolk.report.findings import findings
-from manyfolk.report.lines import over_days
-from manyfolk.report.outcome import outcome
-from manyfolk.report.town import charts as town_charts
-from manyfolk.report.town import map as town_map
-from manyfolk.report.town.day import ShownDay
-from manyfolk.report.town.diaries import diaries
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.arms import same_arms_notes
-from manyfolk.study.recorded import recorded_study
+from manyfolk.display.rendering import render
+from manyfolk.display.section import Section, StoredSection
+from manyfolk.engine.feature import features_of
+from manyfolk.engine.planning.arms import same_arms_notes
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.results.worlds import WorldResults
+from manyfolk.predictors.methods import METHODS
+from manyfolk.predictors.question import PLACEBO
+from manyfolk.report.measures import MeasuresSection
+from manyfolk.report.worlds import WorldsSection
 
 
-@cache
-def _templates() -> Environment:
-    loader = PackageLoader("manyfolk.report")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {
-        name: getattr(words, name) for name in ("percent", "points", "chance", "number", "duration", "listing", "quote")
-    }
-    environment.filters["coded"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
-    environment.filters["stacked"] = lambda text: Markup("{}<small>{}</small>").format(
-        *text.rstrip(")").partition(" (")[::2]
-    )
-    environment.filters["count"] = "{:,.0f}".format
-    environment.globals |= {"charts": charts, "pictures": Pictures, "styles": STYLES, "placebo": PLACEBO}
-    environment.globals["amount"] = words.amount
-    environment.globals |= {"over_days": over_days, "diaries": diaries, "town_map": town_map}
-    environment.globals |= {"town_charts": town_charts, "shown_day": ShownDay, "economy": economy, "tests": TESTS}
-    return environment
+def sections_of(run: FinishedRun) -> list[Section]:
+    """Every section of a run's report, in order."""
+    sections = [section for feature in features_of(run.study) if (section := feature.section(run))]
+    sections += map(StoredSection, run.about.get("sections", ()))
+    worlds = WorldResults(run) if "living" in run.about else None
+    if worlds:
+        # A study that lists its measures has their card in place of the general one.
+        has_card = not (run.study.measures or any(section.speaks_for_worlds for section in sections))
+        sections.append(WorldsSection(worlds, has_card))
+    measures = MeasuresSection(run, worlds)
+    if measures.measures or measures.checks.height:
+        sections.append(measures)
+    return sorted(sections, key=lambda section: section.place)
 
 
-def write_report(folder: RunFolder) -> Path:
+def write_report(run: FinishedRun) -> Path:
     from plotly.offline import get_plotlyjs
 
-    gaps = folder.table("margins").select(
+    gaps = run.table("margins").select(
         (pl.col("achieved") - pl.col("target")).abs().max(), pl.col("attribute").unique(maintain_order=True).implode()
     )
-    unanswered = folder.table("prompts", pl.col("missing").is_not_null())["missing"]
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            about=folder.about,
-            study=recorded_study(folder),
-            **_cards(folder),
-            texts=_texts(folder),
-            audits=folder.table("audits"),
-            fit=gaps.row(0),
-            unanswered=unanswered.value_counts().sort("missing").rows(),
-            usage=folder.table("usage").row(0, named=True),
-            plotly=get_plotlyjs(),
-        )
+    unanswered = run.table("prompts", pl.col("missing").is_not_null())["missing"]
+    sections, estimated = sections_of(run), set(run.table("estimates")["method"])
+    page = render(
+        __package__,
+        "report.html",
+        about=run.about,
+        study=run.study,
+        same_arms=_same_arms(run),
+        sections=sections,
+        kinds=_kinds(sections),
+        methods=[method for name, method in METHODS.items() if name in estimated],
+        placebo=PLACEBO,
+        audits=run.table("audits"),
+        fit=gaps.row(0),
+        unanswered=unanswered.value_counts().sort("missing").rows(),
+        usage=run.table("usage").row(0, named=True),
+        plotly=get_plotlyjs(),
     )
-    folder.report.write_text(page, "utf-8")
-    return folder.report
+    run.folder.report.write_text(page, "utf-8")
+    return run.folder.report
 
 
-def notebook_summary(folder: RunFolder) -> str:
-    template = _templates().get_template("notebook.html")
-    return template.render(about=folder.about, **_cards(folder))
+def notebook_summary(run: FinishedRun) -> str:
+    """The cards alone, in HTML."""
+    return str(render(__package__, "notebook.html", same_arms=_same_arms(run), sections=sections_of(run)))
 
 
-def summaries(folder: RunFolder) -> list[str]:
+def summaries(run: FinishedRun) -> list[str]:
     """What the run found, for a terminal."""
-    cards = _cards(folder)
-    lived = cards["daily"] if cards["daily"] and cards["daily"].has_card else None
-    shown = (cards["outcome"], cards["experiment"], lived, *cards["findings"])
-    return [*cards["same_arms"], *(found.summary for found in shown if found)]
+    return [*_same_arms(run), *(paragraph for section in sections_of(run) for paragraph in section.summary())]
 
 
-def _cards(folder: RunFolder) -> dict[str, Any]:
-    """A scale's rows get no cards of their own."""
-    study = recorded_study(folder)
-    lived, scales = daily(folder), {measure.scale for measure in study.measures.values()}
-    rows = tuple(f"{scale}." for scale in scales if scale)
-    asked = [finding for finding in findings(folder) if not finding.item.measure.startswith(rows)]
-    return {
-        "same_arms": same_arms_notes(study, bool(folder.about["own_worlds"])),
-        "outcome": outcome(folder),
-        "daily": lived,
-        "experiment": experiment(folder, lived),
-        "findings": asked,
-    }
+def _same_arms(run: FinishedRun) -> list[str]:
+    return same_arms_notes(run.study, bool(run.about["own_worlds"]))
 
 
-def _texts(folder: RunFolder) -> dict[str, list[dict[str, object]]]:
-    texts = folder.table("texts")
-    return {str(name): rows.to_dicts() for (name,), rows in texts.group_by("measure", maintain_order=True)}
+def _kinds(sections: Sequence[Section]) -> list[str]:
+    """What the run is called: the kinds of the first sections that have one."""
+    named = [section for section in sections if section.kind]
+    return [section.kind for section in named if section.place == named[0].place] or ["study"]

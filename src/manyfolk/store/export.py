@@ -9,7 +9,6 @@ from polars import selectors
 
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.store.run_folder import RunFolder
-from manyfolk.store.tables import INTERNAL, TABLES
 
 FORMATS = ("csv", "xlsx", "dta")
 _EXCEL_ROWS = 1_048_575
@@ -17,15 +16,14 @@ _STATA_WORD = re.compile(
     r"byte|double|float|if|in|int|long|using|with|str(L|\d+)|_(all|b|coef|cons|n|N|pi|pred|rc|skip)"
 )
 _STATA_LABEL = 80
-# Millions of rows, or lists: they are exported only when named.
-_BULKY = ("probabilities", "prompts", "episodes", "memories", "ledger", "messages", "months", *INTERNAL)
 
 
 def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) -> list[Path]:
     """One file for each table, in the folder `to`."""
     if kind not in FORMATS:
         raise InputError(f"There is no format {kind!r}. {suggest(kind, FORMATS)}")
-    tables = {name: folder.table(name) for name in names or TABLES if names or name not in _BULKY}
+    usual = [table.name for table in folder.tables.values() if not (table.bulky or table.internal)]
+    tables = {name: folder.table(name) for name in names or usual}
     tables = {name: flat(table) for name, table in tables.items() if names or table.height}
     if kind == "xlsx" and (long := [name for name, table in tables.items() if table.height > _EXCEL_ROWS]):
         raise InputError(

@@ -8,26 +8,32 @@ import polars as pl
 from manyfolk.core.errors import InputError, Key
 from manyfolk.core.sql import SqlError, run_statement
 from manyfolk.store.run_folder import RunFolder
-from manyfolk.store.tables import SCHEMAS, TABLES
+from manyfolk.store.tables import Table
 
 _NESTED = {"list", "array", "struct", "map", "union", "blob"}
 
 
 def query(folder: RunFolder, sql: str, flat: bool = False) -> pl.DataFrame:
-    """With `flat`, values that CSV cannot hold come as text."""
-    files = {name: file for name in TABLES if (file := folder.table_file(name)).exists()}
-    return query_tables(files | {name: folder.table(name) for name in TABLES if folder.predates(name)}, sql, flat)
+    """Runs a query on a finished run. With `flat`, values that CSV cannot hold come as text."""
+    files = {name: file for name in folder.tables if (file := folder.table_file(name)).exists()}
+    later = {name: folder.table(name) for name in folder.tables if folder.predates(name)}
+    return query_tables(files | later, sql, flat, declared=folder.tables)
 
 
 def query_tables(
-    tables: Mapping[str, Path | pl.DataFrame], sql: str, flat: bool = False, key: Key = ()
+    tables: Mapping[str, Path | pl.DataFrame],
+    sql: str,
+    flat: bool = False,
+    key: Key = (),
+    declared: Mapping[str, Table] = {},
 ) -> pl.DataFrame:
+    """Runs a query on files and frames. A column that is `declared`, but came with a later version, is empty."""
     files = {name: table for name, table in tables.items() if isinstance(table, Path)}
     frames = {name: table for name, table in tables.items() if isinstance(table, pl.DataFrame)}
     for name, table in tables.items():
         held = _columns(table, key)
-        # Columns that came with a later version are empty.
-        if later := {own: kind for own, kind in SCHEMAS.get(name, {}).items() if own not in held}:
+        columns = declared[name].columns if name in declared else {}
+        if later := {own: kind for own, kind in columns.items() if own not in held}:
             empty = pl.DataFrame(schema=later)
             frames[name] = empty if name in files else pl.concat([frames[name], empty], how="diagonal")
     try:

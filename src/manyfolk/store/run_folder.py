@@ -4,7 +4,7 @@ import errno
 import json
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
@@ -17,15 +17,17 @@ from manyfolk.core.errors import InputError, RunStopped, suggest
 from manyfolk.core.scrubbing import without_folders
 from manyfolk.store.control import Control
 from manyfolk.store.spending import NOTHING_SPENT, Spending
-from manyfolk.store.tables import SCHEMAS, TABLES, TableWriter
+from manyfolk.store.tables import TABLE_NAME, Table, TableWriter
 
 FORMAT = 1
 _LOCK, _DRAFT = ".lock", ".run.partial"
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """The folder of one run, finished or not. `known` are the tables that this version of manyfolk writes."""
+
+    def __init__(self, path: Path, known: Sequence[Table]) -> None:
+        self.path, self._known = path, known
         self.report = path / "report.html"
         self.checkpoints = path / ".checkpoints"
         self.control = Control(path)
@@ -35,8 +37,8 @@ class RunFolder:
         self._saved_at, self._saving = 0.0, Lock()
 
     @classmethod
-    def finished(cls, path: Path) -> "RunFolder":
-        folder = cls(path)
+    def finished(cls, path: Path, known: Sequence[Table]) -> "RunFolder":
+        folder = cls(path, known)
         if not folder._file.is_file():
             nearby = [str(file.parent) for file in sorted(path.parent.glob("*/run.json"))]
             raise InputError(
@@ -71,9 +73,18 @@ class RunFolder:
             return True
         return False
 
+    @property
+    def tables(self) -> dict[str, Table]:
+        """The known tables by name, and then any others that the run lists, such as those of a user's world."""
+        tables = {table.name: table for table in self._known}
+        for name in self.about.get("tables", ()):
+            if name not in tables and TABLE_NAME.fullmatch(str(name)):
+                tables[name] = Table(name, {})
+        return tables
+
     def table_file(self, name: str) -> Path:
-        if name not in TABLES:
-            raise InputError(f"A run has no table {name!r}. {suggest(name, TABLES)}")
+        if name not in self.tables:
+            raise InputError(f"A run has no table {name!r}. {suggest(name, self.tables)}")
         return self.path / f"{name}.parquet"
 
     def table(self, name: str, *conditions: pl.Expr) -> pl.DataFrame:
@@ -84,11 +95,11 @@ class RunFolder:
 
     def predates(self, name: str) -> bool:
         """Whether the table came with a later version than the one that wrote this run."""
-        return name not in self.about.get("tables", TABLES)
+        return name not in self.about.get("tables", self.tables)
 
     def _read(self, name: str, wanted: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
         """A table or a column that came with a later version is empty."""
-        file, schema = self.table_file(name), SCHEMAS.get(name, {})
+        file, schema = self.table_file(name), dict(self.tables[name].columns)
         try:
             rows = pl.LazyFrame(schema=schema) if self.predates(name) else pl.scan_parquet(file, glob=False)
             stored = rows.collect_schema()
@@ -121,9 +132,15 @@ class RunFolder:
                 raise InputError(
                     f"Another run has just written to {self.path}. Run this again, or choose another folder."
                 )
-            tables, status, why = TableWriter(self.path), "stopped", None
+            tables, status, why = TableWriter(self.path, self._known), "stopped", None
             spent = self._spending.read() or (earlier or {}).get("spent", NOTHING_SPENT)
-            self._about = {"format": FORMAT, "status": "running", "tables": list(TABLES), **about, "spent": spent}
+            self._about = {
+                "format": FORMAT,
+                "status": "running",
+                "tables": list(tables.tables),
+                **about,
+                "spent": spent,
+            }
             try:
                 self.control.clear()
                 self.update()
@@ -187,7 +204,7 @@ class RunFolder:
             self._saved_at = time.monotonic()
 
     def note_spent(self, spent: dict[str, float]) -> None:
-        """So that caps hold across a resume. run.json follows, for onlookers, once a second at most."""
+        """So that caps hold across a resume. run.json follows, for the app, once a second at most."""
         self._about["spent"] = spent
         self._spending.write(spent)
         if time.monotonic() - self._saved_at > 1:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from manyfolk.core.errors import InputError, suggest
+from manyfolk.core.explain import explain
 from manyfolk.people.posts.settings import PostsSettings
 from manyfolk.study.document import Document
-from manyfolk.study.explain import explain
 from manyfolk.study.study import CheckedStudy
 
 _STUDY_KEYS = ("model", "budget", "seed")

@@ -1,23 +1,36 @@
 """What a run folder says of the study that it ran."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from manyfolk.core.errors import InputError, suggest
-from manyfolk.models.settings import is_folder
-from manyfolk.people.persona import Persona
+from manyfolk.core.errors import InputError
+from manyfolk.engine.locations import locate_file, locate_model
+from manyfolk.engine.paths import with_files
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.settings.study import StudySettings
+from manyfolk.predictors.backends.settings import is_folder
 from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.locations import locate_file, locate_model
-from manyfolk.study.paths import with_files
-from manyfolk.study.schema import StudySettings
+from manyfolk.study.schema import TABLES, JoinedStudy
+
+
+def run_folder(path: Path) -> RunFolder:
+    """The folder of a run that may not have finished."""
+    return RunFolder(path, TABLES)
+
+
+def open_run(path: Path) -> FinishedRun:
+    """A finished run, with its study. Any other folder is refused."""
+    folder = RunFolder.finished(path, TABLES)
+    return FinishedRun(folder, recorded_study(folder))
 
 
 def recorded_study(folder: RunFolder) -> StudySettings:
     """Keys that came with a later version have their defaults. Its files are named, and not looked for."""
     try:
-        return StudySettings.model_validate(_with_model_found(folder))
+        return JoinedStudy.model_validate(_with_model_found(folder))
     except ValidationError:
         raise InputError(
             f"The study in {folder.path / 'run.json'} is not as this manyfolk writes it. Undo any edit, or upgrade."
@@ -36,17 +49,3 @@ def _with_model_found(run: RunFolder) -> Any:
         case {"model": str(model)} if is_folder(model):
             return study | {"model": locate_model(run, model)}
     return study
-
-
-def recorded_persona(folder: RunFolder) -> Persona:
-    persona = folder.about["population"]["persona"]
-    return Persona(tuple(persona["describe"]), tuple(persona["phrased"]))
-
-
-def checked_arm(study: StudySettings, arm: str | None, replicate: int) -> str:
-    """The arm, by default the first, if the run has it and the replicate."""
-    if arm and arm not in study.arms:
-        raise InputError(f"This run has no arm {arm!r}. {suggest(arm, study.arms)}")
-    if not 0 <= replicate < study.replicates:
-        raise InputError(f"This run's replicates are numbered from 0 to {study.replicates - 1}.")
-    return arm or study.arms[0]

@@ -10,12 +10,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from manyfolk.core.errors import InputError, suggest
+from manyfolk.core.explain import explain
 from manyfolk.core.reading import reading
+from manyfolk.engine.settings.study import StudySettings
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.document import LARGEST_STUDY, Document
-from manyfolk.study.explain import explain
 from manyfolk.study.recorded import study_to_replay
-from manyfolk.study.schema import StudySettings
+from manyfolk.study.schema import TABLES, JoinedStudy
 from manyfolk.study.sweeps import expand_sweep
 
 _NOTHING_TO_ASK = {"unused": {"text": "unused", "options": ["Yes", "No"]}}
@@ -52,7 +53,7 @@ class CheckedStudy:
             path = example_files()[str(source)]
             document, folder = Document.parse(_read(path), path.name), Path()
         elif Path(source, "run.json").is_file():
-            recorded = RunFolder.finished(Path(source))
+            recorded = RunFolder.finished(Path(source), TABLES)
             document, folder = Document(f"the study of {source}", study_to_replay(recorded)), Path()
         else:
             path = _find(source)
@@ -74,9 +75,9 @@ class CheckedStudy:
         context = {"folder": folder, "confined": confined}
         try:
             with _locating(document):
-                return cls(StudySettings.model_validate(document.data, context=context), document)
+                return cls(JoinedStudy.model_validate(document.data, context=context), document)
         except ValidationError as error:
-            errors = [document.error(*found) for found in explain(error, StudySettings)]
+            errors = [document.error(*found) for found in explain(error, JoinedStudy)]
             raise InputError("\n".join(map(str, errors)), found=[own.found[0] for own in errors]) from None
 
     @contextmanager

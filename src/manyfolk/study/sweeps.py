@@ -6,7 +6,7 @@ from typing import Any
 
 from manyfolk.core.errors import Key, suggest
 from manyfolk.core.settings import first_repeat, listed
-from manyfolk.gateway.question import PLACEHOLDER, fill
+from manyfolk.predictors.question import PLACEHOLDER, fill
 from manyfolk.study.document import Document
 
 _MOST_ARMS = 100

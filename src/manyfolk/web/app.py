@@ -10,9 +10,9 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from manyfolk.core.errors import InputError, RunStopped
+from manyfolk.features.registry import FEATURES
 from manyfolk.web.form_routes import form_routes
 from manyfolk.web.guard import Guard
-from manyfolk.web.live_routes import live_routes
 from manyfolk.web.page_routes import page_routes
 from manyfolk.web.problems import Problems, problems_of
 from manyfolk.web.result_routes import result_routes
@@ -41,9 +41,10 @@ def create_app(served: Served, token: str | None = None) -> FastAPI:
         app.add_exception_handler(error, partial(_refuse, status))
     for routes in (study_routes, run_routes, result_routes):
         app.include_router(routes(served), prefix=API, responses={"4XX": {"model": Problems}})
-    for routes in (form_routes, page_routes, live_routes):
-        app.include_router(routes(served), prefix=INTERNAL, include_in_schema=False)
-    style = (files("manyfolk.report") / "templates" / "report.css").read_text("utf-8")
+    for router in (form_routes(served), page_routes(served), *(feature.routes(served) for feature in FEATURES)):
+        if router:
+            app.include_router(router, prefix=INTERNAL, include_in_schema=False)
+    style = (files("manyfolk.display") / "templates" / "report.css").read_text("utf-8")
     app.add_api_route("/report.css", lambda: Response(style, media_type="text/css"), include_in_schema=False)
     app.add_api_route("/plotly.js", _plotly, include_in_schema=False)
     app.mount("/", StaticFiles(directory=str(files(__package__) / "static"), html=True))

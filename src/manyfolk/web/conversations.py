@@ -8,12 +8,12 @@ from uuid import UUID, uuid4
 from pydantic import BaseModel, Field, NaiveDatetime, ValidationError
 
 from manyfolk.core.progress import Progress
-from manyfolk.engine.individuals.person import Person
-from manyfolk.engine.individuals.talk import GroupConversation, check_group_size
-from manyfolk.models.protocol import Prompt
-from manyfolk.models.server.consent import require_approval
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.data_files import run_files
+from manyfolk.engine.data_files import run_files
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.interviews.person import Person
+from manyfolk.interviews.talk import GroupConversation, check_group_size
+from manyfolk.predictors.backends.protocol import Prompt
+from manyfolk.predictors.backends.server.consent import require_approval
 from manyfolk.web.problems import Problems, problems_of
 from manyfolk.web.served import NotFound, Served
 
@@ -59,8 +59,9 @@ class Conversations:
         return [saved for saved in found if saved.run == run]
 
     def saved(self, run: str, id: UUID) -> Conversation:
-        for found in [found for found in self.of(run) if found.id == id]:
-            return found
+        for found in self.of(run):
+            if found.id == id:
+                return found
         raise NotFound("There is no such conversation.")
 
     def ask(self, talk: Conversation, question: str) -> Iterator[str]:
@@ -69,7 +70,8 @@ class Conversations:
         run = self._served.finished(talk.run)
         group = [Person(run, number, talk.arm) for number in talk.people]
         self._served.check_model(group[0].study)
-        require_approval(group[0].study.model, run_files(run))  # It may have been withdrawn since the last question.
+        # The approval may have been withdrawn since the last question.
+        require_approval(group[0].study.model, run_files(run.folder))
         talk.personas, lines = [person.persona for person in group], SimpleQueue[BaseModel]()
 
         def answer() -> None:
@@ -88,7 +90,7 @@ class Conversations:
         Thread(target=answer).start()
         return streamed()
 
-    def _answer(self, talk: Conversation, run: RunFolder, group: list[Person], question: str) -> Conversation:
+    def _answer(self, talk: Conversation, run: FinishedRun, group: list[Person], question: str) -> Conversation:
         if talk.turns:  # Another question may have been answered while this one waited.
             talk = self.saved(talk.run, talk.id)
         if talk.id not in self._open:

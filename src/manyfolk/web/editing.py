@@ -13,8 +13,8 @@ from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.resolver import VersionedResolver
 
 from manyfolk.core.errors import InputError, Key
+from manyfolk.engine.settings.study import StudySettings
 from manyfolk.study.document import Document
-from manyfolk.study.schema import StudySettings
 
 
 class _AsTyped(VersionedResolver):

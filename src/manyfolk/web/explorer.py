@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -10,9 +11,10 @@ from pydantic import BaseModel, Field
 
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.randomness import by_weight
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.people.attributes import Attribute
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.recorded import checked_arm, recorded_persona, recorded_study
+from manyfolk.study.recorded import open_run
 
 _MOST_LEVELS, _MOST_ANSWERS, _SHOWN = 60, 24, 8
 _UNKNOWN = "(none given)"
@@ -46,12 +48,12 @@ class Found(BaseModel):
 class Explorer:
     """One arm's people as codes, with their latest answers in the first replicate."""
 
-    def __init__(self, folder: RunFolder, arm: str | None) -> None:
-        study, self._people = recorded_study(folder), folder.table("people")
-        self._persona = recorded_persona(folder)
+    def __init__(self, run: FinishedRun, arm: str | None) -> None:
+        folder, study, self._people = run.folder, cast(SurveyStudy, run.study), run.table("people")
+        self._persona = run.persona
         self._weights = self._people["weight"].to_numpy()
         self._order = by_weight(np.arange(self._people.height), self._weights, study.seed, "interviewees")
-        lived = (pl.col("arm") == checked_arm(study, arm, 0)) & (pl.col("replicate") == 0)
+        lived = (pl.col("arm") == run.checked_arm(arm)) & (pl.col("replicate") == 0)
         latest = (
             folder.table("answers", lived, pl.col("person") == 0)
             .group_by("measure", maintain_order=True)
@@ -120,4 +122,4 @@ def _condition(attribute: Attribute, level: str) -> str:
 @lru_cache(maxsize=4)
 def explorer(path: Path, started: str, arm: str | None) -> Explorer:
     """`started` tells a run from an earlier one in the same folder."""
-    return Explorer(RunFolder(path), arm)
+    return Explorer(open_run(path), arm)

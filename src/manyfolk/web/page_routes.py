@@ -5,9 +5,7 @@ from pydantic import BaseModel, Field, NaiveDatetime
 
 from manyfolk.report.page import notebook_summary
 from manyfolk.web.explorer import Found, explorer
-from manyfolk.web.forecast import Forecast, forecast
 from manyfolk.web.portrait import Portrait, portrait
-from manyfolk.web.replay import Replay, replay
 from manyfolk.web.served import Served
 from manyfolk.web.society import Society, society
 
@@ -25,18 +23,9 @@ def page_routes(served: Served) -> APIRouter:
         """The boundary cards, in HTML."""
         return notebook_summary(served.finished(name))
 
-    @routes.get("/town")
-    def get_town(name: str, arm: str | None = None, day: int | None = None) -> Replay:
-        """A day of the first replicate, for at most 10,000 people."""
-        return replay(served.finished(name), arm, day)
-
     @routes.get("/society")
     def get_society(name: str, arm: str | None = None) -> Society:
         return society(served.finished(name), arm)
-
-    @routes.get("/election")
-    def get_election(name: str, arm: str | None = None) -> Forecast:
-        return forecast(served.finished(name), arm)
 
     @routes.get("/people/{person}")
     def get_person(name: str, person: int, arm: str | None = None, at: NaiveDatetime | None = None) -> Portrait:
@@ -45,7 +34,7 @@ def page_routes(served: Served) -> APIRouter:
 
     @routes.post("/people")
     def filter_people(name: str, filtering: Filtering) -> Found:
-        folder = served.finished(name)
+        folder = served.finished(name).folder
         return explorer(folder.path, folder.about["started"], filtering.arm).find(filtering.filters)
 
     return routes

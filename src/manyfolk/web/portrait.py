@@ -6,9 +6,9 @@ import polars as pl
 from pydantic import BaseModel, Field
 
 from manyfolk.core.clock import DAWN, day_of, moment
-from manyfolk.engine.individuals.person import Person
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.store.tables import SCHEMAS
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.tables import MINDS
+from manyfolk.interviews.person import Person
 
 _LATEST = 6
 
@@ -34,8 +34,8 @@ class Portrait(BaseModel):
     closest: list[Tie]
 
 
-def portrait(folder: RunFolder, number: int, arm: str | None, at: datetime | None) -> Portrait:
-    person = Person(folder, number, arm)
+def portrait(run: FinishedRun, number: int, arm: str | None, at: datetime | None) -> Portrait:
+    folder, person = run.folder, Person(run, number, arm)
     start, end = person.study.start, moment(person.study.start, person.study.times[-1])
     now = min(at or end, end - timedelta(seconds=1))
     dawn = moment(start, DAWN) + timedelta(days=day_of(int((now - moment(start, 0)).total_seconds())))
@@ -77,7 +77,7 @@ def portrait(folder: RunFolder, number: int, arm: str | None, at: datetime | Non
     return Portrait(
         person=number,
         persona=person.persona,
-        mind=next(iter(folder.table("minds", lived, own, past).tail(1).drop(SCHEMAS["minds"]).to_dicts()), {}),
+        mind=next(iter(folder.table("minds", lived, own, past).tail(1).drop(*MINDS.columns).to_dicts()), {}),
         plan=entries(planned, "text") or entries(done.rename({"start": "time"}), "activity"),
         memories=entries(folder.table("memories", lived, own, past, pl.col("importance") > 0).tail(_LATEST), "text"),
         messages=entries(said, pl.format("{}{}: {}", "kind", with_whom.fill_null(""), "text")),

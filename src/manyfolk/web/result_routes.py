@@ -10,9 +10,8 @@ from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field, NaiveDatetime
 
 from manyfolk.store.export import export
-from manyfolk.store.tables import INTERNAL, TABLES
 from manyfolk.study.recorded import study_to_replay
-from manyfolk.study.schema import StudySettings
+from manyfolk.study.schema import JoinedStudy
 from manyfolk.web.conversations import Conversation, Conversations
 from manyfolk.web.editing import as_yaml
 from manyfolk.web.served import NotFound, Served
@@ -39,24 +38,26 @@ def result_routes(served: Served) -> APIRouter:
     @routes.get("/study")
     def get_study(name: str) -> Text:
         """As it was run, with any steps that were sent to it."""
-        study = StudySettings.model_validate(study_to_replay(served.finished(name)))
+        study = JoinedStudy.model_validate(study_to_replay(served.finished(name).folder))
         return Text(text=as_yaml(study, served.root))
 
     @routes.get("/report", response_class=FileResponse)
     def get_report(name: str) -> FileResponse:
-        return FileResponse(served.finished(name).report, headers={"Content-Security-Policy": _SANDBOX})
+        return FileResponse(served.finished(name).folder.report, headers={"Content-Security-Policy": _SANDBOX})
 
     @routes.get("/tables")
     def list_tables(name: str) -> dict[str, int]:
         """The rows of each that has any."""
-        folder = served.finished(name)
-        return {table: rows for table in TABLES if table not in INTERNAL and (rows := folder.rows_in(table))}
+        folder = served.finished(name).folder
+        return {
+            name: rows for name, table in folder.tables.items() if not table.internal and (rows := folder.rows_in(name))
+        }
 
     @routes.get("/tables/{table}", response_class=FileResponse)
     def get_table(
         name: str, table: str, after: BackgroundTasks, format: Literal["csv", "xlsx", "dta", "parquet"] = "csv"
     ) -> FileResponse:
-        folder = served.finished(name)
+        folder = served.finished(name).folder
         if format == "parquet":
             if not folder.table_file(table).is_file():
                 raise NotFound(f"This run has no table {table!r}.")

@@ -6,9 +6,9 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
-from manyfolk.engine.run import checked_plan
-from manyfolk.models.server.consent import require_approval
-from manyfolk.study.data_files import study_files
+from manyfolk.engine.data_files import study_files
+from manyfolk.engine.planning.planner import plan_run
+from manyfolk.predictors.backends.server.consent import require_approval
 from manyfolk.study.recorded import study_to_replay
 from manyfolk.web.served import Served
 from manyfolk.web.status import UNDER_WAY, RunStatus, status_of
@@ -35,7 +35,7 @@ def run_routes(served: Served) -> APIRouter:
         """Saves the study in the served folder, and runs it in a process of its own."""
         checked = served.study(study.text)
         with checked.locating():
-            checked_plan(checked.settings, ())
+            plan_run(checked.settings)
             require_approval(checked.settings.model, study_files(checked.settings))
         with starting:
             out = served.new_run(checked.settings.title, study.text)

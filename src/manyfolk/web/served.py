@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from manyfolk.core.errors import InputError
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.settings.study import StudySettings
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.document import Document
-from manyfolk.study.schema import StudySettings
+from manyfolk.study.recorded import open_run, run_folder
 from manyfolk.study.study import CheckedStudy
 from manyfolk.web.workers import Worker
 
@@ -47,10 +49,16 @@ class Served:
             raise NotFound(f"There is no run {name!r} here.")
         if any(file.is_symlink() for file in path.iterdir()):
             raise InputError("This run's folder holds a link to a file elsewhere. Copy the file in instead.")
-        return RunFolder(path)
+        return run_folder(path)
 
-    def finished(self, name: str) -> RunFolder:
-        return RunFolder.finished(self.run(name).path)
+    def finished(self, name: str) -> FinishedRun:
+        return open_run(self.run(name).path)
+
+    def is_under_way(self, name: str) -> bool:
+        if name in self.workers and name not in self.runs():
+            return False
+        folder = self.run(name)
+        return folder.is_being_written and folder.about["status"] != "done" and folder.control.wish() != "stop"
 
     def study(self, source: str | Mapping[str, Any]) -> CheckedStudy:
         """From YAML, or from a run's record of its study."""

@@ -13,11 +13,10 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAWN
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import generator
-from manyfolk.report.daily import Daily, daily
-from manyfolk.report.economy import series_charts
-from manyfolk.report.experiment import Experiment
-from manyfolk.store.run_folder import RunFolder
-from manyfolk.study.recorded import checked_arm
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.results.worlds import WorldResults
+from manyfolk.features.social.keys import stories_of
+from manyfolk.report.page import sections_of
 
 _DRAWN, _POSTS = 700, 3000
 
@@ -46,25 +45,23 @@ class Society(BaseModel):
     charts: list[dict[str, Any]] = Field(description="Each has a `title`, and a Plotly `figure`.")
 
 
-def society(folder: RunFolder, arm: str | None) -> Society:
-    if (lived := daily(folder)) is None:
+def society(run: FinishedRun, arm: str | None) -> Society:
+    if "living" not in run.about:
         raise InputError("This run has no worlds.")
-    charts = [
-        *Experiment(folder, lived.study, lived).charts(),
-        *(series_charts(lived) if lived.about["economy"] else ()),
-    ]
+    lived = WorldResults(run)
+    charts = [chart for section in sections_of(run) for chart in section.charts()]
     return Society(
         began=lived.when(DAWN),
         minutes=(lived.calendar.end - DAWN) // 60,
-        network=_network(lived, checked_arm(lived.study, arm, 0)) if lived.about["social"] else None,
+        network=_network(lived, run.checked_arm(arm)) if lived.about["social"] else None,
         charts=[{"title": chart.title, "figure": chart.figure} for chart in charts],
     )
 
 
-def _network(lived: Daily, arm: str) -> Network:
+def _network(lived: WorldResults, arm: str) -> Network:
     """The people nearest to the first story's author, or else to the best connected."""
     folder, own = lived.folder, (pl.col("arm") == arm) & (pl.col("replicate") == 0)
-    size, stories = folder.about["population"]["size"], len({step.post for step in lived.study.steps if step.post})
+    size, stories = folder.about["population"]["size"], len(stories_of(lived.study))
     minute = (pl.col("time") - lived.when(DAWN)).dt.total_minutes()
     told = folder.table("messages", own, pl.col("words") < stories).with_columns(minute=minute)
     ends = folder.table("ties").select("source", "target").to_numpy()

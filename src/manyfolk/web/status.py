@@ -7,10 +7,10 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from manyfolk.core.errors import InputError
-from manyfolk.models.settings import model_name
+from manyfolk.engine.feature import features_of
+from manyfolk.predictors.backends.settings import model_name
 from manyfolk.store.run_folder import RunFolder
-from manyfolk.store.tables import TABLES
-from manyfolk.study.recorded import recorded_study
+from manyfolk.study.recorded import recorded_study, run_folder
 from manyfolk.web.served import NotFound, Served
 from manyfolk.web.workers import Worker
 
@@ -88,15 +88,15 @@ def _of_folder(folder: RunFolder, name: str, worker: Worker | None) -> RunStatus
         progress=Step(**progress) if progress else None,
         spent=Spent(**about["spent"]),
         arms=list(study.arms),
-        parts=[*(study.worlds.names if study.worlds else ()), *["election"] * bool(study.election)],
+        parts=[feature.name for feature in features_of(study) if feature.has_screen],
     )
 
 
 @lru_cache(maxsize=1000)
 def _check_whole(path: Path, changed: tuple[int, ...]) -> None:
     """It looks again only when a file has `changed`."""
-    folder = RunFolder(path)
-    for table in TABLES:
+    folder = run_folder(path)
+    for table in folder.tables:
         folder.rows_in(table)
     if not folder.report.is_file():
         raise InputError("Its report is missing. `manyfolk report` writes it again.")

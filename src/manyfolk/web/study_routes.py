@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
 
 from manyfolk.engine.cost import Cost, estimate_cost
-from manyfolk.engine.living.population import population_of
+from manyfolk.engine.planning.population import population_of
 from manyfolk.people.persona import Persona
 from manyfolk.study.document import LARGEST_STUDY, Document
 from manyfolk.study.study import example_files

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from manyfolk.study.schema import StudySettings
+from manyfolk.engine.settings.study import StudySettings
 
 
 @dataclass(frozen=True)

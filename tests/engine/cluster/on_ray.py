@@ -22,10 +22,10 @@ from toy_society import sociable
 from manyfolk import InputError, Run, RunStopped, Study, parameter
 from manyfolk.engine.cluster import replicas
 from manyfolk.engine.cluster.joining import joined
-from manyfolk.engine.living import acting
-from manyfolk.worlds.town.travel import buses
-from manyfolk.worlds.town.travel.travel import Travel
-from manyfolk.worlds.town.travel.trips import BUS
+from manyfolk.engine.simulation import acting
+from manyfolk.features.town.travel import buses
+from manyfolk.features.town.travel.travel import Travel
+from manyfolk.features.town.travel.trips import BUS
 
 pytestmark = pytest.mark.skipif(not is_isolated(), reason="Ray must not reach a network")
 
@@ -144,7 +144,8 @@ def test_a_cluster_is_joined_by_its_address_and_needs_none_of_the_drivers_files(
     script = """mount -t tmpfs tmpfs private && cp study.yaml people.csv private && cd private &&
         MANYFOLK_CACHE=$PWD/cache "$0" -c "$1" run study.yaml --out two --workers "$2" && cp -r two .."""
     program = f"""import sys; sys.path.append({str(Path(__file__).parents[2])!r}); import toy_town, manyfolk.cli
-from manyfolk.models.embedding import Embedder; Embedder.embed = toy_town.bag_of_words; manyfolk.cli.main()"""
+from manyfolk.predictors.backends.embedding import Embedder
+Embedder.embed = toy_town.bag_of_words; manyfolk.cli.main()"""
     head = ray.get_runtime_context().gcs_address
     door = [sys.executable, "-m", "ray.util.client.server", f"--address={head}", "--host=127.0.0.1", "--mode=legacy"]
     with subprocess.Popen([*door, "--port=10001"]) as server:

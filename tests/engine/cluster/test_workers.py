@@ -10,9 +10,9 @@ import pytest
 from loopback import can_isolate, isolated
 
 from manyfolk import InputError, Study
-from manyfolk.engine import memory
 from manyfolk.engine.cluster import joining
-from manyfolk.models.local import source
+from manyfolk.engine.planning import memory
+from manyfolk.predictors.backends.local import source
 
 POLL = {"model": "none", "people": {"size": 100}, "worlds": ["town"]}
 

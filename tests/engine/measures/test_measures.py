@@ -11,8 +11,8 @@ import manyfolk
 from manyfolk import InputError
 from manyfolk.engine.checks.results import survives
 from manyfolk.minds.topics import attitudes_behind
+from manyfolk.stats.replicates import across_replicates
 from manyfolk.study.study import CheckedStudy
-from manyfolk.validity.replicates import across_replicates
 
 MOODS = {"type": "matrix", "text": "How often?", "options": ["Never", "Sometimes", "Always"], "rows": ["sad", "glad"]}
 SCALE = {"scale": "moods", "lowest": 0, "reversed": "glad"}

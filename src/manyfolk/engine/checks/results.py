@@ -9,12 +9,12 @@ from scipy.special import stdtrit
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.calendar import Calendar
-from manyfolk.engine.living.stage import Stage
-from manyfolk.methods.timeline import Step
-from manyfolk.minds.wording import WORDINGS
+from manyfolk.engine.settings.steps import Step
+from manyfolk.engine.settings.study import StudySettings
+from manyfolk.engine.simulation.setup import WorldSetup
+from manyfolk.stats.replicates import WORDINGS
 from manyfolk.store.parts import Parts
 from manyfolk.store.tables import TableWriter
-from manyfolk.study.schema import StudySettings
 
 _LEAST_CORRELATION, _LEAST_SPREAD, _LEAST_SURVIVING = 0.5, 0.5, 1 / 3
 
@@ -37,17 +37,17 @@ def reach(steps: Mapping[int, Step], treatments: pl.DataFrame) -> Iterator[Check
         yield Check("reach", step.summary, shares.mean(), 0, bool(shares.min() > 0), detail)
 
 
-def identity(stage: Stage, history: Parts) -> Iterator[Check]:
+def identity(setup: WorldSetup, history: Parts) -> Iterator[Check]:
     """In the first replicate: attitudes in the first period and the last, and habits in the run's two halves."""
-    calendar, town = stage.calendar, stage.town
+    calendar, worlds = setup.calendar, setup.feature_worlds
     whole = range(calendar.period_of(calendar.end))
-    kinds = [town.site.day_type(period) if town else 0 for period in whole]
+    kinds = [tuple(world.kind_of_period(period) for world in worlds) for period in whole]
     alike = [period for period in whole if kinds[period] == max(kinds, key=kinds.count)]
     half = len(alike) // 2
     spans: dict[str, tuple[Sequence[int], ...]] = dict.fromkeys(
-        stage.study.topics, (whole[1:] and whole[:1], whole[-1:])
+        setup.study.topics, (whole[1:] and whole[:1], whole[-1:])
     )
-    spans |= {world.trait: (alike[:half], alike[half:]) for world in stage.built_in}
+    spans |= {world.trait: (alike[:half], alike[half:]) for world in worlds}
     for trait, both in spans.items():
         early, late = (_mean_over(history, calendar, span, trait) for span in both)
         if not early.std():

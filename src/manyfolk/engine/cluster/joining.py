@@ -14,10 +14,8 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from manyfolk.core.errors import InputError
-from manyfolk.core.shards import Shards
+from manyfolk.core.shards import Shards, Workers
 
-Workers = int | str
-"""How many to start here, or a cluster's address."""
 _SECONDS_TO_ANSWER = 5
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 

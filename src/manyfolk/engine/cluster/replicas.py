@@ -7,9 +7,9 @@ from typing import Any
 from manyfolk.core.errors import InputError
 from manyfolk.engine.cluster.crew import Crew
 from manyfolk.engine.cluster.worker import Driver
-from manyfolk.models.local.backend import LocalModel
-from manyfolk.models.meter import Meter, Spend
-from manyfolk.models.protocol import Choice, Prompt
+from manyfolk.predictors.backends.local.backend import LocalModel
+from manyfolk.predictors.backends.meter import Meter, Spend
+from manyfolk.predictors.backends.protocol import Choice, Prompt
 
 SHARE = 256
 """Requests an errand. It is the same for any number of GPUs, since a model's arithmetic varies with its batches."""

@@ -1,6 +1,6 @@
 """Averages over people and replicates, laid out as `estimates`, `effects` and `series`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,17 +8,17 @@ import polars as pl
 from scipy import sparse
 
 from manyfolk.core.arrays import Floats
+from manyfolk.engine.context import SERIES_REDRAWS
 from manyfolk.engine.plan import Plan
-from manyfolk.validity.redraws import as_error
-from manyfolk.validity.replicates import across_replicates
-from manyfolk.validity.subgroups import BLOCKS, Subgroups, blocks_of
-from manyfolk.validity.uncertain import Uncertain
+from manyfolk.predictors.methods import BASELINE
+from manyfolk.stats.redraws import as_error
+from manyfolk.stats.replicates import across_replicates
+from manyfolk.stats.subgroups import BLOCKS, Subgroups, blocks_of
+from manyfolk.stats.uncertain import Uncertain
+from manyfolk.store.tables import Rows
 
 Outcome = tuple[str, str, int]
 """A measure, an option and a time."""
-Rows = Iterator[tuple[str, pl.DataFrame]]
-SERIES_REDRAWS = "series_redraws"
-"""No table of the run, but rows for later queries of `series`: `by` how much each redraw moves a measure."""
 _ESTIMATES = "estimates"
 
 
@@ -40,7 +40,7 @@ class Average:
 class Averages:
     def __init__(self, plan: Plan, method: str) -> None:
         self._method, self._first, self._replicates = method, plan.study.arms[0], plan.study.replicates
-        self._worded = method != "baseline"
+        self._worded = method != BASELINE
         self._groups = groups = Subgroups(plan.groups, plan.people)
         members, count = groups.members.tocoo(), len(groups.labels)
         cells = blocks_of(plan.people)[members.col] * count + members.row, members.col

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,57 +10,46 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.progress import Progress
-from manyfolk.engine.living.methods import Methods
-from manyfolk.engine.measures.averages import Average, Averages, Rows
+from manyfolk.engine.context import RunContext, UncertainTables
+from manyfolk.engine.measures.averages import Average, Averages
 from manyfolk.engine.measures.query_results import check_rows, result_of
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.surveys.answers import ANSWER_TABLES, Answers, answer_tables_in
+from manyfolk.engine.tables import PERIODS, SERIES
 from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.store.tables import RESULTS, SCHEMAS, TableWriter
-from manyfolk.validity.methods import LEADING, method_of
-from manyfolk.validity.redraws import REDRAWS
-from manyfolk.validity.uncertain import Uncertain
-from manyfolk.worlds.town.settings import OVER_TRIPS
+from manyfolk.predictors.methods import LEADING, method_of, weakest_method
+from manyfolk.stats.redraws import REDRAWS
+from manyfolk.stats.uncertain import Uncertain
+from manyfolk.store.tables import Rows
 
-_UNFINISHED = (*RESULTS, "usage", "prompts", "replies", "audits")
-"""These still take rows after the queries."""
-_READABLE = [name for name in SCHEMAS if name not in (*_UNFINISHED, "minds", "jams", "draws")]
 Tables = dict[str, Path | pl.DataFrame]
 
 
 def check_queries(plan: Plan) -> None:
-    """On empty tables, so that a mistake shows before the run. What a user's own world will measure is unknown."""
-    study, calendar = plan.study, plan.stage and plan.stage.calendar
-    empty = {name: pl.DataFrame(schema=SCHEMAS[name]) for name in (*_READABLE, "series")}
+    """Tries each on empty tables, so that a mistake shows before the run. A user's world may measure anything."""
+    study, calendar = plan.study, plan.setup and plan.setup.calendar
+    empty = {table.name: table.empty() for table in plan.tables if table.queryable}
+    empty |= {"people": plan.population.table.clear(), "series": SERIES.empty()}
     if calendar:
         measured = [*study.topics, *(name for name, measure in study.measures.items() if measure.column)]
-        measured += [*(study.worlds.measures if study.worlds else ()), *(() if calendar.monthly else EMOTIONS)]
-        columns = {name: pl.Float32() for name in measured if name not in OVER_TRIPS}
-        empty[calendar.table] = pl.DataFrame(schema=SCHEMAS[calendar.table] | columns)
+        measured += [*study.all_worlds.person_measures, *(() if calendar.monthly else EMOTIONS)]
+        columns = {**PERIODS[calendar.table].columns, **dict.fromkeys(measured, pl.Float32())}
+        empty[calendar.table] = pl.DataFrame(schema=columns)
     for name, measure in study.measures.items():
         if measure.sql and not plan.own_worlds:
-            result_of({"people": plan.population.table.clear(), **empty}, measure.sql, ("measures", name, "sql"))
+            result_of(empty, measure.sql, ("measures", name, "sql"))
 
 
-def query_estimates(
-    plan: Plan,
-    tables: TableWriter,
-    answers: Answers,
-    redraws: list[pl.DataFrame],
-    lived: Methods | None,
-    progress: Progress,
-) -> Rows:
-    """Every other table must be whole by now. `redraws` grows with each measure's `SERIES_REDRAWS`."""
-    study = plan.study
-    for name, sql in [(name, measure.sql) for name, measure in study.measures.items() if measure.sql]:
-        readable: Tables = {table: tables.seal(table) for table in ("people", *_READABLE)}
-        readable["series"] = _leading_rows(tables.so_far("series"))
-        if lived and study.worlds and study.worlds.town and study.worlds.town.compare:
-            # Only the first arm has histories by other methods.
-            days = pl.scan_parquet(tables.seal("days"), glob=False)
-            readable["days"] = days.filter(method=lived.of_table("days")).collect()
-        read = [own for own in redraws if own.height and "series" in sql.casefold() and own["measure"][0] in sql]
-        yield from _Query(plan, name, sql, readable, answers, lived).estimates(read, progress)
+def query_estimates(run: RunContext, name: str, sql: str) -> Rows:
+    """The estimates of one `sql` measure. Every table that it may read must be whole by now."""
+    tables, simulation = run.tables, run.simulation
+    readable: Tables = {table.name: tables.seal(table.name) for table in run.plan.tables if table.queryable}
+    readable["series"] = _leading_rows(tables.so_far("series"))
+    if simulation and len(simulation.by_method(run.plan.study.arms[0])) > 1:
+        # Only the first arm was simulated by the other methods.
+        days = pl.scan_parquet(tables.seal("days"), glob=False)
+        readable["days"] = days.filter(method=simulation.method).collect()
+    read = [own for own in run.series_redraws if own.height and "series" in sql.casefold() and own["measure"][0] in sql]
+    return _Query(run, name, sql, readable).estimates(read, run.progress)
 
 
 def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:
@@ -75,18 +65,19 @@ def _moved(series: pl.DataFrame, redraws: list[pl.DataFrame], number: int) -> pl
 
 
 class _Query:
-    def __init__(
-        self, plan: Plan, name: str, sql: str, tables: Tables, answers: Answers, lived: Methods | None
-    ) -> None:
-        self._plan, self._name, self._sql, self._tables, self._answers = plan, name, sql, tables, answers
+    """One `sql` measure, with its rows on the run's tables as they came out."""
+
+    def __init__(self, run: RunContext, name: str, sql: str, tables: Tables) -> None:
+        self._plan, self._name, self._sql, self._tables = run.plan, name, sql, tables
         series = tables["series"]
         assert isinstance(series, pl.DataFrame)
         self._series = series
         self._key = ("measures", name, "sql")
         self._rows = self._run({})
-        self._reads = answer_tables_in(sql) if answers.methods else []
-        self._lived = bool(lived and lived.of_query(sql))
-        self._averages = Averages(plan, self._method(lived))
+        self._reads = {table: source for source in run.uncertain_tables for table in source.read_by(sql)}
+        of_worlds = run.simulation.methods.of_query(sql) if run.simulation else None
+        self._reads_worlds = bool(of_worlds)
+        self._averages = Averages(run.plan, self._method(of_worlds, run.uncertain_tables))
 
     def estimates(self, series: list[pl.DataFrame], progress: Progress) -> Rows:
         """`series` has the redraws of the measures that it reads from that table."""
@@ -94,25 +85,25 @@ class _Query:
         for rows in by_time.values():
             check_rows(self._plan, rows, self._key)
         # One replicate of a total says nothing of its luck, so the redraws must. They cannot for a world's.
-        fresh_luck = "person" not in self._rows.columns and self._plan.study.replicates == 1 and not self._lived
-        redrawn = self._redrawn(series, fresh_luck, progress) if (self._reads or series) and by_time else {}
+        fresh_draws = "person" not in self._rows.columns and self._plan.study.replicates == 1 and not self._reads_worlds
+        redrawn = self._redrawn(series, fresh_draws, progress) if (self._reads or series) and by_time else {}
         for time, rows in by_time.items():
             by_arm = {}
             for arm in self._plan.study.arms:
                 found = self._average(rows.filter(arm=arm))
-                if (time, arm) in redrawn and fresh_luck:
+                if (time, arm) in redrawn and fresh_draws:
                     found = Average(Uncertain(found.mean.value), found.each)
                 by_arm[arm] = found.widened(redrawn[time, arm]) if (time, arm) in redrawn else found
             yield from self._averages.rows([(self._name, "mean", time)], by_arm)
 
     def _redrawn(
-        self, series: list[pl.DataFrame], fresh_luck: bool, progress: Progress
+        self, series: list[pl.DataFrame], fresh_draws: bool, progress: Progress
     ) -> dict[tuple[int, str], Floats]:
         """By time and arm: the query's [redraw, subgroup, 1], on answers as they might equally have been."""
         found, times = defaultdict(list), self._rows["time"].unique()
         with progress.bar(f"Finding the interval of {self._name}", REDRAWS, kept=False) as advance:
             for number in range(REDRAWS):
-                tables = {table: self._answers.redrawn(number, table, fresh_luck) for table in self._reads}
+                tables = {table: source.redrawn(number, table, fresh_draws) for table, source in self._reads.items()}
                 rows = self._run(tables | ({"series": _moved(self._series, series, number)} if series else {}))
                 for time in times:
                     for arm in self._plan.study.arms:
@@ -120,39 +111,17 @@ class _Query:
                 advance(1)
         return {key: np.array(values) for key, values in found.items()}
 
-    def _method(self, lived: Methods | None) -> str:
-        """That of whatever it reads with the least human data behind it."""
-        words, model = set(re.findall(r"\w+", self._sql.casefold())), self._plan.study.model != "none"
-        found = [lived and lived.of_query(self._sql), "texts" in words and method_of(model=model, humans=False)]
+    def _method(self, of_worlds: str | None, sources: Sequence[UncertainTables]) -> str:
+        """The method of whatever the query reads with the least human data behind it."""
+        words, methods = set(re.findall(r"\w+", self._sql.casefold())), [of_worlds] if of_worlds else []
         if "series" in words:
             named = self._series.select("measure", "method").unique().rows()
-            found += [method for measure, method in named if measure.casefold() in words]
-        columns = [method for method in LEADING if method in words and "probabilities" in self._reads]
-        found += columns
-        if "answers" in self._reads or (self._reads and not columns):
-            found.append(self._weakest_answers())
-        methods = [method for method in found if method]
-        return max(methods, key=LEADING.index, default=method_of(model=model, humans=False))
+            methods += [method for measure, method in named if measure.casefold() in words]
+        for source in sources:
+            methods += source.methods_behind(self._sql, self._run, self._tables)
+        return weakest_method(methods, method_of(model=self._plan.study.model != "none", humans=False))
 
-    def _weakest_answers(self) -> str:
-        """The query reads a method's answers if it gives other rows without them."""
-        *weaker, strongest = sorted(set(self._answers.methods.values()), key=LEADING.index, reverse=True)
-        for method in weaker:
-            others = [own for own, by in self._answers.methods.items() if by != method]
-            kept = pl.LazyFrame(others, {"measure": pl.String, "time": pl.Int64}, orient="row")
-            scans = {table: pl.scan_parquet(str(self._tables[table]), glob=False) for table in ANSWER_TABLES}
-            rows = self._run(
-                {table: scans[table].join(kept, ["measure", "time"], "semi").collect() for table in self._reads}
-            )
-            ordered = (
-                own.sort(own.drop("value").columns).with_columns(pl.col("value").round_sig_figs(9))
-                for own in (rows, self._rows)
-            )
-            if not next(ordered).equals(next(ordered)):
-                return method
-        return strongest
-
-    def _run(self, replaced: dict[str, pl.DataFrame]) -> pl.DataFrame:
+    def _run(self, replaced: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
         return result_of({**self._tables, **replaced}, self._sql, self._key)
 
     def _by_time(self, rows: pl.DataFrame) -> dict[int, pl.DataFrame]:

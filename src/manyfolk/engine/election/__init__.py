@@ -1,1 +1,0 @@
-"""Runs an election: turnout, the vote, and the count."""

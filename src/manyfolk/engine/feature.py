@@ -1,0 +1,205 @@
+"""The protocol by which a feature joins manyfolk. `features/registry.py` lists the features."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+import polars as pl
+
+from manyfolk.core.errors import Key
+from manyfolk.core.settings import Settings
+from manyfolk.display.section import Section
+from manyfolk.engine.context import RunContext
+from manyfolk.engine.plan import Plan
+from manyfolk.engine.results.run import FinishedRun, ServedRuns
+from manyfolk.engine.settings.study import StudySettings
+from manyfolk.engine.simulation.feature_world import FeatureWorld
+from manyfolk.engine.simulation.life import Life
+from manyfolk.engine.simulation.loop import Watcher
+from manyfolk.engine.simulation.output import SimulationOutput
+from manyfolk.engine.simulation.setup import WorldInputs
+from manyfolk.engine.simulation.step_handler import StepHandler
+from manyfolk.engine.tables import OTHER_TABLES, RESULT_TABLES
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.population import Population
+from manyfolk.predictors.backends.protocol import Choice, Prompt
+from manyfolk.predictors.planner import PromptPlanner
+from manyfolk.stats.card import Verdict
+from manyfolk.store.tables import Row, Table
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+Study = TypeVar("Study", bound=StudySettings)
+ExpectedPrompts = Iterable[tuple[Choice | Prompt, bool]]
+"""Requests that a run may make of the model, each with whether it is sure to."""
+Amend = Callable[[dict[str, Any], Life], str]
+"""Has a run under way take up a study with one more step. It returns only to say why that study was refused."""
+
+
+@dataclass(frozen=True)
+class StudyText:
+    """Words of a study that the model will read, or a list or mapping of them."""
+
+    words: Any
+    key: Key
+    mend: str = ""
+    """What to do about a blank that nothing fills in, in which `NAME` stands for the blank's name."""
+
+
+@dataclass(frozen=True)
+class Validation:
+    """How a world's measures compare with real people's."""
+
+    estimates: Sequence[Row] = ()
+    """The real figures, as rows of `estimates`."""
+    cards: Sequence[Row] = ()
+    """Rows of `validity`."""
+    unchecked: Mapping[str, str] = field(default_factory=dict)
+    """Further measures that need a card, each with the reason to give if `cards` has none for it."""
+
+
+@dataclass
+class MeasureCard:
+    """The card of one of the study's `measures`, before it is recorded."""
+
+    name: str
+    method: str
+    verdict: Verdict
+    variance_ratio: float | None = None
+    needs_are_judged: bool = False
+    """Whether the verdict already says if the measure's `needs` are met."""
+
+
+class Feature(Generic[Study]):
+    """One feature, as one study uses it. Every hook has a default that does nothing.
+
+    Making one must be cheap, since that is done whenever a study is read. Import slow packages inside the hooks.
+    """
+
+    name: ClassVar[str]
+    keys: ClassVar[Sequence[type[Settings]]] = ()
+    """Its subclasses of `StudySettings`, `Step`, `MeasureSettings`, `WorldsSettings` and `Policy`."""
+    tables: ClassVar[Sequence[Table]] = ()
+    parameter_groups: ClassVar[Mapping[str, Any]] = {}
+    """Its dataclasses of parameters with their defaults, by the prefix of their names."""
+    has_screen: ClassVar[bool] = False
+    """Whether the app has a screen for the runs that use it."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    def is_used(self) -> bool:
+        """Whether the study uses the feature. If not, no other hook is called. By default, if it has this world."""
+        return self.name in self.study.all_worlds.blocks
+
+    # What a study names. These are called in any order, before anything is built.
+
+    def parameters(self) -> Mapping[str, Any]:
+        """Its `parameter_groups`, before the study's `parameters` change them."""
+        return self.parameter_groups
+
+    def texts(self) -> Iterable[StudyText]:
+        """The words in its keys that the model reads, which must have no unfilled blank."""
+        return ()
+
+    def columns(self) -> Iterable[str]:
+        """The people's columns that its keys name. Identifiers that nothing names are dropped."""
+        return ()
+
+    def described_files(self) -> Iterable[Path]:
+        """The files whose rows it describes to the model. A server needs the user's approval for them."""
+        return ()
+
+    def steps_without_effect(self, arm: str) -> Iterable[int]:
+        """The numbers of the steps that leave an arm as it was."""
+        return ()
+
+    def other_arm_differences(self) -> str | None:
+        """A sentence on what sets the arms apart besides the timeline, if anything of the feature's does."""
+        return None
+
+    def bytes_per_person(self) -> float:
+        """The memory that it takes outside the simulation of the worlds."""
+        return 0
+
+    def bytes_per_simulated_person(self) -> float:
+        """The memory that it takes in each process that simulates a replicate."""
+        return 0
+
+    # Planning, in this order. Bad input should raise `InputError` here, since no model has loaded yet.
+
+    def population(self, has_own_worlds: bool) -> Population | None:
+        """The people, if the feature must build them in the engine's place."""
+        return None
+
+    def check(self, population: Population) -> None:
+        """Refuses a study that the feature could not run on these people."""
+
+    def groups(self, people: pl.DataFrame, groups: Sequence[Attribute]) -> Sequence[Attribute]:
+        """The attributes by which results are broken down, with any that the feature adds."""
+        return groups
+
+    def world(self, inputs: WorldInputs) -> FeatureWorld | None:
+        """Its world, if it has one. This hook and the next are called only if time passes."""
+        return None
+
+    def step_handler(self, inputs: WorldInputs) -> StepHandler | None:
+        """What carries out its keys of the steps, in each replicate."""
+        return None
+
+    def prepare(self, plan: Plan, earlier: Sequence["Feature[Any]"]) -> None:
+        """Works out the rest of what it needs. `earlier` are the features before it, on which it may build."""
+
+    def notes(self) -> Iterable[str]:
+        """What the user should know of how the study was understood."""
+        return ()
+
+    def expected_prompts(self, planner: PromptPlanner) -> ExpectedPrompts:
+        """What it may ask the model, for an estimate of the cost."""
+        return ()
+
+    # Running, in this order. `engine/phases.py` has the phases between them.
+
+    def before_simulation(self, run: RunContext) -> None:
+        """Does whatever must come before any time passes."""
+
+    def watcher(self, run: RunContext, amend: Amend) -> Watcher | None:
+        """What looks in on the replicates that are simulated in this process."""
+        return None
+
+    def validate(self, plan: Plan, output: SimulationOutput) -> Validation:
+        """Compares its world's measures with data on real people."""
+        return Validation()
+
+    def after_simulation(self, run: RunContext) -> None:
+        """Does its work and fills its tables. It is called even if no time passes."""
+
+    def amend_card(self, run: RunContext, card: MeasureCard) -> None:
+        """Adds what it knows to the card of one of the study's `measures`."""
+
+    # Showing a finished run. Nothing has been planned when these are called.
+
+    def section(self, run: FinishedRun) -> Section | None:
+        """Its section of the report."""
+        return None
+
+    def trace(self, run: FinishedRun, person: int, in_replicate: pl.Expr) -> Iterable[pl.DataFrame]:
+        """What one person did, as rows of `time` and `text`. `in_replicate` picks the rows of their replicate."""
+        return ()
+
+    @classmethod
+    def routes(cls, runs: ServedRuns) -> "APIRouter | None":
+        """The app's internal routes for its screen."""
+        return None
+
+
+def features_of(study: StudySettings) -> list[Feature[Any]]:
+    """The features that a study uses, in the registry's order."""
+    return [feature for kind in study.registry if (feature := kind(study)).is_used()]
+
+
+def tables_of(features: Iterable[type[Feature[Any]]]) -> list[Table]:
+    """Every table of a run. A run has them all, and those of a feature that it does not use are empty."""
+    return [*RESULT_TABLES, *(table for feature in features for table in feature.tables), *OTHER_TABLES]

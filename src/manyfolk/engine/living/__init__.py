@@ -1,1 +1,0 @@
-"""Lives a study's worlds through, for every arm and replicate."""

@@ -1,0 +1,1 @@
+"""Reads a finished run, for reports and screens."""

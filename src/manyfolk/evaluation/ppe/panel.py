@@ -1,0 +1,72 @@
+"""PPE's questions and respondents as a study: the respondents are both its people and its humans."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from manyfolk.core.errors import InputError
+from manyfolk.evaluation.ppe.answers import Answers, read_answers
+from manyfolk.evaluation.ppe.profiles import DESCRIBED, read_profiles
+from manyfolk.evaluation.ppe.questions import PpeQuestion, read_questions
+from manyfolk.features.survey.feature import survey_plan
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.polling import poll
+from manyfolk.people.files import read_table
+from manyfolk.predictors.gateway import TextGateway
+from manyfolk.predictors.prompted import PromptedPrediction
+from manyfolk.study.study import CheckedStudy
+
+SETTABLE = ("model", "seed", "surrogate", "budget")
+# One round: 100 people to fit, and 24 to audit. There are dozens of questions, and a small model takes a minute each.
+_PROMPTS = 124
+
+
+@dataclass(frozen=True)
+class Panel:
+    questions: list[PpeQuestion]
+    file: pl.DataFrame
+    profiles: pl.DataFrame
+    answers: Answers
+    notes: list[str]
+
+    @classmethod
+    def read(cls, questions_file: Path, respondents: Path) -> "Panel":
+        questions, notes = read_questions(questions_file), list[str]()
+        offered = [text for q in questions for text in q.offered.values()]
+        file = read_table(respondents, key=(), keep_labels=offered, expected=[q.code for q in questions])
+        answers = read_answers(questions, file, respondents, notes)
+        return cls(questions, file, read_profiles(file, respondents, notes), answers, notes)
+
+    def plan(
+        self, questions: Sequence[PpeQuestion], assignments: Sequence[str], untold: Sequence[str] = ()
+    ) -> SurveyPlan:
+        """As in the paper, nobody is weighted. The model is not told the attributes in `untold`."""
+        for assignment in assignments:
+            if assignment.partition("=")[0].partition(".")[0].strip() not in SETTABLE:
+                raise InputError(f"--set {assignment}: the benchmark fixes that. Set only {', '.join(SETTABLE)}.")
+        # Index -1, for no answer, lands on the null.
+        said = [pl.Series(q.code, [*q.offered.values(), None]).gather(self.answers[q.code]) for q in questions]
+        described = [name for name in DESCRIBED if name in self.profiles.columns and name not in untold]
+        with TemporaryDirectory() as scratch:
+            path = Path(scratch, "respondents.parquet")
+            self.profiles.with_columns(*said, weight=1.0).write_parquet(path)
+            source = {
+                "people": {"from": path, "weight": "weight", "describe": described},
+                "questions": {q.code: {"text": q.question, "options": list(q.offered.values())} for q in questions},
+                "humans": {"from": path, "answers": {q.code: q.code for q in questions}},
+                "groups": [name for name in self.profiles.columns if name not in DESCRIBED],
+                "surrogate": {"prompts": _PROMPTS},
+            }
+            study = CheckedStudy.load(source, assignments=assignments)
+            with study.locating():
+                return survey_plan(study.settings)
+
+
+def poll_all(plan: SurveyPlan, model: TextGateway, people: pl.DataFrame) -> dict[str, PromptedPrediction]:
+    """By question, for a plan with one arm and one item in each question."""
+    study = plan.study
+    gateway, (arm,) = model.for_people(plan.population, study.seed, study.surrogate), study.arms
+    return {a.name: poll(plan, gateway, a, a.items[0], {arm: people}).arms[arm] for a in plan.script.schedule}

@@ -1,0 +1,56 @@
+"""Households earn, and spend by a buffer-stock rule: their usual income, and part of any savings beyond their aim."""
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.features.economy import bank, firms, government
+from manyfolk.features.economy.ledger import GOVERNMENT, Ledger
+from manyfolk.features.economy.period import Period
+from manyfolk.features.economy.standing import SHORT, TIGHT, standing_of
+from manyfolk.features.economy.state import State
+
+
+def earn(state: State, ledger: Ledger, period: Period) -> None:
+    """Wages, dividends and transfers come in, and taxes go out."""
+    life, prices, time = state.life, state.price_level, period.time
+    labour = state.effort * state.employed
+    full_wages = state.pay * labour * state.wage[state.employer]
+    unearned = firms.pay_dividends(state, ledger, time) + government.pay_transfers(state, ledger, time)
+    wages = ledger.pay("wage", ledger.firms[state.employer], ledger.people, full_wages * period.work)
+
+    # Tax goes by a whole month, so that one long shift is not taxed as if every day were like it.
+    gross = (full_wages + unearned / time) / prices
+    withheld = government.tax_share(state, gross)
+    taxes = ledger.pay("income_tax", ledger.people, GOVERNMENT, withheld * (wages + unearned))
+    gains = government.pay_basic_income(state, ledger, time, gross * (1 - withheld))
+    interest = bank.real_return(state) * 100 * state.savings
+    state.income = gross * (1 - withheld) + gains / prices / time + interest
+
+    net = (wages + unearned - taxes + gains) / prices + interest * time
+    unexpected = (net - period.travel_cents) / 100 - state.usual_income * time
+    state.usual_income += unexpected / state.parameters.income_lag
+    life.measure("net_income", net / 100)
+    life.measure("earnings", wages / prices / 100)
+    life.measure("hours_worked", state.hours * labour * period.work)
+    life.measure("employed", state.employed)
+
+
+def budgets(state: State, urge: Floats | float) -> Floats:
+    """For a real month. `urge` is the model's part."""
+    spare = state.savings - state.buffer_months * state.usual_income
+    mood = np.exp(state.confidence - state.parameters.thrift * bank.tightness(state))
+    return 100 * (state.usual_income + spare / state.parameters.savings_lag).clip(0) * mood * urge
+
+
+def take_stock(state: State, balances: Ints) -> None:
+    state.savings = balances / state.price_level / 100
+    review_standing(state)
+
+
+def review_standing(state: State) -> None:
+    life, before = state.life, state.standing
+    state.standing = standing_of(state.income, state.accustomed, state.unemployed)
+    fell_short = (state.standing == SHORT) & (before >= TIGHT)
+    caught_up = (state.standing >= TIGHT) & (before == SHORT)
+    life.minds.experience(np.flatnonzero(fell_short), state.events.fell_short, life.second)
+    life.minds.experience(np.flatnonzero(caught_up), state.events.caught_up, life.second)

@@ -1,0 +1,19 @@
+"""Where each region is expected to land."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.features.election.returns import Returns
+from manyfolk.stats.logits import from_logits
+from manyfolk.stats.offsets import LEAST_SHARE, offsets
+
+
+def swung(previous: Returns, overall: Floats, shifts: Floats | None = None) -> Returns:
+    """Uniform swing in log odds, after any `shifts` [region, option]. A new candidate starts level everywhere."""
+    stood = previous.votes.any(axis=0)
+    logits = np.log(np.where(stood, previous.shares.clip(LEAST_SHARE), 1)) + (0 if shifts is None else shifts)
+    sizes = previous.votes.sum(axis=1)
+    swing = offsets(logits, sizes, np.zeros(len(sizes), int), overall[None])
+    return replace(previous, votes=from_logits(logits + swing) * sizes[:, None])

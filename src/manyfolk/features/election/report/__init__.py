@@ -1,0 +1,1 @@
+"""The election's section of the report."""

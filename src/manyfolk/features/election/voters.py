@@ -1,0 +1,79 @@
+"""Each person's chance of voting, and of each choice if they do, by every method and in every arm."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.features.election.decisions import BallotDecision, Leanings
+from manyfolk.features.election.errors import toward_democrats
+from manyfolk.features.election.plan import ElectionPlan
+from manyfolk.features.election.settings import TURNOUT, VOTE
+from manyfolk.features.election.swing import Swing
+from manyfolk.stats.logits import from_logits
+from manyfolk.stats.offsets import offsets
+
+
+@dataclass(frozen=True)
+class Voters:
+    """By one method."""
+
+    probabilities: dict[str, dict[str, Floats]]
+    """For turnout and for the vote, in each arm: [person, option]."""
+    leanings: dict[str, Leanings]
+    pinned: dict[str, int]
+    """For how many places the level was set: none, one for everyone, or each."""
+
+
+def raw_voters(plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision) -> Voters:
+    assert turnout.polled and vote.polled
+    voting = {arm: shifted(plan, arm, raw.probabilities) for arm, raw in turnout.polled.arms.items()}
+    return Voters({TURNOUT: voting, VOTE: {arm: raw.probabilities for arm, raw in vote.polled.arms.items()}}, {}, {})
+
+
+def calibrated_voters(
+    plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision, model: bool, swing: Swing | None
+) -> Voters:
+    """The level is set once, on the usual people in the neutral situation. What a study changes then moves it."""
+    inputs, people = plan.inputs, plan.population.table
+    usual = inputs.electorate
+    found = {TURNOUT: turnout.leanings(model), VOTE: vote.leanings(model)}
+
+    def places(table: pl.DataFrame, targets: Floats) -> Ints:
+        attribute = inputs.attribute
+        return attribute.codes(table) if attribute and len(targets) > 1 else np.zeros(table.height, int)
+
+    def calibrated(own: Leanings, weights: Floats, targets: Floats | None) -> tuple[Floats, dict[str, Floats]]:
+        if targets is None:
+            return from_logits(own.usual), {arm: from_logits(logits) for arm, logits in own.arms.items()}
+        shifts = offsets(own.usual, weights, places(usual, targets), targets).astype(np.float32)
+        each = shifts[places(people, targets)]
+        arms = {arm: from_logits(logits + each) for arm, logits in own.arms.items()}
+        return from_logits(own.usual + shifts[places(usual, targets)]), arms
+
+    weights = usual["weight"].to_numpy()
+    rates = inputs.turnout_targets(weights)
+    usually_voting, voting = calibrated(found[TURNOUT], weights, rates)
+    weights = weights * np.nan_to_num(usually_voting[:, 0])
+    otherwise = weights @ np.nan_to_num(from_logits(found[VOTE].usual))
+    moved = swing.weight * swing.states[:, None] * toward_democrats(inputs.options) if swing else None
+    shares = inputs.vote_targets(otherwise / otherwise.sum(), weights, moved)
+    _, choosing = calibrated(found[VOTE], weights, shares)
+    voting = {arm: shifted(plan, arm, probabilities) for arm, probabilities in voting.items()}
+    pinned = {
+        measure: 0 if targets is None else len(targets) for measure, targets in ((TURNOUT, rates), (VOTE, shares))
+    }
+    return Voters({TURNOUT: voting, VOTE: choosing}, found, pinned)
+
+
+def shifted(plan: ElectionPlan, arm: str, turnout: Floats) -> Floats:
+    """After the arm's turnout steps. Each moves its people's log odds alike, until their mean has moved as asked."""
+    for step, chosen in plan.turnout_steps:
+        if step.turnout and step.happens_in(arm):
+            weights, logits = plan.people["weight"].to_numpy()[chosen], np.log(turnout[chosen].clip(1e-9))
+            before = weights @ np.nan_to_num(turnout[chosen])
+            target = before / before.sum() + np.array([1, -1]) * step.turnout / 100
+            turnout = turnout.copy()
+            turnout[chosen] = from_logits(logits + offsets(logits, weights, np.zeros(len(logits), int), target[None]))
+    return turnout

@@ -1,0 +1,105 @@
+"""Every text that people send. Each is written and appraised once, and then goes by its number."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.engine.simulation.life import Life
+from manyfolk.features.social import readings
+from manyfolk.features.social.decisions import WORDS
+from manyfolk.features.social.writing import VOICES, request, stock_requests, written
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.own_words import OwnWords
+from manyfolk.minds.responses import stages_of
+from manyfolk.predictors.question import fill
+
+NO_TOPIC = -1
+_AROUSING = [EMOTIONS.index(name) for name in ("anger", "fear", "joy", "surprise")]
+
+
+class Catalogue:
+    """The study's posts come first, then small talk and remarks in each voice, and then spotlight people's own."""
+
+    def __init__(self, life: Life, stories: Sequence[str]) -> None:
+        self._life, self.stories, self._topics = life, stories, list(life.minds.topics.values())
+        self._flags: dict[tuple[str | None, int], Flags] = {}
+        life.columns["voice"] = stages_of(life.people)
+        life.columns["own_words"] = np.full((life.size, len(self._topics) + 1), -1, np.int32)
+        services, requests = life.minds.services, stock_requests(life.minds.topics, life.seed)
+        stock = written(services.gateway, requests) if services else [WORDS["unwritten"]] * len(requests)
+        subjects = (np.arange(len(stock)) // VOICES + 1) // 2 - 1
+        sides = np.append(np.ones(len(stories)), 1 - np.arange(len(stock)) // VOICES % 2)
+        self._add(
+            [*stories, *stock], np.append([self._topic_of(story) for story in stories], subjects), sides.astype(float)
+        )
+
+    def __len__(self) -> int:
+        return len(self["text"])
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self._life.shared[f"words {name}"]
+
+    def words_of(self, rows: Ints, topics: Ints, sides: Ints) -> Ints:
+        """What each would say on a topic, or as small talk."""
+        columns = self._life.columns
+        stock = len(self.stories) + VOICES * np.where(topics < 0, 0, 1 + 2 * topics + sides) + columns["voice"][rows]
+        own = columns["own_words"][rows, topics]
+        return np.where(own < 0, stock, own)
+
+    def write_own(self, rows: Ints) -> None:
+        """These people put the day's small talk and remarks in their own words, from what they have in mind."""
+        life, minds = self._life, self._life.minds
+        if minds.services is None or not len(rows):
+            return
+        own, requests = OwnWords(minds, minds.services.gateway), []
+        for name, topic in [*minds.topics.items(), ("", None)]:
+            seeds = (life.uniform_draw(rows, "own words", name, life.day) * 2**31).astype(int).tolist()
+            for row, seed in zip(rows, seeds, strict=True):
+                mind = own.in_mind(row, topic or WORDS["writing"]["chat"], life.second)
+                side = int(bool(topic) and life.columns[name][row] > 0.5)
+                requests.append(request(own.persona(life.people, row), mind, topic, side, seed))
+        life.columns["own_words"][rows] = len(self) + np.arange(len(requests)).reshape(-1, len(rows)).T
+        subjects = np.repeat([*range(len(self._topics)), NO_TOPIC], len(rows))
+        self._add(written(minds.services.gateway, requests), subjects, np.full(len(requests), 0.5))
+
+    def flagged(self, own_question: str | None) -> Flags:
+        """With no model, nothing is."""
+        key, services = (own_question, len(self)), self._life.minds.services
+        if key not in self._flags:
+            asked, texts = readings.flag_question(own_question), self["text"].tolist()
+            self._flags[key] = (
+                readings.read(services, texts, asked)[:, 0] > 0.5 if services else np.zeros(len(self), bool)
+            )
+        return self._flags[key]
+
+    def table(self) -> pl.DataFrame:
+        minds = self._life.minds
+        texts = [minds.services.wording.of(text) if minds.services else text for text in self["text"].tolist()]
+        topics = pl.Series([*minds.topics, None], dtype=pl.String).gather(self["topic"])
+        stances = np.where(self["topic"] < 0, np.nan, self["stance"])
+        return pl.DataFrame(
+            {"text": texts, "topic": topics, "stance": stances, "arousal": self["arousal"]}
+        ).with_row_index("words")
+
+    def _topic_of(self, story: str) -> int:
+        appraiser = self._life.minds.appraiser
+        sure = [appraiser.concerns(story, topic) for topic in self._topics] if appraiser else []
+        return int(np.argmax(sure)) if max(sure, default=0) > 0.5 else NO_TOPIC
+
+    def _add(self, texts: list[str], topics: Ints, sides: Floats) -> None:
+        """With no model, a remark has its sender's side, and moves nobody."""
+        life, minds, topics = self._life, self._life.minds, topics.astype(np.int32)
+        stance, agreement, anger = sides.astype(float), *np.zeros((2, len(texts), 2))
+        for number, topic in enumerate(self._topics):
+            if minds.services and len(own := np.flatnonzero(topics == number)):
+                found = readings.reception(minds.services, [texts[place] for place in own], topic)
+                stance[own], agreement[own], anger[own] = found
+        felt = np.array([[minds.appraise(text).emotions.get(name, 0) for name in EMOTIONS] for text in texts])
+        remembered = [minds.number_of(fill(WORDS["remembered"], {"text": text})) for text in texts]
+        added = {"text": texts, "topic": topics, "stance": stance, "agreement": agreement, "anger": anger}
+        added |= {"emotions": felt, "arousal": felt[:, _AROUSING].max(axis=1), "sentence": remembered}
+        for name, values in added.items():
+            known = life.shared.get(f"words {name}")
+            life.shared[f"words {name}"] = np.asarray(values) if known is None else np.concatenate([known, values])

@@ -1,0 +1,110 @@
+"""What messages do to those who get them. The model says how each is received, and rules do the rest."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import DAY, HOUR
+from manyfolk.engine.simulation.life import Life
+from manyfolk.features.social.catalogue import Catalogue
+from manyfolk.features.social.parameters import SocialParameters
+from manyfolk.minds.emotions import EMOTIONS
+from manyfolk.minds.minds import at_first
+from manyfolk.stats.logits import FLOOR
+
+
+class Influence:
+    def __init__(self, life: Life, catalogue: Catalogue) -> None:
+        self._life, self._words, self._parameters = life, catalogue, life.parameters[SocialParameters]
+        stories, self._undecided = len(catalogue.stories), np.full(life.size, 0.5, np.float32)
+        life.columns["knows_story"] = np.zeros(life.size, bool)
+        life.columns |= {
+            "knows": np.zeros((life.size, stories), bool),
+            "keen": np.zeros((life.size, stories), np.float32),
+        }
+        life.columns["remarks_heard"] = np.zeros((life.size, 2), np.int32)
+
+    def attitudes(self, rows: Ints) -> Floats:
+        """[topic, row], and last a row of the undecided, which is where NO_TOPIC points."""
+        held = (self._life.columns[name][rows] for name in self._life.minds.topics)
+        return np.array([*held, self._undecided[rows]])
+
+    @property
+    def first_attitudes(self) -> Floats:
+        """[person], on the first topic."""
+        return next((self._life.columns[name] for name in self._life.minds.topics), self._undecided)
+
+    def passing_odds(self, readers: Ints, words: Ints) -> Floats:
+        """Arousal spreads a text (Berger and Milkman, 2012), and a remark spreads among those who agree."""
+        odds = self._parameters.sharing_odds * np.exp(self._parameters.arousal * self._words["arousal"][words])
+        agreeing = 2 * self._agreement(words, self._held(readers, words))
+        return odds * np.where((self._words["topic"][words] < 0) | (self._life.minds.services is None), 1, agreeing)
+
+    def author(self, rows: Ints, story: int) -> None:
+        self._learn(rows, story)
+        self._life.columns["keen"][rows, story] = self._parameters.author_odds
+
+    def take_in(self, readers: Ints, words: Ints, closeness: Floats) -> None:
+        """All of a step's messages act at once, on people as they were before any."""
+        life, catalogue = self._life, self._words
+        stories = words < len(catalogue.stories)
+        for story in np.unique(words[stories]):
+            self._learn(readers[words == story], story)
+        topics, held = catalogue["topic"][words], self._held(readers, words)
+        anger = _between(catalogue["anger"][words], held)
+        for name, jumps in zip(EMOTIONS, catalogue["emotions"].T, strict=True):
+            jumps = np.maximum(jumps[words], anger) if name == "anger" else jumps[words]
+            if len(stirring := np.flatnonzero(jumps)):
+                some, own = np.unique(readers[stirring], return_inverse=True)
+                stirred = -np.expm1(-self._parameters.message_impact * np.bincount(own, jumps[stirring]))
+                life.columns[name][some] += stirred * (1 - life.columns[name][some])
+        for number, name in enumerate(life.minds.topics):
+            if len(own := np.flatnonzero((topics == number) & ~stories)):
+                self._weigh(name, readers[own], words[own], anger[own], closeness[own])
+
+    def pass_an_hour(self) -> None:
+        """Attitudes drift back to where they began, as in Friedkin and Johnsen (1990)."""
+        life, parameters = self._life, self._parameters
+        life.columns["keen"] *= np.float32(0.5 ** (HOUR / (parameters.interest_half_life * HOUR)))
+        drift = 1 - 0.5 ** (HOUR / (parameters.persuasion_half_life * DAY))
+        for name in life.minds.topics:
+            life.columns[name] += drift * (life.columns[at_first(name)] - life.columns[name])
+
+    def _agreement(self, words: Ints, held: Floats) -> Floats:
+        return expit(_between(logit(self._words["agreement"].clip(FLOOR, 1 - FLOOR))[words], held))
+
+    def _held(self, readers: Ints, words: Ints) -> Floats:
+        held, topics = np.full(len(readers), 0.5), self._words["topic"][words]
+        for number, name in enumerate(self._life.minds.topics):
+            held[topics == number] = self._life.columns[name][readers[topics == number]]
+        return held
+
+    def _learn(self, readers: Ints, story: int) -> None:
+        """The first time, a story is news, as from the timeline's `tell`."""
+        life = self._life
+        if len(new := np.unique(readers[~life.columns["knows"][readers, story]])):
+            life.columns["knows"][new, story] = life.columns["knows_story"][new] = True
+            life.columns["keen"][new, story] = self.passing_odds(new, np.full(len(new), story))
+            life.tell_rows(new, self._words.stories[story])
+
+    def _weigh(self, topic: str, readers: Ints, words: Ints, anger: Floats, closeness: Floats) -> None:
+        """Agreement draws people to a remark's stance, and angry disagreement repels (Sherif and Hovland, 1961)."""
+        life, catalogue = self._life, self._words
+        held, stance = life.columns[topic][readers], catalogue["stance"][words]
+        np.add.at(life.columns["remarks_heard"].ravel(), 2 * readers + ((stance > 0.5) == (held > 0.5)), np.int32(1))
+        if life.minds.services is None:
+            return
+        agreement = self._agreement(words, held)
+        repelled = self._parameters.repulsion * (1 - agreement) * anger
+        pulls = agreement * (stance - held) + repelled * (1 - stance - held)
+        some, first, own = np.unique(readers, return_index=True, return_inverse=True)
+        moved = life.columns[topic][some] + self._parameters.persuasion * np.bincount(own, closeness * pulls)
+        life.columns[topic][some] = moved.clip(0, 1)
+        life.minds.keep_in_mind(
+            some, catalogue["sentence"][words[first]], self._parameters.remark_importance, life.second
+        )
+
+
+def _between(ends: Floats, attitude: Floats) -> Floats:
+    """From what an opponent and a supporter would make of each."""
+    return ends[:, 0] + attitude * (ends[:, 1] - ends[:, 0])

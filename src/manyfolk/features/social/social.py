@@ -1,0 +1,132 @@
+"""The social world: people write to each other, talk when they meet, and read a feed."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.core.clock import DAY, HOUR, TICK
+from manyfolk.engine.simulation.feature_world import FeatureWorld, Probe
+from manyfolk.engine.simulation.life import Life
+from manyfolk.features.social import probes
+from manyfolk.features.social.catalogue import Catalogue
+from manyfolk.features.social.circles import generate_ties
+from manyfolk.features.social.decisions import DECISIONS
+from manyfolk.features.social.edge_list import read_ties
+from manyfolk.features.social.feed import Feed
+from manyfolk.features.social.influence import Influence
+from manyfolk.features.social.parameters import SocialParameters
+from manyfolk.features.social.post_office import MESSAGE, POST, READ, REPOST, TALK, PostOffice
+from manyfolk.features.social.settings import NAME, SocialSettings
+from manyfolk.features.social.speaking import Speaking
+from manyfolk.features.social.supervisor import Supervision
+from manyfolk.features.social.ties import Ties
+from manyfolk.minds.minds import mood_questions
+from manyfolk.minds.responses import stages_of
+from manyfolk.predictors.question import Question
+from manyfolk.store.tables import Rows
+
+
+class Social(FeatureWorld):
+    """The social network as a world. It holds one replicate at a time."""
+
+    name, trait = NAME, "messages_sent"
+    states = ("suspended", *(state for decision in DECISIONS for state in decision.states))
+    lasting_states = ("ties",)
+    ties: Ties
+
+    def __init__(
+        self, settings: SocialSettings, describe: Sequence[str], stories: Sequence[str], spotlight: Ints
+    ) -> None:
+        self.settings, self.stories, self._describe, self._spotlight = settings, stories, describe, spotlight
+
+    def start(self, life: Life) -> None:
+        settings, before = self.settings, set(life.columns)
+        if not hasattr(self, "ties"):
+            # They follow the town's households and workplaces, which only a life has. A topic may have their names.
+            town = {name: values for name, values in life.columns.items() if name not in life.minds.topics}
+            homophily = life.parameters[SocialParameters].homophily
+            self.ties = (
+                read_ties(settings.edges, settings.id, life.people, life.seed)
+                if settings.edges
+                else generate_ties(life.people, self._describe, town, settings.friends, homophily, life.seed)
+            )
+        life.policies[NAME] = settings
+        self.words = Catalogue(life, self.stories)
+        self._influence = Influence(life, self.words)
+        self._supervision = Supervision(life, self.ties, self.words)
+        self.office = PostOffice(life, self.ties, self._influence, self._supervision)
+        self.feed = Feed(life, self.ties, self.words, self._influence, self._supervision, self.office)
+        self._speaking = Speaking(life, self.ties, self.words, settings.daily)
+        life.private |= life.columns.keys() - {*before, "suspended"}
+
+    def act(self, life: Life) -> None:
+        if not life.since_dawn:
+            self.words.write_own(self._spotlight)
+        self._speaking.stir()
+
+    def settle(self, life: Life) -> None:
+        speaking = self._speaking
+        if life.columns["urges"].any():
+            for urge, kind in (("messages", MESSAGE), ("talks", TALK)):
+                rows, links = speaking.partners(urge, self._influence.first_attitudes)
+                self.office.send(kind, rows, links, speaking.words(urge, rows))
+            visitors, posters = speaking.wanting("visits"), speaking.wanting("posts")
+            self.feed.visit(visitors, life.uniform_draw(visitors, "repost", life.second))
+            self.feed.publish(POST, posters, speaking.words("posts", posters))
+            life.mark_exposed(NAME, ("ranking", "page"), visitors)
+        if (life.second + TICK) % HOUR == 0:
+            self._influence.pass_an_hour()
+            self.office.record()
+
+    def follow_edit(self, life: Life, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
+        life.columns["voice"] = stages_of(life.people)
+
+    def post(self, life: Life, rows: Ints, story: str) -> None:
+        self._influence.author(rows, self.stories.index(story))
+        self.feed.publish(POST, rows, np.full(len(rows), self.stories.index(story)))
+
+    def know_of(self, life: Life, story: str) -> Flags:
+        return life.columns["knows"][:, self.stories.index(story)]
+
+    def end_period(self, life: Life) -> None:
+        columns, ties = life.columns, self.ties
+        self.office.end_day(life.since_dawn / DAY or 1)
+        for name, kinds in (
+            ("messages_sent", [MESSAGE]),
+            ("talks", [TALK]),
+            ("posts_made", [POST, REPOST]),
+            ("posts_read", [READ]),
+        ):
+            life.measure(name, columns["exchanges"][:, kinds].sum(axis=1))
+        life.measure("reach", columns["knows_story"])
+        with np.errstate(invalid="ignore"):
+            life.measure("own_side", columns["remarks_heard"][:, 1] / columns["remarks_heard"].sum(axis=1))
+            life.measure("tie_strength", ties.totals(life.shared["strength"]) / ties.degrees)
+        columns["exchanges"][:], columns["remarks_heard"][:] = 0, 0
+
+    def finish(self, life: Life) -> None:
+        self.office.record()
+        life.record("words", self.words.table().with_columns(flagged=self._supervision.flagged(slice(None))))
+
+    def shared_rows(self) -> Rows:
+        yield "ties", self.ties.table()
+
+    def count_interactions(self, table: str, rows: pl.DataFrame) -> dict[str, int]:
+        return dict(rows.filter("delivered")["kind"].value_counts().rows()) if table == "messages" else {}
+
+    def about(self) -> dict[str, Any]:
+        return self.ties.shape()
+
+    def stage_questions(self) -> Iterator[tuple[Question, bool]]:
+        return ((question, False) for decision in DECISIONS for question, _ in mood_questions(decision))
+
+    def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
+        services, supervisor, found = life.minds.services, life.policies[NAME].supervisor, list[Probe]()
+        if services and {"ranking", "page"}.intersection(changed):
+            found += probes.of_remarks(services, self.words, list(life.minds.topics.values()))
+        if services and supervisor and "supervisor" in changed:
+            found += probes.of_flags(services, self.words, supervisor.flags)
+        return found

@@ -1,0 +1,92 @@
+"""Who feels like speaking, to whom, and of what."""
+
+import numpy as np
+from scipy.special import expit
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.clock import DAY, HOUR, TICK
+from manyfolk.core.randomness import pick
+from manyfolk.engine.simulation.life import Life
+from manyfolk.features.social.catalogue import NO_TOPIC, Catalogue
+from manyfolk.features.social.decisions import SPEAK, WHOM
+from manyfolk.features.social.parameters import SocialParameters
+from manyfolk.features.social.scans import NOBODY, pick_links
+from manyfolk.features.social.settings import DailyRates
+from manyfolk.features.social.supervisor import barred
+from manyfolk.features.social.ties import Ties
+
+URGES = ("messages", "talks", "posts", "visits")
+_WAKING_HOURS = (7, 23)
+"""Without a town."""
+_STEPS_AWAKE = (_WAKING_HOURS[1] - _WAKING_HOURS[0]) * HOUR / TICK
+
+
+class Speaking:
+    def __init__(self, life: Life, ties: Ties, catalogue: Catalogue, daily: DailyRates) -> None:
+        self._life, self._ties, self._words = life, ties, catalogue
+        self._parameters = life.parameters[SocialParameters]
+        self._rates = [getattr(daily, urge) / _STEPS_AWAKE for urge in URGES]
+        life.columns["ties"] = ties.degrees.astype(np.int32)
+        life.columns["sociable"] = (np.sqrt(ties.degrees) / max(np.sqrt(ties.degrees).mean(), 1e-9)).astype(np.float32)
+        life.columns["urges"] = np.zeros((life.size, len(URGES)), bool)
+
+    def stir(self) -> None:
+        """Twice the usual number have an impulse, and their mood decides which half act on it."""
+        life, awake = self._life, ~self._doing("sleep")
+        life.columns["urges"][:] = False
+        if not awake.any():
+            return
+        for place, (urge, rate) in enumerate(zip(URGES, self._rates, strict=True)):
+            chances = 2 * rate * (1 if urge == "visits" else life.columns["sociable"])
+            draws = life.uniform_draw(slice(None), "urge", urge, life.second) / np.maximum(chances, 1e-12)
+            rows = np.flatnonzero(awake & (draws < 1))
+            swayed = 0 if urge == "visits" else life.minds.logit_shift(SPEAK, rows, life.second) @ np.array([1, -1])
+            life.columns["urges"][rows, place] = draws[rows] < expit(swayed)
+
+    def wanting(self, urge: str) -> Ints:
+        """Those who are suspended still write, and the supervisor holds it back."""
+        return np.flatnonzero(self._life.columns["urges"][:, URGES.index(urge)])
+
+    def partners(self, urge: str, attitudes: Floats) -> tuple[Ints, Ints]:
+        """The speakers who find someone awake, and for talk in the same place, with their links to them."""
+        life, rows, in_person = self._life, self.wanting(urge), urge == "talks"
+        if not len(rows) or (in_person and "activity" not in life.worded):
+            return rows[:0], rows[:0]
+        away = self._doing("sleep") | (in_person & self._doing("travel"))
+        links = pick_links(
+            rows,
+            life.uniform_draw(rows, "whom", urge, life.second),
+            np.exp(life.minds.logit_shift(WHOM, rows, life.second).clip(-60, 60)),
+            self._ties.links,
+            life.shared["strength"],
+            life.shared["cut"][:0] if in_person else barred(life),
+            np.where(away, np.int32(NOBODY), life.columns["place"].astype(np.int32) if in_person else np.int32(0)),
+            attitudes,
+            self._parameters.avoidance,
+        )
+        return rows[links != NOBODY], links[links != NOBODY]
+
+    def words(self, urge: str, rows: Ints) -> Ints:
+        """A story that they are keen to pass on, or else a remark or small talk. The undecided take either side."""
+        life, topics = self._life, list(self._life.minds.topics)
+        subject, side, news = (
+            life.uniform_draw(rows, purpose, urge, life.second) for purpose in ("subject", "side", "news")
+        )
+        share = self._parameters.on_topic if topics else 0
+        on = np.where(subject < share, subject / max(share, 1e-12) * len(topics), NO_TOPIC).astype(int)
+        held = np.select(
+            [on == number for number in range(len(topics))] or [on < 0],
+            [life.columns[name][rows] for name in topics] or [side],
+        )
+        words = self._words.words_of(rows, on, (held > 0.4 + 0.2 * side).astype(int))
+        odds = np.column_stack([life.columns["keen"][rows], np.ones(len(rows))])
+        story = pick(odds / odds.sum(axis=1, keepdims=True), news)
+        return np.where(story < len(self._words.stories), story, words)
+
+    def _doing(self, activity: str) -> Flags:
+        life = self._life
+        if "activity" in life.worded:
+            codes, words = life.worded["activity"]
+            return life.columns[codes] == words.index(activity)
+        awake = _WAKING_HOURS[0] <= life.second % DAY / HOUR < _WAKING_HOURS[1]
+        return np.full(life.size, activity == "sleep" and not awake)

@@ -1,0 +1,75 @@
+"""Flags what is sent online, and drops it, suspends its sender or cuts its tie."""
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.engine.simulation.life import Life
+from manyfolk.features.social.catalogue import Catalogue
+from manyfolk.features.social.settings import NAME, Supervisor
+from manyfolk.features.social.ties import Ties
+
+
+def barred(life: Life) -> Flags:
+    """[tie]: whether it is cut online. If none is, this is empty, and need not be looked up."""
+    cut = life.shared["cut"]
+    return cut if cut.any() else cut[:0]
+
+
+class Supervision:
+    def __init__(self, life: Life, ties: Ties, catalogue: Catalogue) -> None:
+        self._life, self._ties, self._catalogue = life, ties, catalogue
+        life.columns |= {"strikes": np.zeros(life.size, np.int32), "suspended": np.zeros(life.size, bool)}
+        life.shared |= {"tie_strikes": np.zeros(len(ties.kind), np.int16), "cut": np.zeros(len(ties.kind), bool)}
+
+    @property
+    def _rules(self) -> Supervisor | None:
+        return self._life.policies[NAME].supervisor
+
+    def flagged(self, words: Ints | slice) -> Flags:
+        if self._rules is None:
+            return np.zeros(len(self._catalogue), bool)[words]
+        return self._catalogue.flagged(self._rules.flags)[words]
+
+    def lets_through(self, senders: Ints, words: Ints) -> Flags:
+        """A message that brings a suspension still goes out, unless flagged ones are dropped."""
+        life, rules = self._life, self._rules
+        passing = ~life.columns["suspended"][senders]
+        if rules is None or not (flagged := passing & self.flagged(words)).any():
+            return passing
+        offenders = senders[flagged]
+        np.add.at(life.columns["strikes"], offenders, 1)
+        self._note(
+            "dropped" if rules.drop else "flagged",
+            offenders,
+            rules.drop or not (rules.suspend_after or rules.cut_after),
+        )
+        if rules.suspend_after:
+            out = np.unique(offenders[life.columns["strikes"][offenders] >= rules.suspend_after])
+            life.columns["suspended"][out] = True
+            self._note("suspended", out, True)
+        return passing & ~(flagged & rules.drop)
+
+    def watch_ties(self, senders: Ints, links: Ints, words: Ints) -> None:
+        life, rules = self._life, self._rules
+        if rules is None or not rules.cut_after or not (flagged := self.flagged(words)).any():
+            return
+        ties, first, strikes = np.unique(self._ties.tie[links[flagged]], return_index=True, return_counts=True)
+        life.shared["tie_strikes"][ties] += strikes.astype(np.int16)
+        over = life.shared["tie_strikes"][ties] >= rules.cut_after
+        life.shared["cut"][ties[over]] = True
+        culprits = senders[flagged][first[over]]
+        self._note("cut", culprits, True, self._ties.ends[ties[over]].sum(axis=1) - culprits)
+
+    def _note(self, action: str, people: Ints, felt: bool, others: Ints | None = None) -> None:
+        life = self._life
+        if len(people):
+            rows = {
+                "person": people,
+                "time": life.now,
+                "action": action,
+                "other": pl.Series(others, dtype=pl.Int64) if others is not None else None,
+            }
+            life.record("moderation", pl.DataFrame(rows))
+        if felt:
+            life.mark_exposed(NAME, ["supervisor"], people if others is None else np.append(people, others))

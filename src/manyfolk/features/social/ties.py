@@ -1,0 +1,78 @@
+"""Who knows whom. Every arm and replicate begins with the same ties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints, slices
+from manyfolk.core.grouping import grouped
+from manyfolk.features.social.scans import closed_pairs
+
+KINDS = ("family", "friend", "colleague")
+FAMILY, FRIEND, COLLEAGUE = range(3)
+
+
+@dataclass(frozen=True)
+class Ties:
+    ends: Ints
+    """[tie, 2], with the lower number first."""
+    kind: Ints
+    strength: Floats
+    """At the start, from 0 to 1."""
+    starts: Ints
+    """Each person's links run from their entry here to the next. A tie has a link at each end."""
+    other: Ints
+    """[link]: the person at the far end."""
+    tie: Ints
+    link_kind: Ints
+    """These two are [link]."""
+
+    @classmethod
+    def of(cls, size: int, ends: Ints, kind: Ints, strength: Floats) -> "Ties":
+        """Of a pair that is given twice, the first stands."""
+        low, high = np.minimum(*ends.T).astype(np.int32), np.maximum(*ends.T).astype(np.int32)
+        kept = grouped(high, size)[0]
+        kept = kept[grouped(low[kept], size)[0]]
+        low, high = low[kept], high[kept]
+        distinct = (low != high) & ((np.diff(low, prepend=np.int32(-1)) | np.diff(high, prepend=np.int32(-1))) != 0)
+        kept, ends = kept[distinct], np.column_stack([low[distinct], high[distinct]])
+        del low, high
+        kind, strength = kind[kept].astype(np.int8), strength[kept].astype(np.float32)
+        order, starts = grouped(ends.ravel(), size)
+        other, tie = ends.ravel()[order ^ 1], order >> 1
+        return cls(ends, kind, strength, starts, other, tie, kind[tie])
+
+    @property
+    def degrees(self) -> Ints:
+        return np.diff(self.starts)
+
+    @property
+    def links(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """For compiled loops, which are quicker with indexes that cannot be negative."""
+        other, tie = (own.view(f"u{own.itemsize}") for own in (self.other, self.tie))
+        return self.starts, other, tie, self.link_kind
+
+    def totals(self, values: Floats) -> Floats:
+        """[person], from [tie]."""
+        totals = np.zeros(len(self.starts) - 1)
+        for some in slices(len(values)):
+            np.add.at(totals, self.ends[some].ravel(), values[some].repeat(2).astype(float))
+        return totals
+
+    def table(self) -> pl.DataFrame:
+        source, target = self.ends.T
+        kinds = pl.Series(KINDS, dtype=pl.Enum(KINDS)).gather(self.kind)
+        return pl.DataFrame({"source": source, "target": target, "kind": kinds, "strength": self.strength})
+
+    def shape(self, sampled: int = 4000) -> dict[str, float]:
+        """Clustering is the mean share of a person's acquaintances who know each other, over evenly spaced people."""
+        size, degrees = len(self.degrees), self.degrees
+        some = np.unique(np.linspace(0, size - 1, sampled).astype(int))
+        closed, pairs = closed_pairs(some, self.starts, self.other), degrees[some] * (degrees[some] - 1)
+        return {
+            "mean_degree": float(degrees.mean()),
+            "median_degree": float(np.median(degrees)),
+            "clustering": float(np.mean(closed / pairs.clip(1))),
+            "transitivity": float(closed.sum() / max(pairs.sum(), 1)),
+        }

@@ -1,0 +1,150 @@
+"""Draws each person's answer from their probabilities, and records both."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.randomness import pick, uniform
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
+from manyfolk.features.survey.tables import ANSWERS, PROBABILITIES
+from manyfolk.features.survey.traits import Traits
+from manyfolk.predictors.methods import leading_method
+from manyfolk.stats.copula import Copula, draws_from
+from manyfolk.stats.items import Item
+from manyfolk.stats.redraws import Redraws
+from manyfolk.store.tables import Rows, TableWriter
+
+ANSWER_TABLES = ("answers", "probabilities")
+
+
+def answer_draws(people: Ints, seed: int, measure: str, time: int, replicate: int) -> Floats:
+    """For an item with no traits. The arm is no part of the key, so arms share their luck."""
+    return uniform(people, seed, "answer", measure, time, replicate)
+
+
+def answer_tables_in(sql: str) -> list[str]:
+    words = re.findall(r"\w+", sql.casefold())
+    return [table for table in ANSWER_TABLES if table in words]
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """One item at one time."""
+
+    scheduled: ScheduledQuestion
+    item: Item
+    probabilities: Mapping[str, Mapping[str, Floats]]
+    """By method and arm: [row, option]."""
+    redraws: Callable[[str, str], Redraws]
+    """Takes a method and an arm."""
+
+    @property
+    def method(self) -> str:
+        return leading_method(self.probabilities)
+
+
+class Answers:
+    """Everything that a study's people have answered so far."""
+
+    def __init__(self, plan: SurveyPlan, drawn_answers: DrawnAnswers, tables: TableWriter) -> None:
+        self._plan, self.drawn_answers, self._tables = plan, drawn_answers, tables
+        self._people = plan.people["person"].to_numpy()
+        self.traits = Traits(plan)
+        self._scores: dict[tuple[str, int], Floats | None] = {}
+        self.methods: dict[tuple[str, int], str] = {}
+        """For each measure and time, the method from which its answers were drawn."""
+        self._queried = any(answer_tables_in(measure.sql or "") for measure in plan.study.measures.values())
+        self._kept: list[Predicted] = []
+
+    def record(self, predicted: Predicted) -> None:
+        """With no method, nobody answers."""
+        scheduled, item = predicted.scheduled, predicted.item
+        if not predicted.probabilities:
+            nobody = np.full((self._plan.study.replicates, len(self._people)), -1, np.int8)
+            self.drawn_answers |= {(arm, item.measure, scheduled.time): nobody for arm in self._plan.study.arms}
+            return
+        leading = predicted.probabilities[predicted.method]
+        first = leading[self._plan.study.arms[0]][: len(self._people)]
+        self._scores[item.measure, scheduled.time] = self.traits.learn(scheduled, item, first)
+        self.methods[item.measure, scheduled.time] = predicted.method
+        for table, frame in self._answers(scheduled, item, leading, self.drawn_answers):
+            self._tables.add(table, frame)
+        for frame in self._probabilities(scheduled, item, predicted.probabilities):
+            self._tables.add("probabilities", frame)
+        if self._queried:
+            self._kept.append(predicted)
+
+    def draws(
+        self,
+        scheduled: ScheduledQuestion,
+        item: Item,
+        probabilities: Floats,
+        replicate: int,
+        copula: Copula | None = None,
+    ) -> Floats:
+        """[person]: the uniform numbers that pick a recorded item's answers from [person, option]."""
+        if (scores := self._scores[item.measure, scheduled.time]) is None:
+            return answer_draws(self._people, self._plan.study.seed, item.measure, scheduled.time, replicate)
+        return draws_from(self.traits.latents(scheduled, item, replicate, copula), scores, probabilities)
+
+    def redrawn(self, number: int, table: str, fresh_draws: bool) -> pl.DataFrame:
+        """One of `ANSWER_TABLES`, as it might equally have come out."""
+        declared = ANSWERS if table == "answers" else PROBABILITIES
+        arms, frames, drawn_answers = self._plan.study.arms, [declared.empty()], DrawnAnswers()
+        copula, luck = self.traits.perturbed(number), (number + 1) * self._plan.study.replicates * fresh_draws
+        for own in self._kept:
+            methods = [own.method] if table == "answers" else own.probabilities
+            found = {m: {arm: own.redraws(m, arm).probabilities(number) for arm in arms} for m in methods}
+            if table == "answers":
+                drawn = self._answers(own.scheduled, own.item, found[own.method], drawn_answers, copula, luck)
+                frames += [declared.conformed(frame) for name, frame in drawn if name == table]
+            else:
+                frames += [declared.conformed(frame) for frame in self._probabilities(own.scheduled, own.item, found)]
+        return pl.concat(frames)
+
+    def _answers(
+        self,
+        scheduled: ScheduledQuestion,
+        item: Item,
+        by_arm: Mapping[str, Floats],
+        drawn_answers: DrawnAnswers,
+        copula: Copula | None = None,
+        luck: int = 0,
+    ) -> Rows:
+        """Fills in `drawn_answers` too. `luck` is added to the replicates' numbers."""
+        options, copies = pl.Series([*item.options, None], dtype=pl.String), self._plan.copies(scheduled)
+        for arm, probabilities in by_arm.items():
+            drawn = drawn_answers[arm, item.measure, scheduled.time] = np.empty(
+                (self._plan.study.replicates, len(self._people)), np.int8
+            )
+            for replicate, own in enumerate(drawn):
+                chances = np.split(probabilities, copies)[replicate % copies]
+                draws = self.draws(scheduled, item, chances, replicate + luck, copula)
+                own[:] = pick(chances, draws)
+                # If nobody could answer the question that it depends on, everyone answers this one.
+                if scheduled.only_if and (scheduled.only_if, scheduled.time) in self.methods:
+                    own[drawn_answers[arm, scheduled.only_if, scheduled.time][replicate] != 0] = -1
+                rows = self._labelled(scheduled, item, arm).with_columns(replicate=replicate)
+                yield "answers", rows.with_columns(answer=options.gather(own))
+                if self._scores[item.measure, scheduled.time] is not None:
+                    yield "draws", rows.with_columns(draw=draws)
+
+    def _probabilities(
+        self, scheduled: ScheduledQuestion, item: Item, by_method: Mapping[str, Mapping[str, Floats]]
+    ) -> Iterator[pl.DataFrame]:
+        copies = self._plan.copies(scheduled)
+        for arm in self._plan.study.arms:
+            for copy in range(copies):
+                parts = {method: np.split(by_arm[arm], copies)[copy] for method, by_arm in by_method.items()}
+                rows = self._labelled(scheduled, item, arm).with_columns(replicate=copy if scheduled.columns else None)
+                for place, option in enumerate(item.options):
+                    shares = [pl.Series(method, part[:, place], nan_to_null=True) for method, part in parts.items()]
+                    yield rows.with_columns(*shares, option=pl.lit(option))
+
+    def _labelled(self, scheduled: ScheduledQuestion, item: Item, arm: str) -> pl.DataFrame:
+        return self._plan.people.select("person", measure=pl.lit(item.measure), arm=pl.lit(arm), time=scheduled.time)

@@ -1,0 +1,38 @@
+"""The prompts that a survey may need, for an estimate of the cost."""
+
+from itertools import product
+
+import numpy as np
+
+from manyfolk.core.randomness import generator
+from manyfolk.engine.feature import ExpectedPrompts
+from manyfolk.features.survey.correcting import obstacle
+from manyfolk.features.survey.free_text import writers
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.script import DrawnAnswers
+from manyfolk.predictors.backends.settings import model_name
+from manyfolk.predictors.correction import probes, shipped_corrections
+from manyfolk.predictors.planner import PromptPlanner
+
+
+def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
+    """States and earlier answers are not known yet, so they are spread evenly, which needs the most prompts."""
+    study, size = plan.study, (plan.study.replicates, plan.people.height)
+    # The rest of a model's identity is not known until it connects.
+    corrections = [found for found in shipped_corrections() if found.model["name"] == model_name(study.model)]
+    drawn: DrawnAnswers = {}
+    for scheduled in plan.script.schedule:
+        for name, levels in scheduled.states.items():
+            states = generator("estimate", name).integers(len(levels), size=size)
+            drawn |= {(arm, name, scheduled.time): states for arm in study.arms}
+        for item in scheduled.items:
+            for request in plan.requests(scheduled, item):
+                rows = plan.rows(scheduled, request.arm or study.arms[0], drawn)[request.rows]
+                for number, choices in enumerate(planner.foresee(rows, request.question)):
+                    yield from product(choices, [number == 0])
+            if any(not obstacle(found, study, plan.population.describe, scheduled) for found in corrections):
+                yield from product(probes(item.wordings[0], item.options), [False])
+            answers = generator("estimate", item.measure).integers(len(item.options), size=size)
+            drawn |= {(arm, item.measure, scheduled.time): answers.astype(np.int8) for arm in study.arms}
+        if scheduled.question.type == "text":
+            yield from ((writer.prompt, True) for writer in writers(plan, planner.persona, scheduled, drawn))

@@ -1,0 +1,109 @@
+"""How surveys join manyfolk."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from manyfolk.display.section import Section
+from manyfolk.engine.context import RunContext
+from manyfolk.engine.feature import ExpectedPrompts, Feature, MeasureCard, StudyText
+from manyfolk.engine.plan import Plan
+from manyfolk.engine.planning.blanks import strings_within, unfilled, unfilled_blanks, without_blanks
+from manyfolk.engine.planning.planner import plan_run
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.settings.study import StudySettings
+from manyfolk.engine.simulation.setup import WorldInputs
+from manyfolk.engine.simulation.step_handler import StepHandler
+from manyfolk.features.survey.cost import survey_prompts
+from manyfolk.features.survey.factors import factor_and_profile
+from manyfolk.features.survey.fieldwork import Delegate, Fieldwork
+from manyfolk.features.survey.keys import SurveyMeasure, SurveyStep
+from manyfolk.features.survey.parameters import SurveyParameters
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.report.section import SurveySection
+from manyfolk.features.survey.snapshots import SnapshotHandler
+from manyfolk.features.survey.study import SurveyStudy
+from manyfolk.features.survey.tables import TABLES
+from manyfolk.people.population import Population
+from manyfolk.predictors.planner import PromptPlanner
+
+_FILLED_BY_FACTORS = {"text", "paraphrases", "rows"}
+_GIVE_LEVELS = "Give its levels, as in `factors: {NAME: [one, two]}`, or write the words without braces."
+_BYTES_PER_OPTION = 27
+"""For one person in one arm, fitted to the peaks that benchmarks/memory.py measures."""
+
+
+class SurveyFeature(Feature[SurveyStudy]):
+    """Asks a study's questions, and estimates the answers by every method."""
+
+    name = "survey"
+    keys = (SurveyStudy, SurveyStep, SurveyMeasure)
+    tables = TABLES
+    parameter_groups: ClassVar[Mapping[str, Any]] = {"surveys": SurveyParameters()}
+
+    plan: SurveyPlan
+    delegates: dict[str, Delegate]
+    """A later feature that asks a question itself adds it here, by its name."""
+    _fieldwork: Fieldwork
+
+    def is_used(self) -> bool:
+        return bool(self.study.asked)
+
+    def texts(self) -> Iterable[StudyText]:
+        for name, question in self.study.questions.items():
+            for words, key in strings_within(question.model_dump(include=_FILLED_BY_FACTORS), ("questions", name)):
+                yield StudyText(without_blanks(words, self._is_factor), key, _GIVE_LEVELS)
+            yield StudyText(question.options, ("questions", name, "options"))
+
+    def columns(self) -> Iterable[str]:
+        return self.study.factors
+
+    def described_files(self) -> Iterable[Path]:
+        source = self.study.humans.source if self.study.humans else None
+        return [source] if isinstance(source, Path) else []
+
+    def other_arm_differences(self) -> str | None:
+        return "Only their humans differ." if self.study.humans and self.study.humans.arm else None
+
+    def bytes_per_person(self) -> float:
+        options = max((len(item.options) for item in self.study.items.values()), default=0)
+        return options * len(self.study.arms) * _BYTES_PER_OPTION
+
+    def check(self, population: Population) -> None:
+        for name, text in unfilled_blanks(self.study):
+            if self._is_factor(name):
+                mend = "Factors fill in a question's `text`, `paraphrases` and `rows` only. Put these words there."
+                raise unfilled(name, mend, text.key)
+
+    def step_handler(self, inputs: WorldInputs) -> StepHandler:
+        return SnapshotHandler(self.study)
+
+    def prepare(self, plan: Plan, earlier: Sequence[Feature[Any]]) -> None:
+        self.plan, self.delegates = SurveyPlan(self.study, plan), {}
+
+    def notes(self) -> Iterable[str]:
+        return self.plan.humans.notes if self.plan.humans else ()
+
+    def expected_prompts(self, planner: PromptPlanner) -> ExpectedPrompts:
+        return survey_prompts(self.plan, planner)
+
+    def before_simulation(self, run: RunContext) -> None:
+        self._fieldwork = Fieldwork(self.plan, run, self.delegates)
+        self._fieldwork.ask_opening_questions()
+
+    def after_simulation(self, run: RunContext) -> None:
+        self._fieldwork.ask_other_questions()
+
+    def amend_card(self, run: RunContext, card: MeasureCard) -> None:
+        self._fieldwork.amend_card(card)
+
+    def section(self, run: FinishedRun) -> Section:
+        return SurveySection(run, self.study)
+
+    def _is_factor(self, blank: str) -> bool:
+        return factor_and_profile(blank)[0] in self.study.factors
+
+
+def survey_plan(study: StudySettings) -> SurveyPlan:
+    """The survey's plan of a study, for scoring a method without making a run."""
+    return next(feature.plan for feature in plan_run(study).features if isinstance(feature, SurveyFeature))

@@ -1,0 +1,77 @@
+"""Has a sample of people answer an open question in their own words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from manyfolk.core.randomness import by_weight, uniform
+from manyfolk.features.survey.interview import Interviewee, Recall
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
+from manyfolk.people.persona import Persona
+from manyfolk.predictors.backends.protocol import Missing, Prompt
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.replies import as_said
+from manyfolk.store.tables import TableWriter
+
+Recalls = Callable[[int, str, ScheduledQuestion], Recall] | None
+"""For a person, an arm and a point of the timeline, in a study with worlds."""
+
+
+@dataclass(frozen=True)
+class Writer:
+    person: int
+    arm: str
+    persona: str
+    prompt: Prompt
+
+
+def writers(
+    plan: SurveyPlan,
+    persona: Persona,
+    scheduled: ScheduledQuestion,
+    drawn_answers: DrawnAnswers,
+    recalls: Recalls = None,
+) -> list[Writer]:
+    """The same people in every arm, drawn by weight, as they were in the first replicate."""
+    seed, ids = plan.study.seed, plan.people["person"].to_numpy()
+    chosen = np.sort(by_weight(ids, plan.people["weight"].to_numpy(), seed, "writers")[: scheduled.question.sample])
+    luck = (uniform(ids[chosen], seed, "writing", scheduled.name, scheduled.time) * 2**31).astype(int).tolist()
+    found = []
+    for arm in plan.study.arms:
+        people = plan.script.rows(plan.people, scheduled, arm, 0, drawn_answers)[chosen]
+        for person, heard, own_seed in zip(
+            people.iter_rows(named=True), plan.heard(scheduled, arm)[chosen], luck, strict=True
+        ):
+            situation = plan.script.situation(scheduled, heard)
+            recall = recalls(person["person"], arm, scheduled) if recalls else None
+            interviewee = Interviewee(persona.text(person), plan.script.texts(heard), situation.answers(person), recall)
+            prompt = interviewee.prompt([], situation.fill(scheduled.question.text, person), own_seed)
+            found.append(Writer(person["person"], arm, interviewee.persona, prompt))
+    return found
+
+
+def record_texts(
+    plan: SurveyPlan,
+    gateway: Gateway,
+    scheduled: ScheduledQuestion,
+    drawn_answers: DrawnAnswers,
+    tables: TableWriter,
+    recalls: Recalls,
+) -> None:
+    asked = writers(plan, gateway.planner.persona, scheduled, drawn_answers, recalls)
+    replies = gateway.write([writer.prompt for writer in asked], scheduled.name)
+    rows = [
+        {
+            "person": writer.person,
+            "measure": scheduled.name,
+            "arm": writer.arm,
+            "time": scheduled.time,
+            "persona": writer.persona,
+        }
+        | {"prompt": "\n".join(f"{message.role}: {message.content}" for message in writer.prompt.messages)}
+        | ({"missing": reply.reason} if isinstance(reply, Missing) else {"text": as_said(writer.prompt, reply)})
+        for writer, reply in zip(asked, replies, strict=True)
+    ]
+    tables.add_rows("texts", rows)

@@ -1,0 +1,133 @@
+"""Reads a study's humans, and matches them to its population."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.features.survey.humans.answer_columns import AnswerColumn, answer_columns, read_answers
+from manyfolk.features.survey.humans.coding import code_answers, code_arms
+from manyfolk.features.survey.humans.humans import HumanData, Humans, HumansSettings
+from manyfolk.features.survey.humans.pilot import Pilot, match_pilot
+from manyfolk.features.survey.scale_numbers import parse_label
+from manyfolk.people import crosstabs
+from manyfolk.people.align import find_attribute
+from manyfolk.people.birth_years import with_ages
+from manyfolk.people.cleaning import note_left_out
+from manyfolk.people.files import SurveyFile, read_survey, require_column
+from manyfolk.people.population import Population
+from manyfolk.people.settings import PeopleSettings
+from manyfolk.stats.items import Item
+
+_PLACE = "(place in the file)"
+
+
+def read_humans(
+    settings: HumansSettings,
+    items: Mapping[str, Item],
+    arms: Sequence[str],
+    people: PeopleSettings,
+    population: Population,
+    like: pl.DataFrame,
+) -> HumanData:
+    """`like` has a column of the population's values for each attribute and factor that the humans might share."""
+    source, notes, by_measure = settings.source, list[str](), {}
+    if not isinstance(source, Path):
+        for measure, coded in settings.answers.items():
+            key = ("humans", "answers", measure)
+            if measure not in items:
+                raise InputError(f"ces2020 has one column for each measure. Name one, as in `{measure}.NAME`.", key)
+            pilot = match_pilot(_shipped(coded.column, settings, key), settings, people, population, like, notes)
+            answers = code_answers(pilot.file["answer"].alias(coded.column), coded.recode, items[measure], key, notes)
+            own = AnswerColumn(coded.column, coded.recode, key)
+            by_measure[measure] = _usable(measure, own, pilot, answers, None, settings.anchor, notes)
+        return HumanData(
+            by_measure, crosstabs.NAME, pilot.elsewhere, pilot.distance, tuple(dict.fromkeys(notes)), pilot.file.height
+        )
+
+    survey = _read_file(source, settings, people, items)
+    columns = answer_columns(settings.answers, items, survey, source)
+    file = with_ages(survey.rows, survey.questions, notes).with_columns(pl.int_range(pl.len()).alias(_PLACE))
+    pilot = match_pilot(file, settings, people, population, like, notes)
+    survey, pilot = survey[pilot.file[_PLACE]], replace(pilot, file=pilot.file.drop(_PLACE))
+    for own in columns.values():
+        _refuse_leak(pilot.file[own.column], pilot.file, like.columns, own.key)
+    coded_answers, arm = read_answers(columns, items, survey, notes), None
+    if settings.arm:
+        column = require_column(pilot.file, settings.arm.column, source, ("humans", "arm"))
+        arm = code_arms(pilot.file[column], settings.arm.recode, arms)
+    for measure, own in columns.items():
+        by_measure[measure] = _usable(measure, own, pilot, coded_answers[measure], arm, settings.anchor, notes)
+    return HumanData(
+        by_measure, source.name, pilot.elsewhere, pilot.distance, tuple(dict.fromkeys(notes)), pilot.file.height
+    )
+
+
+def _usable(
+    measure: str,
+    own: AnswerColumn,
+    pilot: Pilot,
+    answers: Floats,
+    arm: Ints | None,
+    anchor: int | None,
+    notes: list[str],
+) -> Humans:
+    """Those who have an answer, a weight and, in an experiment, an arm."""
+    table, answered = pilot.table, ~np.isnan(answers[:, 0])
+    usable = answered & (table["weight"].to_numpy() > 0)
+    note_left_out(notes, measure, int((answered & ~usable).sum()), "the weight is empty or zero")
+    if arm is not None:
+        note_left_out(notes, measure, int((usable & (arm < 0)).sum()), "the file gives no arm")
+        usable &= arm >= 0
+    everyone = Humans(table, pilot.file.with_columns(table.drop("person", "weight")), answers, arm)
+    humans = everyone[np.flatnonzero(usable)]
+    if len(humans) < 2:
+        raise InputError(f"Fewer than two respondents have a usable answer in {own.column!r}.", own.key)
+    if anchor is not None and len(humans) - anchor < 2:
+        raise InputError(
+            f"Only {len(humans):,} respondents answered {measure!r}, which leaves fewer than two to score. Lower "
+            "`anchor`, or remove it to cross-fit.",
+            ("humans", "anchor"),
+        )
+    return humans
+
+
+def _refuse_leak(answers: pl.Series, file: pl.DataFrame, attributes: Sequence[str], key: Key) -> None:
+    for attribute in attributes:
+        if (known := find_attribute(file, attribute)) is not None and known.equals(answers):
+            raise InputError(
+                f"The column {answers.name!r} also gives the people's {attribute}, so each answer would predict "
+                f"itself. Leave {attribute} out of `groups` and `people.describe`.",
+                key,
+            )
+
+
+def _shipped(column: str, settings: HumansSettings, key: tuple[str, ...]) -> pl.DataFrame:
+    for name in ("weight", "arm", "columns"):
+        if getattr(settings, name):
+            raise InputError(f"`{name}` is for a file of respondents. Remove it.", ("humans", name))
+    if column not in crosstabs.shipped_questions():
+        raise InputError(f"ces2020 has no question {column!r}. {suggest(column, crosstabs.shipped_questions())}", key)
+    return crosstabs.shipped_respondents(column)
+
+
+def _read_file(path: Path, settings: HumansSettings, people: PeopleSettings, items: Mapping[str, Item]) -> SurveyFile:
+    same = path == people.source
+    recoded = [label for coded in settings.answers.values() for label in coded.recode]
+    options = [option for item in items.values() for option in item.options]
+    options += [item.part.name for item in items.values() if item.part and not item.values]
+    # Cleaning drops the number from "1. Not applicable", and takes a lone -1 for a code.
+    options += [parse_label(option).words for option in options]
+    options += [f"{value:g}" for item in items.values() for value in item.values or () if value < 0]
+    return read_survey(
+        path,
+        key=("humans", "from"),
+        columns={**(people.columns if same else {}), **settings.columns},
+        missing=(*(people.missing if same else ()), *settings.missing),
+        keep_labels=options + recoded,
+        expected=[coded.column for coded in settings.answers.values()],
+    )

@@ -1,0 +1,166 @@
+"""Asks one closed item in every arm, and records everything that follows from it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.progress import Progress
+from manyfolk.features.survey.answers import Answers, Predicted
+from manyfolk.features.survey.assessment import Assessment, trust_columns
+from manyfolk.features.survey.cards import Card
+from manyfolk.features.survey.correcting import further_predictors
+from manyfolk.features.survey.measurement import Estimate, Measurement
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.polling import poll
+from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
+from manyfolk.features.survey.tabulation import sample_sizes, tabulate
+from manyfolk.minds.wording import Wording
+from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.methods import leading_method, method_of
+from manyfolk.predictors.prompted import Sensitivity
+from manyfolk.stats.anchoring import Anchor
+from manyfolk.stats.assessed import Assessed, score_columns
+from manyfolk.stats.card import unvalidated
+from manyfolk.stats.items import Item
+from manyfolk.stats.redraws import PosteriorDraws, Redraws, tied_draws
+from manyfolk.stats.replicates import WORDINGS
+from manyfolk.store.tables import TableWriter
+
+
+class ItemSurvey:
+    """One closed item at one time, by every method. With no model and no humans to fit, it has none, and no answers."""
+
+    def __init__(
+        self,
+        plan: SurveyPlan,
+        gateway: Gateway | None,
+        scheduled: ScheduledQuestion,
+        item: Item,
+        drawn_answers: DrawnAnswers,
+        progress: Progress,
+    ) -> None:
+        self._plan, self.scheduled, self.item = plan, scheduled, item
+        study, arms = plan.study, plan.study.arms
+        rows = {arm: plan.rows(scheduled, arm, drawn_answers) for arm in arms}
+        self._polled = poll(plan, gateway, scheduled, item, rows) if gateway else None
+        self._measurement = measurement = Measurement(plan, scheduled, item, rows[arms[0]], self._polled)
+        anchoring = study.humans.anchor if study.humans else None
+        self._fitting, splits = measurement.humans.split(anchoring, study.seed)
+        self._assessment = Assessment(measurement, splits)
+        scoring = np.concatenate([self._fitting[:0], *(scoring for _, scoring in splits)])
+        in_arms = {arm: measurement.in_arm(scoring, arm) for arm in arms}
+        self._humans = {arm: measurement.human(humans, arm) for arm, humans in in_arms.items() if len(humans)}
+
+        self._anchors: dict[str, Anchor] = {}
+        self._estimates: dict[str, dict[str, Estimate]] = {}
+        self._assessed: dict[str, Assessed] = {}
+        self._sensitivity: dict[str, Sensitivity] = {}
+        self._redraws: dict[tuple[str, str], Redraws] = {}
+        if gateway:
+            self._ask_the_model(gateway)
+        if len(self._fitting):
+            models = (True, False) if gateway else (False,)
+            steps = len(models) * (1 + len(arms) + self._assessment.folds)
+            with progress.bar(f"Fitting {item.measure}", steps, kept=False) as advance:
+                for model in models:
+                    self._fit(model, advance)
+
+    @property
+    def methods(self) -> list[str]:
+        return list(self._estimates)
+
+    def probabilities(self, arm: str, method: str | None = None) -> Floats:
+        """[row, option], by default of the method from which people draw their answers."""
+        found = self._estimates[method or leading_method(self._estimates)][arm].probabilities
+        assert found is not None
+        return found
+
+    def by_replicate(self, method: str, arm: str) -> list[Floats]:
+        """[person, option] for each that differs. The raw model's take turns with the wordings, so are two at least."""
+        copies, found = self._plan.copies(self.scheduled), []
+        for replicate in range(max(copies, WORDINGS if method == "raw" else 1)):
+            own = self.probabilities(arm, method)
+            if method == "raw" and self._polled:
+                own = Wording(Wording.number_in(replicate)).average(self._polled.arms[arm].by_variant)
+            found.append(np.split(own, copies)[replicate % copies])
+        return found
+
+    def redraws(self, method: str, arm: str) -> Redraws:
+        if (method, arm) not in self._redraws:
+            measurement, seed, posterior = self._measurement, self._plan.study.seed, None
+            if anchor := self._anchors.get(method):
+                respondents = measurement.humans.table["person"].to_numpy()[self._fitting]
+                posterior = PosteriorDraws(anchor, tied_draws(anchor, respondents, seed), measurement.arm_rows[arm])
+            shares, key = self._estimates[method][arm].shares, (seed, self.item.measure)
+            self._redraws[method, arm] = Redraws(
+                self.probabilities(arm, method), shares, measurement.groups, key, posterior
+            )
+        return self._redraws[method, arm]
+
+    def record(self, answers: Answers, tables: TableWriter) -> None:
+        measurement, arms = self._measurement, self._plan.study.arms
+        for method, by_arm in self._estimates.items():
+            for table, frame in tabulate(measurement, method, by_arm):
+                tables.add(table, frame)
+        for table, frame in tabulate(measurement, "human", self._humans):
+            if table != "effects" or measurement.humans.arms is not None:
+                tables.add(table, frame)
+        if self._estimates and any(heard.any() for heard in measurement.heard.values()):
+            leading = leading_method(self._estimates)
+            for frame in sample_sizes(measurement, leading, self._estimates[leading], self._assessment.arm):
+                tables.add("power", frame)
+        labels = {"measure": self.item.measure, "time": self.scheduled.time}
+        tables.add_rows("audits", [labels | audit for audit in (self._polled.audit_rows() if self._polled else ())])
+        probabilities = {method: {arm: self.probabilities(arm, method) for arm in arms} for method in self._estimates}
+        answers.record(Predicted(self.scheduled, self.item, probabilities, self.redraws))
+
+    def cards(self) -> list[Card]:
+        assessment, time, cards = self._assessment, self.scheduled.time, []
+        if not self._estimates:
+            verdict = unvalidated("there is no model to ask, and there are no human answers to fit")
+            return [Card(self.item, time, "baseline", verdict, {"arm": assessment.arm, "n_anchoring": 0})]
+        baseline = self._assessed.get("baseline")
+        for method, by_arm in self._estimates.items():
+            found = self._assessed.get(method)
+            columns: dict[str, Any] = {"arm": assessment.arm}
+            columns["n_anchoring"] = len(self._fitting) if method in self._anchors else 0
+            if found:
+                columns |= score_columns(found, None if method == "baseline" else baseline)
+                columns["mean_error"] = _distance(self.item, by_arm[assessment.arm], self._humans[assessment.arm])
+            if method == "raw":
+                sensitivity = self._sensitivity[assessment.arm]
+                columns |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
+            if method == "anchored":
+                scale = self._measurement.evidence.score_scale
+                columns |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
+            cards.append(Card(self.item, time, method, assessment.verdict(found), columns))
+        return cards
+
+    def _ask_the_model(self, gateway: Gateway) -> None:
+        plan, measurement = self._plan, self._measurement
+        self._estimates["raw"] = {}
+        for arm in plan.study.arms:
+            self._estimates["raw"][arm], self._sensitivity[arm] = measurement.raw(arm)
+        for predictor in () if len(self._fitting) else further_predictors(plan, gateway, self.scheduled):
+            self._estimates[predictor.method] = dict.fromkeys(plan.study.arms, measurement.predicted(predictor))
+        for method in self._estimates if self._assessment.possible else ():
+            self._assessed[method] = self._assessment.raw(self.probabilities(self._assessment.arm, method))
+
+    def _fit(self, model: bool, advance: Callable[[int], None]) -> None:
+        method, measurement, assessment = method_of(model=model, humans=True), self._measurement, self._assessment
+        self._anchors[method] = anchor = measurement.fit(self._fitting, model)
+        fit, self._estimates[method] = measurement.shares_by(anchor), {}
+        advance(1)
+        for arm in self._plan.study.arms:
+            self._estimates[method][arm] = measurement.fitted(fit, self._fitting, arm)
+            advance(1)
+        if assessment.possible:
+            self._assessed[method] = assessment.fitted(anchor, self.probabilities(assessment.arm, method), advance)
+
+
+def _distance(item: Item, estimate: Estimate, humans: Estimate) -> float:
+    """In a scale's mean, as a share of its range, or else in the option that is furthest off."""
+    gaps = estimate.shares.value[0] - humans.shares.value[0]
+    return float(abs(gaps @ item.values) / np.ptp(item.values) if item.values else np.abs(gaps).max())

@@ -1,0 +1,140 @@
+"""One item at one time, by each method: raw, corrected, anchored, baseline and human."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.engine.plan import MOST_GROUP_LEVELS
+from manyfolk.features.survey.humans.humans import Humans
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.polling import Polled
+from manyfolk.features.survey.script import ScheduledQuestion, answer_column
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.vocabulary import LEVELS, attribute_named
+from manyfolk.predictors.prompted import Sensitivity
+from manyfolk.predictors.protocol import Predictor
+from manyfolk.stats.anchoring import Anchor
+from manyfolk.stats.contrasts import Contrasts
+from manyfolk.stats.evidence import Evidence
+from manyfolk.stats.fitted import FittedShares
+from manyfolk.stats.items import Item
+from manyfolk.stats.shares import human_estimate, with_response_error
+from manyfolk.stats.subgroups import Subgroups
+from manyfolk.stats.terms import Terms
+from manyfolk.stats.uncertain import Uncertain
+
+_MOST_LEVELS_TO_TEST = 12
+
+
+@dataclass(frozen=True)
+class Estimate:
+    shares: Uncertain
+    """[subgroup, option]."""
+    humans: Ints
+    """[subgroup]: how many humans in this arm lie behind it."""
+    probabilities: Floats | None = None
+    """[row, option]."""
+
+
+class Measurement:
+    """Its subgroups are the study's groups, then the levels of each factor."""
+
+    def __init__(
+        self, plan: SurveyPlan, scheduled: ScheduledQuestion, item: Item, rows: pl.DataFrame, polled: Polled | None
+    ) -> None:
+        self.plan, self.scheduled, self.item, self.polled = plan, scheduled, item, polled
+        self._seed, self._rows = plan.study.seed, rows
+        self.factors = [Attribute(name, levels) for name, levels in scheduled.factors.items()]
+        self.groups = Subgroups([*plan.groups, *self.factors], rows)
+        self.humans = self._usable_humans()
+        shared = [a for a in plan.covariates if a in plan.groups or a.name in self.humans.table.columns]
+        self.sample = self.groups.sample(self._seed)
+        self._contrasts = Contrasts.of(len(item.options), ordered=item.values is not None)
+        self._terms = Terms([*shared, *self.factors], rows, self.groups.weights, len(plan.script.tells))
+        self.evidence = Evidence(rows, self.sample, self.humans.table, self._terms, self._contrasts)
+        self._neutral = polled.neutral if polled and len(self.humans) else None
+        if self._neutral:
+            described = [Attribute.banded(rows[name]) for name in plan.population.describe if scheduled.columns]
+            self.evidence.add_model(
+                self._neutral.probabilities,
+                plan.population.describe,
+                [attribute for attribute in described if attribute.missing <= MOST_GROUP_LEVELS],
+                [Attribute(name, levels) for name, levels in scheduled.columns.items()],
+                [answer_column(own, time) for own, time in scheduled.recalled if self._tied_by_humans(own)],
+            )
+        self.heard = {arm: plan.heard(scheduled, arm) for arm in plan.study.arms}
+        self.arm_rows = {
+            arm: self.evidence.in_arm(heard, polled.arms[arm].probabilities if polled and self._neutral else None)
+            for arm, heard in self.heard.items()
+        }
+        if self.humans.arms is not None:
+            arms = list(zip(self.heard.values(), self.arm_rows.values(), strict=True))
+            self.evidence.add_arms(self.humans.arms, plan.heard_by(self.humans, scheduled), arms)
+
+    def fit(self, humans: Ints, model: bool) -> Anchor:
+        people = self.sample.of(self.evidence.neutral)
+        rows, answers = self.evidence.humans[humans], self.humans.answers[humans]
+        distance = self.plan.humans.distance if self.plan.humans else 0
+        return Anchor(self._terms, self._contrasts, rows, answers, people, model, distance)
+
+    def shares_by(self, anchor: Anchor) -> FittedShares:
+        return FittedShares(anchor, self.evidence.neutral, self.groups, self.sample, self._seed)
+
+    def in_arm(self, humans: Ints, arm: str) -> Ints:
+        """Those of these humans who were in the arm. Humans with no arm belong to any in which nothing was heard."""
+        if self.humans.arms is not None:
+            return humans[self.humans.arms[humans] == self.plan.study.arms.index(arm)]
+        return humans[:0] if self.heard[arm].any() else humans
+
+    def raw(self, arm: str) -> tuple[Estimate, Sensitivity]:
+        assert self.polled
+        shares, sensitivity = self.polled.arms[arm].shares_and_sensitivity(self.groups, self._seed)
+        nobody = np.zeros(len(self.groups.labels), dtype=int)
+        return Estimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
+
+    def predicted(self, predictor: Predictor) -> Estimate:
+        """The estimate of a predictor that needs no humans, for people who have heard nothing."""
+        question = self.plan.script.question(self.scheduled, self.item, np.zeros(len(self.plan.script.tells), bool))
+        prediction = predictor.predict(self._rows, question, self.item.measure)
+        nobody = np.zeros(len(self.groups.labels), dtype=int)
+        return Estimate(prediction.shares(self.groups, self._seed), nobody, prediction.probabilities)
+
+    def fitted(self, fit: FittedShares, humans: Ints, arm: str) -> Estimate:
+        anchor, rows = fit.anchor, self.arm_rows[arm]
+        shares, probabilities = fit.estimate(rows)
+        if self._neutral and anchor.uses_model and not anchor.response_fitted and rows.shift.any():
+            neutral = self._neutral.shares(self.groups, self._seed)
+            shares = with_response_error(shares, self.raw(arm)[0].shares, neutral)
+        return Estimate(shares, self._human_groups(self.in_arm(humans, arm)).counts, probabilities)
+
+    def human(self, humans: Ints, arm: str) -> Estimate:
+        groups = self._human_groups(humans)
+        return Estimate(human_estimate(self.humans.answers[humans], groups, arm), groups.counts)
+
+    def scoring_groups(self) -> list[Subgroups]:
+        """Those that test the claim, which do not depend on the study's groups, and then the study's own."""
+        known = [a for a in self.plan.covariates if a.name in self.humans.table.columns]
+        described, own = self.plan.population.describe, [a for a in self.plan.groups if a in known]
+        usual = [a for a in known if a.name in described or a.name in LEVELS or attribute_named(a.name)]
+        testing = [attribute for attribute in usual if attribute.missing <= _MOST_LEVELS_TO_TEST] or own
+        return [Subgroups(attributes, self._rows) for attributes in ([testing, own] if own else [testing])]
+
+    def _tied_by_humans(self, recalled: Item) -> bool:
+        return recalled.measure != self.item.measure and self.plan.humans_for(recalled) is not None
+
+    def _human_groups(self, humans: Ints) -> Subgroups:
+        return Subgroups(self.groups.attributes, self.humans.table[humans])
+
+    def _usable_humans(self) -> Humans:
+        humans = self.plan.humans_for(self.item)
+        if humans is None:
+            nobody = self._rows.select("person", "weight").clear()
+            return Humans(nobody, nobody, np.empty((0, len(self.item.options))), None)
+        # They answered once, at the end. Those who heard something in between say nothing of an earlier time.
+        last = next(
+            scheduled for scheduled in reversed(self.plan.script.schedule) if scheduled.name == self.scheduled.name
+        )
+        unchanged = self.plan.heard_by(humans, last) == self.plan.heard_by(humans, self.scheduled)
+        return humans[np.flatnonzero(unchanged.all(axis=1))]

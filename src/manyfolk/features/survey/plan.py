@@ -1,0 +1,114 @@
+"""What can be worked out about a survey, and found wrong, before a model loads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.core.errors import InputError
+from manyfolk.engine.measures.cards import check_times
+from manyfolk.engine.plan import MOST_GROUP_LEVELS, Plan
+from manyfolk.engine.settings.steps import Step
+from manyfolk.features.survey.humans.humans import HumanData, Humans
+from manyfolk.features.survey.humans.matching import read_humans
+from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
+from manyfolk.features.survey.study import SurveyStudy
+from manyfolk.people.attributes import Attribute
+from manyfolk.people.conditions import check_spelling
+from manyfolk.predictors.question import Question
+from manyfolk.stats.items import Item
+
+
+@dataclass(frozen=True)
+class Request:
+    """Some people, and the question as it is put to them."""
+
+    arm: str | None
+    """None for the neutral situation: the first arm's people, having heard no message."""
+    rows: Ints
+    question: Question
+
+
+class SurveyPlan:
+    """Who hears each message, the real respondents, and the columns that the regression may use."""
+
+    def __init__(self, study: SurveyStudy, plan: Plan) -> None:
+        self.study, self.engine_plan = study, plan
+        self.population, self.groups, self.parameters = plan.population, plan.groups, plan.parameters
+        self.script, table = study.script(), plan.population.table
+        self.audiences = self.script.audiences(table)
+        for (number, step), audience in zip(self.script.tells.items(), self.audiences.T, strict=True):
+            self.check_audience(audience, number, step)
+        named = list(dict.fromkeys([*(group.name for group in self.groups), *self.population.describe]))
+        self.humans = self._read_humans(named)
+        shared = {name for own in self.humans.by_measure.values() for name in own.table.columns} if self.humans else ()
+        used = [name for name in table.columns[2:] if name in named or name in shared]
+        self.people = table.select("person", "weight", *used)
+        groups = {group.name: group for group in self.groups}
+        banded = [groups.get(name) or Attribute.banded(table[name]) for name in used]
+        self.covariates = [a for a in banded if a.name in groups or 1 < a.missing <= MOST_GROUP_LEVELS]
+        """What the multilevel regression may know of a person."""
+        for name, measure in study.survey_measures.items():
+            if measure.scale:
+                check_times(name, measure, [own.time for own in self.script.schedule if own.name == measure.scale])
+
+    def humans_for(self, item: Item) -> Humans | None:
+        return self.humans.by_measure.get(item.measure) if self.humans else None
+
+    def copies(self, scheduled: ScheduledQuestion) -> int:
+        """Replicates share their probabilities, unless factors or earlier answers set them apart."""
+        return self.study.replicates if scheduled.columns else 1
+
+    def rows(self, scheduled: ScheduledQuestion, arm: str, drawn_answers: DrawnAnswers) -> pl.DataFrame:
+        """Every copy of the people, one after another."""
+        return pl.concat(
+            self.script.rows(self.people, scheduled, arm, copy, drawn_answers) for copy in range(self.copies(scheduled))
+        )
+
+    def heard(self, scheduled: ScheduledQuestion, arm: str) -> Flags:
+        """[row, message]."""
+        return np.tile(self.audiences & self.script.told_in(arm, scheduled), (self.copies(scheduled), 1))
+
+    def heard_by(self, humans: Humans, scheduled: ScheduledQuestion) -> Flags:
+        """[human, message]. Humans with no arm have heard nothing."""
+        if humans.arms is None:
+            return np.zeros((len(humans), len(self.script.tells)), dtype=bool)
+        going = np.array([self.script.told_in(arm, scheduled) for arm in self.study.arms])
+        return self.script.audiences(humans.file, "respondents") & going[humans.arms]
+
+    def requests(self, scheduled: ScheduledQuestion, item: Item) -> Iterator[Request]:
+        """What the model must be asked. Rows that an arm's requests leave out answer as in the neutral situation."""
+        own, needs_neutral = [], scheduled.delegated or self.humans_for(item) is not None
+        for arm in self.study.arms:
+            heard = self.heard(scheduled, arm)
+            kinds = heard @ (2 ** np.arange(heard.shape[1], dtype=object if heard.shape[1] > 62 else int))
+            for kind in np.unique(kinds):
+                rows = np.flatnonzero(kinds == kind)
+                if kind or ((scheduled.recalled or scheduled.lived) and arm != self.study.arms[0]):
+                    own.append(Request(arm, rows, self.script.question(scheduled, item, heard[rows[0]])))
+                else:
+                    needs_neutral = True
+        if needs_neutral:
+            yield Request(None, np.arange(len(heard)), self.script.question(scheduled, item, np.zeros_like(heard[0])))
+        yield from own
+
+    def check_audience(self, audience: Flags, number: int, step: Step) -> None:
+        """Refuses a step whose `who` picks nobody, or misspells a value."""
+        check_spelling(self.population.table, step.who or "", ("timeline", number, "who"))
+        if not audience.any():
+            raise InputError("Nobody meets this condition. Check its words' spelling.", ("timeline", number, "who"))
+
+    def _read_humans(self, attributes: Sequence[str]) -> HumanData | None:
+        study = self.study
+        if study.humans is None:
+            return None
+        factors = {name: levels for scheduled in self.script.schedule for name, levels in scheduled.factors.items()}
+        like = self.population.table.select(attributes).with_columns(
+            pl.lit(None, pl.Enum(levels)).alias(name) for name, levels in factors.items()
+        )
+        found = read_humans(study.humans, study.items, study.arms, study.people, self.population, like)
+        for humans in found.by_measure.values():
+            self.heard_by(humans, self.script.schedule[-1])  # A condition that they cannot meet should fail now.
+        return found

@@ -1,0 +1,1 @@
+"""The survey's section of the report."""

@@ -1,0 +1,234 @@
+"""What a run found, measure by measure, in sentences."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import mean
+
+import polars as pl
+
+from manyfolk.display.dots import STYLES
+from manyfolk.display.words import number, percent, points, quote
+from manyfolk.features.survey.correcting import obstacle
+from manyfolk.features.survey.study import SurveyStudy
+from manyfolk.people.attributes import number_text
+from manyfolk.predictors.correction import Correction, kind_of
+from manyfolk.predictors.methods import leading_method
+from manyfolk.stats.items import Item
+from manyfolk.store.run_folder import RunFolder
+from manyfolk.store.tables import Row
+
+_TABLES = ("estimates", "effects", "validity", "factors", "power", "audits")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One measure at one time, with its own rows of each table."""
+
+    study: SurveyStudy
+    about: Row
+    item: Item
+    time: int
+    repeated: bool
+    tables: dict[str, pl.DataFrame]
+
+    @cached_property
+    def cards(self) -> dict[str, Row]:
+        return {row["method"]: row for row in self.tables["validity"].iter_rows(named=True)}
+
+    @property
+    def name(self) -> str:
+        return self.item.measure + (f", ask {self.time + 1}" if self.repeated else "")
+
+    @property
+    def method(self) -> str:
+        """The one that the headline quotes."""
+        return leading_method(self.cards)
+
+    @property
+    def card(self) -> Row:
+        return self.cards[self.method]
+
+    @property
+    def uninformed(self) -> bool:
+        """Whether no humans were fitted."""
+        return not any(card["n_anchoring"] for card in self.cards.values())
+
+    @property
+    def methods(self) -> list[str]:
+        shown = [method for method in STYLES if method in self.tables["estimates"]["method"]]
+        return [method for method in shown if method != "baseline" or not self.uninformed]
+
+    @property
+    def estimated(self) -> bool:
+        return self.method in self.methods
+
+    @cached_property
+    def option(self) -> str:
+        """The outcome that stands for the measure: a scale's mean, the first of two options, or the commonest."""
+        if self.item.values or len(self.item.options) == 2 or not self.estimated:
+            return self.item.outcomes[-1 if self.item.values else 0]
+        rows = self.tables["estimates"].filter(method=self.method, subgroup="all", arm=self.card["arm"])
+        return rows["option"][rows["estimate"].arg_max() or 0]
+
+    def overall(self, table: str, method: str, arm: str, option: str | None = None) -> Row | None:
+        rows = self.tables[table].filter(method=method, arm=arm, subgroup="all", option=option or self.option)
+        return rows.row(0, named=True) if rows.height else None
+
+    def level(self, value: float) -> str:
+        return number(value) if self.item.values else percent(value)
+
+    def interval(self, row: Row) -> str:
+        ends = (row["low"], row["high"])
+        narrow = not self.item.values and ends[1] - ends[0] < 0.03
+        return " to ".join(f"{end:.1%}" if narrow else self.level(end) for end in ends)
+
+    def change(self, value: float) -> str:
+        return number(value, signed=True) if self.item.values else points(value, signed=True)
+
+    @property
+    def sentence(self) -> str:
+        if not self.estimated:
+            return "With no model and no humans to fit, there is no estimate, and nobody answered."
+        row = self.overall("estimates", self.method, self.card["arm"])
+        assert row
+        interval = f"95% interval {self.interval(row)}"
+        level, options = self.level(row["estimate"]), self.item.options
+        if not self.item.values:
+            found = f"an estimated {level} answer {quote(self.option)} ({interval})."
+        elif options[0] == number_text(self.item.values[0]):
+            found = f"the estimated average is {level} ({interval})."
+        else:
+            scale = f"from {self.item.values[0]:g} {quote(options[0])} to {self.item.values[-1]:g} {quote(options[-1])}"
+            found = f"{scale}, the estimated average is {level} ({interval})."
+        return f"In the {self.card['arm']} arm, {found}" if len(self.study.arms) > 1 else found[0].upper() + found[1:]
+
+    @property
+    def factor_sentence(self) -> str | None:
+        rows = self.tables["factors"].filter(method=self.method, arm=self.card["arm"])
+        rows = rows.filter(pl.col("option").is_in([self.option, "chosen"]), pl.col("amce") != 0)
+        if rows.is_empty():
+            return None
+        row = rows.top_k(1, by=pl.col("amce").abs()).row(0, named=True)
+        change = self.moves(row["amce"], row["amce_low"], row["amce_high"])
+        level, first = quote(row["level"]), quote(self.study.factors[row["factor"]][0])
+        return f"The largest effect is of {level} against {first}: {change}."
+
+    def moves(self, value: float, low: float, high: float) -> str:
+        return (
+            f"{self.change(value)}{'' if self.item.values else ' points'} ({self.change(low)} to {self.change(high)})"
+        )
+
+    @property
+    def headline(self) -> str:
+        return " ".join(filter(None, [self.sentence, *self.effect_sentences, self.factor_sentence]))
+
+    @property
+    def effect_sentences(self) -> list[str]:
+        sentences = []
+        for arm in self.study.arms[1:] if self.tables["power"].height else ():
+            if row := self.overall("effects", self.method, arm):
+                what = "the average" if self.item.values else quote(self.option)
+                sentences.append(
+                    f"The {arm} arm moves {what} by {self.moves(row['estimate'], row['low'], row['high'])}."
+                )
+        return sentences
+
+    @property
+    def effect_caveat(self) -> str | None:
+        if not self.effect_sentences:
+            return None
+        if self.method == "baseline":
+            heard = self.tables["effects"].filter(pl.col("n_human") > 0, method="baseline").height
+            return None if heard else "No model read the messages and no humans heard them, so the effect is unknown."
+        if self.card["response_low"] is None:
+            return (
+                "The effect's size is unvalidated: no humans who heard the message helped to fit it, so its interval "
+                "covers simulation noise only. A control arm that matches humans does not validate an effect."
+            )
+        weight, low, high = (number(self.card[f"response_{part}"]) for part in ("weight", "low", "high"))
+        return (
+            "Humans who got the arms set the size of the effect. They give the model's own response a weight of "
+            f"{weight} ({low} to {high}). The test of the model is its raw effect against theirs, in the chart below."
+        )
+
+    def off_the_humans(self, method: str) -> float | None:
+        """The gap between the two figures that the card prints: in shares or, for a scale, in its own units."""
+        rows = [self.overall("estimates", own, self.card["arm"]) for own in (method, "human")]
+        if not (rows[0] and rows[1]):
+            return None
+        return abs(rows[0]["estimate"] - rows[1]["estimate"])
+
+    @property
+    def factor_caveat(self) -> str | None:
+        if self.factor_sentence and self.method == "anchored" and "human" not in self.tables["factors"]["method"]:
+            return (
+                "The factors' effects are the model's own, and unvalidated: the humans' file does not give the factors."
+            )
+        return None
+
+    @cached_property
+    def correction(self) -> Correction | None:
+        found = (self.about["record"] or {}).get("correction")
+        return Correction.model_validate(found) if found else None
+
+    @property
+    def correction_note(self) -> str | None:
+        """What a corrected result is, or why a raw one was not corrected."""
+        if not self.correction or self.method not in ("raw", "corrected"):
+            return None
+        if self.method == "corrected":
+            return (
+                "No humans helped to make this result. The model's answers were corrected for the errors that it made "
+                f"on {self.correction.source}."
+            )
+        scheduled = next(a for a in self.study.script().schedule if a.time == self.time and self.item in a.items)
+        why = obstacle(self.correction, self.study, self.about["population"]["persona"]["describe"], scheduled)
+        return why and f"This model's correction for new questions is not used: {why}."
+
+    @property
+    def likely_error(self) -> str | None:
+        """For a result that rests on the model alone."""
+        if self.method not in ("raw", "corrected") or self.card["claim"] != "unvalidated":
+            return None
+        if self.method == "corrected" and self.correction:
+            trial = self.correction.trials[kind_of(self.item.options)]
+            return (
+                f"Likely error: on {trial.questions} US political opinion questions of this kind, each on a topic that "
+                f"the correction had not seen, it was off by {trial.overall.corrected * 100:.0f} points on average and "
+                f"{trial.worst * 100:.0f} at worst. The raw model was off by {trial.overall.raw * 100:.0f}, and an "
+                f"even guess by {trial.overall.uniform * 100:.0f}. The interval includes that error. On other "
+                "subjects, nothing has tested the correction."
+            )
+        if not (record := self.about["record"]) or not record["questions"]:
+            return "This model has no record on known questions yet. `manyfolk check-model` makes one."
+        errors = [question["mean_error"] for question in record["questions"]]
+        ratios = sorted(q["variance_ratio"] for q in record["questions"] if q["variance_ratio"] is not None)
+        return (
+            f"Likely error: on {len(errors)} US opinion questions with known answers, this model alone was off by "
+            f"{mean(errors) * 100:.0f} points on average and {max(errors) * 100:.0f} at worst, with variance ratios of "
+            f"{number(ratios[0])} to {number(ratios[-1])}. The interval does not include that error."
+        )
+
+    @property
+    def summary(self) -> str:
+        claim = f"Claim: {self.card['claim']}. {self.card['reason']}"
+        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.card["pilot"], self.correction_note]
+        return " ".join(filter(None, [*parts, self.likely_error, self.effect_caveat, self.factor_caveat]))
+
+
+def findings_of(folder: RunFolder, study: SurveyStudy) -> list[Finding]:
+    """A finding for each of the study's own items, each time that it was asked."""
+    tables = {name: folder.table(name) for name in _TABLES}
+    asked = tables["validity"].select("measure", "time").unique(maintain_order=True)
+    asked = asked.filter(pl.col("measure").is_in(study.items.keys() - (study.asked.keys() - study.questions)))
+    return [
+        Finding(
+            study,
+            folder.about,
+            study.items[measure],
+            time,
+            (asked["measure"] == measure).sum() > 1,
+            {name: table.filter(measure=measure, time=time) for name, table in tables.items()},
+        )
+        for measure, time in asked.iter_rows()
+    ]

@@ -1,0 +1,25 @@
+"""The tables that a survey fills."""
+
+import polars as pl
+
+from manyfolk.engine.tables import OF_A_PERSON
+from manyfolk.predictors.methods import METHODS
+from manyfolk.store.tables import Table, typed
+
+_OUTCOME = typed("measure option arm", "time")
+_ANSWERED = typed(whole="person") | typed("measure arm", "time")
+_DRAWN = _ANSWERED | typed(whole="replicate")
+
+FACTORS = Table(
+    "factors", _OUTCOME | typed("factor level method", real="marginal_mean low high amce amce_low amce_high")
+)
+POWER = Table("power", _OUTCOME | typed("method", real="shrinkage effect") | typed(whole="humans_per_arm"))
+ANSWERS = Table("answers", _DRAWN | typed("answer"), long=True)
+DRAWS = Table("draws", _DRAWN | {"draw": pl.Float32()}, long=True, queryable=False, internal=True)
+PROBABILITIES = Table(
+    "probabilities", _DRAWN | typed("option") | dict.fromkeys(METHODS, pl.Float32()), long=True, bulky=True
+)
+TEXTS = Table("texts", _ANSWERED | typed("text missing persona prompt"))
+STATES = Table("states", OF_A_PERSON | typed(whole="time") | typed("state value"), per_replicate=True, internal=True)
+
+TABLES = (FACTORS, POWER, ANSWERS, DRAWS, PROBABILITIES, TEXTS, STATES)

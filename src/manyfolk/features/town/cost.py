@@ -1,0 +1,34 @@
+"""The prompts that a town may need besides those of its decisions, for an estimate of the cost."""
+
+from itertools import product
+
+from manyfolk.engine.feature import ExpectedPrompts
+from manyfolk.engine.plan import Plan
+from manyfolk.engine.simulation_cost import response_prompts, spotlight_days
+from manyfolk.features.town.decisions import call_decision
+from manyfolk.features.town.plan_reading import READINGS
+from manyfolk.features.town.plans import PLAN_TOKENS
+from manyfolk.features.town.settings import TownSettings
+from manyfolk.minds.own_words import THOUGHT_TOKENS
+from manyfolk.predictors.backends.protocol import Message, Prompt
+from manyfolk.predictors.planner import PromptPlanner
+
+_PLAN_WORDS, _STEPS_IN_A_PLAN = 250, 10
+
+
+def town_prompts(plan: Plan, planner: PromptPlanner, settings: TownSettings) -> ExpectedPrompts:
+    urged = [call_decision(name, call.do) for name, call in settings.calls.items()]
+    yield from response_prompts(plan, planner, urged)
+    yield from _of_spotlight(spotlight_days(plan))
+
+
+def _of_spotlight(days: int) -> ExpectedPrompts:
+    """Their words are not known yet, so these stand in for a plan, a thought and the reading of each step."""
+    for day in range(days):
+        for tokens in (PLAN_TOKENS, THOUGHT_TOKENS):
+            yield Prompt((Message("user", "day " * _PLAN_WORDS),), max_tokens=tokens, seed=day), True
+        for step, question, order in product(range(_STEPS_IN_A_PLAN), READINGS, range(2)):
+            yield (
+                question.choice({}, f"{day} {step} I am going to do the next thing", order),
+                step < _STEPS_IN_A_PLAN / 2,
+            )

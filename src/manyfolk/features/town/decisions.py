@@ -1,0 +1,79 @@
+"""The questions that the town puts to the gateway, and the events that it gives people to remember."""
+
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+
+from manyfolk.features.town.anchors.routines import COMMUNITY, EXERCISE, LEISURE, MEAL
+from manyfolk.features.town.parameters import TownParameters
+from manyfolk.minds.appraisal import urged_options
+from manyfolk.minds.minds import Event
+from manyfolk.minds.responses import Decision
+from manyfolk.predictors.question import fill
+
+WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+_EVENTS = WORDS["events"]
+_FAILURES = [fill(_EVENTS["failed"], {"go": go}) for go in _EVENTS["goes"]]
+
+
+class Events:
+    """What may happen to townspeople, with how much each event matters and how it feels."""
+
+    def __init__(self, parameters: TownParameters) -> None:
+        joys = {
+            MEAL: parameters.meal_joy,
+            LEISURE: parameters.leisure_joy,
+            EXERCISE: parameters.exercise_joy,
+            COMMUNITY: parameters.community_joy,
+        }
+        self.outings = []
+        """By activity."""
+        for activity, text in enumerate(_EVENTS["outings"]):
+            joy = joys.get(activity, 0)
+            self.outings.append(Event(text, min(parameters.outing_importance + joy / 2, 1), {"joy": joy}))
+        self.delayed = Event(_EVENTS["delayed"], parameters.delay_importance, {"anger": parameters.delay_anger})
+        felt = {"anger": parameters.failure_anger, "surprise": parameters.failure_surprise}
+        self.failed = [
+            Event(text, parameters.failure_importance, felt, parameters.failure_unease) for text in _FAILURES
+        ]
+        """By mode."""
+        felt = {"sadness": parameters.closure_sadness, "surprise": parameters.closure_surprise}
+        self.closed = Event(_EVENTS["closed"], parameters.closure_importance, felt)
+        felt = {"fear": parameters.no_room_fear, "anger": parameters.no_room_anger}
+        self.no_room = Event(_EVENTS["no_room"], parameters.no_room_importance, felt, parameters.no_room_unease)
+        self._urged_importance = parameters.urged_importance
+
+    def called(self, do: str) -> Event:
+        """The event of doing what a message urged."""
+        return Event(_called(do), self._urged_importance, {})
+
+
+def _decision(name: str, *memories: str) -> Decision:
+    asked = WORDS["decisions"][name]
+    return Decision(
+        name, asked["text"], tuple(asked["options"]), tuple(asked["states"]), memories, tuple(asked["subjects"])
+    )
+
+
+DECISIONS = ACTIVITY, OUT, KIND, FAR, MODE = (
+    _decision("activity"),
+    _decision("out", _EVENTS["closed"]),
+    _decision("kind"),
+    _decision("far"),
+    # A remembered jam only brings cars to a small model's mind, so a delay works through the attitude alone.
+    _decision("mode", *_FAILURES),
+)
+
+
+def call_decision(name: str, do: str) -> Decision:
+    return Decision(name, WORDS["call"]["text"], urged_options(do))
+
+
+def _called(do: str) -> str:
+    return fill(_EVENTS["called"], {"do": do})
+
+
+def town_sentences(calls: Sequence[str]) -> list[str]:
+    """All that a town gives people to remember. Nobody goes out to sleep."""
+    mishaps = [_EVENTS["delayed"], *_FAILURES, _EVENTS["closed"]]
+    return [*_EVENTS["outings"][1:], *mishaps, *map(_called, calls), _EVENTS["no_room"]]

@@ -1,0 +1,80 @@
+"""A gravity model: attractiveness over distance, among the places that are open and about as far as wanted."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.compiled import compiled
+from manyfolk.features.town.anchors.outings import BAND_STARTS, DETOUR
+
+_GRID = 24
+"""Trips that start in the same square of this grid share their chances."""
+_NEAREST = 150.0
+_MOST_PLACES = 1500
+_BANDS = len(BAND_STARTS) + 1
+NOWHERE = -1
+
+
+def band_of(straight: Floats) -> Ints:
+    return np.searchsorted(BAND_STARTS, straight * DETOUR)
+
+
+def squares(points: Floats, side: float) -> Ints:
+    """The number of the square that each point lies in."""
+    column, row = (points // side).astype(int).T
+    return np.unique(column * (np.ptp(row) + 1) + row, return_inverse=True)[1]
+
+
+class Destinations:
+    def __init__(self, points: Floats, attractions: Floats) -> None:
+        """Of many places, such as homes, an even sample by attractiveness stands for all."""
+        places, ladder = np.flatnonzero(attractions), np.cumsum(attractions[attractions > 0])
+        self.places, self._attractions = places, attractions[places]
+        if len(places) > _MOST_PLACES:
+            drawn = np.searchsorted(ladder, (np.arange(_MOST_PLACES) + 0.5) / _MOST_PLACES * ladder[-1])
+            self.places, counts = np.unique(places[drawn], return_counts=True)
+            self._attractions = counts.astype(float)
+        self._square = squares(points, max(np.ptp(points, axis=0).max() / _GRID, _NEAREST))
+        middles = (
+            np.column_stack([np.bincount(self._square, axis) for axis in points.T]) / np.bincount(self._square)[:, None]
+        )
+        metres = cdist(middles, points[self.places])
+        bands = band_of(metres).astype(np.int8)
+        # From each square, the places are listed band by band.
+        self._listed = bands.argsort(axis=1, kind="stable").astype(np.uint32)
+        self._band_starts = np.column_stack([(bands < band).sum(axis=1) for band in range(_BANDS + 1)])
+        self._pulls = np.take_along_axis(self._attractions / metres.clip(_NEAREST), self._listed, 1).astype(np.float32)
+
+    def choose(self, origins: Ints, bands: Ints, luck: Floats, available: Flags | None = None) -> Ints:
+        """Where a band holds nothing, the nearest one that does serves instead."""
+        usable = np.ones(len(self.places), bool) if available is None else available[self.places]
+        if not usable.any():
+            return np.full(len(origins), NOWHERE)
+        wishes = self._square[origins] * _BANDS + bands
+        return self.places[_draw(wishes, wishes.argsort(), luck, usable, self._listed, self._band_starts, self._pulls)]
+
+
+@compiled
+def _draw(wishes: Ints, order: Ints, luck: Floats, usable: Flags, listed: Ints, starts: Ints, pulls: Floats) -> Ints:
+    """A wish is a square and a band. In this `order`, those who share one share its ladder of chances."""
+    found, ladder = np.empty(len(wishes), np.int64), np.empty(len(usable))
+    wish, square, first, last, total = -1, 0, 0, 0, 0.0
+    for row in order:
+        if wishes[row] != wish:
+            wish, total, miss = wishes[row], 0.0, 0
+            square = wish // _BANDS
+            while not total:
+                band = wish % _BANDS + miss
+                # Of two bands equally far off, the shorter comes first.
+                miss = -miss if miss < 0 else -miss - 1
+                if 0 <= band < _BANDS:
+                    first, last = starts[square, band], starts[square, band + 1]
+                    for place in range(first, last):
+                        total += pulls[square, place] * usable[listed[square, place]]
+                        ladder[place] = total
+        low, high = first, last - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (low, middle) if ladder[middle] > luck[row] * (1 - 1e-9) * total else (middle + 1, high)
+        found[row] = listed[square, low]
+    return found

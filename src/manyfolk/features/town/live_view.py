@@ -1,0 +1,101 @@
+"""Lets someone look in on a town as it lives, and send it a step. Looking slows the run, and changes nothing in it."""
+
+import time
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+
+from manyfolk.core.clock import TICK, moment
+from manyfolk.engine.context import RunContext
+from manyfolk.engine.feature import Amend
+from manyfolk.engine.simulation.life import Life
+from manyfolk.engine.simulation.watching import minds_of, watched_every
+from manyfolk.features.town.amending import Amendment, amended
+from manyfolk.features.town.map.outline import outline
+from manyfolk.features.town.town import Town
+from manyfolk.minds.memory import NOTHING
+from manyfolk.people.persona import Persona
+
+SECONDS_A_STEP = 0.5
+_STILL_LOOKING = 3.0
+"""Seconds since they last asked for a frame."""
+
+
+class LiveView:
+    """Writes frames of the living town for the app, and takes up the steps that the app sends."""
+
+    def __init__(self, run: RunContext, town: Town, amend: Amend) -> None:
+        self._control, self._study, self._town, self._amend = run.folder.control, run.plan.study, town, amend
+        self._persona = Persona.of(run.plan.population.reference, run.plan.population.describe)
+        self._grounded = False
+
+    def attend(self, life: Life) -> None:
+        """As a step begins."""
+        self._control.while_paused = lambda: self._show(life)
+        if (sent := self._control.read("inbox")) is not None:
+            self._control.remove("inbox")
+            self._control.bookmark = life.key, life.second
+            study = amended(self._study, Amendment.model_validate(sent), life.second)
+            self._control.write("receipt", {"refusal": self._amend(study, life)})
+        if self._control.bookmark == (life.key, life.second):
+            self._control.bookmark = None
+        if self._show(life) and self._control.bookmark is None:
+            time.sleep(SECONDS_A_STEP)
+
+    def leave(self) -> None:
+        self._control.while_paused = lambda: None
+        self._control.remove("frame")
+
+    def _show(self, life: Life) -> bool:
+        if (watcher := self._control.read("watcher", _STILL_LOOKING)) is None:
+            return False
+        if not self._grounded:
+            self._control.write(
+                "ground",
+                outline(self._town.site.places, (rows for name, rows in self._town.shared_rows() if name == "shapes")),
+            )
+            self._grounded = True
+        levels = minds_of(life).drop("person", "time")
+        frame = {"arm": life.arm, "replicate": life.replicate, "now": life.now.isoformat()}
+        frame |= {"activities": life.worded["activity"][1], **self._whereabouts(life)}
+        frame["minds"] = {
+            own.name: b64encode((100 * own.to_numpy()).round().astype(np.uint8)).decode() for own in levels
+        }
+        frame["jams"] = [[0, *jam] for jam in np.column_stack(list(self._town.jams().values())).round().tolist()]
+        if watcher["person"] in range(life.size):
+            frame["person"] = _glimpse(life, watcher["person"], self._persona)
+        self._control.write("frame", frame)
+        return True
+
+    def _whereabouts(self, life: Life) -> dict[str, Any]:
+        """Two episodes each, in minutes from now: where they are or set out from, and where they are due."""
+        some, columns, points = slice(None, None, watched_every(life.size)), life.columns, self._town.site.points
+        doing, going = columns["doing"][some], columns["leader"][some] >= 0
+        left, due = (going * (columns[name][some] - life.second) for name in ("left_at", "due_at"))
+        here, there = (
+            points[columns["place"][some]],
+            points[np.where(going, columns["heading"][some], columns["place"][some])],
+        )
+        episodes = (
+            np.column_stack([left / 60, doing, here, np.maximum(due, TICK) / 60, doing, there]).round().astype(int)
+        )
+        return {"people": life.ids[some].tolist(), "episodes": episodes.ravel().tolist()}
+
+
+def _glimpse(life: Life, row: int, persona: Persona) -> dict[str, Any]:
+    held = np.flatnonzero(life.columns["remembered"][row] != NOTHING)
+    held = held[life.columns["remembered_at"][row, held].argsort()]
+    times, sentences = (
+        life.columns["remembered_at"][row, held].tolist(),
+        life.shared["sentences"][life.columns["remembered"][row, held]],
+    )
+    return {
+        "person": row,
+        "persona": persona.text(life.people.row(row, named=True)),
+        "mind": {name: float(life.columns[name][row]) for name in minds_of(life).columns[2:]},
+        "memories": [
+            {"time": moment(life.start, at).isoformat(), "text": text}
+            for at, text in zip(times, sentences, strict=True)
+        ],
+    }

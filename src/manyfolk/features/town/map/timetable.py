@@ -1,0 +1,56 @@
+"""When each bus runs from each stop to the next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.features.town.map.geometry import lengths
+
+HOP = np.dtype(
+    [
+        *((name, np.int64) for name in ("leaves", "arrives", "start", "end", "run", "service")),
+        ("metres", np.float64),
+        ("boards", np.bool_),
+        ("alights", np.bool_),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Timetable:
+    """`hops` are `HOP` records, whose seconds count from the midnight that begins their service day.
+
+    A run is one vehicle's journey. Its service runs on `weekdays[service]` between the two day numbers of
+    `spans[service]`, except as `exceptions` (day, service, runs) say. Day 0 is the map's `start`.
+    """
+
+    stops: Floats
+    hops: np.ndarray
+    weekdays: Flags
+    spans: Ints
+    exceptions: Ints
+
+    @property
+    def dated_services(self) -> Ints:
+        """Those that run on any day at all."""
+        return np.union1d(np.flatnonzero(self.weekdays.any(axis=1)), self.exceptions[self.exceptions[:, 2] == 1, 1])
+
+    def hops_on(self, day: int, weekday: int) -> np.ndarray:
+        running = self.weekdays[:, weekday] & (self.spans[:, 0] <= day) & (day <= self.spans[:, 1])
+        changed = self.exceptions[self.exceptions[:, 0] == day]
+        running[changed[:, 1]] = changed[:, 2]
+        return self.hops[running[self.hops["service"]]]
+
+
+def hops_between(calls: pl.DataFrame, stops: Floats) -> np.ndarray:
+    """From rows of run, service, stop, arrives, leaves, boards and alights, each run's in order."""
+    pairs = calls.with_columns(pl.col("arrives", "alights").shift(-1), start="stop", end=pl.col("stop").shift(-1))
+    pairs = pairs.filter(pl.col("run") == pl.col("run").shift(-1))
+    pairs = pairs.with_columns(metres=lengths(stops[pairs["end"]] - stops[pairs["start"]]))
+    hops = np.zeros(len(pairs), dtype=HOP)
+    for name in HOP.names or ():
+        hops[name] = pairs[name]
+    return hops

@@ -1,0 +1,43 @@
+"""The town's section of the report."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from manyfolk.display.rendering import render
+from manyfolk.display.section import Section
+from manyfolk.features.town.report import charts
+from manyfolk.features.town.report import map as town_map
+from manyfolk.features.town.report.day import ShownDay
+from manyfolk.features.town.report.diaries import diaries
+from manyfolk.features.town.report.results import TownResults
+
+
+class TownSection(Section):
+    """The day's card against held-out respondents, a map of the day, its travel, and a few diaries."""
+
+    kind = "town"
+    speaks_for_worlds = True
+
+    def __init__(self, results: TownResults) -> None:
+        super().__init__()
+        self._results = results
+        # A study that lists its measures has their card, and needs this one only for what it adds.
+        self._has_card = not results.study.measures or bool(results.checked or results.clearances)
+
+    def summary(self) -> list[str]:
+        return [self._results.summary] if self._has_card else []
+
+    def cards(self) -> Markup:
+        return self._render("cards.html") if self._has_card else Markup()
+
+    def details(self) -> Markup:
+        drawn = ShownDay(self._results)
+        return self._render("details.html", drawn=drawn, diaries=diaries(drawn), town_charts=charts, town_map=town_map)
+
+    def methods(self) -> Markup:
+        return self._render("methods.html")
+
+    def _render(self, template: str, **values: Any) -> Markup:
+        results = self._results
+        return render(__package__, template, results=results, study=results.study, about=results.run.about, **values)

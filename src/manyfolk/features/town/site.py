@@ -1,0 +1,148 @@
+"""What every history of a town shares: its map, its residents, its calendar and its base rates."""
+
+import re
+from datetime import date, timedelta
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.clock import HOUR
+from manyfolk.core.errors import InputError, Key, suggest
+from manyfolk.core.randomness import generator, pick
+from manyfolk.features.town.anchors.anchors import Anchors, us_anchors
+from manyfolk.features.town.anchors.diaries import diary_anchors
+from manyfolk.features.town.anchors.outings import DESTINATIONS
+from manyfolk.features.town.anchors.routines import STUDY, WORK
+from manyfolk.features.town.destinations import Destinations, squares
+from manyfolk.features.town.journeys import base_logits
+from manyfolk.features.town.map.load import load_map
+from manyfolk.features.town.residents import settle_in
+from manyfolk.features.town.settings import TownSettings
+from manyfolk.features.town.travel.travel import Travel
+from manyfolk.features.town.travel.trips import MODES
+from manyfolk.people.conditions import select, words_held
+from manyfolk.stats.offsets import offsets
+
+KEY = ("worlds", "town")
+_NEIGHBOURHOOD_METRES = 1000
+_PEOPLE_PER_TAXI = 500
+_TRIAL_TRIPS = 4000
+_MENDS = {"bus": "Give a fuller timetable as `transit`", "taxi": "Add some `taxis`"}
+
+
+class Site:
+    def __init__(
+        self,
+        settings: TownSettings,
+        people: pl.DataFrame,
+        start: date,
+        days: int,
+        seed: int,
+        anchors: Anchors | None = None,
+    ) -> None:
+        self.settings, self.days, self._start, self._seed, self._size = settings, days, start, seed, people.height
+        own = settings.diaries and diary_anchors(settings.diaries, (*KEY, "diaries"), seed)
+        self.anchors = anchors or own or us_anchors()
+        self.map = load_map(
+            settings.map,
+            settings.transit,
+            people=settings.residents or people.height,
+            start=start,
+            days=days,
+            seed=seed,
+        )
+        self.points = self.map.places.select("x", "y").to_numpy()
+        self.sells = self.map.places["kind"].is_in(["shop", "food", "leisure", "service"]).to_numpy()
+        residents = settle_in(people, self.map.places, self.anchors.outings, seed)
+        self.columns = vars(residents) | {
+            "housemates": (np.bincount(residents.household) - 1)[residents.household],
+            "neighbourhood": squares(self.points, _NEIGHBOURHOOD_METRES)[residents.home],
+        }
+        self.call_places = {
+            name: self.find_places(call.places, (*KEY, "activities", name, "places"))
+            for name, call in settings.calls.items()
+        }
+        self.open_at = lru_cache(maxsize=1)(self.map.open_at)
+        self.day_type = cache(self._day_type)
+        self.mode_shares = self._mode_shares() if settings.modes else self.anchors.outings.modes
+
+    @cached_property
+    def places(self) -> pl.DataFrame:
+        """As users see them."""
+        longitude, latitude = self.map.projection.to_degrees(self.points).T
+        table = self.map.places.select("place", "kind", "name", "street", "tag", "size", "x", "y")
+        return table.with_columns(longitude=longitude, latitude=latitude)
+
+    @cached_property
+    def destinations(self) -> dict[str, Destinations]:
+        places = self.map.places
+        lived_in = np.bincount(self.columns["home"], minlength=len(places)).astype(float)
+        sizes = {kind: (places["size"] * (places["kind"] == kind)).to_numpy() for kind in DESTINATIONS}
+        return {
+            kind: Destinations(self.points, attractions) for kind, attractions in (sizes | {"home": lived_in}).items()
+        }
+
+    def find_places(self, condition: str, key: Key) -> Ints:
+        places = self.places
+        if (chosen := select(places, condition, key, "places")).any():
+            return np.flatnonzero(chosen)
+        near = "".join(
+            f" {suggest(word, places[column].drop_nulls().unique().sort())}"
+            for column, word in re.findall(r"\b(kind|name|street|tag) *= *'([^']*)'", condition)
+            if word not in places[column]
+        )
+        raise InputError(f"No place meets this condition.{near or words_held(places, condition)}", key)
+
+    def check_street(self, name: str, key: Key) -> None:
+        self.fresh_travel().reopen(name, key=key)
+
+    def fresh_travel(self) -> Travel:
+        travel, empty = self._travel
+        travel.restore(empty)
+        return travel
+
+    def holiday(self, day: int) -> str | None:
+        from holidays import country_holidays
+
+        country, _, part = self.settings.country.partition("-")
+        return country_holidays(country, subdiv=part or None).get(self._start + timedelta(day))
+
+    @cached_property
+    def _travel(self) -> tuple[Travel, dict[str, np.ndarray]]:
+        taxis = max(2, self._size // _PEOPLE_PER_TAXI) if self.settings.taxis is None else self.settings.taxis
+        travel = Travel(self.map, self._seed, taxis=taxis, scale=(self.settings.residents or self._size) / self._size)
+        return travel, travel.state()
+
+    def _day_type(self, day: int) -> int:
+        return int((self._start + timedelta(day)).weekday() >= 5 or bool(self.holiday(day)))
+
+    def _mode_shares(self) -> Floats:
+        """The usual shares by distance and car, each mode scaled until trial trips from home meet the study's."""
+        outings, random = self.anchors.outings, generator(self._seed, "trial trips")
+        people, luck = random.integers(self._size, size=_TRIAL_TRIPS), random.random((4, _TRIAL_TRIPS))
+        purposes, homes = pick(np.tile(outings.purposes, (_TRIAL_TRIPS, 1)), luck[0]), self.columns["home"][people]
+        kinds, bands = pick(outings.kinds[purposes], luck[1]), pick(outings.far[purposes], luck[2])
+        ends = np.select(
+            [kinds == code for code in range(len(DESTINATIONS))],
+            [self.destinations[kind].choose(homes, bands, luck[3]) for kind in DESTINATIONS],
+        )
+        ends = np.select(
+            [purposes == WORK, purposes == STUDY], [self.columns["job"][people], self.columns["school"][people]], ends
+        )
+        expected = self.fresh_travel().expected(homes, ends, random.integers(7 * HOUR, 19 * HOUR, _TRIAL_TRIPS))
+        wanted = np.array(self.settings.mode_shares)
+        served: Flags = np.isfinite(expected)
+        for mode, share, most in zip(MODES, wanted, served.mean(axis=0), strict=True):
+            if share > most:
+                mend = _MENDS.get(mode, "Use a fuller map")
+                raise InputError(
+                    f"Only {most:.0%} of trips can be made by {mode}. {mend}, or lower its share.",
+                    (*KEY, "modes", mode),
+                )
+        straight = np.linalg.norm(self.points[homes] - self.points[ends], axis=1)
+        logits = base_logits(outings.modes, self.columns["has_car"][people], straight, served)
+        return outings.modes * np.exp(
+            offsets(logits, np.ones(_TRIAL_TRIPS), np.zeros(_TRIAL_TRIPS, int), wanted[None])[0]
+        )

@@ -1,0 +1,81 @@
+"""Carries out the town's part of the timeline: closures, messages at places, and the weather."""
+
+import numpy as np
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.core.clock import seconds_in
+from manyfolk.core.errors import InputError, Key
+from manyfolk.engine.settings.study import StudySettings
+from manyfolk.engine.simulation.life import Life, reached_by
+from manyfolk.engine.simulation.step_handler import StepHandler
+from manyfolk.features.town.keys import Places, TownStep
+from manyfolk.features.town.town import Town
+from manyfolk.people.labels import plain
+
+
+class TownSteps(StepHandler):
+    """Making one finds the street or the places that each step names, and refuses any that the map lacks."""
+
+    def __init__(self, study: StudySettings, town: Town) -> None:
+        self._study, self._town, self._steps = study, town, study.steps_with(TownStep)
+        self._targets = [self._target(step, ("timeline", number)) for number, step in enumerate(self._steps)]
+
+    def check(self, life: Life, number: int, chosen: Flags) -> None:
+        step, target = self._steps[number], self._targets[number]
+        if not step.open:
+            return
+        for earlier, other in enumerate(self._steps[:number]):
+            if other.close and self._study.share_an_arm(step, other) and _overlap(target, self._targets[earlier]):
+                return
+        raise InputError(
+            "Nothing has closed this in these arms, so opening it would change nothing. Add a `close` step before it.",
+            ("timeline", number, "open"),
+        )
+
+    def carry_out(self, life: Life, number: int, chosen: Flags) -> None:
+        step, target = self._steps[number], self._targets[number]
+        if step.at:
+            life.columns[_yet_to_hear(number)] = chosen.copy()
+            self._tell_those_there(life, number)
+        elif step.weather:
+            self._town.hear(life, np.arange(life.size), None)
+        elif target is not None:
+            self._town.set_closed(life, target, closed=bool(step.close))
+
+    def keep_up(self, life: Life) -> None:
+        """A message that stays up somewhere reaches whoever has come since."""
+        for number, (step, began) in enumerate(zip(self._steps, self._study.times, strict=False)):
+            if step.lasts and step.happens_in(life.arm) and began < life.second < began + seconds_in(step.lasts):
+                self._tell_those_there(life, number)
+
+    def places(self, number: int) -> int:
+        return len(np.asarray(self._targets[number])) if self._steps[number].at else 0
+
+    def _tell_those_there(self, life: Life, number: int) -> None:
+        waiting: Flags = life.columns[_yet_to_hear(number)]
+        there = np.isin(life.columns["place"], np.asarray(self._targets[number])) & (life.columns["leader"] < 0)
+        life.tell(waiting & there, str(self._steps[number].tell))
+        life.columns[reached_by(number)] |= waiting & there
+        waiting &= ~there
+
+    def _target(self, step: TownStep, key: Key) -> str | Ints | None:
+        """The name of the street that a step closes or opens, or the numbers of its places."""
+        name, named = ("close", step.close) if step.close else ("open", step.open)
+        if step.at:
+            name, named = "at", Places(places=step.at)
+        if isinstance(named, Places):
+            return self._town.site.find_places(named.places, (*key, name))
+        if named:
+            self._town.site.check_street(named, (*key, name))
+        return named
+
+
+def _overlap(one: str | Ints | None, other: str | Ints | None) -> bool:
+    """Whether two steps name the same street, or some of the same places."""
+    if isinstance(one, str) or isinstance(other, str):
+        return isinstance(one, str) and isinstance(other, str) and plain(one) == plain(other)
+    return bool(np.isin(np.asarray(one), np.asarray(other)).any())
+
+
+def _yet_to_hear(number: int) -> str:
+    return f"(yet to hear {number})"

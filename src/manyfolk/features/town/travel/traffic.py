@@ -1,0 +1,157 @@
+"""The cars and taxis on the roads, and the travel times that they cause and steer by."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.core.randomness import uniform
+from manyfolk.features.town.map.junctions import CLEAR, FIRST_GREEN, GIVE_WAY, keeps_left
+from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.travel import driving
+from manyfolk.features.town.travel.agenda import new_agenda
+from manyfolk.features.town.travel.conflicts import Conflicts, find_conflicts
+from manyfolk.features.town.travel.hierarchy import build_hierarchy
+from manyfolk.features.town.travel.queues import Roads, run
+from manyfolk.features.town.travel.routing import Router, build_router, customise
+
+# Travel times are brought up to date this often, on the town's clock.
+_UPDATE_SECONDS = 300
+_CHANGING = ("loads", "lanes", "taxis", "vehicles", "moves", "routes")
+
+
+class Traffic:
+    """Works in road nodes. Each vehicle takes the room and the time of `scale` cars."""
+
+    def __init__(self, network: Network, seed: int, stands: Ints, scale: float) -> None:
+        self._seed, self._scale = seed, float(scale)
+        links = _links(network)
+        self._conflicts = find_conflicts(links)
+        self._roads = Roads(
+            nodes=np.ascontiguousarray(network.nodes),
+            links=links,
+            moves=_moves(links, self._conflicts),
+            loads=np.zeros(len(links), dtype=driving.LOAD),
+            lanes=np.zeros(links["lanes"].sum(), dtype=driving.LANE),
+            taxis=np.zeros(len(stands), dtype=driving.TAXI),
+            vehicles=np.zeros(0, dtype=driving.VEHICLE),
+            routes=np.zeros((0, driving.ROUTE_LINKS), dtype=np.int32),
+        )
+        self._roads.loads["blocked_by"], self._roads.taxis["node"] = -1, stands
+        self._usual, self._unremarkable = _quiet_seconds(links[: len(network.links)])
+        self._delays = np.zeros(len(network.links))
+        self._router, self._outdated = build_router(build_hierarchy(network), self._usual), False
+
+    @property
+    def router(self) -> Router:
+        """Knows of closures, and of the queues at the last update."""
+        if self._outdated:
+            closed = self._roads.loads["closed"][: len(self._delays)]
+            customise(self._router, np.where(closed, np.inf, self._usual + self._delays))
+            self._outdated = False
+        return self._router
+
+    @property
+    def delays(self) -> Floats:
+        """[link]: the seconds that queues add, at the last update."""
+        return self._delays
+
+    def set_closed(self, closed: Flags) -> None:
+        self._roads.loads["closed"][: len(closed)] = closed
+        self._outdated = True
+
+    def add(self, ids: Ints, seconds: Floats, origins: Ints, goals: Ints, by_taxi: Flags) -> None:
+        """`origins` and `goals` have two nodes each: the one that cars arrive at, and the one that they leave from."""
+        new = np.zeros(len(ids), dtype=driving.VEHICLE)
+        new["id"], new["due"], new["set_out"] = ids, seconds, seconds
+        new["pickup"], new["origin"] = origins.T
+        new["goal"], new["stand"] = goals.T
+        new["node"], new["link"], new["taxi"] = new["origin"], -1, -1
+        new["stage"] = np.where(by_taxi, driving.CALLING, driving.DRIVING)
+        new["pace"] = driving.PACE + driving.PACE_SPREAD * (2 * uniform(ids, self._seed, "driving pace") - 1)
+        vehicles, routes = self._roads.vehicles, self._roads.routes
+        if (short := len(new) - int((vehicles["stage"] == driving.UNUSED).sum())) > 0:
+            spare = np.zeros(max(short, len(vehicles) // 2), dtype=driving.VEHICLE)
+            spare["due"] = np.inf
+            vehicles = np.concatenate([vehicles, spare])
+            self._roads = self._roads._replace(vehicles=vehicles, routes=np.pad(routes, ((0, len(spare)), (0, 0))))
+        vehicles[np.flatnonzero(vehicles["stage"] == driving.UNUSED)[: len(new)]] = new
+
+    def advance(self, now: int, until: int) -> np.ndarray:
+        """The `VEHICLE` records that ended, each at its second `ready`."""
+        vehicles = self._roads.vehicles
+        while now < until:
+            start, now = now, min(until, (now // _UPDATE_SECONDS + 1) * _UPDATE_SECONDS)
+            if due := int(np.count_nonzero(vehicles["due"] < now)):
+                run(self._roads, self._conflicts, self.router, new_agenda(start, now, len(vehicles), due), self._scale)
+            if now % _UPDATE_SECONDS == 0:
+                self._update_delays(now)
+        over = vehicles["stage"] == driving.ENDED
+        ended = vehicles[over]
+        vehicles["stage"][over] = driving.UNUSED
+        return ended
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"delays": self._delays.copy(), **{name: getattr(self._roads, name).copy() for name in _CHANGING}}
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        self._roads = self._roads._replace(**{name: state[name].copy() for name in _CHANGING})
+        self._delays, self._outdated = state["delays"].copy(), True
+
+    def _update_delays(self, now: int) -> None:
+        """Averages the old delays with what drivers have just met, or are still sitting in."""
+        loads, vehicles = self._roads.loads[: len(self._delays)], self._roads.vehicles
+        met = loads["spent"] / np.maximum(loads["passed"], 1)
+        loads["spent"] = loads["passed"] = 0
+        on_road = np.flatnonzero((vehicles["link"] >= 0) & (vehicles["link"] < len(met)) & (vehicles["stage"] > 0))
+        np.maximum.at(met, vehicles["link"][on_road], now - vehicles["entered"][on_road])
+        delays = (self._delays + np.where(met > self._unremarkable, met - self._usual, 0)) / 2
+        delays[delays < 2] = 0
+        if not np.array_equal(delays, self._delays):
+            self._delays, self._outdated = delays, True
+
+
+def _links(network: Network) -> np.ndarray:
+    links = np.zeros(len(network.links) + len(network.nodes), dtype=driving.LINK)
+    roads, driveways = links[: len(network.links)], links[len(network.links) :]
+    for name in ("metres", "speed", "start_heading", "end_heading", "start", "end", "control", "lanes"):
+        roads[name] = network.links[name]
+    if keeps_left(network):
+        roads["start_heading"], roads["end_heading"] = -roads["start_heading"], -roads["end_heading"]
+    standing = roads["metres"] - driving.JUNCTION_METRES * network.junctions()[roads["end"]]
+    # A link shorter than two cars is part of a junction, and must not throttle it.
+    roads["storage"] = np.maximum(standing / driving.CAR_METRES, 2) * roads["lanes"]
+    roads["choice"] = network.links.select(pl.int_range(pl.len()).over("start")).to_series()
+    driveways["start"], driveways["end"], driveways["control"] = -1, np.arange(len(driveways)), CLEAR
+    driveways["speed"], driveways["lanes"] = driving.TURNING_SPEED, 1
+    # An exit's driveway is the road from beyond the map, so each is as wide as the widest road that it joins.
+    np.maximum.at(driveways["lanes"], roads["start"], roads["lanes"])
+    choices = np.bincount(roads["start"], minlength=len(driveways))[links["end"]]
+    links["first_lane"], links["first_move"] = np.cumsum(links["lanes"]) - links["lanes"], np.cumsum(choices) - choices
+    return links
+
+
+def _moves(links: np.ndarray, conflicts: Conflicts) -> np.ndarray:
+    """Lanes count from the kerb."""
+    choices = np.bincount(links["start"] + 1, minlength=links["end"].max() + 2)[links["end"] + 1]
+    link, by_start = links.repeat(choices), np.argsort(links["start"], kind="stable")
+    firsts = np.searchsorted(links["start"][by_start], link["end"])
+    onward = links[by_start[firsts + np.arange(len(link)) - link["first_move"]]]
+    turn = onward["start_heading"] - link["end_heading"]
+    turning, moves = np.cos(turn) < np.cos(driving.TURN), np.zeros(len(link), dtype=driving.MOVE)
+    limits = [link["speed"], onward["speed"], np.where(turning, driving.TURNING_SPEED, np.inf)]
+    moves["speed"] = np.min([*limits, np.where(link["control"] == GIVE_WAY, driving.GIVE_WAY_SPEED, np.inf)], axis=0)
+    moves["lanes"] = np.where(turning, np.minimum(link["lanes"], onward["lanes"]), link["lanes"])
+    moves["first_lane"] = link["first_lane"] + (link["lanes"] - moves["lanes"]) * (np.sin(turn) > -0.01)
+    moves["made_at"], moves["first_foe"], moves["last_foe"] = -np.inf, conflicts.first[:-1], conflicts.first[1:]
+    return moves
+
+
+def _quiet_seconds(links: np.ndarray) -> tuple[Floats, Floats]:
+    """Each link's mean time on empty roads, and the time beyond which there must be a queue."""
+    cruising = links["metres"] / (links["speed"] * driving.PACE)
+    stopping = links["speed"] * (1 / driving.ACCELERATION + 1 / driving.BRAKING) / 2
+    lights, red = links["control"] >= FIRST_GREEN, driving.CYCLE - driving.GREEN
+    junction = lights * red / driving.CYCLE * (red / 2 + stopping) + (links["control"] == GIVE_WAY) * stopping
+    return cruising + junction, cruising * 1.2 + stopping + lights * red + 10

@@ -1,0 +1,1 @@
+"""The town's screens in the app: a replay of a day, and a live view."""

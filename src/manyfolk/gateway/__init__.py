@@ -1,1 +1,0 @@
-"""The one way to a model: choose and write."""

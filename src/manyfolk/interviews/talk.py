@@ -1,0 +1,78 @@
+"""Conversations with people of a finished run. They leave the run as it is."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from manyfolk.core.errors import InputError, RunStopped
+from manyfolk.core.progress import Progress
+from manyfolk.engine.data_files import run_files
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.features.survey.interview import Exchange
+from manyfolk.interviews.person import Person
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import Missing
+from manyfolk.predictors.gateway import TextGateway
+from manyfolk.predictors.replies import as_said
+from manyfolk.predictors.similarity import Similarity
+
+LARGEST_GROUP = 20
+Round = tuple[str, Mapping[int, str | None]]
+"""A question, and each person's reply."""
+
+
+def check_group_size(size: int) -> None:
+    if not 1 <= size <= LARGEST_GROUP:
+        message = f"A conversation takes from 1 to {LARGEST_GROUP} people, not {size:,}."
+        raise InputError(f"{message} To hear from more, give the study a question with `type: text`.")
+
+
+class GroupConversation:
+    """All reply in one batch, and none hears the others, so that nobody is swayed by who else was picked."""
+
+    def __init__(
+        self,
+        run: FinishedRun,
+        people: Sequence[Person],
+        progress: Progress,
+        earlier: Sequence[Round] = (),
+        at: datetime | None = None,
+    ) -> None:
+        gateway = TextGateway.open(
+            run.study.model, Meter(run.study.budget), run_files(run.folder), progress, Progress()
+        )
+        if gateway is None:
+            raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
+        self._gateway, similarity = gateway, Similarity.open()
+        self._interviewees = {person.number: person.interviewee(similarity, at) for person in people}
+        self._exchanges: dict[int, list[Exchange]] = {
+            number: [(question, said) for question, replies in earlier if (said := replies.get(number))]
+            for number in self._interviewees
+        }
+
+    def ask(self, question: str) -> dict[int, str | None]:
+        """Each person's reply, by their number, or None where the model gave none."""
+        prompts = {
+            number: interviewee.prompt(self._exchanges[number], question, seed=number)
+            for number, interviewee in self._interviewees.items()
+        }
+        written = self._gateway.write(list(prompts.values()), "interview")
+        failures = [reply for reply in written if isinstance(reply, Missing)]
+        if len(failures) == len(written):
+            raise RunStopped(f"The model gave no reply ({failures[0].reason}).")
+        replies: dict[int, str | None] = dict.fromkeys(prompts)
+        for (number, prompt), reply in zip(prompts.items(), written, strict=True):
+            if not isinstance(reply, Missing):
+                replies[number] = said = as_said(prompt, reply)
+                self._exchanges[number].append((question, said))
+        return replies
+
+
+class Conversation:
+    def __init__(self, run: FinishedRun, person: Person, progress: Progress) -> None:
+        self._alone = GroupConversation(run, [person], progress)
+
+    def ask(self, question: str) -> str:
+        """The person's reply. They remember their profile, their recorded answers and this conversation."""
+        (reply,) = self._alone.ask(question).values()
+        assert reply is not None
+        return reply

@@ -1,1 +1,0 @@
-"""What a researcher does: survey, intervene, interview."""

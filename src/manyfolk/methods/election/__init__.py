@@ -1,1 +1,0 @@
-"""An election: the ballot, what is known beforehand, and the count."""

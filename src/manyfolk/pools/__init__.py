@@ -1,0 +1,1 @@
+"""Builds a pool of people from their posts, with a language model's labels."""

@@ -1,0 +1,46 @@
+"""Has the language model read authors' posts, and say what kind of person wrote them."""
+
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.errors import RunStopped
+from manyfolk.people.posts.authors import Author, leading
+from manyfolk.predictors.backends.protocol import Choice
+from manyfolk.predictors.gateway import TextGateway
+from manyfolk.predictors.question import ORDERS, fill, offered
+from manyfolk.stats.logits import centred_logits, from_logits
+
+CHARACTERS_READ = 800
+_WORDS = tomllib.loads(files(__package__).joinpath("labelling.toml").read_text("utf-8"))
+
+
+def ask_model(
+    gateway: TextGateway, authors: Sequence[Author], attributes: Sequence[tuple[str, tuple[str, ...]]]
+) -> list[Floats]:
+    """[author, level] for each attribute, over both orders of its levels. NaN if either went unanswered."""
+    # One request, so that a local model reads an author's posts once for all the attributes.
+    choices = [_choice(author, *asked, order) for author in authors for asked in attributes for order in range(ORDERS)]
+    answers = gateway.choose(choices, "labels").reshape(len(authors), len(attributes), ORDERS, -1)
+    labels = []
+    for place, (attribute, levels) in enumerate(attributes):
+        labels.append(from_logits(centred_logits(answers[:, place, :, : len(levels)]).mean(axis=1)))
+        if (unanswered := np.isnan(labels[-1][:, 0]).sum()) * 2 > len(authors):
+            raise RunStopped(
+                f"The model gave no {attribute} for {unanswered:,} of {len(authors):,} authors. "
+                f"{gateway.why_unanswered('labels')} Leave it out of posts.infer, or use another model."
+            )
+    return labels
+
+
+def _choice(author: Author, attribute: str, levels: tuple[str, ...], reverse: int) -> Choice:
+    posts = [fill(_WORDS["post"], {"post": post}) for post in leading(author.posts, CHARACTERS_READ)]
+    parts = {
+        "posts": "\n".join(posts),
+        "attribute": _WORDS["attributes"].get(attribute, attribute.replace("_", " ")),
+        "options": offered(levels, reverse),
+    }
+    return Choice(fill(_WORDS["question"], parts), fill(_WORDS["persona"], parts), levels)

@@ -1,0 +1,1 @@
+"""People and a question in, probabilities out: the prompted model, its calibration, and the back ends."""

@@ -1,0 +1,148 @@
+"""A `Model` on this machine. Nothing heavier than the hardware check loads until a prompt misses the cache."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import torch
+from safetensors import SafetensorError
+
+from manyfolk.core.errors import InputError
+from manyfolk.core.progress import Progress
+from manyfolk.predictors.backends.begun import WORDS, begun
+from manyfolk.predictors.backends.local import source
+from manyfolk.predictors.backends.local.hardware import find_hardware, multiply_rate
+from manyfolk.predictors.backends.local.tree import Answers, PrefixTree, Tokens
+from manyfolk.predictors.backends.meter import Meter, Spend
+from manyfolk.predictors.backends.protocol import Choice, Message, Missing, Probabilities, Prompt, Quote
+
+if TYPE_CHECKING:
+    from manyfolk.predictors.backends.local.network import Network
+
+
+class LocalModel:
+    def __init__(self, name: str, progress: Progress | None = None) -> None:
+        self._name = name
+        self._progress = progress or Progress()
+        self._folder = source.locate(name)
+        self.hardware = find_hardware(name)
+
+    def connect(self, meter: Meter) -> None:
+        """There is nothing to reach."""
+
+    def identity(self) -> dict[str, str]:
+        return {
+            "backend": "local",
+            "name": self._name,
+            "revision": source.revision(self._name, self._folder),
+            "device": self.hardware.device,
+            "dtype": self.hardware.numbers,
+            "template": repr(WORDS),
+        }
+
+    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Probabilities | Missing]]:
+        requests = self.tokenize(choices)
+        return ({i: tuple(row.tolist()) for i, row in batch.items()} for batch in self.network.score(requests, meter))
+
+    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]:
+        encoded = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
+        return self.network.write(list(zip(prompts, encoded, strict=True)), self.tokenizer, meter, self._progress)
+
+    def show(self, choice: Choice) -> str:
+        *messages, reply = begun(choice)
+        return self._chat(messages, reply.content)
+
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+        scored = len(PrefixTree(tokens for request in self.tokenize(choices) for tokens in request.inputs))
+        read = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
+        written, count = sum(prompt.max_tokens for prompt in prompts), len(choices) + len(prompts)
+        least, most = scored + len(PrefixTree(read)) + written // 3, scored + sum(map(len, read)) + written
+        # Writing runs in narrow batches, far under the rate of a wide multiplication.
+        seconds = (least * self._token_seconds, (most + 4 * written) * 1.6 * self._token_seconds)
+        return Quote(Spend(count, least), Spend(count, most), *seconds)
+
+    def tokenize(self, choices: Sequence[Choice]) -> list[Answers]:
+        # Prompt and option are encoded together, since a token can span the join. The closing quotation mark tells
+        # "1" from "10".
+        texts = [
+            [f'{prompt}{self._inert(option)}"' for option in c.options] for c in choices for prompt in [self.show(c)]
+        ]
+        return [Answers.of(self._encode(options)) for options in texts]
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        with self._loading():
+            return AutoTokenizer.from_pretrained(self._folder, trust_remote_code=False)
+
+    @cached_property
+    def network(self) -> "Network":
+        from transformers.utils.logging import disable_progress_bar
+
+        from manyfolk.predictors.backends.local.network import Network
+
+        self._progress.say(f"Loading {self._name} ({self.hardware.device}, {self.hardware.numbers})")
+        with self._loading():
+            folder = source.fetch_weights(self._name, self._folder)
+            disable_progress_bar()
+            return Network.load(folder, self.hardware)
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except torch.OutOfMemoryError:
+            raise InputError(
+                f"{self._name} does not fit in the GPU's free memory. Free some, or choose a smaller model.", ("model",)
+            ) from None
+        except (OSError, ValueError, SafetensorError) as error:
+            raise InputError(f"Could not load {self._name}: {str(error).splitlines()[0]}", ("model",)) from None
+
+    @cached_property
+    def _config(self) -> Any:
+        from transformers import AutoConfig
+
+        with self._loading():
+            return AutoConfig.from_pretrained(self._folder, trust_remote_code=False)
+
+    @cached_property
+    def _token_seconds(self) -> float:
+        from transformers import AutoModelForCausalLM
+
+        with self._loading(), torch.device("meta"):
+            empty = AutoModelForCausalLM.from_config(self._config, trust_remote_code=False)
+        return 2 * empty.num_parameters(exclude_embeddings=True) / multiply_rate(self.hardware)
+
+    @cached_property
+    def _control_tokens(self) -> re.Pattern[str]:
+        tokens = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
+        return re.compile("|".join(map(re.escape, tokens)) or "$^")
+
+    def _inert(self, text: str) -> str:
+        """Users' text stays text: a control token such as <|im_end|> in it is broken up."""
+        return self._control_tokens.sub(lambda token: f"{token[0][:1]} {token[0][1:]}", text)
+
+    def _chat(self, messages: Sequence[Message], lead: str) -> str:
+        turns = [{**asdict(message), "content": self._inert(message.content)} for message in messages]
+        if not (template := self.tokenizer.chat_template):
+            return "\n\n".join([*(turn["content"] for turn in turns), self._inert(lead)])
+        if messages[0].role == "system" and ("system" not in template or "System role not" in template):
+            turns = [{"role": "user", "content": f"{turns[0]['content']}\n\n{turns[1]['content']}"}, *turns[2:]]
+        opening = self.tokenizer.apply_chat_template(
+            turns, tokenize=False, add_generation_prompt=True, enable_thinking=False, thinking=False
+        )
+        return opening + self._inert(lead)
+
+    def _encode(self, texts: list[str]) -> list[Tokens]:
+        encoded = self.tokenizer(texts, add_special_tokens=False, verbose=False).input_ids if texts else []
+        limit = getattr(self._config.get_text_config(), "max_position_embeddings", None)
+        if limit and (longest := max(map(len, encoded), default=0)) > limit:
+            raise InputError(
+                f"A prompt has {longest:,} tokens, and {self._name} reads at most {limit:,}. Shorten the texts.",
+                ("model",),
+            )
+        return list(map(tuple, encoded))

@@ -1,0 +1,97 @@
+"""A loaded network, and the fastest way of running it that is right for it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from transformers import DynamicCache
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.errors import RunStopped
+from manyfolk.core.progress import Progress
+from manyfolk.predictors.backends.local import weights
+from manyfolk.predictors.backends.local.hardware import SMALLEST_BATCH, Hardware, fitting_batch, keep_freed_memory
+from manyfolk.predictors.backends.local.reply import Reply
+from manyfolk.predictors.backends.local.scoring import score_packed, score_rows
+from manyfolk.predictors.backends.local.tree import Answers, Tokens
+from manyfolk.predictors.backends.local.writing import write
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import Missing, Prompt
+
+Request = TypeVar("Request")
+Answer = TypeVar("Answer")
+
+
+class Network:
+    def __init__(self, module: Any, hardware: Hardware) -> None:
+        self.module = module.to(hardware.device).eval()
+        weights.fit(self.module, hardware)
+        self.batch_tokens = fitting_batch(hardware, module.config.get_text_config())
+        layers = DynamicCache(config=module.config).layers
+        # Convolution and state-space layers mix tokens outside attention, where no mask can keep branches apart.
+        attention_only = all(type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers)
+        # A custom mask replaces a sliding window, so it is right only for prompts that fit inside the window.
+        windows = [layer.sliding_window for layer in layers if isinstance(layer, DynamicSlidingWindowLayer)]
+        # Integers are only for models that are known to pack, and their rounding would blur the trial.
+        packs = attention_only and (hardware.integers or self._packing_agrees())
+        self.longest_packed = min(windows, default=np.inf) if packs else 0
+
+    @classmethod
+    def load(cls, folder: Path, hardware: Hardware) -> "Network":
+        network = cls(weights.load(folder, hardware), hardware)
+        if hardware.device == "cpu":
+            keep_freed_memory()
+        return network
+
+    def score(self, requests: Sequence[Answers], meter: Meter) -> Iterator[dict[int, Floats]]:
+        longest = max(len(tokens) for request in requests for tokens in request.sequences)
+        score = score_packed if longest <= self.longest_packed else score_rows
+        return self._within_memory(requests, lambda left: score(self.module, left, meter, self.batch_tokens))
+
+    def write(
+        self, requests: Sequence[tuple[Prompt, Tokens]], tokenizer: Any, meter: Meter, progress: Progress
+    ) -> Iterator[dict[int, str | Missing]]:
+        packed = max(len(tokens) + prompt.max_tokens for prompt, tokens in requests) <= self.longest_packed
+        stops = set(np.atleast_1d(self.module.generation_config.eos_token_id or tokenizer.eos_token_id).tolist())
+
+        def attempt(left: Sequence[tuple[Prompt, Tokens]]) -> Iterator[dict[int, str | Missing]]:
+            replies = [Reply(prompt, tokens, tokenizer, stops, progress.writing) for prompt, tokens in left]
+            for places in write(self.module, replies, meter, self.batch_tokens, packed):
+                yield {place: replies[place].text().strip() or Missing("empty reply") for place in places}
+
+        return self._within_memory(requests, attempt)
+
+    def _within_memory(
+        self, requests: Sequence[Request], attempt: Callable[[Sequence[Request]], Iterator[dict[int, Answer]]]
+    ) -> Iterator[dict[int, Answer]]:
+        """When the GPU runs out, starts again on what is unanswered, with batches of half the size from then on."""
+        answered: set[int] = set()
+        while left := [place for place in range(len(requests)) if place not in answered]:
+            try:
+                for batch in attempt([requests[place] for place in left]):
+                    answered.update(left[index] for index in batch)
+                    yield {left[index]: answer for index, answer in batch.items()}
+            except torch.OutOfMemoryError:
+                if self.batch_tokens <= SMALLEST_BATCH:
+                    raise RunStopped(
+                        f"The GPU ran out of memory, even with {self.batch_tokens} tokens at a time. "
+                        "Free some of it, shorten the texts, or choose a smaller model."
+                    ) from None
+                self.batch_tokens //= 2
+
+    def _packing_agrees(self) -> bool:
+        """Catches what the configuration does not reveal, such as positions that are counted rather than read."""
+        requests = [Answers.of([(11, *path, option) for option in range(30, 38)]) for path in ((12, 13, 14), (15, 16))]
+        try:
+            packed, rows = (
+                np.concatenate([row for batch in score(self.module, requests, Meter(), 64) for row in batch.values()])
+                for score in (score_packed, score_rows)
+            )
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, TypeError, ValueError, IndexError, AttributeError):
+            return False
+        return bool(np.abs(packed - rows).max() < (1e-4 if self.module.dtype == torch.float32 else 0.03))

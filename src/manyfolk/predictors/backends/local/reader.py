@@ -1,0 +1,107 @@
+"""Runs a network on tokens that each see only their own past, which is kept once for all that share it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import DynamicCache
+
+from manyfolk.core.arrays import Flags, Ints
+from manyfolk.predictors.backends.local.weights import is_plain
+
+_MOST_BLOCKS = 16
+
+
+class _Slots(DynamicCache):  # type: ignore[misc]
+    """Stores each token's keys and values in the slot `written`, and hands each block the slots `shown` to it."""
+
+    written: Any
+    shown: Any
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+        self._stores: dict[int, list[Any]] = {}
+
+    def update(self, keys: Any, values: Any, layer: int, *_: Any, **__: Any) -> tuple[Any, ...]:
+        new = [states.transpose(1, 2).flatten(0, 1) for states in (keys, values)]
+        if layer not in self._stores:
+            self._stores[layer] = [states.new_empty(self._size, *states.shape[1:]) for states in new]
+        return tuple(
+            store.index_copy_(0, self.written, states)
+            .index_select(0, self.shown.flatten())
+            .unflatten(0, self.shown.shape)
+            .transpose(1, 2)
+            for store, states in zip(self._stores[layer], new, strict=True)
+        )
+
+
+class Reader:
+    def __init__(self, module: Any, slots: int) -> None:
+        self._module, self._slots = module, _Slots(slots)
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def read(self, tokens: Ints, depths: Ints, slots: Ints, sees: Flags, wanted: Ints, blocks: int) -> Any:
+        """Logits after the tokens at the places `wanted`. Each token fills a slot, and `sees` is [token, slot].
+
+        Neighbours see much the same past. So the tokens are cut into blocks, which the network takes as the rows of a
+        batch, and attention visits only what some token of the block sees.
+        """
+        width = -(-len(tokens) // blocks)
+        grid = np.arange(-(-len(tokens) // width) * width).clip(max=len(tokens) - 1).reshape(-1, width)
+        shown, visible = _narrowed(sees[grid])
+        device, dtype = self._module.device, self._module.dtype
+        self._slots.written, self._slots.shown, ids, positions, rows, seen = (
+            torch.tensor(array, device=device)
+            # A multiplication needs a row, even if none is wanted.
+            for array in (slots[grid.ravel()], shown, tokens[grid], depths[grid], wanted.tolist() or [0], visible)
+        )
+        # An additive mask suits both eager and sdpa attention; a boolean one blocks nothing under eager.
+        mask = torch.zeros_like(seen, dtype=dtype).masked_fill(~seen, torch.finfo(dtype).min)[:, None]
+        with _finishing_only(self._module, rows, grid.shape):
+            output = self._module(
+                input_ids=ids, position_ids=positions, attention_mask=mask, cache=self._slots, use_cache=True
+            )
+        return output.logits[0, : len(wanted)].float()
+
+
+def blocks_for(depths: Ints) -> int:
+    """Every block gets a copy of its past, so deep tokens are cut into few. A power of two divides a full batch."""
+    return 2 ** int(np.log2(np.clip(3 * len(depths) / (depths.max() + 1), 1, _MOST_BLOCKS)))
+
+
+def _narrowed(sees: Flags) -> tuple[Ints, Flags]:
+    """From [block, token, slot]: the slots that each block needs, and which of those each of its tokens sees."""
+    needed = [np.flatnonzero(block.any(axis=0)) for block in sees]
+    width = max(map(len, needed))
+    # Blocks are evened out with filled slots, since a mask cannot hide the NaN that an empty one may hold.
+    shown = np.array([np.resize(slots, width) for slots in needed])
+    real = np.arange(width) < np.array([len(slots) for slots in needed])[:, None]
+    return shown, np.take_along_axis(sees, shown[:, None], axis=2) & real[:, None]
+
+
+@contextmanager
+def _finishing_only(module: Any, rows: Any, shape: tuple[int, ...]) -> Iterator[None]:
+    """Once the last layer has a token's keys and values, the rest serves only that token's own logits."""
+
+    def pick(_: Any, inputs: tuple[Any]) -> Any:
+        return inputs[0].flatten(0, 1)[None, rows]
+
+    def spread(_: Any, __: Any, output: Any) -> Any:
+        return output.new_zeros(np.prod(shape), output.shape[-1]).index_copy_(0, rows, output[0]).unflatten(0, shape)
+
+    with ExitStack() as hooks:
+        hooks.enter_context(module.get_output_embeddings().register_forward_pre_hook(pick))
+        for part in _after_last_attention(module):
+            hooks.enter_context(part.register_forward_pre_hook(pick))
+            hooks.enter_context(part.register_forward_hook(spread))
+        yield
+
+
+def _after_last_attention(module: Any) -> list[Any]:
+    if not is_plain(module.config):
+        return []
+    last = module.model.layers[-1]
+    return [last.self_attn.o_proj, last.mlp]

@@ -1,0 +1,51 @@
+"""A reply as it is written, a token at a time. Its luck is keyed to its own prompt, whatever its batch."""
+
+from collections.abc import Callable, Container
+from typing import Any
+
+import numpy as np
+
+from manyfolk.core.randomness import generator
+from manyfolk.predictors.backends.local.tree import Tokens
+from manyfolk.predictors.backends.protocol import Prompt
+
+# Tokens under this share of the likeliest one's probability are never drawn: small models ramble in their tails.
+LEAST_LIKELY = 0.1
+
+
+class Reply:
+    def __init__(
+        self,
+        prompt: Prompt,
+        read: Tokens,
+        tokenizer: Any,
+        stops: Container[int],
+        watcher: Callable[[Prompt, str], None] | None,
+    ) -> None:
+        self.prompt, self.read = prompt, read
+        self.written: list[int] = []
+        self._tokenizer, self._stops, self._watcher = tokenizer, stops, watcher
+        self._luck = generator(prompt.seed, "writing")
+
+    @property
+    def finished(self) -> bool:
+        return len(self.written) >= self.prompt.max_tokens or (bool(self.written) and self.written[-1] in self._stops)
+
+    def text(self) -> str:
+        return self._tokenizer.decode(self.written, skip_special_tokens=True)
+
+    def draw(self, logits: Any) -> None:
+        """Adds the token that comes top after Gumbel noise, which is a sample at the prompt's temperature."""
+        likely = (logits >= logits.max() + np.log(LEAST_LIKELY)).nonzero()[:, 0]
+        tokens, noise = likely.tolist(), []
+        # Each token of the vocabulary has its own place in the stream, so one more likely token shifts no other's luck.
+        for previous, token in zip([-1, *tokens], tokens, strict=False):
+            self._skip(token - previous - 1)
+            noise.append(self._luck.gumbel(scale=self.prompt.temperature))
+        self._skip(len(logits) - tokens[-1] - 1)
+        self.written.append(tokens[np.argmax(np.add(logits[likely].tolist(), noise))])
+        if self._watcher:
+            self._watcher(self.prompt, self.text())
+
+    def _skip(self, draws: int) -> None:
+        self._luck.bit_generator.advance(draws)  # type: ignore[attr-defined]

@@ -1,0 +1,76 @@
+"""Loads a network's weights, and lays them out for the hardware."""
+
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, AutoConfig, AutoModelForCausalLM, GenerationConfig
+
+from manyfolk.predictors.backends.local.hardware import Hardware, native_bfloat16
+from manyfolk.predictors.backends.local.integers import IntegerMLP
+from manyfolk.predictors.backends.local.source import weight_files
+
+
+def is_plain(config: Any) -> bool:
+    """Families that are built like Llama and only ever call their linear layers, so that those may be replaced."""
+    return config.model_type in {"llama", "mistral", "qwen2", "qwen3", "smollm3", "phi3", "gemma3_text", "olmo2"}
+
+
+def load(folder: Path, hardware: Hardware) -> Any:
+    config, dtype = AutoConfig.from_pretrained(folder, trust_remote_code=False), getattr(torch, hardware.dtype)
+    if not (is_plain(config) and can_prepack(hardware)) or hasattr(config, "quantization_config"):
+        return AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, use_safetensors=True, trust_remote_code=False)
+    # transformers would map the files, whose pages then stay in memory beside the prepacked copy.
+    weights: dict[str, torch.Tensor] = {}
+    for name in weight_files(folder):
+        with safe_open(folder / name, "pt", backend="pread") as file:
+            weights |= {key: file.get_tensor(key).to(dtype) for key in file.offset_keys()}
+    family = MODEL_FOR_CAUSAL_LM_MAPPING[type(config)]
+    module = family.from_pretrained(None, config=config, state_dict=weights, dtype=dtype, trust_remote_code=False)
+    if (folder / "generation_config.json").exists():
+        module.generation_config = GenerationConfig.from_pretrained(folder, trust_remote_code=False)
+    return module
+
+
+def fit(module: Any, hardware: Hardware) -> None:
+    if not is_plain(module.config):
+        return
+    if module.dtype == torch.bfloat16:
+        module.lm_head = FullPrecisionHead(module.lm_head)
+    if hardware.integers:
+        for layer in module.model.layers:
+            layer.mlp = IntegerMLP(layer.mlp, hardware.batch_tokens)
+    if can_prepack(hardware):
+        for parent in [part for part in module.modules() if type(part) is not torch.nn.Linear]:
+            for name in [name for name, child in parent.named_children() if type(child) is torch.nn.Linear]:
+                setattr(parent, name, PrepackedLinear(getattr(parent, name), hardware.batch_tokens))
+
+
+def can_prepack(hardware: Hardware) -> bool:
+    x86 = torch.cpu.get_capabilities().get("avx2") and torch.backends.mkldnn.is_available()
+    return bool(hardware.device == "cpu" and x86 and (hardware.dtype != "bfloat16" or native_bfloat16()))
+
+
+class PrepackedLinear(torch.nn.Module):  # type: ignore[misc]
+    """A linear layer whose weights are laid out for oneDNN once, rather than again in every multiplication."""
+
+    def __init__(self, linear: Any, batch_tokens: int) -> None:
+        super().__init__()
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), batch_tokens)
+        self.bias = linear.bias
+
+    def forward(self, inputs: Any) -> Any:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self._packed, self.bias, "none", [], "")
+
+
+class FullPrecisionHead(torch.nn.Module):  # type: ignore[misc]
+    """In bfloat16 a logit near 20 moves in steps of 0.125, which is three points of probability."""
+
+    def __init__(self, linear: Any) -> None:
+        super().__init__()
+        self.linear = deepcopy(linear).float()
+
+    def forward(self, inputs: Any) -> Any:
+        return self.linear(inputs.float())

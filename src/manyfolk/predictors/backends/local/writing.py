@@ -1,0 +1,110 @@
+"""Batched text generation: packed as a prefix tree, or in plain rows."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import GenerationConfig
+
+from manyfolk.predictors.backends.local.hardware import HELD_BATCHES
+from manyfolk.predictors.backends.local.reader import Reader, blocks_for
+from manyfolk.predictors.backends.local.reply import Reply
+from manyfolk.predictors.backends.local.tree import PrefixTree, Tokens, shared_length
+from manyfolk.predictors.backends.meter import Meter, Spend
+
+_BATCH_TOKENS_PER_REPLY = 16
+_REPLIES_IN_A_BLOCK = 4
+
+
+def write(network: Any, replies: Sequence[Reply], meter: Meter, batch_tokens: int, packed: bool) -> Iterator[list[int]]:
+    """Yields the places of the replies as they are finished."""
+    for places in _batches(replies, batch_tokens, packed):
+        batch = [replies[place] for place in places]
+        most = spent = Spend(len(batch), _most_tokens(batch, packed))
+        meter.reserve(most)
+        try:
+            tokens = _write_packed(network, batch, batch_tokens) if packed else _write_rows(network, batch)
+            spent = Spend(len(batch), tokens)
+        finally:
+            meter.settle(most, spent)
+        yield places
+
+
+def _batches(replies: Sequence[Reply], batch_tokens: int, packed: bool) -> Iterator[list[int]]:
+    """Prompts that begin alike go together, or in plain rows those of like length, for as many as memory holds."""
+    order = sorted(
+        range(len(replies)), key=lambda place: (0 if packed else len(replies[place].read), replies[place].read)
+    )
+    places: list[int] = []
+    previous: Tokens = ()
+    held = 0
+    for place in order:
+        read, whole = replies[place].read, len(replies[place].read) + replies[place].prompt.max_tokens
+        held += whole - packed * shared_length(previous, read)
+        if places and (held > HELD_BATCHES * batch_tokens or len(places) >= batch_tokens / _BATCH_TOKENS_PER_REPLY):
+            yield places
+            places, held = [], whole
+        places.append(place)
+        previous = read
+    yield places
+
+
+def _most_tokens(batch: Sequence[Reply], packed: bool) -> int:
+    lengths = [reply.prompt.max_tokens for reply in batch]
+    if packed:
+        return len(PrefixTree(reply.read for reply in batch)) + sum(lengths)
+    return len(batch) * (max(len(reply.read) for reply in batch) + max(lengths))
+
+
+def _write_packed(network: Any, batch: Sequence[Reply], batch_tokens: int) -> int:
+    """Shared beginnings are read and held once, and a reply leaves the batch as it ends. Returns the tokens used."""
+    tree = PrefixTree(reply.read for reply in batch)
+    slots = _most_tokens(batch, packed=True)
+    reader, every = Reader(network, slots), np.arange(len(tree))
+    ends = np.array([tree.paths[reply.read][-1] for reply in batch])
+    for nodes in tree.batches(batch_tokens):
+        rows, depths = np.flatnonzero(np.isin(ends, nodes)), tree.depths[nodes]
+        wanted, order = np.unique(ends[rows] - nodes[0], return_inverse=True)
+        logits = reader.read(tree.tokens[nodes], depths, nodes, tree.sees(nodes, every), wanted, blocks_for(depths))
+        for row, scores in zip(rows.tolist(), logits[order], strict=True):
+            batch[row].draw(scores)
+
+    sees, filled = np.pad(tree.sees(ends, every), [(0, 0), (0, slots - len(tree))]), len(tree)
+    while going := [row for row, reply in enumerate(batch) if not reply.finished]:
+        places, blocks = np.arange(len(going)), -(-len(going) // _REPLIES_IN_A_BLOCK)
+        tokens = np.array([batch[row].written[-1] for row in going])
+        depths = sees[going].sum(axis=1)
+        sees[going, filled + places] = True
+        logits = reader.read(tokens, depths, filled + places, sees[going], places, blocks)
+        for row, scores in zip(going, logits, strict=True):
+            batch[row].draw(scores)
+        filled += len(going)
+    return len(tree) + sum(len(reply.written) for reply in batch)
+
+
+def _write_rows(network: Any, batch: Sequence[Reply]) -> int:
+    """The library's own loop, which any architecture can do, with our draws and stopping. Returns the tokens used."""
+
+    def drawn(_: Any, logits: Any) -> Any:
+        for reply, scores in zip(batch, logits, strict=True):
+            if not reply.finished:
+                reply.draw(scores)
+        tokens = torch.tensor([reply.written[-1] for reply in batch], device=logits.device)
+        return torch.nn.functional.one_hot(tokens, logits.shape[1]).float()
+
+    def finished(*_: Any, **__: Any) -> Any:
+        return torch.tensor([reply.finished for reply in batch], device=network.device)
+
+    width, longest = max(len(reply.read) for reply in batch), max(reply.prompt.max_tokens for reply in batch)
+    padded = torch.tensor([[-1] * (width - len(reply.read)) + [*reply.read] for reply in batch], device=network.device)
+    output = network.generate(
+        input_ids=padded.clamp(min=0),
+        attention_mask=(padded >= 0).long(),
+        generation_config=GenerationConfig(
+            do_sample=False, repetition_penalty=1.0, max_new_tokens=longest, pad_token_id=0
+        ),
+        logits_processor=[drawn],
+        stopping_criteria=[finished],
+    )
+    return output.numel()

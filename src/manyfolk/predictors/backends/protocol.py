@@ -1,0 +1,83 @@
+"""What the gateway needs from a model back end."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from manyfolk.predictors.backends.meter import Meter, Spend
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One closed question for one person."""
+
+    question: str
+    """The situation, the question and its options in the order shown. Many people share it, so it goes first."""
+    persona: str
+    """The person in their own words: "I am a retired woman from Ohio." """
+    options: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A request for free text."""
+
+    messages: tuple[Message, ...]
+    lead: str = ""
+    """Words that the reply starts with, where the back end can fill them in. They are not part of the result."""
+    max_tokens: int = 80
+    temperature: float = 0.7
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Missing:
+    """The model gave no usable answer, such as a refusal. It is counted, and never replaced by a guess."""
+
+    reason: str
+    lasting: bool = True
+    """False if the user can mend the cause without changing the request, so that it must not be cached."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """What some requests would take, at the least and at the most."""
+
+    least: Spend
+    most: Spend
+    least_seconds: float
+    most_seconds: float
+
+
+Probabilities = tuple[float, ...]
+
+
+class Model(Protocol):
+    """Answers come in batches of (place in the request, answer) as they finish, so that none paid for is lost.
+
+    A back end asks `meter` before it spends. It raises RunStopped when it cannot go on, after yielding all it has.
+    """
+
+    def connect(self, meter: Meter) -> None:
+        """Called once, before anything but `quote` and `show`."""
+
+    def identity(self) -> dict[str, str]:
+        """Everything besides the request that shapes an answer. It holds no secret and loads no weights."""
+
+    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Probabilities | Missing]]: ...
+
+    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]: ...
+
+    def show(self, choice: Choice) -> str:
+        """The whole prompt as the model reads it."""
+
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+        """Spends nothing and loads no weights."""

@@ -1,0 +1,125 @@
+"""A `Model` on any OpenAI-compatible endpoint."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from manyfolk.core.errors import InputError
+from manyfolk.predictors.backends.meter import Meter, Spend
+from manyfolk.predictors.backends.protocol import Choice, Missing, Probabilities, Prompt, Quote
+from manyfolk.predictors.backends.server import conversations, costs, prompts
+from manyfolk.predictors.backends.server.dialect import Dialect, recall, remember
+from manyfolk.predictors.backends.server.dispatch import Dispatch
+from manyfolk.predictors.backends.server.endpoints import Endpoints
+from manyfolk.predictors.backends.server.exchange import Answer, Conversation
+from manyfolk.predictors.backends.server.probe import Probe
+from manyfolk.predictors.backends.server.retry import Rejected
+from manyfolk.predictors.backends.server.settings import ServerSettings
+
+# For one request. Only a run can tell, so estimates assume a wide range.
+_QUICK_SECONDS, _SLOW_SECONDS = 0.2, 3.0
+_FEW_LANES = 8
+
+
+class ServerModel:
+    """Call `connect` before `identity`, `choose` or `write`."""
+
+    def __init__(
+        self, settings: ServerSettings, notes_folder: Path, say: Callable[[str], None] = lambda text: None
+    ) -> None:
+        self._settings, self._say = settings, say
+        # The first address stands for all, so that adding or losing another keeps the cached answers.
+        self._address = settings.server[0]
+        digest = hashlib.sha256(json.dumps([self._address, settings.name, settings.read]).encode()).hexdigest()
+        self._note = notes_folder / f"server-{digest[:16]}.json"
+        self._remembered = recall(self._note)
+
+    def connect(self, meter: Meter) -> None:
+        """Probe the server, unless an earlier run has."""
+        if meter.budget.dollars is not None and self._settings.price is None:
+            raise InputError(
+                "A cap on dollars needs the model's price: add `price: {input: 0.5, output: 2}`, "
+                "in dollars per million tokens.",
+                key=("model", "price"),
+            )
+        if self._remembered is None:
+            self._remembered = Probe(self._endpoints, meter).run()
+            remember(self._remembered, self._note)
+
+    def identity(self) -> dict[str, str]:
+        return {
+            "backend": "server",
+            "server": self._address,
+            "name": self._settings.name,
+            "read": self._dialect.read,
+            "dialect": self._dialect.model_dump_json(exclude={"read", "added_tokens"}),
+            "templates": prompts.fingerprint(),
+        }
+
+    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Probabilities | Missing]]:
+        places = _in_prefix_order([(choice.question, choice.persona) for choice in choices])
+        return self._dispatch("choose", places, lambda at: conversations.choose(choices[at], self._dialect), meter)
+
+    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]:
+        places = _in_prefix_order([tuple(message.content for message in prompt.messages) for prompt in prompts])
+        return self._dispatch("write", places, lambda at: conversations.write(prompts[at], self._dialect), meter)
+
+    def show(self, choice: Choice) -> str:
+        request = next(conversations.choose(choice, self._possible_dialects()[0]))
+        return "\n\n".join(message.content for message in request.messages)
+
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+        ranges = [self.cost_range(choice) for choice in choices]
+        for prompt in prompts:
+            request = next(conversations.write(prompt, self._possible_dialects()[0]))
+            ranges.append((costs.least(request, self._settings.price), costs.most(request, self._settings.price)))
+        least, most = (sum((ends[end] for ends in ranges), Spend()) for end in (0, 1))
+        lanes = self._settings.concurrency * len(self._settings.server)
+        slowest = most.prompts * _SLOW_SECONDS / min(lanes, _FEW_LANES)
+        return Quote(least, most, least.prompts * _QUICK_SECONDS / lanes, slowest)
+
+    def cost_range(self, choice: Choice) -> tuple[Spend, Spend]:
+        """The least and the most that one choice can cost, retries aside. It makes no request."""
+        price = self._settings.price
+        requests = [next(conversations.choose(choice, dialect)) for dialect in self._possible_dialects()]
+        return (
+            min((costs.least(request, price, request.planned) for request in requests), key=lambda cost: cost.tokens),
+            max((costs.most(request, price, request.planned) for request in requests), key=lambda cost: cost.tokens),
+        )
+
+    def _dispatch(
+        self, kind: str, places: list[int], talk: Callable[[int], Conversation[Answer | Missing]], meter: Meter
+    ) -> Iterator[dict[int, Answer | Missing]]:
+        if not places:
+            return  # With nothing to ask, no key is needed.
+        try:
+            yield from Dispatch(((place, talk(place)) for place in places), kind, self._endpoints, meter)
+        except Rejected as rejection:
+            raise Rejected(f"{rejection} If the server has changed, delete {self._note} to probe it again.") from None
+
+    def _possible_dialects(self) -> list[Dialect]:
+        if self._remembered:
+            return [self._remembered]
+        if self._settings.read == "auto":
+            return [Dialect(), Dialect(carries_on=True), Dialect(read="stated"), Dialect(read="samples")]
+        return [Dialect(read=self._settings.read)]
+
+    @property
+    def _dialect(self) -> Dialect:
+        if self._remembered is None:
+            raise RuntimeError("Call connect() first.")
+        return self._remembered
+
+    @cached_property
+    def _endpoints(self) -> Endpoints:
+        # Put off until now, so that a fully cached run needs no key, and does not load aiohttp.
+        from manyfolk.predictors.backends.server.client import Client
+
+        return Endpoints(self._settings, Client(self._settings).send, self._say)
+
+
+def _in_prefix_order(texts: Sequence[tuple[str, ...]]) -> list[int]:
+    """Sorted, each prompt shares the longest start that it can with the one before, which a server has just cached."""
+    return sorted(range(len(texts)), key=texts.__getitem__)

@@ -1,0 +1,35 @@
+"""What a request can cost, and what it did."""
+
+from manyfolk.predictors.backends.meter import Spend
+from manyfolk.predictors.backends.server.exchange import Reply, Request
+from manyfolk.predictors.backends.server.settings import Price
+
+
+def most(request: Request, price: Price | None, times: int = 1) -> Spend:
+    return _spend(request.most_input, request.most_output, price, times)
+
+
+def least(request: Request, price: Price | None, times: int = 1) -> Spend:
+    return _spend(_words(request), request.parameters.get("n", 1), price, times)
+
+
+def actual(request: Request, reply: Reply, price: Price | None) -> Spend:
+    """The reported usage, or the upper bound where the server reports none."""
+    if reply.input_tokens is None or reply.output_tokens is None:
+        return most(request, price)
+    return _spend(reply.input_tokens, reply.output_tokens, price)
+
+
+def was_truncated(request: Request, reply: Reply) -> bool:
+    """Whether the server read clearly fewer tokens than the prompt has words, as when Ollama cuts one silently."""
+    # No context is under 1,000 tokens: a count that small has left out a cached prefix.
+    return 1000 <= (reply.input_tokens or 0) < 0.9 * _words(request)
+
+
+def _words(request: Request) -> int:
+    return sum(len(message.content.split()) for message in request.messages)
+
+
+def _spend(input_tokens: int, output_tokens: int, price: Price | None, times: int = 1) -> Spend:
+    dollars = (input_tokens * price.input + output_tokens * price.output) / 1e6 if price else 0.0
+    return Spend(times, times * (input_tokens + output_tokens), times * dollars)

@@ -1,0 +1,46 @@
+"""Reads answers from the text of replies, and accepts nothing that needs a guess."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pydantic import NonNegativeFloat, TypeAdapter, ValidationError
+
+from manyfolk.predictors.backends.protocol import Missing, Probabilities
+
+_SHARES = TypeAdapter(dict[str, NonNegativeFloat])
+_OPENING = re.compile(r"""^[\s"'`*_“]*((my )?answer( is)?\b[\s:"'`*_“]*)?""")
+
+
+def stated_distribution(text: str, options: Sequence[str]) -> Probabilities | Missing:
+    """A JSON object of percentages or fractions by option. One left out is 0, as the rest must add up."""
+    with suppress(ValidationError):
+        found = re.sub(r"(?<=\d)\s*%(?=\"?\s*[,}])", "", text[text.find("{") : text.rfind("}") + 1])
+        stated = {_plain(name): share for name, share in _SHARES.validate_json(found).items()}
+        shares = [stated.pop(_plain(option), 0.0) for option in options]
+        total = sum(shares)
+        if not any(stated.values()) and (90 <= total <= 110 or 0.9 <= total <= 1.1):
+            return tuple(share / total for share in shares)
+    return Missing("the reply is not a distribution over the options")
+
+
+def named_option(text: str, options: Sequence[str]) -> int | None:
+    """The longest option that the reply starts with. One further in may be negated: "I would not support it"."""
+    for reply in (_plain(text), _OPENING.sub("", _plain(text))):
+        starts = [option for option in options if re.match(rf"{re.escape(_plain(option))}(?![\w'-]|\.\d)", reply)]
+        if starts:
+            return options.index(max(starts, key=len))
+    return None
+
+
+def after_lead(text: str, lead: str) -> str:
+    """The reply without the lead, if the model repeated it."""
+    if not lead.split():
+        return text
+    words = r"\s+".join(map(re.escape, lead.split()))
+    ending = r"\b" if lead.rstrip()[-1].isalnum() and lead.isascii() else ""
+    return re.sub(rf"^{words}{ending}", "", text, flags=re.IGNORECASE).strip()
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split()).rstrip(".")

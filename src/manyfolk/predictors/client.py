@@ -1,0 +1,146 @@
+"""Gets answers to prompts as cheaply as is exact: merged, then from the cache, then from the model."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.core.errors import RunStopped
+from manyfolk.core.progress import Progress
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import Choice, Missing, Model, Prompt
+from manyfolk.predictors.backends.server.retry import REFUSED
+from manyfolk.predictors.cache import Cache, request_key
+
+Request = TypeVar("Request", Choice, Prompt)
+Send = Callable[[Sequence[Request], Meter], Iterator[Mapping[int, Any]]]
+
+_SUSPICIOUS = 8
+"""When this many replies in a row cannot be read, the fault may be the server's and not the prompts'."""
+
+
+class CachedModelClient:
+    def __init__(self, model: Model, cache: Cache, meter: Meter, progress: Progress) -> None:
+        model.connect(meter)
+        self.identity = model.identity()
+        self.show = model.show
+        self.cache_hits = 0
+        self.model_seconds = 0.0
+        self.answers: dict[Choice | Prompt, Any] = {}
+        """Every request of this run, with its answer."""
+        self._model, self._cache, self._meter, self._progress = model, cache, meter, progress
+        self._asked: defaultdict[str, set[Choice | Prompt]] = defaultdict(set)
+        """The requests of each label."""
+
+    def choose(self, choices: Sequence[Choice], label: str) -> Floats:
+        """[choice, option], with NaN where the model gave no answer, and past a choice's last option."""
+        probabilities = np.full((len(choices), max(len(choice.options) for choice in choices)), np.nan)
+        for row, answer in zip(probabilities, self._ask(choices, self._model.choose, label), strict=True):
+            if not isinstance(answer, Missing):
+                row[: len(answer)] = answer
+        return probabilities
+
+    def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
+        return self._ask(prompts, self._model.write, label)
+
+    def why_unanswered(self, label: str) -> str:
+        """A sentence on how many of a label's prompts got no answer, and why."""
+        answers = [self.answers[request] for request in self._asked[label] if request in self.answers]
+        reasons = Counter(sorted(answer.reason for answer in answers if isinstance(answer, Missing)))
+        listed = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
+        answered = len(answers) - reasons.total()
+        return f"The model answered {answered:,} of {len(answers):,} prompts for {label}. The others: {listed}."
+
+    def _ask(self, requests: Sequence[Request], send: Send[Request], label: str) -> list[Any]:
+        self._asked[label].update(requests)
+        new = {request_key(self.identity, r): r for r in dict.fromkeys(requests) if r not in self.answers}
+        cached = self._cache.get(list(new))
+        self.cache_hits += len(cached)
+        self._keep(new, cached)
+        if uncached := {key: request for key, request in new.items() if key not in cached}:
+            started = time.perf_counter()
+            try:
+                self._send_checked(uncached, send, label)
+            finally:
+                self.model_seconds += time.perf_counter() - started
+        return [self.answers[request] for request in requests]
+
+    def _send_checked(self, requests: Mapping[str, Request], send: Send[Request], label: str) -> None:
+        """Prompts are sent in order, so a server that breaks for a while would leave out whole groups of people."""
+        suspect = self._send(requests, send, label)
+        if not suspect:
+            return
+        first = requests[next(iter(suspect))]
+        self._check_model(type(first), send, label)
+        if self._gets_an_answer(first, send):
+            suspect = self._send({key: requests[key] for key in suspect}, send, label)
+            if suspect:
+                self._check_model(type(first), send, label)
+        self._keep(requests, self._cache.put(suspect))
+
+    def _send(self, requests: Mapping[str, Request], send: Send[Request], label: str) -> dict[str, Any]:
+        """Caches the answers, except for long streaks of unreadable replies, which it returns."""
+        keys = list(requests)
+        streak: dict[str, Any] = {}
+        suspect: dict[str, Any] = {}
+        batches = send(list(requests.values()), self._meter)
+        with self._progress.bar(label, len(keys)) as advance:
+            for batch in _followed(batches, advance):
+                lasting: dict[str, Any] = {}
+                for place, answer in batch.items():
+                    if not isinstance(answer, Missing) or answer == REFUSED:
+                        (suspect if len(streak) >= _SUSPICIOUS else lasting).update(streak)
+                        lasting[keys[place]], streak = stored(answer), {}
+                    elif answer.lasting:
+                        streak[keys[place]] = stored(answer)
+                given = {keys[place]: stored(answer) for place, answer in batch.items()}
+                self._keep(requests, given | self._cache.put(lasting))
+        if len(streak) >= _SUSPICIOUS:
+            return suspect | streak
+        if streak:
+            self._keep(requests, self._cache.put(streak))
+        return suspect
+
+    def _check_model(self, kind: type[Request], send: Send[Request], label: str) -> None:
+        """Stops the run unless the model can still answer a prompt that it answered before."""
+        answered = (r for r, answer in self.answers.items() if isinstance(r, kind) and not isinstance(answer, Missing))
+        if (control := next(answered, None)) is None:
+            if kind is Choice:
+                raise RunStopped(f"{self.why_unanswered(label)} Check the server, reword it, or use another model.")
+        elif not self._gets_an_answer(control, send):
+            raise RunStopped(
+                f"{self.why_unanswered(label)} It now fails on a prompt that it answered before, so the fault is the "
+                "server's. Check or restart it."
+            )
+
+    def _gets_an_answer(self, request: Request, send: Send[Request]) -> bool:
+        (answer,) = [answer for batch in send([request], self._meter) for answer in batch.values()]
+        return not isinstance(answer, Missing)
+
+    def _keep(self, requests: Mapping[str, Request], answers: Mapping[str, Any]) -> None:
+        self.answers |= {requests[key]: restored(answer) for key, answer in answers.items()}
+
+
+def _followed(batches: Iterator[Mapping[int, Any]], advance: Callable[[int], None]) -> Iterator[Mapping[int, Any]]:
+    """If whoever follows the run stops it, the back end is told, so that it hands over the answers in flight."""
+    for batch in batches:
+        yield batch
+        try:
+            advance(len(batch))
+        except RunStopped as stop:
+            if isinstance(batches, Generator):
+                yield batches.throw(stop)
+                yield from batches
+            raise
+
+
+def stored(answer: object) -> object:
+    # A refusal was paid for too, and keeping it makes a repeated run identical.
+    return {"missing": answer.reason} if isinstance(answer, Missing) else answer
+
+
+def restored(answer: Any) -> Any:
+    return Missing(answer["missing"]) if isinstance(answer, dict) else answer

@@ -1,0 +1,50 @@
+"""Works out which prompts a question needs, with no model."""
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Ints
+from manyfolk.people.persona import Persona
+from manyfolk.people.population import Population
+from manyfolk.predictors.backends.protocol import Choice
+from manyfolk.predictors.design import VARIANT, Design
+from manyfolk.predictors.question import Question
+from manyfolk.predictors.surrogate import SurrogateSettings, rounds
+from manyfolk.predictors.unlearnable import unlearnable_columns
+
+
+class PromptPlanner:
+    """Decides which prompts a question needs. It never looks at the cache, so neither do a run's prompts."""
+
+    def __init__(self, population: Population, seed: int, surrogate: SurrogateSettings | None) -> None:
+        self.persona = Persona.of(population.reference, population.describe)
+        self.design = Design(population.reference, self.persona, seed)
+        self.surrogate = None if unlearnable_columns(population) else surrogate
+        """None if everyone is asked in full."""
+
+    def merge(self, people: pl.DataFrame, question: Question) -> tuple[pl.DataFrame, Ints]:
+        """The people who differ in something that the prompt says, and each person's row among them."""
+        said = people.select(*self.persona.describe, *(name for name, _ in question.situation.columns))
+        firsts = said.with_row_index("(row)").select(pl.first("(row)").over(said.columns)).to_series().to_numpy()
+        is_first = firsts == np.arange(len(firsts), dtype=firsts.dtype)
+        return said.filter(is_first), (np.cumsum(is_first, dtype=np.int32) - 1)[firsts]
+
+    def needs_surrogate(self, kinds: pl.DataFrame, question: Question) -> bool:
+        return self.surrogate is not None and kinds.height * question.variants > self.surrogate.prompts
+
+    def choices(self, people: pl.DataFrame, question: Question) -> list[Choice]:
+        """Each person's prompt for their own variant, or for every variant if they have none."""
+        return [
+            question.choice(person, self.persona.text(person), variant)
+            for person in people.iter_rows(named=True)
+            for variant in ([person[VARIANT]] if VARIANT in person else range(question.variants))
+        ]
+
+    def foresee(self, people: pl.DataFrame, question: Question) -> list[list[Choice]]:
+        """The prompts of each round that might be needed. The first round always is."""
+        kinds, _ = self.merge(people, question)
+        if self.surrogate is None or not self.needs_surrogate(kinds, question):
+            return [self.choices(kinds, question)]
+        return [
+            self.choices(pl.concat(both), question) for both in rounds(self.design, question, self.surrogate.prompts)
+        ]

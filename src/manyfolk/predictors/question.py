@@ -1,0 +1,79 @@
+"""A closed question in one situation, and the prompts that put it to a person."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from manyfolk.predictors.backends.protocol import Choice
+
+_WORDS = tomllib.loads(files(__package__).joinpath("question.toml").read_text("utf-8"))
+ORDERS = 2
+"""Options are shown as written and reversed, which gives each the same average place."""
+PLACEBO = "The library has put up a new sign."
+"""Any added sentence moves a model, so people who are told nothing read this in place of a message."""
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+def fill(text: str, values: Mapping[str, Any]) -> str:
+    """One pass over the known names only, so that other braces, and braces in the values, stay as they are."""
+    return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
+
+
+def offered(options: tuple[str, ...], reverse: int) -> str:
+    *others, last = [f'"{option}"' for option in options[:: -1 if reverse else 1]]
+    return f"{', '.join(others)} or {last}"
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What a person knows when asked, besides who they are."""
+
+    heard: tuple[str, ...] = ()
+    recalled: tuple[tuple[str, str], ...] = ()
+    """Earlier questions: the column that holds each one's answer, and its text."""
+    columns: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Possible values of earlier answers, and factors, whose columns are named {like_this}."""
+    lived: tuple[str, ...] = ()
+    """The columns that hold sentences on their life of late."""
+    reworded: tuple[str, ...] = ()
+    """What takes the place of `heard` in every second wording, if anything does."""
+
+    def answers(self, person: Mapping[str, Any]) -> list[tuple[str, str]]:
+        return [(self.fill(text, person), person[name]) for name, text in self.recalled if person[name] is not None]
+
+    def lines(self, person: Mapping[str, Any], wording: int) -> list[str]:
+        recalled = [
+            fill(_WORDS["recalled"], {"question": asked, "answer": said}) for asked, said in self.answers(person)
+        ]
+        lived = [person[name] for name in self.lived if person[name] is not None]
+        heard = self.reworded if self.reworded and wording % 2 else self.heard
+        return recalled + lived + [fill(_WORDS["heard"], {"text": text}) for text in heard]
+
+    def fill(self, text: str, person: Mapping[str, Any]) -> str:
+        return fill(text, {name[1:-1]: person[name] for name, _ in self.columns if name.startswith("{")})
+
+
+@dataclass(frozen=True)
+class Question:
+    wordings: tuple[str, ...]
+    """The text, then any paraphrases."""
+    options: tuple[str, ...]
+    situation: Situation = Situation()
+
+    @property
+    def variants(self) -> int:
+        """How many ways it is asked: variant `v` has wording `v // ORDERS` and order `v % ORDERS`."""
+        return max(len(self.wordings), len(_WORDS["frames"])) * ORDERS
+
+    def choice(self, person: Mapping[str, Any], persona: str, variant: int) -> Choice:
+        wording, reverse = divmod(variant, ORDERS)
+        text = self.situation.fill(self.wordings[wording % len(self.wordings)], person)
+        lines = [
+            *self.situation.lines(person, wording),
+            fill(_WORDS["frames"][wording % len(_WORDS["frames"])], {"question": text}),
+            fill(_WORDS["options"], {"options": offered(self.options, reverse)}),
+        ]
+        return Choice("\n".join(lines), persona, self.options)

@@ -1,0 +1,45 @@
+"""A model's record on questions whose answers are known: the likely error for questions whose answers are not."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from manyfolk.core.folders import cache_folder
+from manyfolk.predictors.correction import find_correction
+
+FORMAT = 1
+SHIPPED = Path(__file__).parents[1] / "data" / "records"
+Record = dict[str, Any]
+
+
+def _file(identity: Mapping[str, str]) -> Path:
+    digest = hashlib.sha256(json.dumps([identity.get("server"), identity["name"]]).encode()).hexdigest()
+    return cache_folder() / f"record-{digest[:16]}.json"
+
+
+def save_record(identity: Mapping[str, str], questions: list[dict[str, Any]]) -> Record:
+    record = {"format": FORMAT, "model": identity["name"], "questions": questions}
+    _file(identity).write_text(json.dumps(record, indent=2) + "\n", "utf-8")
+    return record
+
+
+def find_record(identity: Mapping[str, str]) -> Record | None:
+    """With the model's `correction`, if it has one, so that a run keeps the numbers that it was corrected by."""
+    record, correction = _measured(identity), find_correction(identity)
+    if correction is None:
+        return record
+    return (record or {"questions": []}) | {"correction": correction.model_dump(mode="json")}
+
+
+def _measured(identity: Mapping[str, str]) -> Record | None:
+    """The one made on this machine, or else one that ships with the package."""
+    # One that is damaged counts as none, and the report then says how to make it again.
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(_file(identity).read_bytes())
+    shipped = [json.loads(file.read_bytes()) for file in SHIPPED.glob("*.json")]
+    return next(
+        (record for record in shipped if record["model"] == identity["name"] and "server" not in identity), None
+    )

@@ -1,0 +1,62 @@
+"""Stands in for the models of a finished run, with the answers that it recorded."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from manyfolk.core.errors import InputError
+from manyfolk.predictors.backends.meter import Meter, Spend
+from manyfolk.predictors.backends.protocol import Choice, Prompt, Quote
+from manyfolk.predictors.cache import request_key
+from manyfolk.predictors.client import restored
+from manyfolk.store.run_folder import RunFolder
+
+
+class Replay:
+    """It is the model, the embedder and the cache, so that nothing on this machine is read or changed."""
+
+    def __init__(self, run: RunFolder) -> None:
+        self._run = run
+        self.record = run.about["record"]
+        self._replies: dict[str, str] = dict(run.table("replies").select("key", "reply").rows())
+        prompts = run.table("prompts").select("question", "persona", "options", "prompt").rows()
+        self._shown = {Choice(asked, persona, tuple(options)): shown for asked, persona, options, shown in prompts}
+
+    def connect(self, meter: Meter) -> None:
+        """There is nothing to reach."""
+
+    def identity(self) -> dict[str, str]:
+        return self._run.about["model"]
+
+    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Any]]:
+        return self._answers(choices)
+
+    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, Any]]:
+        return self._answers(prompts)
+
+    def show(self, choice: Choice) -> str:
+        return self._shown[choice]
+
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+        return Quote(Spend(), Spend(), 0, 0)
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        raise self._unrecorded()
+
+    def get(self, keys: Sequence[str]) -> dict[str, Any]:
+        return {key: json.loads(self._replies[key]) for key in keys if key in self._replies}
+
+    def put(self, answers: Mapping[str, Any]) -> dict[str, Any]:
+        return dict(answers)
+
+    def _answers(self, requests: Sequence[Choice | Prompt]) -> Iterator[dict[int, Any]]:
+        keys = [request_key({}, request) for request in requests]
+        if len(found := self.get(keys)) < len(set(keys)):
+            raise self._unrecorded()
+        yield {place: restored(found[key]) for place, key in enumerate(keys)}
+
+    def _unrecorded(self) -> InputError:
+        return InputError(
+            f"This needs an answer that {self._run.path} did not record. Replay it unchanged with manyfolk "
+            f"{self._run.about['versions']['manyfolk']}, or run its study file, which asks the model."
+        )

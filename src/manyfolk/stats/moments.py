@@ -1,0 +1,35 @@
+"""Scores an amount, such as minutes asleep, on its mean and its variance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from manyfolk.stats.scores import Z90, Bounded, Scores
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The mean and the variance of an amount among real people, with their standard errors."""
+
+    mean: float
+    variance: float
+    mean_error: float
+    variance_error: float
+    respondents: int
+    """Their effective number."""
+
+
+def moment_scores(mean: float, variance: float, people: float, human: Moments, scale: float) -> Scores:
+    """The gap is a share of `scale`. The simulated people's own noise is taken to be like the humans'."""
+    widening = Z90 * np.sqrt(1 + human.respondents / people)
+    gap, half = abs(mean - human.mean) / scale, widening * human.mean_error / scale
+    low, high = (human.variance + sign * widening * human.variance_error for sign in (-1, 1))
+    ratio = (
+        Bounded(variance / human.variance, variance / high, variance / low if low > 0 else np.inf)
+        if human.variance
+        else None
+    )
+    gaps = Bounded(gap, max(gap - half, 0), gap + half)
+    return Scores(
+        human.respondents, gap, gaps, [gaps], np.ones(1), None, None, ratio, (variance**0.5 / scale, high**0.5 / scale)
+    )

@@ -1,0 +1,115 @@
+"""Fits terms to some humans' answers, and chooses which terms those should be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from manyfolk.core.arrays import Flags, Floats
+from manyfolk.core.levels import Levels
+from manyfolk.stats import multilevel
+from manyfolk.stats.contrasts import Contrasts
+from manyfolk.stats.design_matrix import Columns
+from manyfolk.stats.interactions import Screen
+from manyfolk.stats.multilevel import Observed, Posterior, Prior
+from manyfolk.stats.terms import HEARD_MESSAGE, Term, Terms, indicators
+
+
+class Belief(NamedTuple):
+    """The prior of a feature's coefficient. With no spread, it stays at the mean."""
+
+    mean: float
+    spread: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Its coefficients are [contrast, column]: the terms' columns, and then one for every feature."""
+
+    terms: Sequence[Term]
+    posterior: Posterior
+    start: Floats
+    """The prior's mean."""
+    free: Flags
+    """[column]: whether it was fitted."""
+
+    @property
+    def mean(self) -> Floats:
+        mean = self.start.copy()
+        mean[:, self.free] = self.posterior.mean
+        return mean
+
+    @property
+    def left_out(self) -> Floats:
+        return self.posterior.left_out
+
+    def draw(self, normals: Floats) -> Floats:
+        draws = np.tile(self.start, (len(normals), 1, 1))
+        draws[:, :, self.free] = self.posterior.draw(normals[:, :, self.free])
+        return draws
+
+
+@dataclass(frozen=True)
+class Regression:
+    """The humans of one fit."""
+
+    levels: Levels
+    heard: Flags
+    features: Floats
+    """[human, contrast, feature]."""
+    answers: Floats
+    weights: Floats
+    contrasts: Contrasts
+
+    def search(self, terms: Terms, told: Sequence[Term], beliefs: Sequence[Belief]) -> Fit:
+        """Starts from each attribute and message alone, and adds the interactions that the residuals call for."""
+        hearers = self.heard.sum(axis=0)
+        told = [term for term in told if hearers[term.message]]
+        messages = [replace(term, spreads=np.full(1, HEARD_MESSAGE)) for term in told if not term.crossed]
+        plain = [*terms.main, *terms.unrepresented(self.levels), *messages]
+        fit = self.refit(None, plain, beliefs)
+        given = np.flatnonzero(terms.given(self.levels)).tolist()
+        for first in (True, False):
+            screen = Screen(fit.posterior, self.levels, self.heard, self.weights, self.contrasts.spreads)
+            # Triples wait for the second round, since each shows whatever its pairs do.
+            further = screen.interactions(given, fit.terms, triples=not first)
+            if first:
+                further += screen.responses(term for term in told if term.crossed and term.crossed[0] in given)
+            if further:
+                fit = self.refit(fit, [*fit.terms, *further], beliefs)
+        return fit
+
+    def refit(self, earlier: Fit | None, terms: Sequence[Term], beliefs: Sequence[Belief]) -> Fit:
+        """`earlier` is a fit of the first of these terms, from which the search sets out."""
+        means, spreads = np.array(beliefs, dtype=float).T
+        learnt = spreads > 0
+        basis = block_diag(*(term.basis for term in terms))
+        columns = Columns(indicators(terms, self.levels, self.heard), basis, self.features[:, :, learnt])
+        offsets = self.features[:, :, ~learnt] @ means[~learnt]
+        observed = Observed(columns, offsets, self.answers, self.weights, self.contrasts.basis)
+
+        start = np.tile(np.append(np.zeros(columns.shared), means), (len(self.contrasts.spreads), 1))
+        free = np.append(np.ones(columns.shared, bool), learnt)
+        prior = self._prior(terms, start[:, free], spreads[learnt])
+        first, scales = prior.mean.copy(), np.ones(prior.scale.max() + 1)
+        if earlier:
+            known = earlier.mean.shape[1] - len(beliefs)
+            first[:, :known] = earlier.mean[:, :known]
+            scales[: len(earlier.posterior.scales)] = earlier.posterior.scales
+        return Fit(terms, multilevel.fit(observed, prior, first, scales), start, free)
+
+    def _prior(self, terms: Sequence[Term], mean: Floats, features: Floats) -> Prior:
+        variance = np.outer(self.contrasts.spreads, np.concatenate([term.spreads for term in terms]) ** 2)
+        # Any option may be common or rare, whatever its place on a scale.
+        evenly = np.square(self.contrasts.of_logits(np.eye(self.answers.shape[1]))).sum(axis=0) / 2
+        variance[:, 0] = terms[0].spreads[0] ** 2 * evenly
+        # The first learnt factor is the one that all messages share.
+        firsts = np.cumsum([1, *(term.scales.max() for term in terms)])
+        scales = [
+            np.where(term.scales, term.scales + first, int(term.message is not None))
+            for term, first in zip(terms, firsts, strict=False)
+        ]
+        variance = np.hstack([variance, np.tile(features**2, (len(variance), 1))])
+        return Prior(mean, variance, np.concatenate([*scales, np.zeros(len(features), int)]))

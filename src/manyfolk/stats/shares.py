@@ -1,0 +1,28 @@
+"""Shares by subgroup, [subgroup, option], with the errors that do not depend on how they were predicted."""
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats
+from manyfolk.stats.subgroups import Subgroups
+from manyfolk.stats.uncertain import Uncertain
+
+
+def with_response_error(anchored: Uncertain, raw: Uncertain, neutral: Uncertain) -> Uncertain:
+    """Adds what wording, order and surrogates do to the model's response, where no humans have checked it."""
+    slopes = [np.sum(estimate.value * (1 - estimate.value), axis=1, keepdims=True) for estimate in (anchored, raw)]
+    response = (raw - neutral).map(lambda shares: shares * slopes[0] / np.maximum(slopes[1], 0.02))
+    errors = {source: parts for source, parts in response.errors.items() if source != "people"}
+    return anchored + Uncertain(np.zeros_like(anchored.value), errors)
+
+
+def human_estimate(answers: Floats, groups: Subgroups, arm: str) -> Uncertain:
+    """Weighted shares. Each subgroup's error is that of a random sample of its effective size."""
+    shares, sizes = groups.means(answers), np.maximum(groups.effective_sizes, 1e-9)[:, None]
+    options = answers.shape[1]
+    # Half an answer more for each option, so that a unanimous handful does not look certain.
+    smooth = (shares * sizes + 0.5) / (sizes + options / 2)
+    parts = np.sqrt(smooth.T / sizes.T)[:, :, None] * (np.eye(options)[:, None] - smooth)
+    # A source for each subgroup would be exact but huge. Those that are compared, a factor's levels, lie side by side.
+    lanes = np.eye(min(len(shares), 32))[np.arange(len(shares)) % 32].T
+    parts = (lanes[:, None, :, None] * np.nan_to_num(parts)).reshape(-1, *shares.shape)
+    return Uncertain(shares, {("respondents", arm): parts})

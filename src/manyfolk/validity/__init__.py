@@ -1,1 +1,0 @@
-"""Comparison with humans: intervals, model checks and the boundary card."""

@@ -1,1 +1,0 @@
-"""The places where people live: each world is a folder, and none imports another."""

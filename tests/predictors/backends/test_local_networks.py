@@ -1,0 +1,140 @@
+"""Scoring and writing on tiny networks: of several architectures, and on a stand-in for a GPU's memory."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from plain_passes import forward_passes, merged
+from transformers import AutoConfig, AutoModelForCausalLM
+from transformers.models.llama.modeling_llama import LlamaMLP
+
+from manyfolk.core.errors import RunStopped
+from manyfolk.core.progress import Progress
+from manyfolk.core.randomness import generator
+from manyfolk.predictors.backends.local.hardware import Hardware, fitting_batch, native_integers
+from manyfolk.predictors.backends.local.integers import IntegerMLP
+from manyfolk.predictors.backends.local.network import Network
+from manyfolk.predictors.backends.local.reply import LEAST_LIKELY
+from manyfolk.predictors.backends.local.tree import Answers
+from manyfolk.predictors.backends.meter import Budget, CapReached, Meter
+from manyfolk.predictors.backends.protocol import Prompt
+
+STOPS = [2, 7, 12, 17, 22]
+NUMBERS = SimpleNamespace(decode=lambda tokens, skip_special_tokens: str(tokens))
+# Stems of 4 to 14 tokens that branch at many depths, and fill several batches of several blocks.
+_luck = np.random.default_rng(0)
+STEMS = [(3, 4, *_luck.integers(5, 8, length).tolist()) for length in _luck.integers(2, 13, 30)]
+QUESTIONS = [Answers.of([(*stem, 20, 21), (*stem, 20, 22), (*stem, 23)]) for stem in STEMS]
+PROMPTS = [(Prompt((), max_tokens=1 + seed % 7, seed=seed), stem) for seed, stem in enumerate(STEMS[:9] + STEMS[:2])]
+
+
+def tiny(family, **settings):
+    torch.manual_seed(0)
+    size = {"vocab_size": 64, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "pad_token_id": 0}
+    rest = {"num_key_value_heads": 1, "intermediate_size": 32, "initializer_range": 0.3, "eos_token_id": STOPS}
+    return AutoModelForCausalLM.from_config(AutoConfig.for_model(family, **size, **rest, **settings)).eval()
+
+
+def written_alone(module, prompt, tokens):
+    """The definition, with no batch or cache, and noise for the whole vocabulary."""
+    luck, reply = generator(prompt.seed, "writing"), []
+    while len(reply) < prompt.max_tokens and not set(reply) & set(STOPS):
+        with torch.no_grad():
+            logits = module(input_ids=torch.tensor([[*tokens, *reply]])).logits[0, -1].numpy()
+        noisy = logits + luck.gumbel(scale=prompt.temperature, size=len(logits))
+        reply.append(int(np.where(np.exp(logits - logits.max()) < LEAST_LIKELY, -np.inf, noisy).argmax()))
+    return str(reply)
+
+
+def answers_of(network, meter):
+    return np.array(merged(network.score(QUESTIONS, meter))), merged(network.write(PROMPTS, NUMBERS, meter, Progress()))
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "longest_packed"),
+    [
+        ("qwen3", {}, np.inf),
+        ("gpt2", {}, np.inf),
+        ("gemma3_text", {"sliding_window": 32, "head_dim": 16}, 32),
+        ("mistral", {"sliding_window": 6}, 6),
+        ("lfm2", {"layer_types": ["conv", "full_attention"]}, 0),
+        ("bloom", {}, 0),
+    ],
+)
+def test_architectures_are_packed_only_where_that_is_right(family, settings, longest_packed):
+    module = tiny(family, **settings)
+    expected = np.array([forward_passes(module, request) for request in QUESTIONS[::3]])
+    texts = [written_alone(module, *request) for request in PROMPTS]
+    network = Network(module, Hardware("cpu", "float32", 96))
+    assert network.longest_packed == longest_packed
+    probabilities, replies = answers_of(network, Meter())
+    assert probabilities[::3] == pytest.approx(expected, abs=1e-4)
+    assert replies == texts
+
+
+def test_the_order_of_the_requests_changes_no_bit():
+    network = Network(tiny("llama").bfloat16(), Hardware("cpu", "bfloat16", 32))
+    forwards, backwards = (merged(network.score(each, Meter())) for each in (QUESTIONS, QUESTIONS[::-1]))
+    assert np.array_equal(forwards, backwards[::-1])
+
+
+@pytest.mark.skipif(not native_integers(), reason="needs a CPU with VNNI")
+def test_integers_stay_close_though_one_channel_dwarfs_the_rest():
+    torch.manual_seed(0)
+    mlp = LlamaMLP(AutoConfig.for_model("llama", hidden_size=256, intermediate_size=64, num_attention_heads=2))
+    inputs = torch.randn(2, 5, 256) * torch.tensor([0, 0.01, 1, 1, 30])[:, None]
+    inputs[..., 7] *= 100
+    with torch.no_grad():
+        for part in (mlp.gate_proj, mlp.up_proj):
+            part.weight[:, 7] = 0
+        exact, rough = mlp(inputs), IntegerMLP(mlp, 32)(inputs)
+    assert ((rough - exact).norm(dim=-1) <= 0.12 * exact.norm(dim=-1)).all()
+
+
+def test_writing_stops_before_a_cap():
+    network, meter = Network(tiny("llama"), Hardware("cpu", "float32", 32)), Meter(Budget(tokens=60))
+    with pytest.raises(CapReached):
+        merged(network.write(PROMPTS, NUMBERS, meter, Progress()))
+    assert 0 < meter.spent.tokens <= 60
+
+
+def test_a_gpu_batch_follows_the_free_memory(monkeypatch):
+    config = AutoConfig.for_model("llama", hidden_size=2048, num_hidden_layers=24, vocab_size=49152)
+
+    def batch(gigabytes):
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (int(gigabytes * 1e9), None))
+        return fitting_batch(Hardware("cuda", "bfloat16", 4096), config)
+
+    assert [batch(free) for free in (0, 1, 4, 4.5, 8, 76)] == [32, 256, 1024, 1024, 2048, 4096]
+
+
+def short_of_memory(network, fails):
+    """Fails in the last layer, when the first has already stored its keys and values."""
+
+    def allocate(_, inputs):
+        if fails(inputs[0].shape[:2].numel()):
+            raise torch.OutOfMemoryError
+
+    network.module.model.layers[-1].register_forward_pre_hook(allocate)
+
+
+@pytest.mark.parametrize("verb", ["score", "write"])
+def test_running_out_of_memory_halves_the_batch_and_answers_each_request_once(verb):
+    network, full = Network(tiny("llama"), Hardware("cpu", "float32", 128)), []
+    arguments = (QUESTIONS, Meter()) if verb == "score" else (PROMPTS, NUMBERS, Meter(), Progress())
+    expected = merged(getattr(network, verb)(*arguments))
+    # Memory fills up after the first batch, and takes two halvings to suffice.
+    short_of_memory(network, lambda _: full and network.batch_tokens > 32)
+    for batch in getattr(network, verb)(*arguments):
+        full.append(batch)
+    assert network.batch_tokens == 32
+    assert sum(map(len, full)) == len(expected)
+    assert all(found == pytest.approx(each, abs=1e-4) for found, each in zip(merged(full), expected, strict=True))
+
+
+def test_a_gpu_with_no_room_stops_the_run():
+    network = Network(tiny("llama"), Hardware("cpu", "float32", 128))
+    short_of_memory(network, lambda tokens: tokens > 8)
+    with pytest.raises(RunStopped, match="ran out of memory, even with 32 tokens"):
+        merged(network.score(QUESTIONS, Meter()))
