@@ -32,14 +32,28 @@ from manyfolk.study.study import example_files
 from manyfolk.web.app import create_app
 from manyfolk.web.served import Served
 
-SNAPSHOT = Path(__file__).parents[1] / "tests" / "release" / "surface.txt"
+ROOT = Path(__file__).parents[1]
+SNAPSHOT = ROOT / "tests" / "release" / "surface.txt"
+Named = Iterator[tuple[str, str]]
+"""Lines of the surface, each after the word that the manual must show for it to be promised."""
 _ON_LIFE = {"size", "people", "now", "hours", "columns", "shared", "random", "choose", "tell", "measure", "record"}
 """Its other names are internal."""
 
 
 def surface() -> set[str]:
-    """One promise to a line, so that an addition changes no other line."""
-    return {line for lines in (_commands, _keys, _python, _life, _tables, _names, _routes) for line in lines()}
+    """One promise to a line, so that an addition changes no other line. Only what the manual shows is promised."""
+    # The generated reference, `--help` and openapi.json show every key, parameter, flag and route.
+    generated = {line for lines in (_commands, _keys, _parameters, _routes) for line in lines()}
+    shown = _shown_in_the_manual()
+    named = (pair for lines in (_python, _life, _tables, _names) for pair in lines())
+    return generated | {line for name, line in named if name in shown}
+
+
+def _shown_in_the_manual() -> set[str]:
+    """Every word that the manual sets as code. `attitude_X` stands for each of the town's behaviours."""
+    manual = "\n".join(page.read_text("utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")))
+    words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"```.*?```|`[^`\n]*`", manual, re.S))))
+    return words | {word[:-1] + own for word in words if word.endswith("_X") for own in town.BEHAVIOURS}
 
 
 def pinned() -> set[str]:
@@ -65,16 +79,17 @@ def _keys() -> Iterator[str]:
                 yield f"key {name}: {form.replace('BLOCK', 'keys')}{_default(key.required, key.default)}"
 
 
-def _python() -> Iterator[str]:
-    yield from (f"python {name}" for name in manyfolk.__all__)
-    yield from (f"python Study.estimate().{field.name}" for field in fields(Cost))
-    for kind in (manyfolk.Study, manyfolk.Run, manyfolk.parameter):
+def _python() -> Named:
+    yield from ((name, f"python {name}") for name in manyfolk.__all__)
+    yield from ((field.name, f"python Study.estimate().{field.name}") for field in fields(Cost))
+    for kind in (manyfolk.Study, manyfolk.Run, manyfolk.parameter, manyfolk.Section):
         yield from _arguments(kind.__name__, kind)
+    yield from list(_arguments("Table", manyfolk.Table))[:2]
     for kind in (manyfolk.Study, manyfolk.Run, manyfolk.World, Conversation, GroupConversation):
         yield from _members(kind.__name__, kind, [name for name in vars(kind) if not name.startswith("_")])
 
 
-def _life() -> Iterator[str]:
+def _life() -> Named:
     """As a world of one's own is given it."""
     lives: list[manyfolk.Life] = []
     world = SimpleNamespace(start=lives.append, act=id, settle=id)
@@ -82,36 +97,41 @@ def _life() -> Iterator[str]:
         {"model": "none", "people": {"size": 10}, "timeline": [{"live": "1 hour"}]}, worlds=[world]
     ).estimate()
     yield from _members("Life", lives[0], _ON_LIFE.intersection(dir(lives[0])))
-    yield from (f"table people.{column}, of us-adults" for column in lives[0].people.columns)
+    yield from ((column, f"table people.{column}, of us-adults") for column in lives[0].people.columns)
 
 
-def _members(title: str, owner: object, names: Iterable[str]) -> Iterator[str]:
+def _members(title: str, owner: object, names: Iterable[str]) -> Named:
     for name in names:
-        yield f"python {title}.{name}"
+        yield name, f"python {title}.{name}"
         if callable(member := getattr(owner, name)):
             yield from _arguments(f"{title}.{name}", member)
 
 
-def _arguments(name: str, function: Callable[..., Any]) -> Iterator[str]:
+def _arguments(name: str, function: Callable[..., Any]) -> Named:
     arguments = [given for given in inspect.signature(function).parameters.values() if given.name != "self"]
     for number, given in enumerate(arguments, start=1):
         place = "keyword" if given.kind == given.KEYWORD_ONLY else f"argument {number}"
-        yield f"python {name} {place}: {given.name}{_default(given.default is given.empty, given.default)}"
+        shown = given.name if place == "keyword" else name.rpartition(".")[2]
+        yield shown, f"python {name} {place}: {given.name}{_default(given.default is given.empty, given.default)}"
 
 
-def _tables() -> Iterator[str]:
+def _tables() -> Named:
     for table in TABLES:
         if not table.internal:
-            yield from (f"table {table.name}.{name}: {kind.base_type()}" for name, kind in table.columns.items())
+            for name, kind in table.columns.items():
+                yield name, f"table {table.name}.{name}: {kind.base_type()}"
 
 
-def _names() -> Iterator[str]:
-    yield from (f"example {name}" for name in example_files())
+def _parameters() -> Iterator[str]:
     yield from (f"parameter {own.name}: {own.declared.unit}" for own in list_parameters(every_group(FEATURES)))
-    yield from (f"world economy series {name}" for name in economy.SERIES)
+
+
+def _names() -> Named:
+    yield from ((name, f"example {name}") for name in example_files())
+    yield from ((name, f"world economy series {name}") for name in economy.SERIES)
     for world, names in {"town": town, "social": social, "economy": economy}.items():
-        yield from (f"world {world} measure {name}" for name in names.MEASURES)
-        yield from (f"world {world} state {name}" for name in names.STATES)
+        yield from ((name, f"world {world} measure {name}") for name in names.MEASURES)
+        yield from ((name, f"world {world} state {name}") for name in names.STATES)
 
 
 def _routes() -> Iterator[str]:

@@ -26,7 +26,10 @@ Figure = dict[str, Any]
 
 
 def dots(rows: pl.DataFrame, *, shares: bool, change: bool = False, human: str = STYLES["human"][0]) -> Figure:
-    """`rows` has heading, row, panel, method, estimate, low, high and extrapolated."""
+    """A chart of estimates with intervals.
+
+    `rows` has the columns heading, row, panel, method, estimate, low, high and extrapolated.
+    """
     places, ticks = _ticks(rows)
     methods = [method for method in STYLES if method in rows["method"]]
     panels = rows["panel"].unique(maintain_order=True).to_list()
@@ -55,14 +58,15 @@ def dots(rows: pl.DataFrame, *, shares: bool, change: bool = False, human: str =
 
 
 def as_text(label: str) -> str:
-    """Plotly reads tags and links in labels, but would show `&quot;` as it is."""
+    """Escapes a label, in which Plotly would read tags and links. Quotes stay, since it would show `&quot;`."""
     return escape(label, quote=False)
 
 
 def _text(label: str) -> str:
-    """It is cut by lines and not by words, since some scripts have no spaces."""
+    """Wraps a label, and cuts it by lines and not by words, since some scripts have no spaces."""
     lines = wrap(label, 32)
-    return "<br>".join(map(as_text, lines[:_MOST_LINES])) + "…" * (len(lines) > _MOST_LINES)
+    shown = "<br>".join(map(as_text, lines[:_MOST_LINES]))
+    return f"{shown}…" if len(lines) > _MOST_LINES else shown
 
 
 def _ticks(rows: pl.DataFrame) -> tuple[list[int], list[str]]:
@@ -79,6 +83,7 @@ def _ticks(rows: pl.DataFrame) -> tuple[list[int], list[str]]:
 
 def _trace(rows: pl.DataFrame, method: str, offset: float) -> Figure:
     name, colour, symbol = STYLES[method]
+    symbols = [f"{symbol}-open" if extrapolated else symbol for extrapolated in rows["extrapolated"]]
     above, below = rows["high"] - rows["estimate"], rows["estimate"] - rows["low"]
     bars = {"array": above.round(3).to_list(), "arrayminus": below.round(3).to_list()}
     return {
@@ -89,7 +94,7 @@ def _trace(rows: pl.DataFrame, method: str, offset: float) -> Figure:
         "y": (rows["place"] + offset).to_list(),
         "customdata": [(_text(row), low, high) for row, low, high in rows.select("row", "low", "high").iter_rows()],
         "hovertemplate": "%{customdata[0]}: %{x:.2f} (%{customdata[1]:.2f} to %{customdata[2]:.2f})",
-        "marker": {"color": colour, "size": 8, "symbol": [symbol + "-open" * bare for bare in rows["extrapolated"]]},
+        "marker": {"color": colour, "size": 8, "symbol": symbols},
         "error_x": bars | {"width": 0, "thickness": 1.3, "color": _PALE.get(method, colour)},
     }
 

@@ -12,7 +12,7 @@ def percent(share: float | None) -> str:
 
 
 def chance(probability: float | None) -> str:
-    """A few elections cannot size the far tails, so nothing reads as certain."""
+    """A probability in words. Few data can size the far tails, so nothing reads as certain."""
     if probability is not None and not 0.01 <= probability <= 0.99:
         return "under 1%" if probability < 0.01 else "over 99%"
     return percent(probability)
@@ -46,7 +46,7 @@ def duration(seconds: float) -> str:
 
 
 def quote(text: str) -> str:
-    """Arabic or Hebrew is isolated, or a number that follows it would be shown on its other side."""
+    """Puts a text in quotes. Arabic or Hebrew is isolated, or a following number would be shown on its other side."""
     backwards = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
     return f"“\u2068{text}\u2069”" if backwards else f"“{text}”"
 

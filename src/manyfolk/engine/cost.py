@@ -28,7 +28,7 @@ class Cost:
 
 
 def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
-    """The least has every surrogate pass its first audit, and the most has each use its whole budget."""
+    """Estimates a run's cost. At the least, every surrogate passes its first audit; at the most, none does."""
     planned, model = plan_run(study, worlds), open_model(study.model, Progress())
     notes = (*same_arms_notes(study, bool(worlds)), *planned.notes())
     if model is None:

@@ -26,7 +26,7 @@ class PromptJournal:
         self._answers, self._vectors, self._audits = 0, 0, len(self._gateway.audits)
 
     def save(self) -> None:
-        """Before any history's checkpoint, since what came before that will not be asked again."""
+        """Saves what has been asked lately. It precedes any replicate's checkpoint, as that will not be asked again."""
         writer, lately = PartWriter(self._parts), self._lately()
         for table, frame in lately.items():
             writer.add(table, frame)

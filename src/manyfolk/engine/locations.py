@@ -14,7 +14,7 @@ from manyfolk.store.run_folder import RunFolder
 
 
 def note_locations(run: RunFolder, names: Mapping[str, str]) -> None:
-    """`names` has the run's name for each path. Without the note, only files near the run are found."""
+    """Notes where a run's files are. `names` has the run's name for each path."""
     if not names:
         return
     with suppress(OSError):

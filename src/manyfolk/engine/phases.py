@@ -1,7 +1,7 @@
 """The phases of a run, in order."""
 
 from manyfolk.engine.checks.checks import record_checks
-from manyfolk.engine.cluster.joining import Cluster
+from manyfolk.engine.cluster.connection import Cluster
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.journal import PromptJournal
 from manyfolk.engine.measures.cards import record_card
@@ -48,7 +48,7 @@ class RunPhases:
     def _open_journal(self) -> None:
         run = self._run
         if not (parts := Parts(run.folder.checkpoints / "asked")).recover():
-            run.progress.say("The checkpoint of what the model was asked is damaged. Every history starts over.")
+            run.progress.say("The checkpoint of what the model was asked is damaged. Every replicate starts over.")
             run.folder.drop_checkpoints()
         if run.services and self._client:
             self._journal = PromptJournal(self._client, run.services, parts)

@@ -23,7 +23,7 @@ from manyfolk.predictors.record import Record, find_record
 from manyfolk.store.run_folder import RunFolder
 
 _PACKAGES = ("manyfolk", "numpy", "scipy", "polars", "torch", "transformers", "aiohttp")
-_LIVED_BY = ("manyfolk", "numpy", "scipy")
+_SHAPING_RESULTS = ("manyfolk", "numpy", "scipy")
 # Settings that cannot change a result, so a stopped run may go on with other values.
 _FREE: dict[str, Any] = {"budget": True, "model": {"key", "concurrency", "timeout", "price"}}
 
@@ -35,7 +35,7 @@ def input_hashes(study: StudySettings) -> dict[str, str]:
 
 
 def fingerprint(plan: Plan, inputs: dict[str, str]) -> str:
-    """Input files count by their contents, so a study's folder can move."""
+    """A digest that tells one study from another. Files count by their contents, so a study's folder can move."""
     text = plan.study.model_dump_json(exclude=_FREE, exclude_defaults=True) + "".join(_own_worlds(plan))
     for path, digest in inputs.items():
         text = text.replace(json.dumps(path, ensure_ascii=False), digest)
@@ -77,16 +77,19 @@ def recorded_record(identity: Mapping[str, str], replayed: Record | None) -> Rec
 
 
 def changed_since(earlier: Mapping[str, Any], about: Mapping[str, Any]) -> str | None:
-    """A package by which the rest of a history might be lived otherwise than its start."""
-    changed = [name for name in _LIVED_BY if earlier["versions"].get(name) != about["versions"][name]]
+    """Names a package that has changed since an earlier attempt, if that could change the rest of a replicate."""
+    changed = [name for name in _SHAPING_RESULTS if earlier["versions"].get(name) != about["versions"][name]]
     return f"The version of {changed[0]}" if changed else None
 
 
 def check_inputs(recorded: RunFolder, inputs: Mapping[str, str]) -> None:
-    for path in [path for path, digest in inputs.items() if digest not in recorded.about["inputs"].values()]:
-        raise InputError(f"{path} is not a file that {recorded.path} was made from. A replay needs those, unchanged.")
+    """Refuses to replay a run with other input files than its own."""
+    for path, digest in inputs.items():
+        if digest not in recorded.about["inputs"].values():
+            message = f"{path} is not a file that {recorded.path} was made from."
+            raise InputError(f"{message} A replay needs those, unchanged.")
 
 
 def _own_worlds(plan: Plan) -> list[str]:
-    """A dataclass is known by its fields too, and anything else by its name alone."""
+    """What the user's worlds are known by: a dataclass by its fields too, and anything else by its name alone."""
     return [repr(world) if is_dataclass(world) else type(world).__qualname__ for world in plan.own_worlds]

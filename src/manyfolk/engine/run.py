@@ -13,7 +13,7 @@ from manyfolk.core.progress import Progress
 from manyfolk.core.settings import declared_by_all
 from manyfolk.core.shards import Workers
 from manyfolk.display.section import Section
-from manyfolk.engine.cluster.joining import Cluster, checked_workers, joined
+from manyfolk.engine.cluster.connection import Cluster, checked_workers, joined
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.data_files import study_files
 from manyfolk.engine.locations import note_locations
@@ -56,9 +56,10 @@ def run_study(
     workers: Workers = 1,
     recorded: RunFolder | None = None,
 ) -> FinishedRun:
-    """An unfinished run of the same study goes on from its checkpoints, and finds its answers in the cache.
+    """Runs a study into the folder `out`, and has `report` write its page.
 
-    The answers that a finished run has `recorded` take the place of every model.
+    An unfinished run of the same study goes on from its checkpoints, and finds its answers in the cache. The
+    answers that a finished run has `recorded` take the place of every model.
     """
     started, workers = time.perf_counter(), checked_workers(workers)
     planned, inputs = plan_run(study, worlds, workers), input_hashes(study)
@@ -127,13 +128,14 @@ def _keep_own_sections(plan: Plan, run: FinishedRun) -> None:
 
 @contextmanager
 def _spread(model: Model | None, study: StudySettings, cluster: Cluster | None) -> Iterator[Model | None]:
+    """The model itself or, on a cluster with GPUs, a copy of a local one on each."""
     if not (cluster and cluster.gpus and model and isinstance(study.model, str)) or isinstance(model, Replay):
         yield model
         return
-    from manyfolk.engine.cluster.replicas import Replicas
+    from manyfolk.engine.cluster.gpu_model import ReplicatedModel
 
-    with closing(Replicas(study.model, cluster.gpus)) as replicas:
-        yield replicas
+    with closing(ReplicatedModel(study.model, cluster.gpus)) as replicated:
+        yield replicated
 
 
 def _follow(

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from manyfolk.core.errors import InputError
 from manyfolk.core.explain import explain
 from manyfolk.core.shards import Shards
-from manyfolk.engine.cluster.joining import Cluster
+from manyfolk.engine.cluster.connection import Cluster
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.feature import Feature
 from manyfolk.engine.journal import PromptJournal

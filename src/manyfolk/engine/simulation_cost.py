@@ -21,7 +21,9 @@ def simulation_prompts(plan: Plan, planner: PromptPlanner) -> ExpectedPrompts:
     texts = dict.fromkeys(step.text for step in study.steps if step.text)
     stances = {name: stance(name, topic) for name, topic in study.subjects.items()}
     for step in study.steps:
-        for text in filter(None, (step.weather, step.paraphrase, step.opposite)) if step.weather else ():
+        if not step.weather:
+            continue
+        for text in filter(None, (step.weather, step.paraphrase, step.opposite)):
             yield from product(prompts_about(text, [roughness_question()]), [text in texts])
     others = (*wording_of(study.steps).paraphrases.values(), *_opposites(study), *study.subjects.values())
     for text in (*texts, *others):

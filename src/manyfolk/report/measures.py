@@ -29,13 +29,13 @@ _TESTS = {
 
 @dataclass(frozen=True)
 class Measured:
-    """A measure, or one of its options."""
+    """One of the study's measures, or one option of it, with its card and its rows."""
 
     label: str
     settings: MeasureSettings
     card: Row
     tables: dict[str, pl.DataFrame]
-    """Its own rows of `estimates` and `effects`, by the card's method and the humans'."""
+    """The measure's rows of `estimates` and `effects`, by the card's method and the humans'."""
 
     def shown(self, arm: str, table: str, subgroup: str = "all", human: bool = False) -> str:
         rows = self.tables[table].filter((pl.col("method") == HUMAN) == human, arm=arm, subgroup=subgroup)
@@ -64,7 +64,7 @@ class MeasuresSection(Section):
 
     @property
     def headline(self) -> str:
-        """Of the first measure."""
+        """The first measure's level and effects, in a sentence."""
         if not self.measures:
             return ""
         measure, (first, *others) = self.measures[0], self.study.arms
@@ -83,7 +83,7 @@ class MeasuresSection(Section):
         return measure.shown(*keys), measure.shown(*keys, human=True)
 
     def outcome(self, arm: str, test: str) -> tuple[str, str] | None:
-        """A word and its style."""
+        """How an arm fared on one kind of check: a word for the table, and its CSS class."""
         passed = self.checks.filter(arm=arm, test=test)["passed"]
         if not passed.count():
             return ("not shown", "unvalidated") if len(passed) else None

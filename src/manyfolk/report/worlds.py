@@ -38,7 +38,9 @@ class WorldsSection(Section):
         """Charts of the study's own measures and of the worlds' main ones. Those that it lists are drawn elsewhere."""
         results, study = self._results, self._results.study
         charted = {name for block in study.all_worlds.blocks.values() for name in block.charted}
-        for measure, option in results.outcomes if results.periods > 1 else ():
+        if results.periods == 1:
+            return
+        for measure, option in results.outcomes:
             if (measure in charted or results.is_own(measure)) and measure not in study.measures:
                 rows = results.leading("estimates").filter(measure=measure, option=option, subgroup="all")
                 yield Chart(results.name(measure, option), "", over_time(study.arms, rows, results.calendar))

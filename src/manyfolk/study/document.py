@@ -21,7 +21,7 @@ def dotted(key: Key) -> str:
 
 
 def _text(node: ScalarNode) -> str:
-    """JSON, which is YAML too, escapes an emoji as two halves."""
+    """A scalar's text, with any emoji joined that JSON, which is YAML too, has escaped as two halves."""
     return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -31,15 +31,17 @@ def _check_limits(place: str, depth: int, values: int, characters: int) -> None:
         f"has over {_MOST_VALUES:,} keys and values": values > _MOST_VALUES,
         f"has over {LARGEST_STUDY:,} characters": characters > LARGEST_STUDY,
     }
-    for fault in [fault for fault, passed in limits.items() if passed]:
+    if faults := [fault for fault, passed in limits.items() if passed]:
         raise InputError(
-            f"{place}: the study {fault}, with any aliases written out, which is the limit. People, margins and "
+            f"{place}: the study {faults[0]}, with any aliases written out, which is the limit. People, margins and "
             "answers go in files that it names."
         )
 
 
 @dataclass
 class Document:
+    """A study's keys and values before they are checked, with the place that each came from."""
+
     name: str
     data: Any = None
     places: dict[Key, str] = field(default_factory=dict)
@@ -70,6 +72,7 @@ class Document:
         parent[key[-1]], self.places[key] = value, f"{self.name}, as changed"
 
     def error(self, message: str, key: Key) -> InputError:
+        """An error whose message begins with the place in the file that a key came from."""
         match key:
             case ("timeline", int(step), *rest) if step < len(self.step_numbers):
                 key = ("timeline", self.step_numbers[step], *rest)
@@ -112,7 +115,7 @@ class Document:
         return None if node is None else self._convert(node, key, origin)
 
     def _check_size(self, text: str, origin: str | None) -> None:
-        """Parsing is slow, so it stops at the first value too many."""
+        """Refuses a text that is too large. Parsing is slow, so this stops at the first value too many."""
         depth, values = 0, 0
         for event in YAML(typ="safe", pure=True).parse(text):
             depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)

@@ -17,6 +17,8 @@ _STUDY_KEYS = ("model", "budget", "seed")
 
 @dataclass(frozen=True)
 class CheckedPosts:
+    """The checked settings for building a pool from posts, with the study that gives their model."""
+
     posts: PostsSettings
     study: CheckedStudy
     document: Document

@@ -28,7 +28,7 @@ def open_run(path: Path) -> FinishedRun:
 
 
 def recorded_study(folder: RunFolder) -> StudySettings:
-    """Keys that came with a later version have their defaults. Its files are named, and not looked for."""
+    """The study that a run recorded. Later keys have their defaults, and its files are not looked for."""
     try:
         return JoinedStudy.model_validate(_with_model_found(folder))
     except ValidationError:

@@ -22,7 +22,7 @@ Block = TypeVar("Block", bound=Settings)
 
 
 def _joined(name: str, base: type[Block], order: str = "", **inner: Any) -> type[Block]:
-    """`inner` has the joined types of the base's keys that hold other blocks."""
+    """One class with the keys of a block and of all its subclasses. `inner` has the types of its inner blocks."""
     # A feature that builds on another comes later in the registry, and so must come earlier among the bases.
     parts = [keys for feature in reversed(FEATURES) for keys in feature.keys if issubclass(keys, base)]
     replaced: dict[str, Any] = {key: (kind, base.model_fields[key]) for key, kind in inner.items()}

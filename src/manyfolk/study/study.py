@@ -29,10 +29,12 @@ def example_files() -> dict[str, Path]:
 
 @dataclass(frozen=True)
 class CheckedStudy:
+    """A study whose keys have been checked, with the document that they came from."""
+
     settings: StudySettings
     document: Document
     recorded: RunFolder | None = None
-    """The run that it replays."""
+    """The finished run that the study replays, if it came from one."""
 
     @classmethod
     def load(
@@ -42,7 +44,7 @@ class CheckedStudy:
         assignments: Sequence[str] = (),
         people_only: bool = False,
     ) -> "CheckedStudy":
-        """From a file, an example's name, a run folder or a mapping.
+        """Reads a study from a file, an example's name, a run folder or a mapping.
 
         `changes` and `assignments` (KEY=YAML) have dotted keys.
         """
@@ -69,7 +71,7 @@ class CheckedStudy:
 
     @classmethod
     def of(cls, document: Document, folder: Path, confined: bool = False) -> "CheckedStudy":
-        """If `confined`, it may name no file outside the folder."""
+        """Checks a parsed study, whose paths start from `folder`. If `confined`, it may name no file outside that."""
         _check_is_study(document)
         expand_sweep(document)
         context = {"folder": folder, "confined": confined}

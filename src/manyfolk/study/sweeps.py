@@ -13,7 +13,7 @@ _MOST_ARMS = 100
 
 
 def expand_sweep(document: Document) -> None:
-    """The study's own arms stay, and get none of the swept steps. Steps keep their places in the file."""
+    """Rewrites a document's `sweep` as arms. The study's own arms stay, and get none of the swept steps."""
     data = document.data
     sweep, steps, arms = data.get("sweep"), data.get("timeline") or [], listed(data.get("arms") or "control")
     parameters = data.get("parameters") or {}
@@ -23,8 +23,9 @@ def expand_sweep(document: Document) -> None:
     blocks: dict[Key, Any] = {("timeline", number): step for number, step in enumerate(steps)}
     blocks |= {("parameters", name): value for name, value in parameters.items()}
     for key, block in blocks.items():
-        for name in sorted(name for name in _placeholders(block) - sweep.keys() if name.isidentifier()):
-            raise document.error(f"The sweep has no {{{name}}}. {suggest(name, sweep)}", key)
+        for name in sorted(_placeholders(block) - sweep.keys()):
+            if name.isidentifier():
+                raise document.error(f"The sweep has no {{{name}}}. {suggest(name, sweep)}", key)
     used = [_placeholders(step) & sweep.keys() for step in steps]
     mentioned = _placeholders(list(blocks.values()))
     named = [name for name in sweep if name not in mentioned and "." in str(name)]
@@ -39,15 +40,20 @@ def expand_sweep(document: Document) -> None:
             raise document.error(
                 "A swept step makes its own arms, so it has no `arms`, `live` or `ask`.", ("timeline", number)
             )
-        alike: dict[str, list[str]] = {}
-        for arm, setting in swept.items() if names else ():
-            alike.setdefault(repr([setting[name] for name in sorted(names)]), []).append(arm)
-        expanded += [(number, _filled(step, swept[own[0]]) | {"arms": own}) for own in alike.values()] or [
-            (number, step)
-        ]
+        expanded += [(number, copy) for copy in _copies(step, names, swept)]
     document.step_numbers = [number for number, _ in expanded]
     data |= {"sweep": {}, "arms": [*arms, *swept], "timeline": [step for _, step in expanded]}
     data["parameters"] = _swept_parameters(document, parameters, named, arms, swept)
+
+
+def _copies(step: Any, names: set[str], swept: dict[str, dict[str, str]]) -> list[Any]:
+    """A step that uses these swept names, once for each different way of filling them in, with its arms."""
+    if not names:
+        return [step]
+    alike: dict[str, list[str]] = {}
+    for arm, setting in swept.items():
+        alike.setdefault(repr([setting[name] for name in sorted(names)]), []).append(arm)
+    return [_filled(step, swept[arms[0]]) | {"arms": arms} for arms in alike.values()]
 
 
 def _swept_parameters(

@@ -20,8 +20,8 @@ from toy_map import load
 from toy_society import sociable
 
 from manyfolk import InputError, Run, RunStopped, Study, parameter
-from manyfolk.engine.cluster import replicas
-from manyfolk.engine.cluster.joining import joined
+from manyfolk.engine.cluster import gpu_model
+from manyfolk.engine.cluster.connection import joined
 from manyfolk.engine.simulation import acting
 from manyfolk.features.town.travel import buses
 from manyfolk.features.town.travel.travel import Travel
@@ -173,7 +173,7 @@ def test_a_cap_holds_across_workers(society, server, notes, tmp_path):
 
 
 def test_model_replicas_share_the_prompts_and_the_cap(tmp_path, monkeypatch):
-    monkeypatch.setattr(replicas, "SHARE", 8)
+    monkeypatch.setattr(gpu_model, "BATCH", 8)
     people = {"size": 200, "describe": ["gender", "party"]}
     study = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "people": people, "questions": {"wage": WAGE}}
     spread = Study(study).run(tmp_path / "two", progress=False, workers=2)

@@ -10,7 +10,7 @@ import pytest
 from loopback import can_isolate, isolated
 
 from manyfolk import InputError, Study
-from manyfolk.engine.cluster import joining
+from manyfolk.engine.cluster import connection
 from manyfolk.engine.planning import memory
 from manyfolk.predictors.backends.local import source
 
@@ -39,7 +39,7 @@ def test_workers_are_a_number_or_an_address(tmp_path, workers):
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(joining, "find_spec", lambda name: None)
+    monkeypatch.setattr(connection, "find_spec", lambda name: None)
     assert "`ray` extra" in refusal(tmp_path, workers=2)
 
 

@@ -1,4 +1,4 @@
-"""Whether the model registers a treatment: against a bland cue of the same form, and against its opposite."""
+"""Manipulation checks: whether the model tells a treatment from a bland cue, and from its opposite."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ _LEAST_SHIFT = 0.05
 
 
 def manipulation_checks(life: Life, worlds: Sequence[FeatureWorld], steps: Sequence[Step]) -> Iterator[Check]:
-    """`steps` set an arm apart. If some of their texts have an opposite, those are the treatment."""
+    """Checks that the model tells an arm's own `steps` from a placebo. Texts that have an opposite come first."""
     texts = [step for step in steps if step.text]
     probes = [
         max(_of_text(life, worlds, step), key=lambda probe: probe.cued - probe.placebo)
@@ -26,7 +26,7 @@ def manipulation_checks(life: Life, worlds: Sequence[FeatureWorld], steps: Seque
     ]
     for world in worlds:
         changed = [
-            key for step in steps for key in (step.policy.changes.get(world.name, ()) if step.policy else step.set)
+            key for step in steps for key in (step.policy_changes.get(world.name, ()) if step.policy else step.set)
         ]
         probes += world.probes(life, changed) if changed else []
     for probe in probes:
@@ -42,7 +42,7 @@ def manipulation_checks(life: Life, worlds: Sequence[FeatureWorld], steps: Seque
 
 
 def _of_text(life: Life, worlds: Sequence[FeatureWorld], step: Step) -> Iterator[Probe]:
-    """The options of the choice that the text most surely bears on or, if it bears on none, the emotions."""
+    """Probes the choice that the step's text most surely bears on or, if it bears on none, the emotions."""
     minds, text, weights = life.minds, str(step.text), life.people["weight"].to_numpy()
     relevances = _relevances(life, worlds, text, bool(step.weather))
     if not any(relevances.values()):

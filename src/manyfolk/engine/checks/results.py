@@ -1,4 +1,4 @@
-"""The checks that read what was lived: whom a treatment reached, whether people stayed themselves, and rewording."""
+"""The checks that read the simulation's output: a treatment's reach, people's stability, and rewording."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,24 +21,27 @@ _LEAST_CORRELATION, _LEAST_SPREAD, _LEAST_SURVIVING = 0.5, 0.5, 1 / 3
 
 @dataclass(frozen=True)
 class Check:
+    """One row of the table `checks`, without its arm."""
+
     test: str
     subject: str
     value: float | None
     against: float | None
     passed: bool | None
-    """None if it could not be made."""
+    """None if the check could not be made."""
     detail: str
 
 
 def reach(steps: Mapping[int, Step], treatments: pl.DataFrame) -> Iterator[Check]:
+    """Checks that each of an arm's own steps reached somebody in every replicate."""
     for number, step in steps.items():
         shares = treatments.filter(step=number)["share"].to_numpy()
         detail = f"It reached {shares.mean():.1%} of people, and {shares.min():.1%} in the least of the replicates."
         yield Check("reach", step.summary, shares.mean(), 0, bool(shares.min() > 0), detail)
 
 
-def identity(setup: WorldSetup, history: Parts) -> Iterator[Check]:
-    """In the first replicate: attitudes in the first period and the last, and habits in the run's two halves."""
+def identity(setup: WorldSetup, parts: Parts) -> Iterator[Check]:
+    """Checks that people keep their ranks: in attitudes from first to last, and in habits between the run's halves."""
     calendar, worlds = setup.calendar, setup.feature_worlds
     whole = range(calendar.period_of(calendar.end))
     kinds = [tuple(world.kind_of_period(period) for world in worlds) for period in whole]
@@ -49,7 +52,7 @@ def identity(setup: WorldSetup, history: Parts) -> Iterator[Check]:
     )
     spans |= {world.trait: (alike[:half], alike[half:]) for world in worlds}
     for trait, both in spans.items():
-        early, late = (_mean_over(history, calendar, span, trait) for span in both)
+        early, late = (_mean_over(parts, calendar, span, trait) for span in both)
         if not early.std():
             detail = f"It needs two like {calendar.table}, on which people differ."
             yield Check("identity", trait, None, None, None, detail)
@@ -62,14 +65,14 @@ def identity(setup: WorldSetup, history: Parts) -> Iterator[Check]:
         yield Check("identity", trait, kept, _LEAST_CORRELATION, passed, detail)
 
 
-def _mean_over(history: Parts, calendar: Calendar, periods: Sequence[int], trait: str) -> Floats:
-    frames = history.frames(calendar.table, pl.col(calendar.unit).is_in(list(periods)))
+def _mean_over(parts: Parts, calendar: Calendar, periods: Sequence[int], trait: str) -> Floats:
+    frames = parts.frames(calendar.table, pl.col(calendar.unit).is_in(list(periods)))
     sums = sum((np.bincount(rows["person"], rows[trait]) for rows in frames if rows.height), np.zeros(1))
     return sums / max(len(periods), 1)
 
 
 def rewording(study: StudySettings, arm: str, tables: TableWriter) -> Iterator[Check]:
-    """The effect on the study's first measure, in the replicates of each wording."""
+    """Checks that the effect on the study's first measure is alike in the replicates of each wording."""
     name = next(iter(study.measures), "")
     card = tables.so_far("validity").filter(measure=name).tail(1).select("measure", "method", "time")
     series = tables.so_far("series").join(card, card.columns, maintain_order="left")
@@ -85,7 +88,9 @@ def rewording(study: StudySettings, arm: str, tables: TableWriter) -> Iterator[C
         effects, wording = (pairs["value"] - pairs["value_right"]).to_numpy(), pairs["replicate"].to_numpy() % WORDINGS
         (one, other), passed = survives(effects, wording)
         detail = f"The effect is {one:+.3g} in the first wording, and {other:+.3g} in the second."
-        yield Check("rewording", name, other, one, passed, detail + " Neither stands out from luck." * (passed is None))
+        if passed is None:
+            detail += " Neither stands out from luck."
+        yield Check("rewording", name, other, one, passed, detail)
 
 
 def survives(effects: Floats, wording: Ints) -> tuple[Floats, bool | None]:

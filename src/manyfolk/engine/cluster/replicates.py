@@ -9,8 +9,8 @@ from typing import Any, cast
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.shards import Shards
-from manyfolk.engine.cluster.crew import Crew
-from manyfolk.engine.cluster.joining import Cluster
+from manyfolk.engine.cluster.connection import Cluster
+from manyfolk.engine.cluster.pool import WorkerPool
 from manyfolk.engine.cluster.worker import Driver
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.settings.steps import wording_of
@@ -31,7 +31,9 @@ _SECONDS_BETWEEN_REPORTS = 0.5
 
 
 @dataclass(frozen=True)
-class _Kit:
+class _ReplicateInputs:
+    """What every worker needs, to simulate any replicate."""
+
     setup: WorldSetup
     population: Population
     has_model: bool
@@ -48,18 +50,22 @@ def simulate_on_workers(
     """Each worker needs so many bytes of `memory`. Cores that are left over serve as shards."""
     assert run.plan.setup
     size = min(cluster.cores, len(replicates))
-    kit = _Kit(run.plan.setup, run.plan.population, bool(run.services), cluster.shards(cluster.cores // size))
-    crew = Crew(size, kit, num_cpus=1, memory=int(min(memory, cluster.memory)))
+    inputs = _ReplicateInputs(
+        run.plan.setup, run.plan.population, bool(run.services), cluster.shards(cluster.cores // size)
+    )
+    pool = WorkerPool(size, inputs, num_cpus=1, memory=int(min(memory, cluster.memory)))
     try:
-        errands = [_Errand(key, parts, run.services, run.first_attitudes, advance) for key, parts in replicates.items()]
-        for _ in crew.carry_out(errands):
+        tasks = [
+            _ReplicateTask(key, parts, run.services, run.first_attitudes, advance) for key, parts in replicates.items()
+        ]
+        for _ in pool.run(tasks):
             advance(0)
     finally:
-        crew.dismiss()
+        pool.close()
 
 
-class _Errand:
-    """The driver's end of one history."""
+class _ReplicateTask:
+    """The driver's end of one replicate. It keeps the checkpoints, and answers the worker's prompts."""
 
     def __init__(
         self,
@@ -74,12 +80,12 @@ class _Errand:
         self.commit, self.state = parts.commit, parts.state
 
     @property
-    def kept(self) -> int:
+    def progress(self) -> int:
         return self._parts.commits
 
     def work(self) -> Callable[[Any, Driver], None]:
         self._parts.recover()
-        return _nothing if self._parts.is_done else partial(_live, self._key, self._attitudes(self._key))
+        return _nothing if self._parts.is_done else partial(_simulate, self._key, self._attitudes(self._key))
 
     def reached(self, steps: int) -> None:
         self._advance(steps - self._steps)
@@ -101,14 +107,16 @@ class _Errand:
         return self._services.similarity(query, texts)
 
 
-class _FarGateway(Gateway):
+class _RemoteGateway(Gateway):
     """A worker's gateway. It merges and predicts for its own people, and the driver asks and fits each surrogate."""
 
     def surrogate(self, question: Question, label: str) -> Surrogate:
         return cast(Driver, self._client).surrogate(question, label)
 
 
-class _FarKeeper:
+class _RemoteKeeper:
+    """A worker's store of checkpoints, which sends each file to the driver."""
+
     def __init__(self, driver: Driver) -> None:
         self._driver, self.commit, self.state = driver, driver.commit, driver.state
 
@@ -117,14 +125,14 @@ class _FarKeeper:
         self._driver.put(name, file.getvalue())
 
 
-def _nothing(kit: _Kit, driver: Driver) -> None:
-    """Its worker died after the last checkpoint."""
+def _nothing(inputs: _ReplicateInputs, driver: Driver) -> None:
+    """The work of a replicate that had finished before its worker died."""
 
 
-def _live(key: ReplicateKey, attitudes: Mapping[str, Floats], kit: _Kit, driver: Driver) -> None:
-    setup, study, services = kit.setup, kit.setup.study, None
-    if kit.has_model:
-        gateway = _FarGateway(cast(CachedModelClient, driver), kit.population, study.seed, study.surrogate)
+def _simulate(key: ReplicateKey, attitudes: Mapping[str, Floats], inputs: _ReplicateInputs, driver: Driver) -> None:
+    setup, study, services = inputs.setup, inputs.setup.study, None
+    if inputs.has_model:
+        gateway = _RemoteGateway(cast(CachedModelClient, driver), inputs.population, study.seed, study.surrogate)
         services = ModelServices(gateway, cast(Similarity, driver.similarity), wording_of(study.steps))
     steps, reported = 0, time.monotonic()
 
@@ -135,6 +143,6 @@ def _live(key: ReplicateKey, attitudes: Mapping[str, Floats], kit: _Kit, driver:
             driver.reached(steps)
             reported = time.monotonic()
 
-    writer = PartWriter(_FarKeeper(driver), setup.calendar.saved_together)
-    SimulationLoop(setup, key, services, attitudes, writer, kit.shards).run(advance)
+    writer = PartWriter(_RemoteKeeper(driver), setup.calendar.saved_together)
+    SimulationLoop(setup, key, services, attitudes, writer, inputs.shards).run(advance)
     driver.reached(steps)

@@ -24,20 +24,24 @@ _ESTIMATES = "estimates"
 
 @dataclass(frozen=True)
 class Average:
+    """Some outcomes' means in one arm, with their errors."""
+
     mean: Uncertain
-    """[subgroup, outcome]."""
+    """The mean over replicates: [subgroup, outcome]."""
     each: Floats
-    """[replicate, outcome], for everyone."""
+    """Everyone's mean in each replicate: [replicate, outcome]."""
     least: Floats | float = -np.inf
     most: Floats | float = np.inf
-    """[outcome]: its bounds, as far as people's values show them."""
+    """The bounds of each outcome, as far as people's values show them."""
 
     def widened(self, redrawn: Floats) -> "Average":
-        """By the error of the estimates that it rests on. `redrawn` is its [redraw, subgroup, outcome]."""
+        """The average with the error of the estimates that it rests on. `redrawn` is [redraw, subgroup, outcome]."""
         return replace(self, mean=Uncertain(self.mean.value, {**self.mean.errors, _ESTIMATES: as_error(redrawn)}))
 
 
 class Averages:
+    """Averages outcomes over people and replicates, by subgroup, for one method."""
+
     def __init__(self, plan: Plan, method: str) -> None:
         self._method, self._first, self._replicates = method, plan.study.arms[0], plan.study.replicates
         self._worded = method != BASELINE
@@ -47,12 +51,12 @@ class Averages:
         self._by_block = sparse.csc_array((groups.weights[members.col], cells), (BLOCKS * count, plan.people.height))
 
     def over_replicates(self, values: Floats) -> Average:
-        """From [replicate, outcome], for what belongs to the whole society. One replicate gives no interval."""
+        """Averages [replicate, outcome], for a measure of the whole society. One replicate gives no interval."""
         found = across_replicates(values[:, None], self._worded)
         return Average(found if len(values) > 1 else Uncertain(found.value, {"": values[:, None] * np.nan}), values)
 
     def over_people(self, replicates: Iterable[Floats | tuple[Floats, Floats]], luck: bool = True) -> Average:
-        """Each is [person, outcome], with NaN for those left out, or else a numerator and a denominator."""
+        """Averages each replicate's [person, outcome], in which NaN is left out, or a numerator and a denominator."""
         sums, positive, share = [], np.ones(1, bool), np.ones(1, bool)
         for values in replicates:
             above, below = values if isinstance(values, tuple) else (np.nan_to_num(values), ~np.isnan(values))
@@ -68,6 +72,8 @@ class Averages:
         return Average(mean, each[:, 0], np.where(positive, 0, -np.inf), np.where(share, 1, np.inf))
 
     def rows(self, outcomes: Sequence[Outcome], by_arm: Mapping[str, Average]) -> Rows:
+        """Lays each arm's averages out as rows of `estimates`, `series` and `effects`."""
+
         def table(arm: str, name: str, labels: Sequence[object], **values: Floats) -> pl.DataFrame:
             keys = {name: np.repeat(np.array(labels), len(outcomes)), "arm": arm, "method": self._method}
             keys |= zip(("measure", "option", "time"), zip(*list(outcomes) * len(labels), strict=True), strict=True)

@@ -44,7 +44,9 @@ def period_cards(
     # The study's own measures get their cards later.
     has_a_card = {card["measure"] for card in cards} | plan.study.measures.keys()
     for measure, reason in reasons.items():
-        for simulated_by in () if measure in has_a_card else output.by_method(arm):
+        if measure in has_a_card:
+            continue
+        for simulated_by in output.by_method(arm):
             if method := output.methods.in_simulation(simulated_by, measure):
                 labels = {"measure": measure, "arm": arm, "time": 0, "method": method}
                 cards.append(labels | asdict(unvalidated(reason)))
@@ -63,9 +65,9 @@ def _estimates(plan: Plan, method: str, arms: Mapping[str, Sequence[Parts]], mea
             arm: averages.over_people(_ratios(parts, calendar.table, periods, measures, worlds) for parts in replicates)
             for arm, replicates in arms.items()
         }
-        for world in worlds if method != RAW else ():
+        for world in worlds:
             respondents = [world.respondents_behind(name) for name, *_ in outcomes]
-            if any(respondents):
+            if any(respondents) and method != RAW:
                 ratios = np.array([plan.people.height / count if count else 0 for count in respondents])
                 by_arm = {arm: _widened(found, by_arm[first], world.name, ratios) for arm, found in by_arm.items()}
         yield from averages.rows(outcomes, by_arm)

@@ -59,6 +59,7 @@ def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:
 
 
 def _moved(series: pl.DataFrame, redraws: list[pl.DataFrame], number: int) -> pl.DataFrame:
+    """The table `series`, with each value moved as it is in one redraw."""
     keys = ["measure", "arm", "time", "method"]
     moves = pl.concat(redraws).filter(redraw=number).select(*keys, "by")
     return series.join(moves, keys, "left").with_columns(pl.col("value") + pl.col("by").fill_null(0)).drop("by")
@@ -80,11 +81,11 @@ class _Query:
         self._averages = Averages(run.plan, self._method(of_worlds, run.uncertain_tables))
 
     def estimates(self, series: list[pl.DataFrame], progress: Progress) -> Rows:
-        """`series` has the redraws of the measures that it reads from that table."""
+        """The measure's rows. `series` has the redraws of the measures that its query reads from that table."""
         by_time = self._by_time(self._rows)
         for rows in by_time.values():
             check_rows(self._plan, rows, self._key)
-        # One replicate of a total says nothing of its luck, so the redraws must. They cannot for a world's.
+        # One replicate of a total hides its simulation noise, so the redraws show that, unless a world made it.
         fresh_draws = "person" not in self._rows.columns and self._plan.study.replicates == 1 and not self._reads_worlds
         redrawn = self._redrawn(series, fresh_draws, progress) if (self._reads or series) and by_time else {}
         for time, rows in by_time.items():
@@ -99,7 +100,7 @@ class _Query:
     def _redrawn(
         self, series: list[pl.DataFrame], fresh_draws: bool, progress: Progress
     ) -> dict[tuple[int, str], Floats]:
-        """By time and arm: the query's [redraw, subgroup, 1], on answers as they might equally have been."""
+        """The query's [redraw, subgroup, 1] by time and arm, on answers as they might equally have been."""
         found, times = defaultdict(list), self._rows["time"].unique()
         with progress.bar(f"Finding the interval of {self._name}", REDRAWS, kept=False) as advance:
             for number in range(REDRAWS):
@@ -128,7 +129,7 @@ class _Query:
         return {int(time): then for (time,), then in rows.sort("time").group_by("time", maintain_order=True)}
 
     def _average(self, rows: pl.DataFrame) -> Average:
-        """A person with no row is left out."""
+        """The mean of one arm's rows at one time. A person with no row is left out."""
         plan = self._plan
 
         def spread(some: pl.DataFrame, by: str, size: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from manyfolk.engine.feature import StudyText, features_of
 from manyfolk.engine.settings.study import StudySettings
 
 _BLANK = re.compile(r"\{\s*([^\W\d][\w .-]*?)\s*\}")
-"""Braces around anything but a name, as in a piece of JSON, are just text."""
+"""A name in braces. Braces around anything else, as in a piece of JSON, are just text."""
 _PIPED = re.compile(r"\$\{\w+://[^{}]*\}")
 """Qualtrics' piped text, which comes along when a question is pasted."""
 _READ_IN_A_STEP = {"tell", "weather", "paraphrase", "opposite"}
@@ -17,7 +17,7 @@ _SWEEP = "Give its values, as in `sweep: {NAME: [one, two]}`, or write the words
 
 
 def check_blanks(study: StudySettings) -> None:
-    """A sweep has filled in its own names by now."""
+    """Refuses any blank that is left in a study's texts. A sweep has filled in its own by now."""
     for text in _texts(study):
         if piped := _PIPED.search(text.words):
             message = f"Nothing fills in {piped[0]}, so the model would read it as typed. Write the words."
@@ -45,7 +45,7 @@ def without_blanks(text: str, is_filled: Callable[[str], bool]) -> str:
 
 
 def _texts(study: StudySettings) -> Iterator[StudyText]:
-    """Each holds one string."""
+    """Every string of the study that the model reads, one at a time."""
     texts = [text for feature in features_of(study) for text in feature.texts()]
     for number, step in enumerate(study.steps):
         texts.append(StudyText(step.model_dump(include=_READ_IN_A_STEP), ("timeline", number)))

@@ -10,7 +10,7 @@ from manyfolk.people.population import Population
 
 
 def population_of(study: StudySettings, has_own_worlds: bool = False) -> Population:
-    """A world counts each person once in its taxes, roads and crowds, so its people are drawn to equal weights."""
+    """Builds the people. A world counts each person once, so with worlds they are drawn to equal weights."""
     built = (feature.population(has_own_worlds) for feature in features_of(study))
     population = next(filter(None, built), None) or build_population(study.people, study.seed, unweighted=study.lives)
     return replace(population, reference=with_set_values(population, study.steps)) if study.lives else population

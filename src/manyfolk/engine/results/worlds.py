@@ -90,7 +90,7 @@ class WorldResults:
 
     @property
     def compared_days(self) -> list[int]:
-        """The first on which the arms can differ, and the last."""
+        """The days that a report tabulates: the first on which the arms can differ, and the last."""
         return sorted({self.day if any(step.arms for step, _ in self.changes) else self.periods - 1, self.periods - 1})
 
     @property

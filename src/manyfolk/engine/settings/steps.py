@@ -26,11 +26,11 @@ class StepCost(Settings):
     """What a step costs a campaign, in play money."""
 
     flat: float = Field(default=0, ge=0)
-    """For the step as a whole."""
+    """The cost of the step as a whole."""
     per_person: float = Field(default=0, ge=0)
-    """For each person picked by `who`."""
+    """The cost for each person picked by `who`."""
     per_place: float = Field(default=0, ge=0)
-    """For each place picked by `at`."""
+    """The cost for each place picked by `at`."""
 
 
 class Step(Settings):
@@ -54,7 +54,7 @@ class Step(Settings):
     cost: (
         Annotated[StepCost, BeforeValidator(lambda given: given if isinstance(given, dict) else {"flat": given})] | None
     ) = None
-    """It counts against `campaign_budget`. A number alone stands for `flat`."""
+    """What the step costs, which counts against `campaign_budget`. A number alone stands for `flat`."""
     policy: Policy | None = None
     """New settings for a world, from then on."""
     set: dict[Text, Annotated[Text, BeforeValidator(_as_typed)]] = Field(default_factory=dict)
@@ -66,6 +66,11 @@ class Step(Settings):
 
     def happens_in(self, arm: str) -> bool:
         return not self.arms or arm in self.arms
+
+    @property
+    def policy_changes(self) -> dict[str, dict[str, Any]]:
+        """By world: the keys that the step's `policy` changes, with their new values."""
+        return self.policy.changes if self.policy else {}
 
     @property
     def text(self) -> str | None:

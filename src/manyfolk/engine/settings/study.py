@@ -63,9 +63,9 @@ class StudySettings(Settings):
     format: Annotated[int, AfterValidator(_known_format)] = FORMAT
     """The version of this format."""
     title: Text = "Untitled study"
-    """It heads the report."""
+    """The heading of the report."""
     seed: int = 1
-    """It decides every draw."""
+    """The number that decides every random draw."""
     model: ModelSettings = DEFAULT_MODEL
     """A model's name on huggingface.co, its folder, a server, or `none` for the baseline alone."""
     people: PeopleSettings = Field(default=PeopleSettings(), validate_default=True)
@@ -75,7 +75,7 @@ class StudySettings(Settings):
     arms: Annotated[Names, Field(min_length=1)] = ("control",)
     """The conditions of an experiment. Effects are against the first."""
     replicates: int = Field(default=1, ge=1, le=1000)
-    """How many times each arm is run, with fresh luck."""
+    """How many times each arm is run, with fresh random draws."""
     start: date = Field(default=date(2023, 9, 13), ge=date(1900, 1, 1), le=date(2200, 1, 1))
     """The first day. It decides weekends, holidays and bus timetables. The default is an ordinary Wednesday."""
     worlds: Annotated[WorldsSettings | None, BeforeValidator(named_alone)] = None
@@ -214,7 +214,7 @@ class StudySettings(Settings):
 
     def _check_worlds(self) -> None:
         for number, step in enumerate(self.steps):
-            for world in step.policy.changes if step.policy else ():
+            for world in step.policy_changes:
                 self.require_world(world, "timeline", number, "policy")
         days = sum(months_in(step.live or "") * 30.5 + seconds_in(step.live or "") / DAY for step in self.steps)
         if days > (_MOST_MONTHS * 30.5 if self.by_the_month else _MOST_DAYS):
@@ -254,9 +254,11 @@ class StudySettings(Settings):
                 raise Mistake("An effect is against the first arm. Name another as `arm`.", *key, "observed", place)
 
     def _check_parameters(self) -> None:
-        """Their names and values are checked as a run is planned, when the user's own worlds are known."""
+        """Checks only the arms. Names and values are checked as a run is planned, when the user's worlds are known."""
         for name, given in self.parameters.items():
-            for arm in given if isinstance(given, dict) else ():
+            if not isinstance(given, dict):
+                continue
+            for arm in given:
                 if "." not in name:
                     raise Mistake(f"Give each parameter its whole name, as in `{name}.{arm}`.", "parameters", name)
                 if arm not in self.arms:

@@ -127,7 +127,7 @@ class Policy(Settings):
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
         if not any(self.changes.values()):
-            raise Mistake("Say what changes, such as {social: {ranking: likeness}}.")
+            raise Mistake("Say what changes: a world's name, and under it some of that world's keys.")
         return self
 
     @model_serializer

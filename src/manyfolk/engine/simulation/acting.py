@@ -12,14 +12,16 @@ from manyfolk.engine.simulation.life import Life, World
 from manyfolk.engine.simulation.shard import Acted, Need, Shard
 
 SLOW_SECONDS = 0.05
-"""A quicker step would not pay for its columns' journey."""
+"""A quicker `act` is not split, since sending its columns to the shards would take longer."""
 
 
 class _NotSent(BaseException):
-    """No `except Exception` in a world may swallow it."""
+    """A shard asked for something that was not sent to it. No `except Exception` in a world may swallow this."""
 
 
 class Acting:
+    """Calls one world's `act` in one replicate, and checks daily that shards give the same as everyone at once."""
+
     def __init__(self, world: World, life: Life) -> None:
         self._world, self._life = world, life
         self._needs: dict[Need, Any] = {}
@@ -37,7 +39,7 @@ class Acting:
             life.tell(acted.told[text], text)
 
     def _at_once(self) -> Acted:
-        """It also learns what the shards will need."""
+        """Has everyone act in this process, and notes what the shards will need to be sent."""
         life, started = self._life, time.perf_counter()
         self._needs = {need: None for need in self._needs if need[0] != "choose"}
 
@@ -53,7 +55,7 @@ class Acting:
         return acted
 
     def _by_shards(self) -> Acted | None:
-        """None if one of them lacked something."""
+        """Has each shard act by itself. Gives None if one of them lacked something."""
         life, shares = self._life, self._life.shards.slices(self._life.size)
         values = {need: self._value(need) for need in self._needs}
         shards = [Shard(life, rows, partial(_sent, _cut(values, rows))) for rows in shares]
@@ -98,13 +100,13 @@ def _sent(values: Mapping[Need, Any], need: Need) -> Any:
 
 
 def _cut(values: Mapping[Need, Any], rows: slice) -> dict[Need, Any]:
-    """Columns are copied, as the step may have to be taken again."""
+    """The values that one shard needs. Columns are copied, since the step may have to be taken again."""
     cut = {need: value if need[0] == "shared" else value[rows] for need, value in values.items()}
     return {need: value.copy() if need[0] == "columns" else value for need, value in cut.items()}
 
 
 def _joined(parts: Sequence[Acted], sizes: Sequence[int]) -> Acted | None:
-    """None if they did not all touch the same things."""
+    """Puts the shards' results together. Gives None if they did not all touch the same things."""
     if any((p.columns.keys(), p.measured.keys()) != (parts[0].columns.keys(), parts[0].measured.keys()) for p in parts):
         return None
     return Acted(

@@ -19,6 +19,7 @@ _FIXED = ("person", "weight")
 
 
 def check_edit(life: Life, name: str, value: str, key: Key) -> None:
+    """Refuses a `set` of something that people lack, or to a value that it cannot take."""
     settable = [name for name in life.people.columns if name not in _FIXED]
     settable += [name for name in life.columns if name not in life.private and life.columns[name].ndim == 1]
     if name not in settable:
@@ -42,7 +43,7 @@ def check_edit(life: Life, name: str, value: str, key: Key) -> None:
 
 
 def edit(life: Life, chosen: Flags, name: str, value: str, code: int) -> None:
-    """`code` tells this value from the others that the study gives the attribute."""
+    """Gives the chosen people a new value. `code` tells it from the others that the study gives the attribute."""
     if is_attribute(life, name) or (name in life.mirrored and name in life.people.columns):
         life.columns.setdefault(edit_column(name), np.full(life.size, -1, np.int16))[chosen] = code
         life.people = with_edits(life.people, name, [value], np.where(chosen, 0, -1))
@@ -63,7 +64,9 @@ def with_set_values(population: Population, steps: Sequence[Step]) -> pl.DataFra
     reference = population.reference
     everyone, copies = np.zeros(reference.height, int), []
     for name, values in edited_values(steps).items():
-        for value in values if name in population.describe else ():
+        if name not in population.describe:
+            continue
+        for value in values:
             copy = with_edits(reference, name, [value], everyone)
             if copy[name].cast(pl.String)[0] not in reference[name].cast(pl.String):
                 copies.append(copy)
@@ -75,5 +78,5 @@ def with_set_values(population: Population, steps: Sequence[Step]) -> pl.DataFra
 
 
 def is_attribute(life: Life, name: str) -> bool:
-    """Where a file has a column named like a state that can be set, the state is meant."""
+    """Whether a name is a column of people's profiles. If a state that can be set shares it, the state is meant."""
     return name in life.people.columns and (name not in life.columns or name in life.private)

@@ -31,7 +31,7 @@ class FeatureWorld(World):
     """A world that comes with a feature. Every hook has a default that does nothing."""
 
     name: str
-    """Its key under `worlds`."""
+    """The world's key under `worlds`."""
     trait: str
     """A measure in which a person should be much the same from one period to another."""
     attributes: tuple[str, ...] = ()
@@ -47,17 +47,17 @@ class FeatureWorld(World):
         """Takes up the timeline's new values of these attributes, for these people. `before` has the old profiles."""
 
     def end_period(self, life: Life) -> None:
-        """Gives the day's or the month's measures. It is also called when a history ends during a day."""
+        """Gives the day's or the month's measures. It is also called when a replicate ends during a day."""
 
     def finish(self, life: Life) -> None:
-        """Records what is still under way."""
+        """Records whatever is still under way as a replicate ends."""
 
     def state(self) -> Columns:
-        """Whatever changes outside the life's own columns."""
+        """Whatever changes outside the life's own columns, for a checkpoint."""
         return {}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        """After `start`."""
+        """Takes up what `state` gave at a checkpoint. It is called after `start`."""
 
     def shared_rows(self) -> Rows:
         """The rows of its tables that all replicates share."""
@@ -84,15 +84,15 @@ class FeatureWorld(World):
         return {}
 
     def decisions(self) -> Sequence[Decision]:
-        """Those that a text may bear on."""
+        """The world's decisions that a text may bear on."""
         return ()
 
     def relevance(self, life: Life, text: str, decision: Decision) -> float:
-        """From 0 to 1."""
+        """How surely a text bears on one of the world's decisions, from 0 to 1."""
         return life.minds.relevance(text, decision)
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
-        """What may be asked of the six stages of life, and whether it surely is."""
+        """The questions that the world may put to the six stages of life, each with whether it surely does."""
         return iter(())
 
     def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:

@@ -18,7 +18,6 @@ from manyfolk.people.conditions import words_in
 from manyfolk.people.vocabulary import LEVELS
 
 _LIVE_NEXT = "No time passes after this step, so it would change nothing. Add a `live` step after it."
-_OTHERWISE = "Or add a town."
 
 
 class IdleSteps:
@@ -44,7 +43,7 @@ class IdleSteps:
             if step.weather and not (self._has_moods or self._own_worlds or self._asks_after(number)):
                 worlds = " and ".join(self._study.all_worlds.blocks)
                 message = f"The {worlds} alone takes no notice of the weather. Use `tell` for news that bears on it."
-                raise InputError(f"{message} {_OTHERWISE}", (*key, "weather"))
+                raise InputError(message, (*key, "weather"))
             for name, value in step.set.items():
                 self._check_legible(number, name, value)
                 if not (self._rules_read(number, name) or self._model_reads(number, name)):
@@ -117,7 +116,7 @@ class IdleSteps:
             return f"{nothing} Ask a question afterwards, or tell people something."
         if not self._lives_after(number):
             return _LIVE_NEXT
-        return f"{nothing} Remove the step. {_OTHERWISE}"
+        return f"{nothing} Add a world that responds to it, or remove the step."
 
 
 def _names(sql: str | None, column: str) -> bool:

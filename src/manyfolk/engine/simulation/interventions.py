@@ -1,4 +1,4 @@
-"""Carries out the timeline's steps in a life."""
+"""Carries out the timeline's steps in one replicate."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -36,8 +36,9 @@ class Interventions:
             chosen = select(state, step.who, key)
             check_spelling(state, step.who or "", key)
             for name, (_, words) in life.worded.items():
-                for word in set(re.findall(rf"\b{name} *[!<=>]+ *'([^']*)'", step.who or "")) - set(words):
-                    raise InputError(f"There is no {name} {word!r}. {suggest(word, words)}", key)
+                for word in re.findall(rf"\b{name} *[!<=>]+ *'([^']*)'", step.who or ""):
+                    if word not in words:
+                        raise InputError(f"There is no {name} {word!r}. {suggest(word, words)}", key)
             if not chosen.any() and not self._may_change(life, step):
                 raise InputError("Nobody meets this condition. Check its words' spelling.", key)
             for name, value in step.set.items():
@@ -77,12 +78,13 @@ class Interventions:
         self.enact_until(life, life.second)
 
     def enact_until(self, life: Life, second: int) -> None:
+        """Puts into force the policies of the steps before this second."""
         for number, step, time in self._steps:
             if time < second and step.happens_in(life.arm):
                 _enact(life, step, number)
 
     def reach(self, life: Life) -> pl.DataFrame:
-        """Rows of `treatments`, once a life has ended."""
+        """The rows of `treatments`: how many people each step has reached, once a replicate has ended."""
         rows, weights = [], life.people["weight"].to_numpy()
         for number, step, _ in self._steps:
             if step.happens_in(life.arm):
@@ -92,7 +94,7 @@ class Interventions:
         return pl.DataFrame(rows, ["step", "people", "share"], orient="row")
 
     def _may_change(self, life: Life, step: Step) -> bool:
-        """Whether others may meet its condition by the time that it happens."""
+        """Whether other people may meet a step's condition by the time that the step happens."""
         lasting = {state for world in self._worlds for state in world.lasting_states}
         changing = life.columns.keys() - lasting | self._values.keys()
         return not {name.casefold() for name in changing}.isdisjoint(words_in(step.who))
@@ -126,6 +128,6 @@ class Interventions:
 
 
 def _enact(life: Life, step: Step, number: int) -> None:
-    for world, changes in step.policy.changes.items() if step.policy else ():
+    for world, changes in step.policy_changes.items():
         life.policies[world] = changed(life.policies[world], changes)
         life.set_by |= {(world, key): number for key in changes}

@@ -39,7 +39,7 @@ class World(Protocol):
     """
 
     def start(self, life: "Life") -> None:
-        """Adds its columns. It is called afresh for every arm and replicate."""
+        """Adds the world's columns. It is called afresh for every arm and replicate."""
 
     def act(self, life: "Life") -> None:
         """The part of a step in which each person's columns change by that person's own, and by `shared`."""
@@ -66,7 +66,7 @@ class Life:
     """What a world sees and may change. The manual lists its public names; the rest are internal."""
 
     hours = TICK / HOUR
-    """The length of a step."""
+    """The length of a step, in hours."""
 
     def __init__(
         self,
@@ -98,7 +98,7 @@ class Life:
         self.worded: dict[str, tuple[str, Sequence[str]]] = {}
         """For the states that conditions know by words: the column of codes, and the word for each."""
         self.listeners: list[Callable[[Ints, str], None]] = []
-        """They are called once people's minds have taken in a text."""
+        """Functions that are called once people's minds have taken in a text."""
         self.private = {"need", "thought", "stirred", *map(at_first, topics)}
         """The columns that a study may not set."""
         self.mirrored: set[str] = set()
@@ -138,6 +138,7 @@ class Life:
         self._record(table, rows if isinstance(rows, pl.DataFrame) else pl.DataFrame(rows))
 
     def tell_rows(self, rows: Ints, text: str) -> None:
+        """Has the people in these rows read a text, and then tells the worlds that listen for texts."""
         self.minds.hear(rows, text, self.second)
         for listener in self.listeners:
             listener(rows, text)
@@ -171,7 +172,7 @@ class Life:
         return self.people.with_columns(state)
 
     def record_memories(self) -> None:
-        """Those made since it was last called."""
+        """Records the memories that have been made since this was last called."""
         if self._remembered:
             rows, *labels = zip(*self._remembered, strict=True)
             each = pl.DataFrame(labels, ["time", "kind", "text", "importance"], orient="col", strict=False)

@@ -28,10 +28,10 @@ class Watcher(Protocol):
     """Looks in on the replicates that are simulated in this process."""
 
     def attend(self, life: Life) -> None:
-        """It is called as each step begins."""
+        """Looks at a replicate as each of its steps begins."""
 
     def leave(self) -> None:
-        """It is called when all have ended."""
+        """Tidies up, when all replicates have ended."""
 
 
 class SimulationLoop:
@@ -75,7 +75,7 @@ class SimulationLoop:
         self._parts.finish(self._calendar.period_of(life.second))
 
     def step(self) -> None:
-        """Lives one step, whose phases are in this order."""
+        """Simulates one step, whose phases are in this order."""
         for phase in (self._follow_timeline, self._watch, self._act, self._settle, self._pass_time, self._end_period):
             phase()
 
@@ -136,10 +136,10 @@ class SimulationLoop:
         state = {
             f"{group}:{name}": np.asarray(value) for group, values in groups.items() for name, value in values.items()
         }
-        for name in [name for name, value in state.items() if value.dtype == object]:
-            raise InputError(
-                f"{name} cannot be saved in a checkpoint. Keep only NumPy arrays of numbers or text there."
-            )
+        for name, value in state.items():
+            if value.dtype == object:
+                mend = "Keep only NumPy arrays of numbers or text there."
+                raise InputError(f"{name} cannot be saved in a checkpoint. {mend}")
         return state | {"second": self.life.second}
 
     def _restore(self, saved: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from manyfolk.predictors.methods import ANCHORED, BASELINE, method_of, weakest_m
 from manyfolk.store.tables import Table
 
 _MIXED_TABLES = ("days", "months", "series", "treatments")
-"""These hold what several worlds measure, so the names that a query uses decide."""
+"""These tables hold what several worlds measure, so the names that a query uses decide."""
 
 
 class WorldMethods:
@@ -32,7 +32,7 @@ class WorldMethods:
         self._unanchored = method_of(model=model, humans=False)
 
     def of_measure(self, name: str) -> str:
-        """For a measure or a state of the worlds, a topic, or one of the study's `column` measures."""
+        """The method of a measure or a state of the worlds, a topic, or one of the study's `column` measures."""
         measure = self._study.measures.get(name)
         if measure and measure.column:
             read = [self._names[word] for word in words_in(measure.column) if word in self._names]
@@ -40,11 +40,11 @@ class WorldMethods:
         return self._of_own(name)
 
     def of_table(self, table: str) -> str:
-        """For a table that the worlds fill. In `days` and `months`, this is the column `method`."""
+        """The method of a table that the worlds fill. In `days` and `months`, this is the column `method`."""
         return method_of(model=self._model, humans=table in self._study.all_worlds.anchored_tables)
 
     def of_query(self, sql: str) -> str | None:
-        """For what a query reads of the worlds' tables, or None if it names none of them."""
+        """The method of what a query reads of the worlds' tables, or None if it names none of them."""
         words = set(re.findall(r"\w+", sql.casefold()))
         simulated = {table.name for table in self._tables if table.per_replicate or table.simulated}
         found = [self.of_table(table) for table in words & simulated if table not in _MIXED_TABLES]
@@ -54,7 +54,7 @@ class WorldMethods:
         return self._weakest(found) if found else None
 
     def in_simulation(self, method: str, measure: str) -> str | None:
-        """For a measure in a simulation by this method. None if a compared one would only repeat the leading one."""
+        """A measure's method in a simulation by `method`. None if that would only repeat the leading simulation."""
         if method == self.of_table("days"):
             return self.of_measure(measure)
         if method == BASELINE:

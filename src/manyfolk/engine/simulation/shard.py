@@ -15,13 +15,13 @@ from manyfolk.engine.simulation.life import Life
 from manyfolk.minds.columns import Columns
 
 Need = tuple[Any, ...]
-"""A name on `Life`, and then any key or arguments."""
+"""Something that a shard fetches: a name on `Life`, and then any key or arguments."""
 Fetch = Callable[[Need], Any]
 
 
 @dataclass
 class Acted:
-    """All that acting did. Each array has a row for each of the shard's people."""
+    """All that one `act` did. Each array has a row for each of the shard's people."""
 
     columns: Columns = field(default_factory=dict)
     told: Columns = field(default_factory=dict)
@@ -29,7 +29,7 @@ class Acted:
 
 
 class _Arrays(MutableMapping[str, Any]):
-    """They are fetched as they are used, so that only those need travel."""
+    """A shard's `columns` or `shared`. Arrays are fetched as they are used, so that only those need be sent."""
 
     def __init__(self, kind: str, names: Collection[str], fetch: Fetch, used: Columns) -> None:
         self._kind, self._names, self._fetch, self._used = kind, dict.fromkeys(names), fetch, used
@@ -57,7 +57,7 @@ class _Arrays(MutableMapping[str, Any]):
 
 
 class Shard:
-    """It has the public names of `Life`."""
+    """Some of the people, as a world's `act` sees them. It has the public names of `Life`."""
 
     def __init__(self, life: Life, rows: slice, fetch: Fetch) -> None:
         self._ids, self._key, self._fetch = life.ids[rows], (life.seed, life.replicate), fetch

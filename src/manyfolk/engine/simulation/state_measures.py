@@ -18,7 +18,7 @@ class StateMeasures:
         self.take(begun, dict.fromkeys(study.all_worlds.person_measures, np.zeros(begun.size, np.float32)))
 
     def take(self, life: Life, measured: Columns) -> Columns:
-        """Where a state and one of the period's measures share a name, the measure is meant."""
+        """Evaluates each expression. Where a state and a measure of the period share a name, the measure is meant."""
         if not self._expressions:
             return {}
         table = life.state_table().with_columns(pl.Series(name, own).fill_nan(None) for name, own in measured.items())

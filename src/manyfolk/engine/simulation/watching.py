@@ -1,4 +1,4 @@
-"""Hourly glimpses of minds, for a replay. They are of the first replicate, and of a sample of a large population."""
+"""Hourly records of people's minds, for the app. They cover the first replicate, and a sample of many people."""
 
 import math
 
@@ -12,12 +12,12 @@ _WATCHED = 10_000
 
 
 def watched_every(people: int) -> int:
-    """Those are watched whose number is a multiple of this."""
+    """The step between the numbers of the people who are recorded, which keeps them to 10,000."""
     return math.ceil(people / _WATCHED)
 
 
 def minds_of(life: Life) -> pl.DataFrame:
-    """Rows of `minds`."""
+    """The rows of the table `minds` for this moment."""
     some = slice(None, None, watched_every(life.size))
     levels = {name: life.columns[name][some].round(2) for name in (*NEEDS, *EMOTIONS, *life.minds.topics)}
     return pl.DataFrame({"person": life.ids[some], "time": life.now, **levels})

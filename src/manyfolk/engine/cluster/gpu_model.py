@@ -5,19 +5,21 @@ from functools import partial
 from typing import Any
 
 from manyfolk.core.errors import InputError
-from manyfolk.engine.cluster.crew import Crew
+from manyfolk.engine.cluster.pool import WorkerPool
 from manyfolk.engine.cluster.worker import Driver
 from manyfolk.predictors.backends.local.backend import LocalModel
 from manyfolk.predictors.backends.meter import Meter, Spend
 from manyfolk.predictors.backends.protocol import Choice, Prompt
 
-SHARE = 256
-"""Requests an errand. It is the same for any number of GPUs, since a model's arithmetic varies with its batches."""
+BATCH = 256
+"""The requests in one task. It does not depend on the GPUs, since a model's arithmetic varies with its batches."""
 
 
-class Replicas:
+class ReplicatedModel:
+    """A back end that spreads requests over one copy of a local model on each GPU."""
+
     def __init__(self, name: str, gpus: int) -> None:
-        self._crew = Crew(gpus, _Kit(name), num_cpus=0, num_gpus=1)
+        self._pool = WorkerPool(gpus, _LoadedModel(name), num_cpus=0, num_gpus=1)
         here = LocalModel(name)  # It only ever tokenizes.
         self.show, self.quote = here.show, here.quote
         self._identity: dict[str, str] = {}
@@ -30,44 +32,46 @@ class Replicas:
         return self._identity
 
     def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Any]]:
-        # Neighbours in this order share the most tokens.
+        # Neighbours in this order batch the most tokens.
         order = sorted(range(len(choices)), key=lambda place: (choices[place].question, choices[place].persona))
-        return self._ask("choose", choices, _shares(order), meter)
+        return self._ask("choose", choices, _batches(order), meter)
 
     def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, Any]]:
-        return self._ask("write", prompts, _shares(list(range(len(prompts)))), meter)
+        return self._ask("write", prompts, _batches(list(range(len(prompts)))), meter)
 
     def close(self) -> None:
-        self._crew.dismiss()
+        self._pool.close()
 
     def _ask(
-        self, verb: str, requests: Sequence[Choice | Prompt], shares: list[list[int]], meter: Meter
+        self, verb: str, requests: Sequence[Choice | Prompt], batches: list[list[int]], meter: Meter
     ) -> Iterator[dict[int, Any]]:
         answers: list[dict[int, Any]] = []
-        errands = [_Errand(verb, {p: requests[p] for p in share}, meter, answers.append, self._met) for share in shares]
+        tasks = [
+            _BatchTask(verb, {p: requests[p] for p in batch}, meter, answers.append, self._check_identity)
+            for batch in batches
+        ]
         try:
-            for _ in self._crew.carry_out(errands):
+            for _ in self._pool.run(tasks):
                 while answers:
                     yield answers.pop()
         finally:
-            for errand in errands:
-                errand.write_off()
+            for task in tasks:
+                task.write_off()
 
-    def _met(self, identity: dict[str, str]) -> None:
+    def _check_identity(self, identity: dict[str, str]) -> None:
         self._identity = self._identity or identity
-        for name in [name for name, own in identity.items() if own != self._identity[name]]:
-            message = (
-                f"Replicas differ in {name}: {identity[name]} and {self._identity[name]}. Use machines of one kind."
-            )
-            raise InputError(message, ("model",))
+        for name, own in identity.items():
+            if own != self._identity[name]:
+                message = f"Replicas differ in {name}: {own} and {self._identity[name]}. Use machines of one kind."
+                raise InputError(message, ("model",))
 
 
-def _shares(places: list[int]) -> list[list[int]]:
-    return [places[start : start + SHARE] for start in range(0, len(places), SHARE)]
+def _batches(places: list[int]) -> list[list[int]]:
+    return [places[start : start + BATCH] for start in range(0, len(places), BATCH)]
 
 
-class _Errand:
-    """The driver's end of one share."""
+class _BatchTask:
+    """The driver's end of one batch of requests."""
 
     def __init__(
         self,
@@ -75,10 +79,16 @@ class _Errand:
         requests: dict[int, Choice | Prompt],
         meter: Meter,
         take: Callable[[dict[int, Any]], None],
-        met: Callable[[dict[str, str]], None],
+        check_identity: Callable[[dict[str, str]], None],
     ) -> None:
-        self._verb, self._requests, self._meter, self._take, self.met = verb, requests, meter, take, met
-        self._reserved, self.kept = Spend(), 0
+        self._verb, self._requests, self._meter, self._take, self.check_identity = (
+            verb,
+            requests,
+            meter,
+            take,
+            check_identity,
+        )
+        self._reserved, self.progress = Spend(), 0
 
     def work(self) -> Callable[[Any, Driver], None]:
         self.write_off()
@@ -94,7 +104,7 @@ class _Errand:
 
     def deliver(self, answers: dict[int, Any]) -> None:
         self._requests = {place: request for place, request in self._requests.items() if place not in answers}
-        self.kept += len(answers)
+        self.progress += len(answers)
         self._take(answers)
 
     def write_off(self) -> None:
@@ -103,13 +113,17 @@ class _Errand:
             self.settle(self._reserved, self._reserved)
 
 
-class _Kit:
+class _LoadedModel:
+    """A worker's copy of the model, which is loaded when it is first needed."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.model: LocalModel | None = None
 
 
-class _FarMeter(Meter):
+class _RemoteMeter(Meter):
+    """A worker's meter, which passes all spending to the driver's."""
+
     def __init__(self, driver: Driver) -> None:
         super().__init__()
         self._driver = driver
@@ -121,9 +135,11 @@ class _FarMeter(Meter):
         self._driver.settle(reserved, actual)
 
 
-def _answer(verb: str, requests: dict[int, Choice | Prompt], kit: _Kit, driver: Driver) -> None:
-    kit.model = kit.model or LocalModel(kit.name)
-    driver.met(kit.model.identity())
+def _answer(verb: str, requests: dict[int, Choice | Prompt], inputs: _LoadedModel, driver: Driver) -> None:
+    inputs.model = inputs.model or LocalModel(inputs.name)
+    driver.check_identity(inputs.model.identity())
     places = list(requests)
-    for batch in getattr(kit.model, verb)(list(requests.values()), _FarMeter(driver)) if places else ():
+    if not places:
+        return
+    for batch in getattr(inputs.model, verb)(list(requests.values()), _RemoteMeter(driver)):
         driver.deliver({places[number]: answer for number, answer in batch.items()})

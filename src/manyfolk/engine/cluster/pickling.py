@@ -1,4 +1,4 @@
-"""What travels between the processes of one run. Nothing that is stored or shared is ever a parcel."""
+"""Pickles what travels between the processes of one run. Nothing that is stored or shared is ever pickled."""
 
 import pickle
 from collections.abc import Callable
@@ -9,7 +9,9 @@ from typing import Any
 from ray.cloudpickle import CloudPickler
 
 
-class _Packer(CloudPickler):  # type: ignore[misc]
+class _Pickler(CloudPickler):  # type: ignore[misc]
+    """Ray's pickler, which can also send an object that memoises its own methods."""
+
     def reducer_override(self, thing: Any) -> Any:
         # An object's own memo has no name to be found by, so it travels empty.
         if isinstance(thing, _lru_cache_wrapper) and (
@@ -23,11 +25,11 @@ def _memoised(function: Callable[..., Any], size: int | None) -> Any:
     return lru_cache(size)(function)
 
 
-def packed(thing: object) -> bytes:
-    """Arrays that Ray passes by itself arrive read-only, which worlds and compiled loops do not expect."""
-    _Packer(file := BytesIO()).dump(thing)
+def pickled(thing: object) -> bytes:
+    """Pickles by hand, since arrays that Ray passes by itself arrive read-only, which worlds do not expect."""
+    _Pickler(file := BytesIO()).dump(thing)
     return file.getvalue()
 
 
-def unpacked(parcel: bytes) -> Any:
-    return pickle.loads(parcel)
+def unpickled(message: bytes) -> Any:
+    return pickle.loads(message)

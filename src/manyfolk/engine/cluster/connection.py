@@ -22,6 +22,8 @@ _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_
 
 @dataclass(frozen=True)
 class Cluster:
+    """The resources of a Ray cluster that this process has joined."""
+
     cores: int
     gpus: int
     memory: float
@@ -34,7 +36,7 @@ class Cluster:
 
 
 def checked_workers(workers: Workers) -> Workers:
-    """It takes a number as text too, and neither starts nor imports Ray."""
+    """Checks a number of workers, which may come as text, or a cluster's address. Ray is not imported or started."""
     if isinstance(workers, str) and workers.strip().lstrip("-").isdecimal():
         workers = int(workers)
     address = _host_and_port(workers) if isinstance(workers, str) else None
@@ -52,20 +54,22 @@ def checked_workers(workers: Workers) -> Workers:
 
 @contextmanager
 def joined(workers: Workers) -> Iterator[Cluster | None]:
-    """A Ray that the calling program has already joined is used as it is, and left running."""
+    """Starts or joins Ray, unless there is one worker. A Ray that the program has already joined is left running."""
     if workers == 1:
         yield None
         return
     here = isinstance(workers, int)
-    # The second keeps a local Ray on loopback, on every system. Ray reads both as it is imported.
+    # The second variable keeps a local Ray on loopback, on every system. Ray reads both as it is imported.
     settings = {"RAY_USAGE_STATS_ENABLED": "0"} | ({"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"} if here else {})
     with _environment(settings), TemporaryDirectory() as home:
         import ray
 
         own = not ray.is_initialized()
         try:
-            if own:
-                _start(workers, Path(home)) if isinstance(workers, int) else _join(workers)
+            if own and isinstance(workers, int):
+                _start(workers, Path(home))
+            elif own:
+                _join(str(workers))
             nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
             cores, gpus = (int(sum(node.get(kind, 0) for node in nodes)) for kind in ("CPU", "GPU"))
             most = min(workers, cores) if isinstance(workers, int) else cores
@@ -94,7 +98,7 @@ def _start(cores: int, home: Path) -> None:
 
 
 def _token_file() -> Path:
-    """Ray's own, which keeps a machine's other users out. Ray would make it in the home that it is lent."""
+    """Ray's token file, which keeps a machine's other users out. Ray itself would make it in the temporary home."""
     file = Path.home() / ".ray" / "auth_token"
     if not file.exists():
         file.parent.mkdir(mode=0o700, exist_ok=True)
