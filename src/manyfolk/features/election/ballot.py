@@ -1,4 +1,4 @@
-"""The race as voters are told of it."""
+"""The ballot: the race and its candidates, as they are described to voters."""
 
 import re
 import tomllib
@@ -18,6 +18,11 @@ TURNOUT_OPTIONS = ("Yes", "No")
 
 @dataclass(frozen=True)
 class Ballot:
+    """An office and its candidates, and the questions that put them to a voter.
+
+    A blind one hides names and the year.
+    """
+
     office: str
     year: int | None
     candidates: Mapping[str, Candidate]
@@ -28,7 +33,10 @@ class Ballot:
         return cls(election.office, election.year, election.candidates, election.blind)
 
     def changed(self, changes: Mapping[str, Candidate]) -> "Ballot":
-        """A change that gives no name keeps the candidate, with a new description."""
+        """The ballot with some candidates replaced.
+
+        A change that gives no name keeps the name, with a new description.
+        """
         named = {
             key: Candidate(about=new.about, name=new.name or self.candidates[key].name) for key, new in changes.items()
         }
@@ -36,7 +44,7 @@ class Ballot:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """What voters call the candidates. Blind, a key stands in for a name, unless the key is the name."""
+        """The names that voters are given. On a blind ballot a key stands in for a name, unless the key is the name."""
         if not self.blind:
             return tuple(candidate.name or key for key, candidate in self.candidates.items())
         return tuple(
@@ -45,7 +53,7 @@ class Ballot:
         )
 
     def as_told(self, text: str) -> str:
-        """Blind, it loses the year, and the candidates' full names and surnames."""
+        """A text as voters get it. On a blind ballot it loses the year, and the candidates' full names and surnames."""
         if not self.blind:
             return text
         hidden = {str(self.year): "this year"} if self.year else {}
@@ -61,14 +69,16 @@ class Ballot:
             fill(BALLOT_WORDS["candidate"], {"name": name, "about": self.as_told(candidate.about)})
             for name, candidate in zip(self.names, self.candidates.values(), strict=True)
         ]
-        return "\n".join([fill(race, {"year": self.year, "office": self.office}), *lines[:: -1 if reverse else 1]])
+        if reverse:
+            lines.reverse()
+        return "\n".join([fill(race, {"year": self.year, "office": self.office}), *lines])
 
     def question(self, measure: str, situation: Situation | None = None) -> Question:
         options = self.names if measure == VOTE else TURNOUT_OPTIONS
         return Question(self._wordings(BALLOT_WORDS[measure]), options, situation or Situation())
 
     def memory_probe(self) -> list[Choice]:
-        """Asks the model who won."""
+        """The prompts that ask the model who won, to test whether it remembers the election."""
         question = Question(self._wordings(BALLOT_WORDS["memory"]["question"]), self.names)
         return [question.choice({}, BALLOT_WORDS["memory"]["persona"], variant) for variant in range(question.variants)]
 

@@ -1,4 +1,4 @@
-"""Where each region is expected to land."""
+"""Projects each region's previous result onto a new overall share, by uniform swing."""
 
 from dataclasses import replace
 
@@ -11,7 +11,10 @@ from manyfolk.stats.offsets import LEAST_SHARE, offsets
 
 
 def swung(previous: Returns, overall: Floats, shifts: Floats | None = None) -> Returns:
-    """Uniform swing in log odds, after any `shifts` [region, option]. A new candidate starts level everywhere."""
+    """The previous returns after any `shifts` [region, option] and a uniform swing in log odds to the `overall` shares.
+
+    A new candidate starts level everywhere.
+    """
     stood = previous.votes.any(axis=0)
     logits = np.log(np.where(stood, previous.shares.clip(LEAST_SHARE), 1)) + (0 if shifts is None else shifts)
     sizes = previous.votes.sum(axis=1)

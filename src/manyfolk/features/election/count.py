@@ -10,37 +10,41 @@ from manyfolk.core.randomness import generator
 
 SIMULATIONS = 20_000
 TAIL_DEGREES = 5
-"""A few elections size the errors, so they follow Student's t: in some simulations all of them are larger."""
+"""The degrees of freedom of the errors' Student's t. Few elections size the errors, so their tails are heavy."""
 
 
 @dataclass(frozen=True)
 class Count:
-    """The last contest is the whole electorate."""
+    """The outcome of each simulated election. The last contest is the whole electorate."""
 
     winners: Ints
-    """[simulation, contest]."""
+    """The option that leads [simulation, contest]."""
     seats: Ints
-    """[simulation, option]."""
+    """The seats won [simulation, option]."""
     elected: Ints
-    """[simulation], or -1 for nobody."""
+    """The option elected in each simulation, or -1 for nobody."""
     tipping: Ints
-    """[simulation]: the contest that took the one elected past half the seats, or -1."""
+    """In each simulation, the contest that took the winner past half the seats, or -1."""
 
 
 def simulated(shares: Floats, errors: Mapping[Hashable, Floats], seed: int) -> Floats:
-    """[simulation, contest, option]. Luck is keyed by the source of error, so arms and methods share theirs."""
+    """Simulated shares [simulation, contest, option].
+
+    Draws are keyed by source of error, so arms and methods share them.
+    """
     deviations = np.zeros((SIMULATIONS, *shares.shape), np.float32)
     for source, parts in errors.items():
         if parts.any():
-            luck = generator(seed, "election", str(source)).standard_normal((len(parts), SIMULATIONS), np.float32)
-            deviations += np.tensordot(luck.T, parts.astype(np.float32), 1)
+            normals = generator(seed, "election", str(source)).standard_normal((len(parts), SIMULATIONS), np.float32)
+            deviations += np.tensordot(normals.T, parts.astype(np.float32), 1)
     deviations *= np.sqrt(TAIL_DEGREES / generator(seed, "tails").chisquare(TAIL_DEGREES, (SIMULATIONS, 1, 1)))
     return shares.astype(np.float32) + deviations
 
 
 def count(shares: Floats, seats: Ints, needs_majority: bool) -> Count:
-    """`shares` is [simulation, contest, option]. Each contest's seats all go to its leader, and most seats wins."""
-    winners, options = shares.argmax(axis=2), np.arange(shares.shape[2])
+    """Counts shares [simulation, contest, option]. Each contest's seats all go to its leader, and most seats wins."""
+    winners = shares.argmax(axis=2)
+    options = np.arange(shares.shape[2])
     won = np.stack([(winners == option) @ seats for option in options], axis=1)
     first, most = won.argmax(axis=1), won.max(axis=1)
     has_majority = most > seats.sum() / 2

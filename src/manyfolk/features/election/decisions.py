@@ -10,8 +10,8 @@ import polars as pl
 from manyfolk.core.arrays import Floats
 from manyfolk.features.election.plan import ElectionPlan
 from manyfolk.features.election.presidential import leanings
-from manyfolk.features.survey.answers import Answers, Predicted
-from manyfolk.features.survey.measurement import Estimate, Measurement
+from manyfolk.features.survey.answers import Predicted, SurveyAnswers
+from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.polling import poll
 from manyfolk.features.survey.script import ScheduledQuestion
 from manyfolk.features.survey.tabulation import estimates_and_effects
@@ -24,13 +24,14 @@ from manyfolk.store.tables import TableWriter
 
 @dataclass(frozen=True)
 class Leanings:
-    """Logits [person, option], before polls and past results set their level."""
+    """People's logits [person, option] for one decision, before polls and past results set their level."""
 
     arms: dict[str, Floats]
+    """The simulated people's logits in each arm."""
     usual: Floats
-    """Of the people without the study's what-if changes, in the neutral situation."""
+    """The logits of the electorate without the study's what-if changes, in the neutral situation."""
     humans: dict[str, Uncertain] = field(default_factory=dict)
-    """For each arm, if the study's own humans set them: the estimate from those, with its errors."""
+    """Each arm's estimate with its errors, if the logits were fitted to the study's own humans."""
 
 
 class BallotDecision:
@@ -38,38 +39,40 @@ class BallotDecision:
 
     def __init__(self, plan: ElectionPlan, gateway: Gateway | None, scheduled: ScheduledQuestion) -> None:
         self._plan, self._gateway, self._inputs = plan, gateway, plan.inputs
-        self.scheduled, (self.item,) = scheduled, scheduled.items
+        self.scheduled = scheduled
+        (self.item,) = scheduled.items
         rows = dict.fromkeys(plan.study.arms, plan.people)
         self.polled = poll(plan.survey, gateway, scheduled, self.item, rows) if gateway else None
         self.anchoring = 0
         """How many of the study's humans were fitted."""
 
     def leanings(self, model: bool) -> Leanings:
+        """People's logits for this decision, from humans, the shipped surveys or, with `model`, the model."""
         if self.item.measure in self._inputs.surveyed:
             return self._from_humans(model)
         arms, people, usual = self._plan.study.arms, self._plan.population.table, self._inputs.usual
         if not (model and self.polled and self.polled.neutral and self._gateway):
-            return Leanings(dict.fromkeys(arms, self._surveyed[0]), self._surveyed[1])
+            return Leanings(dict.fromkeys(arms, self._shipped_leanings[0]), self._shipped_leanings[1])
         neutral = self.polled.neutral
         own = centred_logits(neutral.probabilities)
         if self._inputs.settings.college:
-            logits, of_usual = self._surveyed
+            logits, electorate_logits = self._shipped_leanings
         elif usual is None:
-            logits = of_usual = own
+            logits = electorate_logits = own
         else:
             nothing = np.zeros(len(self._plan.survey.script.tells), dtype=bool)
             question = self._plan.survey.script.question(self.scheduled, self.item, nothing)
             chosen = self._gateway.predict(usual.select(people.columns), question, self.item.measure)
-            logits, of_usual = own, centred_logits(chosen.by_variant.mean(axis=1))
+            logits, electorate_logits = own, centred_logits(chosen.by_variant.mean(axis=1))
         in_arms = {
             arm: logits if raw is neutral else logits + centred_logits(raw.probabilities) - own
             for arm, raw in self.polled.arms.items()
         }
-        return Leanings(in_arms, of_usual)
+        return Leanings(in_arms, electorate_logits)
 
     @cached_property
-    def _surveyed(self) -> tuple[Floats, Floats]:
-        """Of the people and the usual ones: from the surveys that come with manyfolk, or else all alike."""
+    def _shipped_leanings(self) -> tuple[Floats, Floats]:
+        """The logits of the people and of the electorate, from the shipped surveys, or else all zero."""
 
         def of(people: pl.DataFrame) -> Floats:
             if not settings.college:
@@ -87,7 +90,8 @@ class BallotDecision:
     def _from_humans(self, model: bool) -> Leanings:
         study, measurement = self._plan.study, self._measurement
         fitting, _ = measurement.humans.split(study.humans.anchor if study.humans else None, study.seed)
-        anchor, self.anchoring = measurement.fit(fitting, model), len(fitting)
+        anchor = measurement.fit(fitting, model)
+        self.anchoring = len(fitting)
         fit = measurement.shares_by(anchor)
         fitted = {arm: measurement.fitted(fit, fitting, arm) for arm in study.arms}
         neutral = np.log(anchor.probabilities(measurement.evidence.neutral))
@@ -98,14 +102,14 @@ class BallotDecision:
 class BallotRecorder:
     """Records the estimates and people's answers in the survey's tables."""
 
-    def __init__(self, answers: Answers, tables: TableWriter) -> None:
+    def __init__(self, answers: SurveyAnswers, tables: TableWriter) -> None:
         self._answers, self.tables = answers, tables
 
     def record_estimates(
         self, decision: BallotDecision, subgroups: Sequence[str], method: str, by_arm: Mapping[str, Uncertain]
     ) -> None:
-        """`by_arm` has [subgroup, option] for every arm, beginning with the first."""
-        estimates = {arm: Estimate(shares, np.zeros(len(subgroups), int)) for arm, shares in by_arm.items()}
+        """Records one method's shares [subgroup, option]. `by_arm` has every arm, beginning with the first."""
+        estimates = {arm: ItemEstimate(shares, np.zeros(len(subgroups), int)) for arm, shares in by_arm.items()}
         item, time, first = decision.item, decision.scheduled.time, next(iter(by_arm))
         for table, frame in estimates_and_effects(item, time, subgroups, method, estimates, first):
             self.tables.add(table, frame.with_columns(extrapolated=False))

@@ -20,6 +20,7 @@ from manyfolk.features.election.tally import tally
 from manyfolk.features.election.voters import calibrated_voters, raw_voters
 from manyfolk.predictors.backends.protocol import Choice
 from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.methods import ANCHORED, BASELINE, HUMAN, RAW
 from manyfolk.predictors.prompted import Sensitivity
 from manyfolk.stats.redraws import Redraws
 from manyfolk.stats.uncertain import Uncertain
@@ -27,7 +28,7 @@ from manyfolk.store.tables import TableWriter
 
 
 def further_prompts(inputs: ElectionInputs, seed: int) -> Iterator[Choice]:
-    """What an election asks the model besides its two questions."""
+    """The prompts that an election needs besides its two questions."""
     if inputs.settings.college:
         yield from swing_prompts(inputs, seed)
     if inputs.results:
@@ -47,17 +48,19 @@ class Election:
 
         self._methods = {measure: inputs.methods(measure, gateway is not None) for measure in (TURNOUT, VOTE)}
         wanted = {*self._methods[TURNOUT], *self._methods[VOTE]}
-        self._voters = {"raw": raw_voters(plan, turnout, vote)} if "raw" in wanted else {}
-        if "anchored" in wanted:
-            self._voters["anchored"] = calibrated_voters(plan, turnout, vote, True, self._swing)
-        if "baseline" in wanted:
-            self._voters["baseline"] = calibrated_voters(plan, turnout, vote, False, None)
+        self._voters = {RAW: raw_voters(plan, turnout, vote)} if RAW in wanted else {}
+        if ANCHORED in wanted:
+            self._voters[ANCHORED] = calibrated_voters(plan, turnout, vote, True, self._swing)
+        if BASELINE in wanted:
+            self._voters[BASELINE] = calibrated_voters(plan, turnout, vote, False, None)
         probe = Ballot.of(inputs.settings).memory_probe()
         self._recalled = gateway.choose(probe, "who won").mean(axis=0) if gateway and inputs.results else None
 
     def record(self, recorder: BallotRecorder) -> None:
+        """Writes the estimates, cards, answers, counts and scores."""
         tables = recorder.tables
-        scoring, first = Scoring(self._plan, self._forecaster), self._plan.study.arms[0]
+        scoring = Scoring(self._plan, self._forecaster)
+        first = self._plan.study.arms[0]
         for decision in self._decisions:
             shares, sensitivity = self._estimate(decision, recorder)
             labels = {"measure": decision.item.measure, "time": decision.scheduled.time}
@@ -72,14 +75,14 @@ class Election:
                 tables.add_rows("scores", scoring.scores(forecasts, self._recalled))
         if (actual := scoring.actual_contests()) is not None:
             for table, frame in tally(self._inputs, Uncertain(actual), None):
-                tables.add(table, frame.with_columns(arm=pl.lit(first), method=pl.lit("human")))
+                tables.add(table, frame.with_columns(arm=pl.lit(first), method=pl.lit(HUMAN)))
 
     def about(self) -> dict[str, Any]:
-        """What the report says of the method."""
+        """The facts about the forecast's method that the run records for its report."""
         inputs, errors, swing = self._inputs, self._forecaster.errors, self._swing
         year, college = inputs.settings.year or 0, inputs.settings.college
         return {
-            "regions": inputs.attribute and inputs.attribute.name,
+            "regions": inputs.attribute.name if inputs.attribute else None,
             "informed": inputs.informed,
             "altered": inputs.usual is not None,
             "subgroup": inputs.subgroup,
@@ -92,7 +95,7 @@ class Election:
             },
             "overall_error": errors.overall / POINT,
             "regional_error": errors.stray / POINT,
-            "swing": swing and {name: value for name, value in vars(swing).items() if name != "states"},
+            "swing": {name: value for name, value in vars(swing).items() if name != "states"} if swing else None,
         }
 
     def _estimate(
@@ -100,23 +103,23 @@ class Election:
     ) -> tuple[dict[str, dict[str, Uncertain]], Sensitivity | None]:
         """Records the shares by subgroup, and gives them by method and arm."""
         forecaster, arms, subgroups = self._forecaster, self._plan.study.arms, self._forecaster.groups.labels
-        shares, sensitivity = {}, None
+        shares = {}
+        sensitivity = None
         for method in self._methods[decision.item.measure]:
             voters = self._voters[method]
-            if method == "raw":
+            if method == RAW:
                 raws = {arm: forecaster.raw(decision, voters, arm) for arm in arms}
-                shares[method], sensitivity = {arm: raws[arm][0] for arm in arms}, raws[arms[0]][1]
+                shares[method] = {arm: raws[arm][0] for arm in arms}
+                sensitivity = raws[arms[0]][1]
             else:
-                shares[method] = {
-                    arm: forecaster.calibrated(decision, voters, arm, method == "anchored") for arm in arms
-                }
+                shares[method] = {arm: forecaster.calibrated(decision, voters, arm, method == ANCHORED) for arm in arms}
             recorder.record_estimates(decision, subgroups, method, shares[method])
         return shares, sensitivity
 
     def _count(self, shares: dict[str, dict[str, Uncertain]], tables: TableWriter) -> None:
         for method, by_arm in shares.items():
             # Nothing sizes the errors of a forecast that no real voter informs, so it gets no chances.
-            seed = self._plan.study.seed if method != "raw" else None
+            seed = self._plan.study.seed if method != RAW else None
             for arm, found in by_arm.items():
                 for table, frame in tally(self._inputs, self._forecaster.in_contests(found), seed):
                     tables.add(table, frame.with_columns(arm=pl.lit(arm), method=pl.lit(method)))

@@ -1,4 +1,4 @@
-"""The people of whom polls and results speak, who may not be those whom a study simulates."""
+"""The electorate that polls and results describe, which may differ from the people that a study simulates."""
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,10 @@ _ENOUGH_TO_TELL = 200
 
 
 def electorate_of(study: ElectionStudy, people: pl.DataFrame) -> PeopleSettings:
-    """The College's is the nation as it is. Any other race's has the study's margins, signed changes aside."""
+    """The settings that build the electorate.
+
+    For the Electoral College it is the nation as it is. Any other race keeps the study's margins, except signed ones.
+    """
     election, settings = study.election, study.people
     assert election
     if election.whole_electorate and not settings.where:
@@ -37,7 +40,7 @@ def differences(settings: PeopleSettings, electorate: PeopleSettings, people: pl
 
 
 def check_is_a_nation(electorate: pl.DataFrame) -> None:
-    """A pool or a file may hold a subgroup alone, with no `where` to say so."""
+    """Refuses people who are plainly a subgroup, as a pool or a file may be with no `where` to say so."""
     for name in ("party", "race", "gender", "age_group"):
         levels = LEVELS[name]
         counts = np.bincount(standard_codes(electorate, name), minlength=len(levels) + 1)[:-1]
@@ -51,4 +54,5 @@ def check_is_a_nation(electorate: pl.DataFrame) -> None:
 
 
 def _picked_by(settings: PeopleSettings, people: pl.DataFrame) -> set[str]:
+    """The columns, in lower case, that `people.where` names."""
     return set(map(str.casefold, names_in(settings.where or ""))) & set(map(str.casefold, people.columns))

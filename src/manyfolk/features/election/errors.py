@@ -1,4 +1,4 @@
-"""How wrong a forecast may be. For the presidency it is sized from earlier elections, and from nothing else."""
+"""The sizes and correlations of a forecast's errors. For the presidency they are fitted to earlier elections alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,47 +19,53 @@ from manyfolk.people.us_summaries import CENSUS, cell_codes, state_table
 POINT = 0.04
 """One point of an even two-way share, in log odds."""
 NO_POLL = 10.0
-"""Assumed, for a race or a region that no poll covers."""
+"""The assumed error, in points, for a race or a region that no poll covers."""
 MINOR_PARTIES = 0.7
-"""Assumed, for the log of their share."""
+"""The assumed error in the log of the minor parties' share."""
 PRIOR_ELECTIONS = 2
+"""How many earlier elections an assumed error counts as, when it is pooled with observed ones."""
 
 
 @dataclass(frozen=True)
-class Errors:
-    """In log odds."""
+class ForecastErrors:
+    """A forecast's errors, as standard deviations in log odds."""
 
     parts: Floats
-    """[part, region, option]. Parts are independent. The last region is for people who have none."""
+    """Independent components [part, region, option] of the error. The last region is for people who have none."""
     overall: float
     stray: float
     """How far one region, district or group strays from the overall error."""
 
 
-def assumed(overall: float, stray: float, regions: int, options: int) -> Errors:
-    """Every option errs by itself, everywhere at once and in each region. The sizes are in points."""
+def assumed(overall: float, stray: float, regions: int, options: int) -> ForecastErrors:
+    """Errors of assumed sizes, in points.
+
+    Each option errs independently, both everywhere at once and in each region.
+    """
     places = np.vstack([np.full(regions + 1, overall), np.eye(regions, regions + 1) * stray]) * POINT
     parts = np.einsum("pr,qo->pqro", places, np.eye(options) / np.sqrt(2))
-    return Errors(parts.reshape(-1, regions + 1, options), overall * POINT, stray * POINT)
+    return ForecastErrors(parts.reshape(-1, regions + 1, options), overall * POINT, stray * POINT)
 
 
 def two_party_logits(votes: Floats) -> Floats:
-    """From [..., party], Democratic first."""
+    """The log odds of Democratic against Republican, from votes [..., party] in that order."""
     return np.log(votes[..., 0] / votes[..., 1])
 
 
 def swings(earlier: Sequence[PastElection]) -> Floats:
-    """[pair of elections, state]."""
+    """The change in two-party log odds [pair of elections, state] from each election to the next."""
     return np.diff([two_party_logits(past.states.votes) for past in earlier], axis=0)
 
 
 def toward_democrats(options: Sequence[str]) -> Floats:
-    """[option]: the logits that move the two-party log odds by 1."""
+    """The change in each option's logit that moves the two-party log odds by 1."""
     return np.array([{DEMOCRATIC: 0.5, REPUBLICAN: -0.5}.get(option, 0.0) for option in options])
 
 
-def presidential(earlier: Sequence[PastElection], expected: Returns, poll: Poll | None, given: float | None) -> Errors:
-    """For all the states. `given` replaces the national error, in points."""
+def presidential(
+    earlier: Sequence[PastElection], expected: Returns, poll: Poll | None, given: float | None
+) -> ForecastErrors:
+    """The errors for all states, sized from earlier elections. `given` replaces the national error, in points."""
     nation = np.array([past.states.overall for past in earlier])
     if poll:
         pairs = [(past.poll, shares) for past, shares in zip(earlier, nation, strict=True) if past.poll]
@@ -78,29 +84,31 @@ def presidential(earlier: Sequence[PastElection], expected: Returns, poll: Poll 
     direction = toward_democrats(expected.options)
     others = np.eye(len(direction))[direction == 0, None] * np.full((len(STATES) + 1, 1), minor)
     stray = float(np.sqrt(np.square(states).sum(axis=0).mean()))
-    return Errors(np.concatenate([places[:, :, None] * direction, others]), national, stray)
+    return ForecastErrors(np.concatenate([places[:, :, None] * direction, others]), national, stray)
 
 
 def state_covariance(observed: Floats) -> Floats:
-    """Of states' swings about the nation's, by maximum likelihood: neighbours, look-alikes, and each state alone."""
+    """The covariance of states' swings about the nation's, by maximum likelihood over the three `_kernels`."""
     kernels = _kernels()
 
-    def surprise(log_variances: Floats) -> float:
+    def deviance(log_variances: Floats) -> float:
         # The 1 leaves each election's common swing free.
         covariance = np.tensordot(np.exp(log_variances), kernels, 1) + 1
         squares = np.sum(observed.T * np.linalg.solve(covariance, observed.T))
         return float(len(observed) * np.linalg.slogdet(covariance)[1] + squares)
 
-    best = minimize(surprise, np.full(len(kernels), -6.0), bounds=[(-9, 0)] * len(kernels))
+    best = minimize(deviance, np.full(len(kernels), -6.0), bounds=[(-9, 0)] * len(kernels))
     return np.tensordot(np.exp(best.x), kernels, 1)
 
 
 def _typical(prior: float, earlier: Sequence[float] | Floats) -> float:
+    """The root mean square of earlier errors, pooled with an assumed one."""
     return float(np.sqrt((PRIOR_ELECTIONS * prior**2 + np.square(earlier).sum()) / (PRIOR_ELECTIONS + len(earlier))))
 
 
 @cache
 def _kernels() -> Floats:
+    """Three similarity matrices of the states: same census region, similar demographics, and identity."""
     cells = cell_codes(CENSUS[1:])
     # Black, Hispanic, with a degree, and aged sixty or more.
     kinds = np.array([cells["race"] == 1, cells["race"] == 2, cells["education"] >= 3, cells["age_group"] >= 4])

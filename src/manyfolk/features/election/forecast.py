@@ -9,44 +9,50 @@ from scipy.special import softmax
 from manyfolk.core.arrays import Floats
 from manyfolk.features.election import errors, presidential
 from manyfolk.features.election.decisions import BallotDecision
-from manyfolk.features.election.errors import Errors
+from manyfolk.features.election.errors import ForecastErrors
 from manyfolk.features.election.plan import ElectionPlan
 from manyfolk.features.election.settings import TURNOUT, VOTE
 from manyfolk.features.election.swing import Swing
-from manyfolk.features.election.voters import Voters
+from manyfolk.features.election.voters import VoterProbabilities
 from manyfolk.predictors.prompted import Sensitivity
 from manyfolk.stats.shares import with_response_error
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.uncertain import Uncertain
 
 TURNOUT_ERROR, UNKNOWN_TURNOUT_ERROR = 4.0, 20.0
-"""Assumed, in points: with and without anything from real voters to set the level."""
+"""The assumed errors of turnout in points, with and without anything from real voters to set its level."""
 ELECTION, DISTRICT = "election", "district"
 
 
 def slopes(shares: Floats) -> Floats:
-    """[..., option, option]: how shares move with their logits."""
+    """The derivatives [..., option, option] of shares with respect to their logits."""
     return shares[..., None] * (np.eye(shares.shape[-1]) - shares[..., None, :])
 
 
 class Forecaster:
+    """Turns voters' probabilities into shares by subgroup and by contest, with their errors."""
+
     def __init__(self, plan: ElectionPlan, swing: Swing | None) -> None:
         self._plan, self._inputs, self._swing = plan, plan.inputs, swing
-        self.groups, attribute = Subgroups(plan.groups, plan.people), plan.inputs.attribute
+        self.groups = Subgroups(plan.groups, plan.people)
+        attribute = plan.inputs.attribute
         self._sample = self.groups.sample(plan.study.seed)
         self._places = attribute.codes(plan.people) if attribute else np.zeros(plan.people.height, int)
         self.rows = np.roll(np.arange(len(plan.inputs.regions) + 1), -1)
         """The subgroup of each region, and then that of everyone. Regions are the first group."""
         self.errors = plan.inputs.errors()
 
-    def raw(self, decision: BallotDecision, voters: Voters, arm: str) -> tuple[Uncertain, Sensitivity]:
+    def raw(self, decision: BallotDecision, voters: VoterProbabilities, arm: str) -> tuple[Uncertain, Sensitivity]:
+        """The raw model's shares by subgroup, and their sensitivity to order and wording."""
         assert decision.polled
         groups = self._counted(decision, voters, arm)
         shares, sensitivity = decision.polled.arms[arm].shares_and_sensitivity(groups, self._plan.study.seed)
         return replace(shares, value=groups.means(voters.probabilities[decision.item.measure][arm])), sensitivity
 
-    def calibrated(self, decision: BallotDecision, voters: Voters, arm: str, model: bool) -> Uncertain:
-        measure, groups = decision.item.measure, self._counted(decision, voters, arm)
+    def calibrated(self, decision: BallotDecision, voters: VoterProbabilities, arm: str, model: bool) -> Uncertain:
+        """The anchored shares by subgroup or, without `model`, the baseline's."""
+        measure = decision.item.measure
+        groups = self._counted(decision, voters, arm)
         probabilities, pinned = voters.probabilities[measure][arm], voters.pinned[measure]
         expected = self._expected_errors(decision, bool(pinned), model)
         value, drawn = groups.means(probabilities), groups.sampling_errors(probabilities)
@@ -64,15 +70,17 @@ class Forecaster:
         }
         if humans := voters.leanings[measure].humans.get(arm):
             # Where the level was set, the humans' error lies only in what the arm changes.
-            humans = humans - voters.leanings[measure].humans[self._plan.study.arms[0]] if pinned else humans
+            if pinned:
+                humans = humans - voters.leanings[measure].humans[self._plan.study.arms[0]]
             return Uncertain(value, {**humans.errors, **parts})
-        estimate, polled, seed = Uncertain(value, parts), decision.polled, self._plan.study.seed
+        estimate = Uncertain(value, parts)
+        polled, seed = decision.polled, self._plan.study.seed
         if not (model and polled and polled.neutral) or polled.arms[arm] is polled.neutral:
             return estimate
         return with_response_error(estimate, *(raw.shares(groups, seed) for raw in (polled.arms[arm], polled.neutral)))
 
     def in_contests(self, shares: Uncertain) -> Uncertain:
-        """[contest, option]. A district keeps its last gap to its state, with an error of its own."""
+        """The shares [contest, option]. A district keeps its last gap to its state, with an error of its own."""
         inputs, regions = self._inputs, self._inputs.regions
         districts = list(inputs.contests)[len(regions) : -1]
         states = [presidential.DISTRICTS[district] for district in districts]
@@ -81,22 +89,22 @@ class Forecaster:
         if not districts:
             return found
         last = inputs.earlier[-1].returns
-        gaps = errors.two_party_logits(last.within(districts).votes) - errors.two_party_logits(
-            last.within(states).votes
-        )
-        direction, own = errors.toward_democrats(inputs.options), slice(len(regions), -1)
+        district_logits = errors.two_party_logits(last.within(districts).votes)
+        gaps = district_logits - errors.two_party_logits(last.within(states).votes)
+        direction = errors.toward_democrats(inputs.options)
+        own = slice(len(regions), -1)
         value = found.value.copy()
         value[own] = softmax(np.log(value[own].clip(1e-9)) + gaps[:, None] * direction, axis=1)
         strays = np.eye(len(value))[own, :, None] * (slopes(value) @ direction) * self.errors.stray
         return Uncertain(value, {**found.errors, DISTRICT: strays})
 
-    def _counted(self, decision: BallotDecision, voters: Voters, arm: str) -> Subgroups:
-        """A person's vote counts by their chance of casting it."""
+    def _counted(self, decision: BallotDecision, voters: VoterProbabilities, arm: str) -> Subgroups:
+        """The subgroups with the weights for a decision. A person's vote counts by their chance of casting it."""
         if decision.item.measure == TURNOUT:
             return self.groups
         return self.groups.reweighted(self.groups.weights * np.nan_to_num(voters.probabilities[TURNOUT][arm][:, 0]))
 
-    def _expected_errors(self, decision: BallotDecision, pinned: bool, model: bool) -> Errors:
+    def _expected_errors(self, decision: BallotDecision, pinned: bool, model: bool) -> ForecastErrors:
         inputs, found = self._inputs, self.errors
         if decision.item.measure != VOTE:
             overall = TURNOUT_ERROR if pinned or decision.anchoring else UNKNOWN_TURNOUT_ERROR
@@ -108,14 +116,16 @@ class Forecaster:
         return replace(found, parts=np.concatenate([found.parts, part]))
 
     def _through_people(self, parts: Floats, probabilities: Floats, groups: Subgroups) -> Floats:
-        """[part, subgroup, option]: what each place's error does to every subgroup that lives there.
+        """The errors [part, subgroup, option] that each place's error causes in the subgroups that live there.
 
         Partisans hardly move, so the people's logits must move further than those of their place's total.
         """
         rows = self._sample.rows[~np.isnan(probabilities[self._sample.rows, 0])]
         inflation = (self._sample.weights / self.groups.weights[self._sample.rows])[np.isin(self._sample.rows, rows)]
-        weights, chances = groups.weights[rows] * inflation, probabilities[rows].astype(float)
-        members, totals = groups.members[:, rows].multiply(weights).tocsc(), groups.means(probabilities)
+        weights = groups.weights[rows] * inflation
+        chances = probabilities[rows].astype(float)
+        members = groups.members[:, rows].multiply(weights).tocsc()
+        totals = groups.means(probabilities)
         found = np.zeros((len(parts), *totals.shape))
         for place in np.unique(self._places[rows]):
             here = np.flatnonzero(self._places[rows] == place)

@@ -11,7 +11,7 @@ from manyfolk.core.errors import InputError, suggest
 from manyfolk.features.election import errors, presidential
 from manyfolk.features.election.calibration import swung
 from manyfolk.features.election.electorate import check_is_a_nation, differences, electorate_of
-from manyfolk.features.election.errors import Errors
+from manyfolk.features.election.errors import ForecastErrors
 from manyfolk.features.election.poll import ONE_POLL, USUAL_UNDECIDED, Poll, with_undecided
 from manyfolk.features.election.returns import EVERYWHERE, Returns, read_returns
 from manyfolk.features.election.settings import OFFICIAL, TURNOUT, VOTE, ElectionSettings
@@ -22,6 +22,7 @@ from manyfolk.people.crosstabs import SHIPPED
 from manyfolk.people.population import Population
 from manyfolk.people.states import STATE_NAMES, state_code, state_codes
 from manyfolk.people.us_summaries import SURVEY_YEAR
+from manyfolk.predictors.methods import ANCHORED, BASELINE, RAW
 
 _FOR_A_SUBGROUP = (
     "Remove `people.where`, and list its column in `groups`. If it picks all who can vote in this race, set "
@@ -45,7 +46,9 @@ class ElectionInputs:
         """`undecided_humans` gives the share of the study's own humans who name no candidate."""
         assert study.election
         self.settings: ElectionSettings = study.election
-        settings, self.options, self.attribute = self.settings, tuple(study.election.candidates), attribute
+        settings = self.settings
+        self.options = tuple(settings.candidates)
+        self.attribute = attribute
         self.poll = Poll.of(settings, self.options)
         humans = study.humans
         self.surveyed: Collection[str] = humans.answers if humans and humans.anchor != 0 else ()
@@ -53,14 +56,14 @@ class ElectionInputs:
         self.hindsight = bool(
             humans and humans.source == SHIPPED and VOTE in self.surveyed and settings.year in range(SURVEY_YEAR + 1)
         )
-        """Whether those humans told their vote after this election."""
+        """Whether the study's humans reported their vote after this election."""
         self.regions = self._names(attribute) if attribute else ()
 
         electorate = electorate_of(study, population.table)
         self.altered = electorate != study.people
         """Whether the people are a subgroup of the electorate, or a what-if."""
         self.subgroup = study.people.where if study.people.where != electorate.where else None
-        """The condition that picks them from it."""
+        """The condition that picks the people from the electorate, if they are a subgroup of it."""
         self.usual = None
         """The electorate, if the level is set on it and it is not the people."""
         # With no poll or previous result, a subgroup's turnout is taken as its own.
@@ -74,12 +77,14 @@ class ElectionInputs:
 
         self.earlier = presidential.elections_before(settings.year or 0) if settings.college else []
         previous = self.earlier[-1].states if self.earlier else self._read(settings.previous, "previous")
-        self.previous = previous and previous.among(self.options)
+        self.previous = previous.among(self.options) if previous else None
         self._check_enough_is_known()
-        self.undecided = self.poll.undecided(self.previous.overall if self.previous else None) if self.poll else 0.0
+        self.undecided = 0.0
         """The share of voters who name no candidate, in the poll or among the humans that set the level."""
         if self._humans_set_the_level:
             self.undecided = undecided_humans()
+        elif self.poll:
+            self.undecided = self.poll.undecided(self.previous.overall if self.previous else None)
         by_regions = {attribute.name.casefold()} if attribute and self.previous else set()
         within_regions = self.usual is not None and differences(study.people, electorate, population.table) - by_regions
         self.strays = bool(within_regions and self.subgroup)
@@ -89,7 +94,7 @@ class ElectionInputs:
         if study.model == "none":
             self._check_works_without_model(study)
         self.results = self._results()
-        """For scoring only."""
+        """The real result, if the study gives one. It is used for scoring only."""
         self.notes = self._notes(study, population)
 
     @property
@@ -98,18 +103,18 @@ class ElectionInputs:
         return self._has_targets or VOTE in self.surveyed
 
     def methods(self, measure: str, model: bool) -> list[str]:
-        """Those that have something to go on. With nothing to set its level, a baseline would be coin flips."""
+        """The methods that can estimate a measure. With nothing to set its level, a baseline would be coin flips."""
         known = self.informed if measure == VOTE else self._turnout_is_known
         offered = {
-            "raw": model,
-            "anchored": model and (known or self.informed),
-            "baseline": known and not self._needs_model,
+            RAW: model,
+            ANCHORED: model and (known or self.informed),
+            BASELINE: known and not self._needs_model,
         }
         return [method for method, possible in offered.items() if possible]
 
     @property
     def contests(self) -> dict[str, int]:
-        """Each with its seats: the regions, any districts, and last the whole electorate."""
+        """The seats of each contest: the regions, any districts, and last the whole electorate."""
         if self.settings.college:
             electors = presidential.electors(self.settings.year or 0)
             districts = [name for name, state in presidential.DISTRICTS.items() if state in self.regions]
@@ -118,8 +123,11 @@ class ElectionInputs:
         return dict.fromkeys(self.regions, int(by_region)) | {EVERYWHERE: int(not by_region)}
 
     def vote_targets(self, otherwise: Floats, voters: Floats, shifts: Floats | None = None) -> Floats | None:
-        """[place, option], or one row for everyone. `otherwise` is the overall vote with no poll or previous result."""
-        previous = self.previous and self._sized(self.previous, voters)
+        """The vote shares [place, option] to calibrate to, or one row for everyone, or None if nothing sets them.
+
+        `otherwise` is the overall vote with no poll or previous result, and `voters` has the electorate's weights.
+        """
+        previous = self._sized(self.previous, voters) if self.previous else None
         if previous is None:
             leaning = otherwise if VOTE in self.surveyed else None
             return self.poll.vote(otherwise, leaning)[None] if self.poll else None
@@ -128,7 +136,7 @@ class ElectionInputs:
         return np.vstack([expected.within(self.regions).shares, overall])
 
     def turnout_targets(self, people: Floats) -> Floats | None:
-        """[place, votes or not], or one row for everyone."""
+        """The turnout [place, votes or not] to calibrate to, or one row for everyone, or None if nothing sets it."""
         rate, previous = self.settings.turnout, self.previous
         if previous is None or previous.turnout is None:
             return np.array([[rate, 1 - rate]]) if rate else None
@@ -137,7 +145,10 @@ class ElectionInputs:
         return np.vstack([swung(before, overall).within(self.regions).shares, overall])
 
     def _sized(self, returns: Returns, weights: Floats) -> Returns:
-        """A poll is of the electorate, so each region counts by its weight there. The College's is of the nation."""
+        """The returns with each region resized to its weight in the electorate, which is what a poll describes.
+
+        The Electoral College's polls are of the nation, so its returns stay as they are.
+        """
         if self.settings.college or self.attribute is None:
             return returns
         everywhere = self.attribute if self.usual is None else Attribute.of(self.usual[self.attribute.name])
@@ -145,7 +156,7 @@ class ElectionInputs:
         own = returns.within(list(dict.fromkeys([*self.regions, *sizes])))
         return replace(own, votes=own.shares * np.array([[max(sizes.get(name, 0), 1e-9)] for name in own.regions]))
 
-    def errors(self) -> Errors:
+    def errors(self) -> ForecastErrors:
         settings, previous = self.settings, self.previous
         if self.earlier and previous:
             found = errors.presidential(self.earlier, previous, self.poll, settings.error)
@@ -159,14 +170,18 @@ class ElectionInputs:
 
     @property
     def state_rows(self) -> Ints:
+        """The index of each region among all the states."""
         return np.array([presidential.STATES.index(state) for state in self.regions])
 
     def _results(self) -> Returns | None:
         source = self.settings.results
         found = presidential.official(self.settings.year or 0).returns if source == OFFICIAL else None
-        found = self._read(source, "results") if isinstance(source, Path) else found
-        found = found and found.within(list(self.contests))
-        if found and not set(found.regions) & {*self.regions, EVERYWHERE}:
+        if isinstance(source, Path):
+            found = self._read(source, "results")
+        if found is None:
+            return None
+        found = found.within(list(self.contests))
+        if not set(found.regions) & {*self.regions, EVERYWHERE}:
             raise InputError("The results cover none of the people's regions.", ("election", "results"))
         return found
 
@@ -210,6 +225,7 @@ class ElectionInputs:
                 raise InputError(message, ("timeline", number, "turnout"))
 
     def _names(self, attribute: Attribute) -> tuple[str, ...]:
+        """The regions' names: the attribute's levels or, for the Electoral College, their postal codes."""
         key = ("election", "regions")
         if EVERYWHERE in attribute.levels:
             raise InputError(f"In results, {EVERYWHERE!r} means everyone. Give that region another name.", key)
@@ -226,7 +242,8 @@ class ElectionInputs:
     def _read(self, path: Path | None, key: str) -> Returns | None:
         if path is None:
             return None
-        column, known = self.attribute.name if self.attribute else None, list(self.regions)
+        column = self.attribute.name if self.attribute else None
+        known = list(self.regions)
         if column and self.usual is not None:
             known += Attribute.of(self.usual[column]).levels
         if self.settings.college:
@@ -237,8 +254,10 @@ class ElectionInputs:
 
     def _check_enough_is_known(self) -> None:
         if self.previous:
-            for region in [region for region in self.regions if region not in self.previous.regions]:
-                raise InputError(f"The previous result has no row for {region!r}. Add one.", ("election", "previous"))
+            for region in self.regions:
+                if region not in self.previous.regions:
+                    message = f"The previous result has no row for {region!r}. Add one."
+                    raise InputError(message, ("election", "previous"))
         if not self._has_targets or (VOTE in self.surveyed and not self.previous):
             return
         for place, option in enumerate(self.options):
@@ -252,8 +271,8 @@ class ElectionInputs:
             notes.append(
                 f"Only the {sum(self.contests.values())} electoral votes of these people's states are counted."
             )
-        if self.attribute and (homeless := population.table[self.attribute.name].null_count()):
-            notes.append(f"{homeless:,} people have no {self.attribute.name}, and count in the overall vote alone.")
+        if self.attribute and (unplaced := population.table[self.attribute.name].null_count()):
+            notes.append(f"{unplaced:,} people have no {self.attribute.name}, and count in the overall vote alone.")
         if self.subgroup and self.usual is not None:
             notes.append(
                 "The level of the vote was set on all voters, of whom these people are a subgroup. If they are all who "

@@ -12,18 +12,20 @@ from manyfolk.features.election.settings import ElectionSettings
 # of the two-party share, and all of a race's polls together by 2.
 ONE_POLL, ALL_POLLS = 3.5, 2.0
 USUAL_UNDECIDED = 0.1
-"""Assumed: the share of undecided voters that those errors already allow for."""
+"""The assumed share of undecided voters that the errors of polls already allow for."""
 UNDECIDED_ERROR = 20.0
-"""Assumed, in points, for the two-way split of the other undecided voters. If any split were as likely, it is 29."""
+"""The assumed error, in points, of the other undecided voters' two-way split. A uniform split would give 29."""
 MOST_SCALING = 1.5
-"""Assumed: the decided speak for up to half as many again, so for all the undecided while those are under a third."""
+"""The most by which decided voters' shares are scaled up. It covers all the undecided while they are under a third."""
 _MOST_AS_FRACTIONS = 1.02
 
 
 @dataclass(frozen=True)
 class Poll:
+    """The candidates' shares in a poll, and the size of its sample."""
+
     shares: Floats
-    """[option], of all voters. It is zero for a candidate whom the poll leaves out."""
+    """Each candidate's share of all voters. It is zero for a candidate whom the poll leaves out."""
     size: int | None
 
     @classmethod
@@ -34,9 +36,9 @@ class Poll:
         return cls(given if given.sum() <= _MOST_AS_FRACTIONS else given / 100, election.poll_size)
 
     def vote(self, otherwise: Floats, leaning: Floats | None) -> Floats:
-        """[option]. Candidates whom the poll leaves out keep their share in `otherwise`.
+        """Each candidate's share of the vote. Any whom the poll leaves out keep their share in `otherwise`.
 
-        Undecided voters for whom the decided cannot speak split like `leaning`, or else evenly.
+        Undecided voters beyond what `MOST_SCALING` covers split like `leaning`, or else evenly.
         """
         polled = self.shares > 0
         rest = leaning * polled if leaning is not None and leaning[polled].all() else polled
@@ -45,12 +47,12 @@ class Poll:
         return np.where(polled, spoken_for + (room - spoken_for.sum()) * rest / rest.sum(), otherwise)
 
     def undecided(self, previous: Floats | None) -> float:
-        """Their share of the voters who are left to the polled candidates."""
+        """The undecided voters' share, among the voters who are left to the polled candidates."""
         room = 1 if previous is None else 1 - previous[self.shares == 0].sum()
         return float(1 - self.shares.sum() / max(room, self.shares.sum()))
 
     def error(self, usual: float, previous: Floats | None) -> float:
-        """In points of a two-way share, where a poll of ordinary size with few undecided is off by `usual`."""
+        """The poll's error in points of a two-way share. One of ordinary size with few undecided is off by `usual`."""
         undecided = self.undecided(previous)
         if self.size:
             # Half a share's range is 50 points. Sampling comes on top of what all of a race's polls get wrong.

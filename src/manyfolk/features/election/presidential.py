@@ -19,7 +19,7 @@ from manyfolk.people.vocabulary import LEVELS
 STATES = LEVELS["state"]
 DISTRICTS = {"ME-1": "ME", "ME-2": "ME", "NE-1": "NE", "NE-2": "NE", "NE-3": "NE"}
 BATTLEGROUNDS = ("AZ", "CO", "FL", "GA", "IA", "MI", "MN", "NV", "NH", "NC", "OH", "PA", "TX", "VA", "WI")
-"""The fifteen that ElectionSim scores."""
+"""The fifteen battleground states that ElectionSim scores."""
 
 
 @cache
@@ -29,9 +29,11 @@ def _summaries() -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class PastElection:
+    """One presidential election's returns and final polls."""
+
     year: int
     returns: Returns
-    """Of the states and the districts."""
+    """The votes in the states and the districts."""
     poll: float | None
     """The Democratic share of the two-party vote, in the last national polls."""
 
@@ -41,7 +43,7 @@ class PastElection:
 
 
 def official(year: int) -> PastElection:
-    """For scoring. A forecast reads `elections_before` alone."""
+    """The official result of one year. A forecast sees only `elections_before`, and its own year is for scoring."""
     found = _summaries()["elections"][str(year)]
     shares = np.array([found[party] for party in PARTIES[:2]]).T
     votes = np.column_stack([shares, 1 - shares.sum(axis=1)]) * np.array(found["votes"])[:, None]
@@ -54,7 +56,7 @@ def elections_before(year: int) -> list[PastElection]:
 
 
 def electors(year: int) -> dict[str, int]:
-    """Maine and Nebraska keep two for the state, and each of their districts has one."""
+    """The electoral votes of each state and district. Maine and Nebraska keep two, and each district has one."""
     apportioned = dict(zip(STATES, _summaries()["electors"][str((year - 2) // 10 * 10)], strict=True))
     return apportioned | dict.fromkeys(DISTRICTS.values(), 2) | dict.fromkeys(DISTRICTS, 1)
 
@@ -71,7 +73,10 @@ def survey_for(year: int, measure: str) -> dict[str, Any]:
 
 
 def leanings(people: pl.DataFrame, year: int, measure: str, options: tuple[str, ...]) -> Floats:
-    """[person, option]: logits, up to a constant for each option. An unknown attribute counts as average."""
+    """People's logits [person, option] by the shipped surveys, up to a constant for each option.
+
+    An unknown attribute counts as average.
+    """
     codes = {name: standard_codes(people, name) for name in LEVELS}
     columns = (
         [PARTIES.index(option if option in PARTIES else OTHER) for option in options] if measure == VOTE else [0, 1]

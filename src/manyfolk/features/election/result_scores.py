@@ -1,4 +1,4 @@
-"""Scores a forecast on the votes as they fell. Those are a count, not a sample, so the card's gaps are exact."""
+"""Scores a forecast against the real result. A result is a count and not a sample, so the card's gaps are exact."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ _RESAMPLES = 4000
 
 
 def exact_scores(predicted: Floats, actual: Floats, votes: Floats) -> Scores:
-    """Shares are [region, option], with everyone last; `votes` is [region]."""
+    """The card's scores, from shares [region, option] with everyone last, and each region's number of `votes`."""
 
     def exact(value: float) -> Bounded:
         return Bounded(float(value), float(value), float(value))
@@ -22,21 +22,24 @@ def exact_scores(predicted: Floats, actual: Floats, votes: Floats) -> Scores:
     error = gap = ratio = None
     spreads = (np.nan, np.nan)
     if len(votes) > 1:
-        misses, weights = predicted[:-1] - actual[:-1], votes / votes.sum()
-        error, gap = float(np.abs(misses).max(axis=1).mean()), exact(np.sqrt(weights @ np.square(misses).mean(axis=1)))
+        misses = predicted[:-1] - actual[:-1]
+        weights = votes / votes.sum()
+        error = float(np.abs(misses).max(axis=1).mean())
+        gap = exact(np.sqrt(weights @ np.square(misses).mean(axis=1)))
         simulated, real = (weights @ np.square(shares[:-1] - shares[-1]).mean(axis=1) for shares in (predicted, actual))
-        ratio, spreads = exact(simulated / real) if real > 1e-12 else None, (simulated**0.5, real**0.5)
+        ratio = exact(simulated / real) if real > 1e-12 else None
+        spreads = (simulated**0.5, real**0.5)
     return Scores(round(votes.sum()), largest(gaps).value, largest(gaps), gaps, actual[-1], error, gap, ratio, spreads)
 
 
 def share_errors(predicted: Floats, actual: Floats, leaders: Sequence[int]) -> Floats:
-    """[region]: in the share that one of the two leaders takes of both's votes. Its mean is ElectionSim's CVS."""
+    """Each region's absolute error in the two leaders' split of their votes. Its mean is ElectionSim's CVS."""
     shares = [votes[:, leaders[0]] / votes[:, leaders].sum(axis=1).clip(1e-12) for votes in (predicted, actual)]
     return np.abs(shares[0] - shares[1])
 
 
 def saving(errors: Floats, baseline: Floats) -> dict[str, Any]:
-    """How much smaller the mean error is than the baseline's, with the regions drawn again for an interval."""
+    """How much smaller the mean error is than the baseline's, with a bootstrap interval over the regions."""
     saved = baseline - errors
     resampled = saved[generator("saving").integers(len(saved), size=(_RESAMPLES, len(saved)))].mean(axis=1)
     low, high = np.quantile(resampled, [0.025, 0.975]) if len(saved) > 1 else (None, None)

@@ -21,12 +21,14 @@ EVERYWHERE = "all"
 
 @dataclass(frozen=True)
 class Returns:
+    """The votes for each option in each region, and the regions' turnout if it is known."""
+
     regions: tuple[str, ...]
     options: tuple[str, ...]
     votes: Floats
-    """[region, option]."""
+    """The number of votes [region, option]."""
     turnout: Floats | None = None
-    """[region]."""
+    """The share of each region's electorate that voted."""
 
     @property
     def shares(self) -> Floats:
@@ -37,25 +39,25 @@ class Returns:
         return self.votes.sum(axis=0) / self.votes.sum()
 
     def participation(self) -> "Returns":
-        """Those who voted, and those who could have and did not."""
+        """Returns whose two options are voting and not voting."""
         assert self.turnout is not None
         voters = self.votes.sum(axis=1)
         return Returns(self.regions, ("Yes", "No"), np.column_stack([voters, voters / self.turnout - voters]))
 
     def within(self, regions: Sequence[str]) -> "Returns":
-        """Those of these regions that it has, in their order."""
+        """The returns of these regions in this order, skipping any that are absent."""
         found = tuple(region for region in regions if region in self.regions)
         rows = [self.regions.index(region) for region in found]
         return Returns(found, self.options, self.votes[rows], None if self.turnout is None else self.turnout[rows])
 
     def among(self, options: Sequence[str]) -> "Returns":
-        """An option that it lacks gets no votes."""
+        """The returns of these options. One that did not stand gets no votes."""
         picks = np.array([[own == option for option in options] for own in self.options])
         return replace(self, options=tuple(options), votes=self.votes @ picks)
 
 
 def read_returns(path: Path, key: Key, options: Sequence[str], column: str | None, regions: Sequence[str]) -> Returns:
-    """A row for each region, named in `column`, and a column of votes for each candidate who stood."""
+    """Reads a file with a row for each region, named in `column`, and a column of votes for each candidate."""
     file = read_table(path, key=key, keep_labels=regions, expected=options)
     names = [EVERYWHERE] * file.height
     if column:
@@ -73,12 +75,14 @@ def read_returns(path: Path, key: Key, options: Sequence[str], column: str | Non
             key,
         )
     spare = [name for name in file.columns if name not in (column, *stood.values())]
-    for option in [option for option in options if option not in stood]:
-        for near in get_close_matches(option, spare, n=1, cutoff=0.7):
-            raise InputError(f"{path.name} has a column {near!r}, and none for {option!r}. Rename or remove it.", key)
+    for option in options:
+        if option not in stood and (near := get_close_matches(option, spare, n=1, cutoff=0.7)):
+            message = f"{path.name} has a column {near[0]!r}, and none for {option!r}. Rename or remove it."
+            raise InputError(message, key)
     votes = np.nan_to_num(np.column_stack([counts(file[name], path, key) for name in stood.values()]))
-    for name in [name for name, row in zip(names, votes, strict=True) if not row.any()]:
-        raise InputError(f"{path.name} has no votes for {name!r}. Give some, or leave the row out.", key)
+    for name, row in zip(names, votes, strict=True):
+        if not row.any():
+            raise InputError(f"{path.name} has no votes for {name!r}. Give some, or leave the row out.", key)
     # Percentages to three decimals, such as 48,251, were read as thousands.
     wholes = {1: 0.05, 100: 0.05, 100_000: 1e-4}
     if len(names) > 1 and any(np.allclose(votes.sum(axis=1), whole, rtol=near) for whole, near in wholes.items()):
@@ -92,7 +96,9 @@ def _regions(labels: pl.Series, regions: Sequence[str], path: Path, key: Key) ->
     # A state may be known by its name and by its code, and the first stands.
     regions = list({state_code(region) or region: region for region in reversed(regions)}.values())[::-1]
     places = match_levels(labels, regions, "state")
-    for label in labels.cast(pl.String).filter(places < 0).head(1):
+    unknown = labels.cast(pl.String).filter(places < 0)
+    if len(unknown):
+        label = unknown[0]
         raise InputError(f"{path.name} has the region {label!r}, where nobody lives. {suggest(label, regions)}", key)
     return [regions[place] for place in places]
 

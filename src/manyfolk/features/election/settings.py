@@ -14,10 +14,12 @@ DEMOCRATIC, REPUBLICAN, OTHER = PARTIES = ("Democratic", "Republican", "Other")
 OFFICIAL: Final = "official"
 COLLEGE_YEARS = (2016, 2020, 2024, 2028)
 SMALLEST_POLL = 10
-"""Chances rest on errors that are nearly normal, which those of fewer people are not."""
+"""The fewest respondents that a forecast may rest on. With fewer, errors are too far from normal to give chances."""
 
 
 class Candidate(Settings):
+    """One candidate on the ballot."""
+
     about: Text
     """Who they are and what they stand for. It is all that voters are told."""
     name: Text | None = None
@@ -39,16 +41,18 @@ def _results(value: Any, _: Any, info: ValidationInfo) -> str | Path | None:
     return OFFICIAL if str(value).casefold() == OFFICIAL else beside_study(value, info)
 
 
-def _bare(value: Any) -> Any:
+def _without_percent_sign(value: Any) -> Any:
     return value.strip().removesuffix("%") if isinstance(value, str) else value
 
 
 Candidates = dict[Text, Annotated[Candidate, BeforeValidator(_described)]]
-Points = Annotated[float, BeforeValidator(_bare)]
+Points = Annotated[float, BeforeValidator(_without_percent_sign)]
 Rate = Annotated[Points, Field(gt=0, lt=100), AfterValidator(lambda rate: rate / 100 if rate >= 1 else rate)]
 
 
 class ElectionSettings(Settings):
+    """The `election` block of a study: the race, how it is counted, and what is known of it."""
+
     office: Text
     """It follows "running for": `president`, `mayor of Dover`."""
     candidates: Annotated[Candidates, Field(min_length=2, max_length=30)]
@@ -84,8 +88,11 @@ class ElectionSettings(Settings):
         return [path for path in (self.previous, self.results) if isinstance(path, Path)]
 
     def check_known(self, keys: Mapping[str, object], *place: str | int, mend: str = "") -> None:
-        for key in [key for key in keys if key not in self.candidates]:
-            raise Mistake(f"There is no candidate {key!r}. {suggest(key, self.candidates)} {mend}".strip(), *place, key)
+        """Refuses any key that is not a candidate's."""
+        for key in keys:
+            if key not in self.candidates:
+                message = f"There is no candidate {key!r}. {suggest(key, self.candidates)} {mend}"
+                raise Mistake(message.strip(), *place, key)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

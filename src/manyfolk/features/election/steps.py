@@ -9,7 +9,7 @@ from manyfolk.features.election.timeline import ElectionStep
 
 
 def with_turnout(step: ElectionStep) -> ElectionStep:
-    """To ask for the vote is to hold the election, so turnout is asked just before it."""
+    """The step, asking for turnout just before the vote if it asks for the vote."""
     if VOTE not in step.ask:
         return step
     names = [name for name in step.ask if name != TURNOUT]
@@ -20,13 +20,15 @@ def with_turnout(step: ElectionStep) -> ElectionStep:
 def check_election(
     election: ElectionSettings | None, questions: Collection[str], steps: Sequence[ElectionStep], arms: Sequence[str]
 ) -> None:
+    """Refuses a timeline that does not hold the election exactly once, or that changes it in an impossible way."""
     changes = {number: step for number, step in enumerate(steps) if step.candidates or step.turnout is not None}
     if election is None:
-        for number in changes:
-            raise Mistake("This step changes an election, and the study has no `election`.", "timeline", number)
+        if changes:
+            raise Mistake("This step changes an election, and the study has no `election`.", "timeline", min(changes))
         return
-    for name in [name for name in questions if name.casefold() in (TURNOUT, VOTE)]:
-        raise Mistake(f"The election asks {name!r} itself. Give this question another name.", "questions", name)
+    for name in questions:
+        if name.casefold() in (TURNOUT, VOTE):
+            raise Mistake(f"The election asks {name!r} itself. Give this question another name.", "questions", name)
     held = [number for number, step in enumerate(steps) if TURNOUT in step.ask]
     if len(held) != 1 or VOTE not in steps[held[0]].ask:
         message = f"The election is held once, by the step that asks {VOTE!r}. Use arms to compare outcomes."
@@ -44,5 +46,6 @@ def check_election(
         )
         for arm in filter(step.happens_in, arms):
             ballots[arm] = ballots[arm].changed(step.candidates)
-            if (repeat := first_repeat(names := ballots[arm].names)) is not None:
+            names = ballots[arm].names
+            if (repeat := first_repeat(names)) is not None:
                 raise Mistake(f"Two candidates are now called {names[repeat]!r}.", *place, "candidates")

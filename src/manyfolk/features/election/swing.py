@@ -1,4 +1,4 @@
-"""The model's say in where states land: the swing that it expects, trusted as far as the last election bore it out."""
+"""The swing that the model expects in each state, weighted by how well it predicted the last election's swing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -27,20 +27,23 @@ from manyfolk.stats.subgroups import Subgroups
 
 _PEOPLE = 100_000
 _SURROGATE = SurrogateSettings(prompts=104)
-"""One round, of the same people in every race, so that the surrogates' errors largely cancel in a swing."""
+"""One round of prompts, of the same people in every race, so that the surrogates' errors largely cancel in a swing."""
 
 
 @dataclass(frozen=True)
 class Swing:
+    """The model's expected swing in each state, and the fitted weight that it gets, with that weight's error."""
+
     states: Floats
-    """[state]: the change in the model's two-party log odds since the last race, less the nation's."""
+    """Each state's change in the model's two-party log odds since the last race, less the nation's."""
     weight: float
     weight_error: float
     total_variation: float
-    """Of the worst surrogate."""
+    """The audited error of the worst of the races' surrogates."""
 
 
 def model_swing(inputs: ElectionInputs, model: TextGateway, seed: int) -> Swing:
+    """Asks the model about this race and the two before it, and weights its swing by how the earlier one turned out."""
     population = _nation(inputs, seed)
     gateway = model.for_people(population, seed, _SURROGATE)
     states = Subgroups([Attribute("state", STATES)], population.table)
@@ -57,11 +60,12 @@ def model_swing(inputs: ElectionInputs, model: TextGateway, seed: int) -> Swing:
 
 
 def trust(expected: Floats, observed: Floats, covariance: Floats) -> tuple[float, float]:
-    """The mean and deviation of b in `observed = b * expected`. Beforehand, b is as likely as not to be just zero."""
+    """The posterior mean and deviation of b in `observed = b * expected`. The prior puts half its mass on zero."""
     # The 1 leaves the common swing free.
     weighted = np.linalg.solve(covariance + 1, expected)
     precision = weighted @ expected + 1e-9
-    estimate, (prior, spread) = weighted @ observed / precision, TRUST_IN_RESPONSE
+    estimate = weighted @ observed / precision
+    prior, spread = TRUST_IN_RESPONSE
     nonzero = expit(
         norm.logpdf(estimate, prior, np.sqrt(spread**2 + 1 / precision)) - norm.logpdf(estimate, 0, precision**-0.5)
     )

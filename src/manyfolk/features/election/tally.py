@@ -11,11 +11,16 @@ from manyfolk.stats.uncertain import Uncertain
 
 
 def tally(inputs: ElectionInputs, shares: Uncertain, seed: int | None) -> Iterator[tuple[str, pl.DataFrame]]:
-    """`shares` is [contest, option], and zero where nothing is known. With no seed, there are no chances."""
-    names, seats = list(inputs.contests), np.array(list(inputs.contests.values()))
-    options, college = np.arange(len(inputs.options)), inputs.settings.college
+    """Counts shares [contest, option], which are zero where nothing is known.
+
+    With no seed, no chances are simulated.
+    """
+    names = list(inputs.contests)
+    seats = np.array(list(inputs.contests.values()))
+    options = np.arange(len(inputs.options))
+    college = inputs.settings.college
     known = shares.value.any(axis=1)
-    # An even guess calls nothing.
+    # A contest whose shares are all equal is called for nobody.
     called = count(shares.value[None], seats * (np.ptp(shares.value, axis=1) > 1e-6), college)
     low, high = shares.interval_within(np.zeros(1), np.ones(1)) if shares.errors else (shares.value, shares.value)
     regions = {

@@ -16,26 +16,32 @@ from manyfolk.stats.offsets import offsets
 
 
 @dataclass(frozen=True)
-class Voters:
-    """By one method."""
+class VoterProbabilities:
+    """Every person's chances of voting and of each choice, by one method."""
 
     probabilities: dict[str, dict[str, Floats]]
-    """For turnout and for the vote, in each arm: [person, option]."""
+    """The probabilities [person, option] of turnout and of the vote, in each arm."""
     leanings: dict[str, Leanings]
     pinned: dict[str, int]
-    """For how many places the level was set: none, one for everyone, or each."""
+    """For each measure, the number of places whose level was set: none, one for everyone, or each."""
 
 
-def raw_voters(plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision) -> Voters:
+def raw_voters(plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision) -> VoterProbabilities:
+    """The model's own probabilities, after any turnout steps."""
     assert turnout.polled and vote.polled
     voting = {arm: shifted(plan, arm, raw.probabilities) for arm, raw in turnout.polled.arms.items()}
-    return Voters({TURNOUT: voting, VOTE: {arm: raw.probabilities for arm, raw in vote.polled.arms.items()}}, {}, {})
+    return VoterProbabilities(
+        {TURNOUT: voting, VOTE: {arm: raw.probabilities for arm, raw in vote.polled.arms.items()}}, {}, {}
+    )
 
 
 def calibrated_voters(
     plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision, model: bool, swing: Swing | None
-) -> Voters:
-    """The level is set once, on the usual people in the neutral situation. What a study changes then moves it."""
+) -> VoterProbabilities:
+    """Probabilities calibrated to polls and past results.
+
+    The level is set once, on the electorate in the neutral situation, so that whatever a study changes moves it.
+    """
     inputs, people = plan.inputs, plan.population.table
     usual = inputs.electorate
     found = {TURNOUT: turnout.leanings(model), VOTE: vote.leanings(model)}
@@ -64,14 +70,18 @@ def calibrated_voters(
     pinned = {
         measure: 0 if targets is None else len(targets) for measure, targets in ((TURNOUT, rates), (VOTE, shares))
     }
-    return Voters({TURNOUT: voting, VOTE: choosing}, found, pinned)
+    return VoterProbabilities({TURNOUT: voting, VOTE: choosing}, found, pinned)
 
 
 def shifted(plan: ElectionPlan, arm: str, turnout: Floats) -> Floats:
-    """After the arm's turnout steps. Each moves its people's log odds alike, until their mean has moved as asked."""
+    """Turnout after the arm's turnout steps.
+
+    Each shifts its people's log odds alike, until their mean moves as asked.
+    """
     for step, chosen in plan.turnout_steps:
         if step.turnout and step.happens_in(arm):
-            weights, logits = plan.people["weight"].to_numpy()[chosen], np.log(turnout[chosen].clip(1e-9))
+            weights = plan.people["weight"].to_numpy()[chosen]
+            logits = np.log(turnout[chosen].clip(1e-9))
             before = weights @ np.nan_to_num(turnout[chosen])
             target = before / before.sum() + np.array([1, -1]) * step.turnout / 100
             turnout = turnout.copy()

@@ -1,4 +1,4 @@
-"""What a `sql` measure needs to know of the survey's tables: their errors, and the methods behind them."""
+"""Tells a `sql` measure how uncertain the survey's tables are, and which methods lie behind the rows that it reads."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,14 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from manyfolk.engine.context import Query
-from manyfolk.features.survey.answers import Answers, answer_tables_in
+from manyfolk.features.survey.answers import SurveyAnswers, answer_tables_in
 from manyfolk.predictors.methods import LEADING, method_of
 
 
 class AnswerTables:
     """The tables `answers` and `probabilities`, as the engine's `UncertainTables`."""
 
-    def __init__(self, answers: Answers, has_model: bool) -> None:
+    def __init__(self, answers: SurveyAnswers, has_model: bool) -> None:
         self._answers, self._has_model = answers, has_model
 
     def read_by(self, sql: str) -> Sequence[str]:
@@ -32,7 +32,7 @@ class AnswerTables:
         return methods + columns
 
     def _weakest_answers(self, read: Sequence[str], query: Query, files: Mapping[str, Path | pl.DataFrame]) -> str:
-        """A query reads a method's answers if it gives other rows without them."""
+        """The weakest method whose answers a query reads. It reads them if it gives other rows without them."""
         *weaker, strongest = sorted(set(self._answers.methods.values()), key=LEADING.index, reverse=True)
         for method in weaker:
             others = [own for own, by in self._answers.methods.items() if by != method]
@@ -47,4 +47,5 @@ class AnswerTables:
 
 
 def _comparable(rows: pl.DataFrame) -> pl.DataFrame:
+    """A query's rows, sorted and rounded so that two results can be compared."""
     return rows.sort(rows.drop("value").columns).with_columns(pl.col("value").round_sig_figs(9))

@@ -23,33 +23,34 @@ ANSWER_TABLES = ("answers", "probabilities")
 
 
 def answer_draws(people: Ints, seed: int, measure: str, time: int, replicate: int) -> Floats:
-    """For an item with no traits. The arm is no part of the key, so arms share their luck."""
+    """The uniform draws that pick answers to an item with no traits. They are the same in every arm."""
     return uniform(people, seed, "answer", measure, time, replicate)
 
 
 def answer_tables_in(sql: str) -> list[str]:
+    """The names in `ANSWER_TABLES` that a query mentions."""
     words = re.findall(r"\w+", sql.casefold())
     return [table for table in ANSWER_TABLES if table in words]
 
 
 @dataclass(frozen=True)
 class Predicted:
-    """One item at one time."""
+    """Every method's answer probabilities for one item at one time."""
 
     scheduled: ScheduledQuestion
     item: Item
     probabilities: Mapping[str, Mapping[str, Floats]]
-    """By method and arm: [row, option]."""
+    """The probabilities [row, option], by method and arm."""
     redraws: Callable[[str, str], Redraws]
-    """Takes a method and an arm."""
+    """A function from a method and an arm to the redraws that express that estimate's uncertainty."""
 
     @property
     def method(self) -> str:
         return leading_method(self.probabilities)
 
 
-class Answers:
-    """Everything that a study's people have answered so far."""
+class SurveyAnswers:
+    """Draws and records people's answers, and keeps those that they have given so far."""
 
     def __init__(self, plan: SurveyPlan, drawn_answers: DrawnAnswers, tables: TableWriter) -> None:
         self._plan, self.drawn_answers, self._tables = plan, drawn_answers, tables
@@ -62,7 +63,7 @@ class Answers:
         self._kept: list[Predicted] = []
 
     def record(self, predicted: Predicted) -> None:
-        """With no method, nobody answers."""
+        """Draws everyone's answer to an item, and writes its tables. If no method predicted it, nobody answers."""
         scheduled, item = predicted.scheduled, predicted.item
         if not predicted.probabilities:
             nobody = np.full((self._plan.study.replicates, len(self._people)), -1, np.int8)
@@ -87,21 +88,26 @@ class Answers:
         replicate: int,
         copula: Copula | None = None,
     ) -> Floats:
-        """[person]: the uniform numbers that pick a recorded item's answers from [person, option]."""
+        """The uniform draws [person] that pick a recorded item's answers from its probabilities [person, option]."""
         if (scores := self._scores[item.measure, scheduled.time]) is None:
             return answer_draws(self._people, self._plan.study.seed, item.measure, scheduled.time, replicate)
         return draws_from(self.traits.latents(scheduled, item, replicate, copula), scores, probabilities)
 
     def redrawn(self, number: int, table: str, fresh_draws: bool) -> pl.DataFrame:
-        """One of `ANSWER_TABLES`, as it might equally have come out."""
+        """One of `ANSWER_TABLES`, with its probabilities drawn again from their uncertainty."""
         declared = ANSWERS if table == "answers" else PROBABILITIES
-        arms, frames, drawn_answers = self._plan.study.arms, [declared.empty()], DrawnAnswers()
-        copula, luck = self.traits.perturbed(number), (number + 1) * self._plan.study.replicates * fresh_draws
+        arms = self._plan.study.arms
+        frames = [declared.empty()]
+        drawn_answers = DrawnAnswers()
+        copula = self.traits.perturbed(number)
+        replicate_offset = (number + 1) * self._plan.study.replicates if fresh_draws else 0
         for own in self._kept:
             methods = [own.method] if table == "answers" else own.probabilities
             found = {m: {arm: own.redraws(m, arm).probabilities(number) for arm in arms} for m in methods}
             if table == "answers":
-                drawn = self._answers(own.scheduled, own.item, found[own.method], drawn_answers, copula, luck)
+                drawn = self._answers(
+                    own.scheduled, own.item, found[own.method], drawn_answers, copula, replicate_offset
+                )
                 frames += [declared.conformed(frame) for name, frame in drawn if name == table]
             else:
                 frames += [declared.conformed(frame) for frame in self._probabilities(own.scheduled, own.item, found)]
@@ -114,17 +120,20 @@ class Answers:
         by_arm: Mapping[str, Floats],
         drawn_answers: DrawnAnswers,
         copula: Copula | None = None,
-        luck: int = 0,
+        replicate_offset: int = 0,
     ) -> Rows:
-        """Fills in `drawn_answers` too. `luck` is added to the replicates' numbers."""
-        options, copies = pl.Series([*item.options, None], dtype=pl.String), self._plan.copies(scheduled)
+        """Yields the rows of `answers` and `draws`, and fills in `drawn_answers`.
+
+        `replicate_offset` is added to each replicate's number, to get other random draws.
+        """
+        options = pl.Series([*item.options, None], dtype=pl.String)
+        copies = self._plan.copies(scheduled)
         for arm, probabilities in by_arm.items():
-            drawn = drawn_answers[arm, item.measure, scheduled.time] = np.empty(
-                (self._plan.study.replicates, len(self._people)), np.int8
-            )
+            drawn = np.empty((self._plan.study.replicates, len(self._people)), np.int8)
+            drawn_answers[arm, item.measure, scheduled.time] = drawn
             for replicate, own in enumerate(drawn):
                 chances = np.split(probabilities, copies)[replicate % copies]
-                draws = self.draws(scheduled, item, chances, replicate + luck, copula)
+                draws = self.draws(scheduled, item, chances, replicate + replicate_offset, copula)
                 own[:] = pick(chances, draws)
                 # If nobody could answer the question that it depends on, everyone answers this one.
                 if scheduled.only_if and (scheduled.only_if, scheduled.time) in self.methods:

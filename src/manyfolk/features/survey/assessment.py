@@ -16,10 +16,11 @@ from manyfolk.stats.scores import Fold, Scores, largest, score
 from manyfolk.stats.subgroups import Subgroups
 
 Splits = Sequence[tuple[Ints, Ints]]
+"""Pairs of row numbers of the humans: those who fit an estimate, and those who score it."""
 
 
 class Assessment:
-    """The level is scored in one arm: the first that has humans."""
+    """Scores one item's estimates against held-out humans, in the first arm that has any."""
 
     def __init__(self, measurement: Measurement, splits: Splits) -> None:
         self._measurement = measurement
@@ -33,17 +34,17 @@ class Assessment:
         self._groupings = measurement.scoring_groups() if self.possible else []
 
     def raw(self, probabilities: Floats) -> Assessed:
-        """No human helped to make it, so all the folds score it as one."""
+        """Scores probabilities that no human helped to fit, against all the folds together."""
         predicted = [groups.means(probabilities) for groups in self._groupings]
         scorers = [scoring for _, scoring in self._splits]
         scores = self._score([predicted], [np.concatenate(scorers)])
         if len(scorers) > 1:
-            # This one is set against the baseline's, so it must carry the same folds' noise.
+            # The subgroup error is compared with the baseline's, so it must carry the same folds' noise.
             scores = replace(scores, subgroup_error=self._score([predicted] * len(scorers), scorers).subgroup_error)
         return Assessed(scores)
 
     def fitted(self, whole: Anchor, probabilities: Floats, advance: Callable[[int], None]) -> Assessed:
-        """`advance` is told of each fold."""
+        """Scores a fitted method by refitting it in each fold. `advance` reports progress after each."""
         measurement, sample = self._measurement, self._measurement.sample
         rows = measurement.arm_rows[self.arm][sample.rows]
         sampled = [groups.of(sample.rows, sample.weights) for groups in self._groupings]
@@ -69,6 +70,7 @@ class Assessment:
         return Assessed(self._score(predictions, scorers), float(variance.sum()))
 
     def verdict(self, assessed: Assessed | None) -> Verdict:
+        """The claim that a method's scores allow, or the reason why it is unvalidated."""
         plan = self._measurement.plan
         if not plan.humans or plan.humans_for(self._measurement.item) is None:
             return unvalidated("there are no human answers to this question")
@@ -79,7 +81,7 @@ class Assessment:
         return judge(assessed.scores, self._measurement.item, plan.study.match)
 
     def _score(self, predictions: Sequence[Sequence[Floats]], scorers: Sequence[Ints]) -> Scores:
-        """`predictions` has, for each fold, the shares in each grouping."""
+        """Scores the predicted shares, given for each fold and grouping, against each fold's scoring humans."""
         by_grouping = zip(self._groupings, zip(*predictions, strict=True), strict=True)
         testing, *reported = (self._score_in(groups, predicted, scorers) for groups, predicted in by_grouping)
         if not reported:
@@ -100,6 +102,7 @@ class Assessment:
 def trust_columns(
     anchor: Anchor, score_scale: float, assessed: Assessed | None, baseline: Assessed | None, seed: int
 ) -> dict[str, Any]:
+    """The columns of `validity` that give the model's fitted weights, and how many humans it was worth."""
     differences, response = anchor.trust()
     columns: dict[str, Any] = {"model_weight": float(differences) / score_scale, "response_weight": float(response)}
     if anchor.response_fitted:
@@ -107,7 +110,7 @@ def trust_columns(
         low, high = np.quantile(anchor.trust(draws)[1], [0.025, 0.975])
         columns |= {"response_low": float(low), "response_high": float(high)}
     if assessed and baseline and assessed.residual_variance and baseline.residual_variance:
-        # The humans that the baseline would need on top, for a prediction-powered interval as narrow.
+        # How many more humans the baseline would need to get an equally narrow prediction-powered interval.
         ratio = baseline.residual_variance / assessed.residual_variance
         columns["humans_worth"] = max(0.0, len(anchor.weights) * (ratio - 1))
     return columns

@@ -1,4 +1,4 @@
-"""The rows of `validity` for a question's methods."""
+"""Builds the rows of the table `validity`: one card for each item, time and method."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from manyfolk.features.survey.answers import Answers
+from manyfolk.features.survey.answers import SurveyAnswers
 from manyfolk.features.survey.correlations import worst_correlations
 from manyfolk.features.survey.keys import SurveyMeasure
 from manyfolk.features.survey.plan import SurveyPlan
@@ -18,6 +18,8 @@ from manyfolk.stats.items import Item
 
 @dataclass(frozen=True)
 class Card:
+    """One method's verdict on one item at one time, with further columns for the table `validity`."""
+
     item: Item
     time: int
     method: str
@@ -25,15 +27,15 @@ class Card:
     columns: Mapping[str, Any] = field(default_factory=dict)
 
 
-def validity_rows(plan: SurveyPlan, cards: Sequence[Card], answers: Answers) -> list[dict[str, Any]]:
-    """Once every question has been asked, since the answers' correlations bear on the claim."""
-    correlations, rows = worst_correlations(plan, answers), []
+def validity_rows(plan: SurveyPlan, cards: Sequence[Card], answers: SurveyAnswers) -> list[dict[str, Any]]:
+    """The cards as table rows. Call it after the last question, since correlations between answers affect a claim."""
+    correlations = worst_correlations(plan, answers)
+    rows = []
     for card in cards:
         item, verdict = card.item, card.verdict
         row = {"measure": item.measure, "time": card.time, "method": card.method, "needs": item.needs, **card.columns}
-        if (worst := correlations.get((item.measure, card.time))) and answers.methods[
-            item.measure, card.time
-        ] == card.method:
+        worst = correlations.get((item.measure, card.time))
+        if worst and answers.methods[item.measure, card.time] == card.method:
             verdict = with_correlation(verdict, worst, item, plan.study.match)
             row["correlation_gap"] = worst.largest_gap
         if plan.humans and plan.humans_for(item):
@@ -43,7 +45,7 @@ def validity_rows(plan: SurveyPlan, cards: Sequence[Card], answers: Answers) -> 
 
 
 def resting_on_a_question(study: SurveyStudy, measure: SurveyMeasure, verdict: Verdict, cards: pl.DataFrame) -> Verdict:
-    """A measure's verdict, given that more than its mean can be shown only by the question that it `rests_on`."""
+    """Amends a measure's verdict by whether the question that it `rests_on` meets the measure's `needs`."""
     assert measure.rests_on
     cards = cards.filter(measure=measure.rests_on).sort("time", maintain_order=True)
     method = leading_method(cards["method"])

@@ -1,4 +1,4 @@
-"""A correction is used only on the kinds of question and population for which it has been seen to win."""
+"""Decides where a model's correction applies: only to kinds of question and population on which it won its test."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from manyfolk.predictors.protocol import Predictor
 def obstacle(
     correction: Correction, study: SurveyStudy, described: Sequence[str], scheduled: ScheduledQuestion
 ) -> str | None:
-    """Why a question is left uncorrected, if it is."""
+    """The reason why a question is left uncorrected, or None if the correction applies."""
     people, question = study.people, scheduled.question
     trial = correction.trials.get(kind_of(question.options))
     if not study.correct:
@@ -22,8 +22,8 @@ def obstacle(
         return "it was tested only on US adults as a whole"
     if not set(POLITICS) <= set(described):
         return "it was tested only with the model told each person's party and ideology"
-    # It rescales the model's answers, and so would rescale effects, which no test has covered.
-    if any(step.tell for step in study.steps) or scheduled.factors or question.recall or scheduled.lived:
+    # The correction rescales the model's answers, and so would rescale effects, which no test has covered.
+    if any(step.tell for step in study.steps) or scheduled.factors or question.recall or scheduled.world_states:
         return "it was not tested with messages, factors, recalled answers or worlds"
     if scheduled.delegated or question.type != "single" or trial is None:
         return "it was not tested on questions of this kind"

@@ -1,7 +1,5 @@
 """The prompts that a survey may need, for an estimate of the cost."""
 
-from itertools import product
-
 import numpy as np
 
 from manyfolk.core.randomness import generator
@@ -16,8 +14,12 @@ from manyfolk.predictors.planner import PromptPlanner
 
 
 def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
-    """States and earlier answers are not known yet, so they are spread evenly, which needs the most prompts."""
-    study, size = plan.study, (plan.study.replicates, plan.people.height)
+    """The prompts that a survey may need, each with whether it is certain to be asked.
+
+    States and earlier answers are not known yet, so they are spread evenly, which needs the most prompts.
+    """
+    study = plan.study
+    size = (study.replicates, plan.people.height)
     # The rest of a model's identity is not known until it connects.
     corrections = [found for found in shipped_corrections() if found.model["name"] == model_name(study.model)]
     drawn: DrawnAnswers = {}
@@ -29,9 +31,9 @@ def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
             for request in plan.requests(scheduled, item):
                 rows = plan.rows(scheduled, request.arm or study.arms[0], drawn)[request.rows]
                 for number, choices in enumerate(planner.foresee(rows, request.question)):
-                    yield from product(choices, [number == 0])
+                    yield from ((choice, number == 0) for choice in choices)
             if any(not obstacle(found, study, plan.population.describe, scheduled) for found in corrections):
-                yield from product(probes(item.wordings[0], item.options), [False])
+                yield from ((probe, False) for probe in probes(item.wordings[0], item.options))
             answers = generator("estimate", item.measure).integers(len(item.options), size=size)
             drawn |= {(arm, item.measure, scheduled.time): answers.astype(np.int8) for arm in study.arms}
         if scheduled.question.type == "text":

@@ -16,7 +16,7 @@ Factors = Mapping[str, Sequence[str]]
 
 
 def factor_and_profile(placeholder: str) -> tuple[str, int | None]:
-    """("job", 0) for "job.1", and ("job", None) for "job"."""
+    """Splits a placeholder into its factor and profile: ("job", 0) for "job.1", and ("job", None) for "job"."""
     name, _, number = placeholder.strip("{}").rpartition(".")
     return (name, int(number) - 1) if name and number.isdecimal() else (placeholder.strip("{}"), None)
 
@@ -24,10 +24,14 @@ def factor_and_profile(placeholder: str) -> tuple[str, int | None]:
 def placeholders(texts: Iterable[str], factors: Factors) -> dict[str, tuple[str, ...]]:
     """The factors that these texts use, with their levels. The braces stay, to keep {age} apart from one's age."""
     found = [name for text in texts for name in PLACEHOLDER.findall(text)]
-    return {f"{{{name}}}": tuple(factors[f]) for name in found if (f := factor_and_profile(name)[0]) in factors}
+    factor_of = {name: factor_and_profile(name)[0] for name in found}
+    return {f"{{{name}}}": tuple(factors[factor]) for name, factor in factor_of.items() if factor in factors}
 
 
 def assign(placeholder: str, levels: Sequence[str], people: Ints, seed: int, replicate: int) -> pl.Series:
-    """The same in every question, arm and time, so that follow-up questions are about the same vignette."""
+    """Draws each person's level of a factor.
+
+    It is the same in every question, arm and time, so that follow-up questions are about the same vignette.
+    """
     draws = uniform(people, seed, "factor", placeholder, replicate)
     return pl.Series(placeholder, levels, pl.Categorical).gather((draws * len(levels)).astype(int))

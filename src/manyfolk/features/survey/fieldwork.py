@@ -12,7 +12,7 @@ from manyfolk.engine.feature import MeasureCard
 from manyfolk.engine.simulation.life import ReplicateKey
 from manyfolk.engine.tables import MEMORIES
 from manyfolk.features.survey.answer_queries import AnswerTables
-from manyfolk.features.survey.answers import Answers
+from manyfolk.features.survey.answers import SurveyAnswers
 from manyfolk.features.survey.cards import Card, resting_on_a_question, validity_rows
 from manyfolk.features.survey.free_text import record_texts
 from manyfolk.features.survey.item_survey import ItemSurvey
@@ -24,8 +24,8 @@ from manyfolk.features.survey.snapshots import add_states
 from manyfolk.minds.topics import attitudes_behind
 from manyfolk.predictors.methods import BASELINE, leading_method
 
-Delegate = Callable[[RunContext, Answers], None]
-"""Asks a delegated question, and any that it depends on, and records their answers."""
+Delegate = Callable[[RunContext, SurveyAnswers], None]
+"""Another feature's function that asks a delegated question, and any that it depends on, and records the answers."""
 
 
 class Fieldwork:
@@ -34,7 +34,7 @@ class Fieldwork:
     def __init__(self, plan: SurveyPlan, run: RunContext, delegates: Mapping[str, Delegate]) -> None:
         self._plan, self._run, self._delegates = plan, run, delegates
         self._drawn: DrawnAnswers = {}
-        self._answers = Answers(plan, self._drawn, run.tables)
+        self._answers = SurveyAnswers(plan, self._drawn, run.tables)
         self._scales = {name: Scale(plan, name, own) for name, own in plan.study.survey_measures.items() if own.scale}
         self._cards: list[Card] = []
         self._openings: dict[str, ItemSurvey] = {}
@@ -52,9 +52,9 @@ class Fieldwork:
                 run.attitude_methods[name] = method
 
     def ask_other_questions(self) -> None:
-        """Asks people as they were at each `ask`, after all of the worlds' time has passed."""
+        """Asks the remaining questions after the simulation, of people as they were at each `ask`."""
         plan, run = self._plan, self._run
-        if run.simulation and any(scheduled.lived for scheduled in plan.script.schedule):
+        if run.simulation and any(scheduled.world_states for scheduled in plan.script.schedule):
             for arm in plan.study.arms:
                 replicates = (run.simulation.replicate(arm, number) for number in range(plan.study.replicates))
                 states = (pl.concat(parts.frames("states")) for parts in replicates)
@@ -96,7 +96,8 @@ class Fieldwork:
 
     def _attitudes(self, key: ReplicateKey) -> dict[str, Floats]:
         """The attitudes that a replicate begins with. A topic whose question nothing could answer is left out."""
-        plan, found = self._plan, {}
+        plan = self._plan
+        found = {}
         for name, topic in plan.study.topics.items():
             if topic.question is None:
                 continue
@@ -110,7 +111,7 @@ class Fieldwork:
         return found
 
     def _recollection(self, person: int, arm: str, scheduled: ScheduledQuestion) -> Recollection:
-        """What someone in the first replicate had lived through by the time of a question."""
+        """The memories that a person of the first replicate had by the time of a question."""
         study, run = self._plan.study, self._run
         assert run.services and run.simulation
         asks = [second for step, second in zip(study.survey_steps, study.times, strict=False) if step.ask]

@@ -16,11 +16,13 @@ from manyfolk.predictors.replies import as_said
 from manyfolk.store.tables import TableWriter
 
 Recalls = Callable[[int, str, ScheduledQuestion], Recall] | None
-"""For a person, an arm and a point of the timeline, in a study with worlds."""
+"""A function from a person, an arm and a scheduled question to that person's memories. None without worlds."""
 
 
 @dataclass(frozen=True)
 class Writer:
+    """One person in one arm who answers an open question, with their prompt."""
+
     person: int
     arm: str
     persona: str
@@ -34,15 +36,18 @@ def writers(
     drawn_answers: DrawnAnswers,
     recalls: Recalls = None,
 ) -> list[Writer]:
-    """The same people in every arm, drawn by weight, as they were in the first replicate."""
+    """The people who answer an open question, as in the first replicate.
+
+    They are drawn by weight, alike in every arm.
+    """
     seed, ids = plan.study.seed, plan.people["person"].to_numpy()
     chosen = np.sort(by_weight(ids, plan.people["weight"].to_numpy(), seed, "writers")[: scheduled.question.sample])
-    luck = (uniform(ids[chosen], seed, "writing", scheduled.name, scheduled.time) * 2**31).astype(int).tolist()
+    writing_seeds = (uniform(ids[chosen], seed, "writing", scheduled.name, scheduled.time) * 2**31).astype(int).tolist()
     found = []
     for arm in plan.study.arms:
         people = plan.script.rows(plan.people, scheduled, arm, 0, drawn_answers)[chosen]
         for person, heard, own_seed in zip(
-            people.iter_rows(named=True), plan.heard(scheduled, arm)[chosen], luck, strict=True
+            people.iter_rows(named=True), plan.heard(scheduled, arm)[chosen], writing_seeds, strict=True
         ):
             situation = plan.script.situation(scheduled, heard)
             recall = recalls(person["person"], arm, scheduled) if recalls else None
@@ -60,6 +65,7 @@ def record_texts(
     tables: TableWriter,
     recalls: Recalls,
 ) -> None:
+    """Has the model write the answers to an open question, and adds them to the table `texts`."""
     asked = writers(plan, gateway.planner.persona, scheduled, drawn_answers, recalls)
     replies = gateway.write([writer.prompt for writer in asked], scheduled.name)
     rows = [

@@ -14,11 +14,13 @@ _MOST_ANSWERS = 12
 _MOST_TURNS = 8
 Exchange = tuple[str, str]
 Recall = Callable[[str], Sequence[str]]
-"""Gives the memories that a question brings back."""
+"""A function from a question to the memories that it brings back."""
 
 
 @dataclass(frozen=True)
 class Interviewee:
+    """A person who answers open questions: their persona, the messages they heard, and their earlier answers."""
+
     persona: str
     heard: Sequence[str]
     answers: Sequence[Exchange]
@@ -26,7 +28,10 @@ class Interviewee:
     recall: Recall | None = None
 
     def prompt(self, earlier: Sequence[Exchange], question: str, seed: int) -> Prompt:
-        """Profile and answers are the person's own earlier turns, which a model holds to better than to notes."""
+        """The prompt for a question that follows the `earlier` exchanges.
+
+        The persona and the answers appear as the person's own turns, which a model follows better than notes.
+        """
         # The answers that bear most on the question come last, where a small model heeds them.
         answers = sorted(self.answers, key=lambda answer: len(_stems(" ".join(answer)) & _stems(question)))
         memories = self.recall(question) if self.recall else ()
@@ -46,11 +51,11 @@ class Interviewee:
         return Prompt(messages, lead, max_tokens=70, seed=seed)
 
     def _view_sought(self, question: str) -> Exchange | None:
-        """The one recorded answer that this plainly asks about. A wrong match would put words in their mouth."""
+        """The one recorded answer that a question plainly asks about, if any. A wrong match would invent a view."""
         if set(_WORDS["asking_for_a_view"].split()).isdisjoint(re.findall(r"\w+", question.casefold())):
             return None
         topic = _stems(question)
-        # The lines between a ballot's first and last touch on every issue that a candidate stands for.
+        # A long question's middle lines, such as descriptions of its options, touch on too many other topics.
         shared = [
             len(topic & _stems(" ".join([asked.partition("\n")[0], asked.rpartition("\n")[2], answer])))
             for asked, answer in self.answers

@@ -7,18 +7,18 @@ import numpy as np
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.progress import Progress
-from manyfolk.features.survey.answers import Answers, Predicted
+from manyfolk.features.survey.answers import Predicted, SurveyAnswers
 from manyfolk.features.survey.assessment import Assessment, trust_columns
 from manyfolk.features.survey.cards import Card
 from manyfolk.features.survey.correcting import further_predictors
-from manyfolk.features.survey.measurement import Estimate, Measurement
+from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import poll
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.tabulation import sample_sizes, tabulate
 from manyfolk.minds.wording import Wording
 from manyfolk.predictors.gateway import Gateway
-from manyfolk.predictors.methods import leading_method, method_of
+from manyfolk.predictors.methods import ANCHORED, BASELINE, HUMAN, RAW, leading_method, method_of
 from manyfolk.predictors.prompted import Sensitivity
 from manyfolk.stats.anchoring import Anchor
 from manyfolk.stats.assessed import Assessed, score_columns
@@ -30,7 +30,7 @@ from manyfolk.store.tables import TableWriter
 
 
 class ItemSurvey:
-    """One closed item at one time, by every method. With no model and no humans to fit, it has none, and no answers."""
+    """Estimates one closed item at one time by every method. With no model and no humans to fit, there is none."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class ItemSurvey:
         self._humans = {arm: measurement.human(humans, arm) for arm, humans in in_arms.items() if len(humans)}
 
         self._anchors: dict[str, Anchor] = {}
-        self._estimates: dict[str, dict[str, Estimate]] = {}
+        self._estimates: dict[str, dict[str, ItemEstimate]] = {}
         self._assessed: dict[str, Assessed] = {}
         self._sensitivity: dict[str, Sensitivity] = {}
         self._redraws: dict[tuple[str, str], Redraws] = {}
@@ -72,39 +72,47 @@ class ItemSurvey:
         return list(self._estimates)
 
     def probabilities(self, arm: str, method: str | None = None) -> Floats:
-        """[row, option], by default of the method from which people draw their answers."""
+        """The probabilities [row, option] in an arm, by default of the leading method."""
         found = self._estimates[method or leading_method(self._estimates)][arm].probabilities
         assert found is not None
         return found
 
     def by_replicate(self, method: str, arm: str) -> list[Floats]:
-        """[person, option] for each that differs. The raw model's take turns with the wordings, so are two at least."""
-        copies, found = self._plan.copies(self.scheduled), []
-        for replicate in range(max(copies, WORDINGS if method == "raw" else 1)):
+        """The probabilities [person, option] of each distinct replicate.
+
+        The raw model's replicates take turns with the wordings, so there are at least two.
+        """
+        copies = self._plan.copies(self.scheduled)
+        found = []
+        for replicate in range(max(copies, WORDINGS if method == RAW else 1)):
             own = self.probabilities(arm, method)
-            if method == "raw" and self._polled:
+            if method == RAW and self._polled:
                 own = Wording(Wording.number_in(replicate)).average(self._polled.arms[arm].by_variant)
             found.append(np.split(own, copies)[replicate % copies])
         return found
 
     def redraws(self, method: str, arm: str) -> Redraws:
+        """The redraws that express the uncertainty of one method's probabilities in one arm."""
         if (method, arm) not in self._redraws:
-            measurement, seed, posterior = self._measurement, self._plan.study.seed, None
+            measurement, seed = self._measurement, self._plan.study.seed
+            posterior = None
             if anchor := self._anchors.get(method):
                 respondents = measurement.humans.table["person"].to_numpy()[self._fitting]
                 posterior = PosteriorDraws(anchor, tied_draws(anchor, respondents, seed), measurement.arm_rows[arm])
-            shares, key = self._estimates[method][arm].shares, (seed, self.item.measure)
+            shares = self._estimates[method][arm].shares
+            key = (seed, self.item.measure)
             self._redraws[method, arm] = Redraws(
                 self.probabilities(arm, method), shares, measurement.groups, key, posterior
             )
         return self._redraws[method, arm]
 
-    def record(self, answers: Answers, tables: TableWriter) -> None:
+    def record(self, answers: SurveyAnswers, tables: TableWriter) -> None:
+        """Writes the item's estimates, effects and audits, and has people draw their answers."""
         measurement, arms = self._measurement, self._plan.study.arms
         for method, by_arm in self._estimates.items():
             for table, frame in tabulate(measurement, method, by_arm):
                 tables.add(table, frame)
-        for table, frame in tabulate(measurement, "human", self._humans):
+        for table, frame in tabulate(measurement, HUMAN, self._humans):
             if table != "effects" or measurement.humans.arms is not None:
                 tables.add(table, frame)
         if self._estimates and any(heard.any() for heard in measurement.heard.values()):
@@ -112,27 +120,29 @@ class ItemSurvey:
             for frame in sample_sizes(measurement, leading, self._estimates[leading], self._assessment.arm):
                 tables.add("power", frame)
         labels = {"measure": self.item.measure, "time": self.scheduled.time}
-        tables.add_rows("audits", [labels | audit for audit in (self._polled.audit_rows() if self._polled else ())])
+        audits = self._polled.audit_rows() if self._polled else []
+        tables.add_rows("audits", [labels | audit for audit in audits])
         probabilities = {method: {arm: self.probabilities(arm, method) for arm in arms} for method in self._estimates}
         answers.record(Predicted(self.scheduled, self.item, probabilities, self.redraws))
 
     def cards(self) -> list[Card]:
-        assessment, time, cards = self._assessment, self.scheduled.time, []
+        assessment, time = self._assessment, self.scheduled.time
+        cards = []
         if not self._estimates:
             verdict = unvalidated("there is no model to ask, and there are no human answers to fit")
-            return [Card(self.item, time, "baseline", verdict, {"arm": assessment.arm, "n_anchoring": 0})]
-        baseline = self._assessed.get("baseline")
+            return [Card(self.item, time, BASELINE, verdict, {"arm": assessment.arm, "n_anchoring": 0})]
+        baseline = self._assessed.get(BASELINE)
         for method, by_arm in self._estimates.items():
             found = self._assessed.get(method)
             columns: dict[str, Any] = {"arm": assessment.arm}
             columns["n_anchoring"] = len(self._fitting) if method in self._anchors else 0
             if found:
-                columns |= score_columns(found, None if method == "baseline" else baseline)
+                columns |= score_columns(found, None if method == BASELINE else baseline)
                 columns["mean_error"] = _distance(self.item, by_arm[assessment.arm], self._humans[assessment.arm])
-            if method == "raw":
+            if method == RAW:
                 sensitivity = self._sensitivity[assessment.arm]
                 columns |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
-            if method == "anchored":
+            if method == ANCHORED:
                 scale = self._measurement.evidence.score_scale
                 columns |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
             cards.append(Card(self.item, time, method, assessment.verdict(found), columns))
@@ -140,18 +150,22 @@ class ItemSurvey:
 
     def _ask_the_model(self, gateway: Gateway) -> None:
         plan, measurement = self._plan, self._measurement
-        self._estimates["raw"] = {}
+        self._estimates[RAW] = {}
         for arm in plan.study.arms:
-            self._estimates["raw"][arm], self._sensitivity[arm] = measurement.raw(arm)
-        for predictor in () if len(self._fitting) else further_predictors(plan, gateway, self.scheduled):
-            self._estimates[predictor.method] = dict.fromkeys(plan.study.arms, measurement.predicted(predictor))
-        for method in self._estimates if self._assessment.possible else ():
-            self._assessed[method] = self._assessment.raw(self.probabilities(self._assessment.arm, method))
+            self._estimates[RAW][arm], self._sensitivity[arm] = measurement.raw(arm)
+        if not len(self._fitting):
+            for predictor in further_predictors(plan, gateway, self.scheduled):
+                self._estimates[predictor.method] = dict.fromkeys(plan.study.arms, measurement.predicted(predictor))
+        if self._assessment.possible:
+            for method in self._estimates:
+                self._assessed[method] = self._assessment.raw(self.probabilities(self._assessment.arm, method))
 
     def _fit(self, model: bool, advance: Callable[[int], None]) -> None:
-        method, measurement, assessment = method_of(model=model, humans=True), self._measurement, self._assessment
+        measurement, assessment = self._measurement, self._assessment
+        method = method_of(model=model, humans=True)
         self._anchors[method] = anchor = measurement.fit(self._fitting, model)
-        fit, self._estimates[method] = measurement.shares_by(anchor), {}
+        fit = measurement.shares_by(anchor)
+        self._estimates[method] = {}
         advance(1)
         for arm in self._plan.study.arms:
             self._estimates[method][arm] = measurement.fitted(fit, self._fitting, arm)
@@ -160,7 +174,7 @@ class ItemSurvey:
             self._assessed[method] = assessment.fitted(anchor, self.probabilities(assessment.arm, method), advance)
 
 
-def _distance(item: Item, estimate: Estimate, humans: Estimate) -> float:
-    """In a scale's mean, as a share of its range, or else in the option that is furthest off."""
+def _distance(item: Item, estimate: ItemEstimate, humans: ItemEstimate) -> float:
+    """The gap to the humans in a scale's mean, as a share of its range, or else in the option that is furthest off."""
     gaps = estimate.shares.value[0] - humans.shares.value[0]
     return float(abs(gaps @ item.values) / np.ptp(item.values) if item.values else np.abs(gaps).max())

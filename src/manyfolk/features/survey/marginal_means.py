@@ -1,4 +1,4 @@
-"""What each level of each factor does to an answer."""
+"""Marginal means and average marginal component effects (AMCEs) of the factors in a vignette or conjoint."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -16,10 +16,14 @@ Draw = tuple[Flags, int | None]
 
 
 def marginal_means(measurement: Measurement, outcomes: Uncertain) -> Iterator[pl.DataFrame]:
-    """Factors are drawn independently, so a level's effect against the first is a plain difference of means."""
+    """The rows of `factors`.
+
+    Factors are independent, so a level's effect is a plain difference from the first level.
+    """
     item = measurement.item
     for (factor, paired), draws in _draws(measurement).items():
-        names, levels = ("chosen",) if paired else item.outcomes, measurement.plan.study.factors[factor]
+        names = ("chosen",) if paired else item.outcomes
+        levels = measurement.plan.study.factors[factor]
         means = outcomes.map(partial(_pooled, draws))
         effects = means.map(lambda values: values - values[..., :1, :])
         low, high = means.interval_within(*(ends[: len(names)] for ends in item.bounds))
@@ -31,7 +35,7 @@ def marginal_means(measurement: Measurement, outcomes: Uncertain) -> Iterator[pl
 
 
 def _draws(measurement: Measurement) -> dict[tuple[str, bool], list[Draw]]:
-    """By factor, and by whether it describes the options."""
+    """The uses of each factor, keyed by the factor and by whether it describes the options."""
     draws: dict[tuple[str, bool], list[Draw]] = {}
     for number, attribute in enumerate(measurement.factors, start=len(measurement.plan.groups)):
         factor, profile = factor_and_profile(attribute.name)
@@ -43,6 +47,6 @@ def _draws(measurement: Measurement) -> dict[tuple[str, bool], list[Draw]]:
 
 
 def _pooled(draws: list[Draw], values: Floats) -> Floats:
-    """From [..., subgroup, outcome] to [..., level, outcome]."""
+    """Averages values [..., subgroup, outcome] over a factor's uses, giving [..., level, outcome]."""
     parts = [values[..., levels, slice(None) if k is None else slice(k, k + 1)] for levels, k in draws]
     return np.mean(parts, axis=0)

@@ -1,4 +1,4 @@
-"""One item at one time, by each method: raw, corrected, anchored, baseline and human."""
+"""Estimates one item at one time by each method: raw, corrected, anchored, baseline and human."""
 
 from dataclasses import dataclass
 
@@ -29,17 +29,22 @@ _MOST_LEVELS_TO_TEST = 12
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ItemEstimate:
+    """One method's estimate of one item in one arm."""
+
     shares: Uncertain
-    """[subgroup, option]."""
+    """The share [subgroup, option] giving each answer."""
     humans: Ints
-    """[subgroup]: how many humans in this arm lie behind it."""
+    """For each subgroup, how many humans in this arm lie behind the estimate."""
     probabilities: Floats | None = None
-    """[row, option]."""
+    """Each person's answer probabilities [row, option]. The humans' own estimate has none."""
 
 
 class Measurement:
-    """Its subgroups are the study's groups, then the levels of each factor."""
+    """Joins one item's people, humans and model answers, and makes each method's estimate from them.
+
+    Its subgroups are the study's groups, then the levels of each factor.
+    """
 
     def __init__(
         self, plan: SurveyPlan, scheduled: ScheduledQuestion, item: Item, rows: pl.DataFrame, polled: Polled | None
@@ -74,6 +79,7 @@ class Measurement:
             self.evidence.add_arms(self.humans.arms, plan.heard_by(self.humans, scheduled), arms)
 
     def fit(self, humans: Ints, model: bool) -> Anchor:
+        """Fits the regression to these rows of the humans, with or without the model's answers as a predictor."""
         people = self.sample.of(self.evidence.neutral)
         rows, answers = self.evidence.humans[humans], self.humans.answers[humans]
         distance = self.plan.humans.distance if self.plan.humans else 0
@@ -83,40 +89,43 @@ class Measurement:
         return FittedShares(anchor, self.evidence.neutral, self.groups, self.sample, self._seed)
 
     def in_arm(self, humans: Ints, arm: str) -> Ints:
-        """Those of these humans who were in the arm. Humans with no arm belong to any in which nothing was heard."""
+        """The rows of these humans who were in the arm. Humans with no arm belong to any in which nothing was heard."""
         if self.humans.arms is not None:
             return humans[self.humans.arms[humans] == self.plan.study.arms.index(arm)]
         return humans[:0] if self.heard[arm].any() else humans
 
-    def raw(self, arm: str) -> tuple[Estimate, Sensitivity]:
+    def raw(self, arm: str) -> tuple[ItemEstimate, Sensitivity]:
         assert self.polled
         shares, sensitivity = self.polled.arms[arm].shares_and_sensitivity(self.groups, self._seed)
         nobody = np.zeros(len(self.groups.labels), dtype=int)
-        return Estimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
+        return ItemEstimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
 
-    def predicted(self, predictor: Predictor) -> Estimate:
+    def predicted(self, predictor: Predictor) -> ItemEstimate:
         """The estimate of a predictor that needs no humans, for people who have heard nothing."""
         question = self.plan.script.question(self.scheduled, self.item, np.zeros(len(self.plan.script.tells), bool))
         prediction = predictor.predict(self._rows, question, self.item.measure)
         nobody = np.zeros(len(self.groups.labels), dtype=int)
-        return Estimate(prediction.shares(self.groups, self._seed), nobody, prediction.probabilities)
+        return ItemEstimate(prediction.shares(self.groups, self._seed), nobody, prediction.probabilities)
 
-    def fitted(self, fit: FittedShares, humans: Ints, arm: str) -> Estimate:
+    def fitted(self, fit: FittedShares, humans: Ints, arm: str) -> ItemEstimate:
+        """The estimate in one arm from a regression that was fitted to these rows of the humans."""
         anchor, rows = fit.anchor, self.arm_rows[arm]
         shares, probabilities = fit.estimate(rows)
         if self._neutral and anchor.uses_model and not anchor.response_fitted and rows.shift.any():
             neutral = self._neutral.shares(self.groups, self._seed)
             shares = with_response_error(shares, self.raw(arm)[0].shares, neutral)
-        return Estimate(shares, self._human_groups(self.in_arm(humans, arm)).counts, probabilities)
+        return ItemEstimate(shares, self._human_groups(self.in_arm(humans, arm)).counts, probabilities)
 
-    def human(self, humans: Ints, arm: str) -> Estimate:
+    def human(self, humans: Ints, arm: str) -> ItemEstimate:
+        """The estimate from these humans' answers alone."""
         groups = self._human_groups(humans)
-        return Estimate(human_estimate(self.humans.answers[humans], groups, arm), groups.counts)
+        return ItemEstimate(human_estimate(self.humans.answers[humans], groups, arm), groups.counts)
 
     def scoring_groups(self) -> list[Subgroups]:
-        """Those that test the claim, which do not depend on the study's groups, and then the study's own."""
+        """The subgroups that test the claim, which do not depend on the study's groups, and then the study's own."""
         known = [a for a in self.plan.covariates if a.name in self.humans.table.columns]
-        described, own = self.plan.population.describe, [a for a in self.plan.groups if a in known]
+        described = self.plan.population.describe
+        own = [a for a in self.plan.groups if a in known]
         usual = [a for a in known if a.name in described or a.name in LEVELS or attribute_named(a.name)]
         testing = [attribute for attribute in usual if attribute.missing <= _MOST_LEVELS_TO_TEST] or own
         return [Subgroups(attributes, self._rows) for attributes in ([testing, own] if own else [testing])]
@@ -132,7 +141,7 @@ class Measurement:
         if humans is None:
             nobody = self._rows.select("person", "weight").clear()
             return Humans(nobody, nobody, np.empty((0, len(self.item.options))), None)
-        # They answered once, at the end. Those who heard something in between say nothing of an earlier time.
+        # Humans answered once, at the end. Any who heard a message in between say nothing of an earlier time.
         last = next(
             scheduled for scheduled in reversed(self.plan.script.schedule) if scheduled.name == self.scheduled.name
         )

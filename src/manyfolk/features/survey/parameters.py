@@ -7,7 +7,7 @@ from manyfolk.core.parameters import parameter
 
 @dataclass(frozen=True)
 class SurveyParameters:
-    """How people's answers hold from one asking to the next."""
+    """The parameters that say how stable people's answers are from one asking to the next."""
 
     retest_correlation: float = parameter(
         0.85,

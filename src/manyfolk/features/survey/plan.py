@@ -1,4 +1,4 @@
-"""What can be worked out about a survey, and found wrong, before a model loads."""
+"""Prepares a survey and checks it for mistakes, before any model loads."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,22 +22,23 @@ from manyfolk.stats.items import Item
 
 
 @dataclass(frozen=True)
-class Request:
-    """Some people, and the question as it is put to them."""
+class QuestionRequest:
+    """A request to the model: some rows of the people, and the question as it is put to them."""
 
     arm: str | None
-    """None for the neutral situation: the first arm's people, having heard no message."""
+    """The arm, or None for the neutral situation: the first arm's people, having heard no message."""
     rows: Ints
     question: Question
 
 
 class SurveyPlan:
-    """Who hears each message, the real respondents, and the columns that the regression may use."""
+    """A survey's inputs: who hears each message, the real respondents, and the columns that the regression may use."""
 
     def __init__(self, study: SurveyStudy, plan: Plan) -> None:
         self.study, self.engine_plan = study, plan
         self.population, self.groups, self.parameters = plan.population, plan.groups, plan.parameters
-        self.script, table = study.script(), plan.population.table
+        self.script = study.script()
+        table = plan.population.table
         self.audiences = self.script.audiences(table)
         for (number, step), audience in zip(self.script.tells.items(), self.audiences.T, strict=True):
             self.check_audience(audience, number, step)
@@ -49,7 +50,7 @@ class SurveyPlan:
         groups = {group.name: group for group in self.groups}
         banded = [groups.get(name) or Attribute.banded(table[name]) for name in used]
         self.covariates = [a for a in banded if a.name in groups or 1 < a.missing <= MOST_GROUP_LEVELS]
-        """What the multilevel regression may know of a person."""
+        """The attributes that the multilevel regression may use."""
         for name, measure in study.survey_measures.items():
             if measure.scale:
                 check_times(name, measure, [own.time for own in self.script.schedule if own.name == measure.scale])
@@ -58,7 +59,7 @@ class SurveyPlan:
         return self.humans.by_measure.get(item.measure) if self.humans else None
 
     def copies(self, scheduled: ScheduledQuestion) -> int:
-        """Replicates share their probabilities, unless factors or earlier answers set them apart."""
+        """The copies of the people that a question needs: one, unless its prompts differ between replicates."""
         return self.study.replicates if scheduled.columns else 1
 
     def rows(self, scheduled: ScheduledQuestion, arm: str, drawn_answers: DrawnAnswers) -> pl.DataFrame:
@@ -68,30 +69,33 @@ class SurveyPlan:
         )
 
     def heard(self, scheduled: ScheduledQuestion, arm: str) -> Flags:
-        """[row, message]."""
+        """Flags [row, message] for the messages that each person in an arm has heard before a question."""
         return np.tile(self.audiences & self.script.told_in(arm, scheduled), (self.copies(scheduled), 1))
 
     def heard_by(self, humans: Humans, scheduled: ScheduledQuestion) -> Flags:
-        """[human, message]. Humans with no arm have heard nothing."""
+        """Flags [human, message] for the messages that each human had heard. Humans with no arm heard nothing."""
         if humans.arms is None:
             return np.zeros((len(humans), len(self.script.tells)), dtype=bool)
         going = np.array([self.script.told_in(arm, scheduled) for arm in self.study.arms])
         return self.script.audiences(humans.file, "respondents") & going[humans.arms]
 
-    def requests(self, scheduled: ScheduledQuestion, item: Item) -> Iterator[Request]:
-        """What the model must be asked. Rows that an arm's requests leave out answer as in the neutral situation."""
-        own, needs_neutral = [], scheduled.delegated or self.humans_for(item) is not None
+    def requests(self, scheduled: ScheduledQuestion, item: Item) -> Iterator[QuestionRequest]:
+        """The requests that an item needs. Rows that an arm's requests leave out answer as in the neutral situation."""
+        own = []
+        needs_neutral = scheduled.delegated or self.humans_for(item) is not None
         for arm in self.study.arms:
             heard = self.heard(scheduled, arm)
             kinds = heard @ (2 ** np.arange(heard.shape[1], dtype=object if heard.shape[1] > 62 else int))
             for kind in np.unique(kinds):
                 rows = np.flatnonzero(kinds == kind)
-                if kind or ((scheduled.recalled or scheduled.lived) and arm != self.study.arms[0]):
-                    own.append(Request(arm, rows, self.script.question(scheduled, item, heard[rows[0]])))
+                if kind or ((scheduled.recalled or scheduled.world_states) and arm != self.study.arms[0]):
+                    own.append(QuestionRequest(arm, rows, self.script.question(scheduled, item, heard[rows[0]])))
                 else:
                     needs_neutral = True
         if needs_neutral:
-            yield Request(None, np.arange(len(heard)), self.script.question(scheduled, item, np.zeros_like(heard[0])))
+            yield QuestionRequest(
+                None, np.arange(len(heard)), self.script.question(scheduled, item, np.zeros_like(heard[0]))
+            )
         yield from own
 
     def check_audience(self, audience: Flags, number: int, step: Step) -> None:

@@ -16,6 +16,8 @@ from manyfolk.stats.items import Item
 
 @dataclass(frozen=True)
 class Polled:
+    """The model's answers to one item in the neutral situation and in each arm, with the surrogates' audits."""
+
     neutral: PromptedPrediction | None
     arms: dict[str, PromptedPrediction]
     audits: list[tuple[str | None, Audit]]
@@ -27,7 +29,9 @@ class Polled:
 def poll(
     plan: SurveyPlan, gateway: Gateway, scheduled: ScheduledQuestion, item: Item, rows: dict[str, pl.DataFrame]
 ) -> Polled:
-    first, height = plan.study.arms[0], rows[plan.study.arms[0]].height
+    """Asks the model one item. `rows` has each arm's people."""
+    first = plan.study.arms[0]
+    height = rows[first].height
     raws: dict[str | None, PromptedPrediction] = {}
     audits = []
     for request in plan.requests(scheduled, item):

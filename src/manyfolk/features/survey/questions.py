@@ -36,6 +36,7 @@ def _end_off_the_scale(options: tuple[str, ...]) -> int | None:
 
 
 def _named(rows: Any) -> Any:
+    """Turns a list of a matrix's rows into a mapping, in which each row is its own name."""
     if isinstance(rows, list) and all(isinstance(row, str) for row in rows):
         if (place := first_repeat(rows)) is not None:
             raise Mistake(f"{rows[place]!r} is listed twice.", place)
@@ -44,6 +45,8 @@ def _named(rows: Any) -> Any:
 
 
 class QuestionSettings(Settings):
+    """One question of a study."""
+
     text: Text
     """The question. `{name}` stands for a factor."""
     type: Literal["single", "multiple", "scale", "matrix", "number", "text"] = "single"
@@ -68,7 +71,7 @@ class QuestionSettings(Settings):
     @field_validator("scores")
     @classmethod
     def _from_the_options(cls, scores: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
-        """They are filled in here, so that a run records what its means were counted from."""
+        """Fills in the scores from the options' numbers, so that a run records what its means were counted from."""
         if scores or not _is_being_loaded(info) or info.data.get("type") not in ("scale", "matrix"):
             return scores
         options = info.data.get("options", ())
@@ -95,10 +98,10 @@ class QuestionSettings(Settings):
             raise Mistake("Give at least two `options`, such as [Yes, No], or set `type: text`.", "options")
         if (place := first_repeat(self.options)) is not None:
             raise Mistake(f"{self.options[place]!r} is listed twice.", "options", place)
-        for place in [place for place, option in enumerate(self.options) if len(option) > LONGEST_OPTION]:
-            raise Mistake(
-                f"An option can have {LONGEST_OPTION:,} characters. Put the rest in `text`.", "options", place
-            )
+        for place, option in enumerate(self.options):
+            if len(option) > LONGEST_OPTION:
+                message = f"An option can have {LONGEST_OPTION:,} characters. Put the rest in `text`."
+                raise Mistake(message, "options", place)
         if self.type in ("scale", "matrix") and "mean" in self.options:
             raise Mistake("In results, `mean` names a scale's average. Write this option another way.", "options")
         return self
@@ -112,7 +115,8 @@ class QuestionSettings(Settings):
             raise Mistake(f"Give each of the {len(self.options)} options a score of its own.", "scores")
         if max(map(abs, self.scores), default=0) > LARGEST_NUMBER:
             raise Mistake("A score can reach 15 digits. Use a larger unit.", "scores")
-        if is_scale and _is_being_loaded(info) and (end := _end_off_the_scale(self.options)) is not None:
+        end = _end_off_the_scale(self.options) if is_scale and _is_being_loaded(info) else None
+        if end is not None:
             raise Mistake(
                 f"{self.options[end]!r} is no point on the scale, but would count in its mean. Remove it, or ask with "
                 "`type: single`, which has no mean.",
@@ -123,6 +127,7 @@ class QuestionSettings(Settings):
 
 
 def items(name: str, question: QuestionSettings) -> list[Item]:
+    """A question's closed items: one for each option of a multiple choice or row of a matrix, and none for text."""
     wordings, options, needs = (question.text, *question.paraphrases), question.options, question.needs
     if question.type == "text":
         return []
@@ -167,7 +172,7 @@ def _places(options: tuple[str, ...]) -> tuple[float, ...]:
 
 
 def round_numbers(low: float, high: float) -> tuple[float, ...]:
-    """The ends, and the roundest numbers between them. People, too, answer in round numbers."""
+    """The ends of a range and the roundest numbers between them, since people answer in round numbers."""
     magnitude = 10.0 ** np.floor(np.log10((high - low) / MOST_NUMBERS))
     if low.is_integer() and high.is_integer() and high - low > 1:
         magnitude = max(magnitude, 1.0)

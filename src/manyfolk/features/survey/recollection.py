@@ -23,7 +23,7 @@ class Recollection:
     worlds: WorldsSettings
 
     def __call__(self, question: str) -> list[str]:
-        """In the order in which they happened."""
+        """The memories most relevant to a question, as dated sentences in the order in which they happened."""
         held = self.memories.filter(pl.col("importance") > 0, pl.col("time") <= self.now)
         held = held.unique("text", keep="last", maintain_order=True).tail(_CONSIDERED)
         if held.height > _TOLD:

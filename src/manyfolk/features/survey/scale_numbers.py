@@ -27,11 +27,13 @@ _OPEN_END = re.compile(r"(?i)((more|less|fewer) than|over|under|above|below)\b")
 _MARKUP = re.compile(r"(?i)</?(br|b|i|u|p|em|strong|div|span)\b[^<>]*>|&nbsp;")
 """What a survey tool's editor leaves in a label."""
 _LONGEST = 200
-"""A longer label is a sentence, whose numbers are no scores."""
+"""The most characters in a label that is searched for a score. A longer one is a sentence."""
 
 
 @dataclass(frozen=True)
 class Label:
+    """An answer's label, split into its words and any number."""
+
     words: str
     number: float | None = None
     marked: bool = False
@@ -39,9 +41,13 @@ class Label:
 
 
 def parse_label(label: str) -> Label:
+    """Splits a label such as "5 = Very safe" into its words and its number."""
     text = " ".join(_MARKUP.sub(" ", label).replace("−", "-").split())
-    for pattern in (*_MARKED, *_UNMARKED) if len(text) <= _LONGEST else ():
-        found, marked = re.fullmatch(pattern, text), pattern in _MARKED
+    if len(text) > _LONGEST:
+        return Label(text)
+    for pattern in (*_MARKED, *_UNMARKED):
+        found = re.fullmatch(pattern, text)
+        marked = pattern in _MARKED
         if found and (marked or not _OPEN_END.match(text)):
             return Label(found["words"].strip(), float(found["number"].replace(",", "")), marked)
     return Label(text)

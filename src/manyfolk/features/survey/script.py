@@ -1,4 +1,4 @@
-"""A timeline, worked out: who has heard what, and sees which earlier answers, each time that a question is asked."""
+"""Works out from a timeline who has heard what, and sees which earlier answers, each time that a question is asked."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,8 +12,8 @@ from manyfolk.engine.settings.worlds import WorldsSettings
 from manyfolk.engine.simulation.profiles import edit_column, with_edits
 from manyfolk.features.survey.factors import Factors, assign, placeholders
 from manyfolk.features.survey.keys import SurveyStep
-from manyfolk.features.survey.lived import depends_on_life, lived_states, memorable
 from manyfolk.features.survey.questions import QuestionSettings, items
+from manyfolk.features.survey.world_states import depends_on_simulation, memorable, state_sentences
 from manyfolk.minds.topics import TopicSettings
 from manyfolk.people.conditions import select
 from manyfolk.predictors.question import PLACEBO, Question, Situation
@@ -27,27 +27,27 @@ class ScheduledQuestion:
     name: str
     question: QuestionSettings
     time: int
-    """Counts the timeline's `ask` steps, from 0."""
+    """The number of the question's `ask` step among the timeline's, from 0."""
     messages: int
-    """How many of the timeline's messages come before it."""
+    """How many of the timeline's messages come before the question."""
     recalled: tuple[tuple[Item, int], ...]
     """The items whose answers are seen, with the time when each was given."""
     factors: Mapping[str, tuple[str, ...]]
     delegated: bool = False
-    """Whether another feature asks it and estimates its answers."""
+    """Whether another feature asks the question and estimates its answers."""
     only_if: str | None = None
     """A measure of the same `ask`. Only those who chose its first option answer this question."""
     opening: bool = False
-    """Whether it gives a topic its first attitudes, and so is asked before life begins."""
-    lived: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Whether the question gives a topic its first attitudes, and so is asked before the simulation."""
+    world_states: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """In a study with worlds: the sentences that may tell a person's mood, and what they remember."""
     edits: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The values that the timeline may have given each attribute."""
 
     @property
     def states(self) -> dict[str, tuple[str, ...]]:
-        """What a life hands to the survey, with its values."""
-        return {**self.lived, **{edit_column(name): values for name, values in self.edits.items()}}
+        """The states that the simulation records for this question, each with its possible values."""
+        return {**self.world_states, **{edit_column(name): values for name, values in self.edits.items()}}
 
     @property
     def items(self) -> list[Item]:
@@ -55,10 +55,10 @@ class ScheduledQuestion:
 
     @property
     def columns(self) -> dict[str, tuple[str, ...]]:
-        """What differs between people besides their attributes, and so between replicates, with its values."""
+        """The prompt's columns that are not attributes, and so differ between replicates, each with its values."""
         return {
             **{answer_column(item, time): item.options for item, time in self.recalled},
-            **self.lived,
+            **self.world_states,
             **self.factors,
         }
 
@@ -68,7 +68,7 @@ def answer_column(item: Item, time: int) -> str:
 
 
 DrawnAnswers = dict[tuple[str, str, int], Ints]
-"""For each arm, measure and time: [replicate, person], the option drawn, or -1. States are kept likewise."""
+"""The index [replicate, person] of the option drawn, or -1, by arm, measure and time. States are kept likewise."""
 
 
 class Script:
@@ -87,17 +87,18 @@ class Script:
         written = wording_of(steps)
         paraphrases = {self._as_told(text): self._as_told(own) for text, own in written.paraphrases.items()}
         self.wording = replace(written, paraphrases=paraphrases)
-        living = any(step.live for step in steps)
+        simulated = any(step.live for step in steps)
         self.memories = memorable(steps, worlds, topics)
         self.tells: dict[int, Step] = {
             number: step
             for number, step in enumerate(steps)
-            if self._is_message(number, step) and not (living and depends_on_life(step, steps, worlds, topics))
+            if self._is_message(number, step) and not (simulated and depends_on_simulation(step, steps, worlds, topics))
         }
         """The messages that go into prompts, by their place in the timeline."""
         self.schedule: list[ScheduledQuestion] = []
         latest: dict[str, ScheduledQuestion] = {}
-        for time, (number, step) in enumerate((number, step) for number, step in enumerate(steps) if step.ask):
+        asks = [(number, step) for number, step in enumerate(steps) if step.ask]
+        for time, (number, step) in enumerate(asks):
             for name in step.ask:
                 question = questions[name]
                 earlier = [latest[other] for other in question.recall if other in latest]
@@ -107,19 +108,19 @@ class Script:
                 scheduled = ScheduledQuestion(name, question, time, messages, recalled, placeholders(texts, factors))
                 if time == 0 and any(topic.question == name for topic in topics.values()):
                     scheduled = replace(scheduled, opening=True)
-                elif living:
-                    lived = lived_states(name, self.memories, worlds)
-                    scheduled = replace(scheduled, lived=lived, edits=edited_values(steps))
+                elif simulated:
+                    sentences = state_sentences(name, self.memories, worlds)
+                    scheduled = replace(scheduled, world_states=sentences, edits=edited_values(steps))
                 latest[name] = self._completed(scheduled)
                 self.schedule.append(latest[name])
 
     def audiences(self, table: pl.DataFrame, called: str = "people") -> Flags:
-        """[row, message]: who would be told, if in the right arm."""
+        """Flags [row, message] for who meets each message's `who`, whatever their arm."""
         chosen = [select(table, step.who, ("timeline", number, "who"), called) for number, step in self.tells.items()]
         return np.array(chosen, dtype=bool).reshape(-1, table.height).T
 
     def told_in(self, arm: str, scheduled: ScheduledQuestion) -> Flags:
-        """[message]: which have gone out in an arm by then. One with no text bears only on a delegated question."""
+        """Flags the messages sent in an arm before a question. One with no text bears only on a delegated question."""
         going = [step.happens_in(arm) and bool(step.tell or scheduled.delegated) for step in self.tells.values()]
         return np.array(going, dtype=bool) & (np.arange(len(going)) < scheduled.messages)
 
@@ -136,12 +137,14 @@ class Script:
         return item.wordings[0]
 
     def situation(self, scheduled: ScheduledQuestion, heard: Flags) -> Situation:
-        """For someone who has heard these messages."""
+        """What a question's prompt holds besides the persona, for someone who has heard these messages."""
         others_heard = any(step.tell for step in list(self.tells.values())[: scheduled.messages])
         texts = self.texts(heard) or ((PLACEBO,) if others_heard else ())
         recalled = tuple((answer_column(item, time), item.wordings[0]) for item, time in scheduled.recalled)
         columns = tuple(scheduled.columns.items())
-        return replace(self.wording.reading(texts), recalled=recalled, columns=columns, lived=tuple(scheduled.lived))
+        return replace(
+            self.wording.reading(texts), recalled=recalled, columns=columns, lived=tuple(scheduled.world_states)
+        )
 
     def question(self, scheduled: ScheduledQuestion, item: Item, heard: Flags) -> Question:
         return Question(item.wordings, item.options, self.situation(scheduled, heard))
@@ -156,7 +159,7 @@ class Script:
             # Index -1, for no answer, lands on the last.
             options = pl.Series(answer_column(item, time), self.spoken(item, arm), pl.Categorical)
             columns.append(options.gather(drawn_answers[arm, item.measure, time][replicate]))
-        for name, sentences in scheduled.lived.items():
+        for name, sentences in scheduled.world_states.items():
             columns.append(
                 pl.Series(name, sentences, pl.Categorical).gather(drawn_answers[arm, name, scheduled.time][replicate])
             )
@@ -169,11 +172,11 @@ class Script:
         return bool(step.tell)
 
     def _completed(self, scheduled: ScheduledQuestion) -> ScheduledQuestion:
-        """A question with whatever a subclass knows of it besides."""
+        """A hook by which a subclass amends a scheduled question."""
         return scheduled
 
     def _as_told(self, text: str) -> str:
-        """A message as people get it."""
+        """A hook by which a subclass rewords a message before people hear it."""
         return text
 
     def _as_recalled(self, item: Item) -> Item:

@@ -1,4 +1,4 @@
-"""How people were when they were asked, and the same again for the survey that follows."""
+"""Records people's states at each `ask` of a simulation, and reads them back when the questions are asked."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,15 +8,15 @@ import polars as pl
 from manyfolk.core.arrays import Flags, Ints
 from manyfolk.engine.simulation.life import Life
 from manyfolk.engine.simulation.step_handler import StepHandler
-from manyfolk.features.survey.lived import MOOD, memory_column, state_column
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion, Script
 from manyfolk.features.survey.study import SurveyStudy
+from manyfolk.features.survey.world_states import MOOD, memory_column, state_column
 from manyfolk.minds import emotions
 from manyfolk.minds.needs import NEEDS
 
 
 class SnapshotHandler(StepHandler):
-    """At each `ask` in a replicate, records how people then are, so that they can be asked after the simulation."""
+    """At each `ask` in a replicate, records people's states, so that they can be asked after the simulation."""
 
     def __init__(self, study: SurveyStudy) -> None:
         self._script = study.script()
@@ -34,8 +34,9 @@ def _snapshot(life: Life, script: Script, time: int, described: Sequence[str]) -
     """Rows of `states`. `described` are the worlds' own states that prompts mention."""
     schedule = [scheduled for scheduled in script.schedule if scheduled.time == time]
     codes = life.columns | {MOOD: _moods(life)} | {state_column(name): life.columns[name] for name in described}
-    codes |= {memory_column(a.name): _memories(life, script.memories, a) for a in schedule if a.lived}
-    for name, levels in {name: levels for scheduled in schedule for name, levels in scheduled.states.items()}.items():
+    codes |= {memory_column(a.name): _memories(life, script.memories, a) for a in schedule if a.world_states}
+    states = {name: levels for scheduled in schedule for name, levels in scheduled.states.items()}
+    for name, levels in states.items():
         if (own := codes.get(name)) is not None:
             values = pl.Series([*levels, None]).gather(own)
             yield pl.DataFrame({"person": life.ids, "time": time, "state": name, "value": values})
@@ -44,16 +45,12 @@ def _snapshot(life: Life, script: Script, time: int, described: Sequence[str]) -
 def state_codes(
     states: pl.DataFrame, schedule: Sequence[ScheduledQuestion], size: int
 ) -> Iterator[tuple[str, int, Ints]]:
-    """From one history's rows of `states`: each state's name, time and codes."""
-    for (name, time), levels in {
-        (n, scheduled.time): levels for scheduled in schedule for n, levels in scheduled.states.items()
-    }.items():
+    """Each state's name, time and codes, from one replicate's rows of the table `states`."""
+    wanted = {(name, scheduled.time): levels for scheduled in schedule for name, levels in scheduled.states.items()}
+    for (name, time), levels in wanted.items():
         values = states.filter(state=name, time=time)["value"].cast(pl.Enum(levels))
-        yield (
-            name,
-            time,
-            values.to_physical().cast(pl.Int16).fill_null(-1).to_numpy() if len(values) else np.full(size, -1),
-        )
+        codes = values.to_physical().cast(pl.Int16).fill_null(-1).to_numpy() if len(values) else np.full(size, -1)
+        yield name, time, codes
 
 
 def add_states(
@@ -63,12 +60,14 @@ def add_states(
     schedule: Sequence[ScheduledQuestion],
     size: int,
 ) -> None:
+    """Adds an arm's recorded states to `drawn_answers`. `replicates` has each one's rows of `states`."""
     for found in zip(*(list(state_codes(states, schedule, size)) for states in replicates), strict=True):
-        drawn_answers[arm, found[0][0], found[0][1]] = np.array([codes for _, _, codes in found])
+        name, time, _ = found[0]
+        drawn_answers[arm, name, time] = np.array([codes for _, _, codes in found])
 
 
 def _moods(life: Life) -> Ints:
-    """An emotion, or else the first need that they feel, or else neither."""
+    """Each person's index in `MOODS`: their strongest emotion, or else their first felt need, or else neither."""
     parameters = life.minds.parameters
     felt = np.select([life.columns[name] > parameters.need_felt for name in NEEDS], range(len(NEEDS)), len(NEEDS))
     strongest = emotions.strongest(life.columns, parameters.emotion_noticed)
@@ -76,7 +75,7 @@ def _moods(life: Life) -> Ints:
 
 
 def _memories(life: Life, memorable: Sequence[str], scheduled: ScheduledQuestion) -> Ints:
-    """The last of `memorable` is for those who remember none of the others."""
+    """Each person's index in `memorable` of the memory that a question brings back. The last stands for none."""
     minds, known = life.minds, life.shared["sentences"].tolist()
     codes = np.array(
         [*(memorable.index(sentence) if sentence in memorable else -1 for sentence in known), len(memorable) - 1]

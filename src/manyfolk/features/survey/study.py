@@ -56,11 +56,11 @@ class SurveyStudy(StudySettings):
         return {}
 
     def script(self) -> Script:
-        """Who has heard what, each time that a question is asked."""
+        """The study's script, which says who has heard what each time that a question is asked."""
         return Script(self.survey_steps, self.asked, self.factors, self.seed, self.all_worlds, self.topics)
 
     def with_default_steps(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
-        """A timeline that asks nothing ends by asking everything."""
+        """Ends a timeline that asks nothing with a step that asks every question."""
         if self.asked and not any(cast(SurveyStep, step).ask for step in steps):
             steps += (self.new_step(ask=tuple(self.asked)),)
         return super().with_default_steps(steps)
@@ -131,10 +131,12 @@ class SurveyStudy(StudySettings):
             raise Mistake(message, "questions", name, "recall", place)
 
     def _check_factors(self) -> None:
+        if not self.factors:
+            return
         used = set()
         for name, question in self.asked.items():
             texts = [question.text, *question.paraphrases, *question.rows.values()]
-            for placeholder in (found for text in texts for found in PLACEHOLDER.findall(text) if self.factors):
+            for placeholder in (found for text in texts for found in PLACEHOLDER.findall(text)):
                 factor, profile = factor_and_profile(placeholder)
                 if factor not in self.factors:
                     raise Mistake(f"There is no factor {factor!r}. {suggest(factor, self.factors)}", "questions", name)
@@ -145,8 +147,9 @@ class SurveyStudy(StudySettings):
             for place, text in enumerate(question.paraphrases):
                 if placeholders([text], self.factors) != placeholders([question.text], self.factors):
                     raise Mistake("A paraphrase must use the same factors.", "questions", name, "paraphrases", place)
-        for factor in self.factors.keys() - used:
-            raise Mistake(f"No question uses this factor. Write {{{factor}}} in one's text.", "factors", factor)
+        for factor in self.factors:
+            if factor not in used:
+                raise Mistake(f"No question uses this factor. Write {{{factor}}} in one's text.", "factors", factor)
 
     def _check_survey_measure(self, measure: SurveyMeasure, asked: Collection[str], key: Key) -> None:
         own = {name: question for name, question in self.questions.items() if name in asked}

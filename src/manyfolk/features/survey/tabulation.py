@@ -7,16 +7,17 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats
 from manyfolk.features.survey.marginal_means import marginal_means
-from manyfolk.features.survey.measurement import Estimate, Measurement
+from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.predictors.methods import HUMAN, METHODS
 from manyfolk.stats.items import Item
 from manyfolk.stats.power import SHRINKAGES, humans_per_arm
 from manyfolk.stats.uncertain import Uncertain
 
-ByArm = Mapping[str, Estimate]
+ByArm = Mapping[str, ItemEstimate]
 
 
 def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[tuple[str, pl.DataFrame]]:
+    """One method's rows of `estimates`, `effects` and `factors`, each with its table's name."""
     item, time, groups = measurement.item, measurement.scheduled.time, measurement.groups
     shown = groups.labels[: np.count_nonzero(groups.attribute_of < len(measurement.plan.groups))]
     yield from estimates_and_effects(item, time, shown, method, by_arm, measurement.plan.study.arms[0])
@@ -28,7 +29,10 @@ def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[t
 def estimates_and_effects(
     item: Item, time: int, subgroups: Sequence[str], method: str, by_arm: ByArm, first: str
 ) -> Iterator[tuple[str, pl.DataFrame]]:
-    """Of the first subgroups, which have these labels."""
+    """The rows of `estimates`, and of `effects` against the arm `first`.
+
+    `subgroups` labels the leading subgroups, and any after those are left out.
+    """
     outcomes = {arm: found.shares.map(lambda shares: shares @ item.to_outcomes()) for arm, found in by_arm.items()}
 
     def table(values: Uncertain, interval: tuple[Floats, Floats], arm: str) -> pl.DataFrame:
@@ -55,10 +59,16 @@ def estimates_and_effects(
 
 
 def sample_sizes(measurement: Measurement, method: str, by_arm: ByArm, shown: str) -> Iterator[pl.DataFrame]:
-    """Every arm's is for one outcome: the one that stands for the item in the arm that is `shown`."""
-    item, (first, *others) = measurement.item, measurement.plan.study.arms
+    """The rows of `power`. All arms use the outcome that stands for the item in the arm that is `shown`."""
+    item = measurement.item
+    first, *others = measurement.plan.study.arms
     control = by_arm[first].shares.value[0]
-    outcome = -1 if item.values else 0 if len(item.options) == 2 else int(by_arm[shown].shares.value[0].argmax())
+    if item.values:
+        outcome = -1
+    elif len(item.options) == 2:
+        outcome = 0
+    else:
+        outcome = int(by_arm[shown].shares.value[0].argmax())
     scores = item.to_outcomes()[:, outcome]
     for arm in others:
         change = by_arm[arm].shares.value[0] - control

@@ -20,16 +20,20 @@ _MOST_CACHED = 1 << 26
 
 
 class Traits:
-    """An item has traits if it is asked more than once, or if humans answered it and another."""
+    """The latent traits behind people's answers.
+
+    An item has them if it is asked twice, or humans answered it and another.
+    """
 
     def __init__(self, plan: SurveyPlan) -> None:
-        self._plan, study = plan, plan.study
+        self._plan = plan
+        study = plan.study
         self._retest = plan.parameters.in_arm(study.arms[0])[SurveyParameters].retest_correlation
         self._people = plan.people["person"].to_numpy()
         self._pairs = (
             HumanPairs(plan.humans, study.humans, study.seed, scoring=False) if plan.humans and study.humans else None
         )
-        # Those who answer a filter one way have no later answer, so it has no correlation to fit.
+        # People who answer a filter question one way have no later answer, so it has no correlation to fit.
         filters = {scheduled.only_if for scheduled in plan.script.schedule}
         fitted = [measure for measure in self._pairs.humans if measure not in filters] if self._pairs else []
         self._tied = fitted if len(fitted) > 1 else []
@@ -37,7 +41,7 @@ class Traits:
         asked = [(scheduled, item) for scheduled in plan.script.schedule for item in scheduled.items]
         first_named: dict[tuple[str, ...], str] = {}
         self._names: dict[str, str] = {}
-        """The same words under another name are the same item, unless humans answered them apart."""
+        """Each measure's item. The same words under another name are the same item, unless humans answered both."""
         for _, item in asked:
             first = first_named.setdefault((item.wordings[0], *item.options), item.measure)
             self._names[item.measure] = item.measure if plan.humans_for(item) else first
@@ -48,24 +52,25 @@ class Traits:
         self._occasions = {
             own: name for name, each in occasions.items() for own in each if len(each) > 1 or name in self._tied
         }
-        crowds = Counter(time for name in self._tied for _, time in occasions[name])
+        items_at_time = Counter(time for name in self._tied for _, time in occasions[name])
         self.surveyed = {
-            name: max(each, key=lambda own: (own[0] == name, crowds[own[1]], own[1]))
+            name: max(each, key=lambda own: (own[0] == name, items_at_time[own[1]], own[1]))
             for name, each in occasions.items()
             if each
         }
-        """For each item, the measure and time that stand for the humans' one sitting: the last with most others."""
+        """For each item, the measure and time that match the humans' one interview: the last with most other items."""
 
         self._fit = CopulaFit(_SIMULATED, generator(study.seed, "traits"))
         self._scores: dict[str, Floats] = {}
         self._normals = lru_cache(max(8, _MOST_CACHED // len(self._people)))(self._fresh_normals)
 
     def learn(self, scheduled: ScheduledQuestion, item: Item, probabilities: Floats) -> Floats | None:
-        """The item's scores, [option, latent], if it has traits. `probabilities` is [person, option]."""
+        """Fits an item's traits to its probabilities [person, option], and gives any scores [option, latent]."""
         name = self._occasions.get((item.measure, scheduled.time))
         if name is None or name in self._scores:
             return self._scores.get(name or "")
-        pairs, others = self._pairs, [other for other in self._tied if other != name and name in self._tied]
+        pairs = self._pairs
+        others = [other for other in self._tied if other != name] if name in self._tied else []
         humans = {other: pairs.crosstab(name, other) or pairs.implied(name, other) for other in others} if pairs else {}
         self._scores[name] = scores = scores_of(item.values, len(item.options), [own for own in humans.values() if own])
         if humans:
@@ -75,11 +80,13 @@ class Traits:
         return scores
 
     def perturbed(self, redraw: int) -> Copula:
+        """The fitted copula, drawn again from its uncertainty."""
         return self._fit.perturbed(generator(self._plan.study.seed, "traits", redraw))
 
     def latents(self, scheduled: ScheduledQuestion, item: Item, replicate: int, copula: Copula | None = None) -> Floats:
-        """[person, latent], once the item is learnt."""
-        name, every = self._occasions[item.measure, scheduled.time], (copula or self._fit.copula).loadings
+        """People's latent values [person, latent] for an item that `learn` has fitted."""
+        name = self._occasions[item.measure, scheduled.time]
+        every = (copula or self._fit.copula).loadings
         loadings = every.get(name, np.eye(self._scores[name].shape[1])).astype(np.float32)
         sources = [
             (other, part)
@@ -87,11 +94,9 @@ class Traits:
             for part in range(self._scores[other].shape[1])
         ]
         # Items of one `ask` share its passing mood, and the same item twice in one `ask` does not.
-        occasion = (
-            ()
-            if self.surveyed[name] == (item.measure, scheduled.time)
-            else (scheduled.time, item.measure * (item.measure != name))
-        )
+        occasion: tuple[str | int, ...] = ()
+        if self.surveyed[name] != (item.measure, scheduled.time):
+            occasion = (scheduled.time, item.measure if item.measure != name else "")
         latents = np.zeros((len(self._people), len(loadings)), np.float32)
         for source, column in zip(sources, loadings.T, strict=False):
             if column.any():
@@ -99,7 +104,7 @@ class Traits:
         return latents
 
     def _source(self, key: tuple[str | int, ...], occasion: tuple[str | int, ...]) -> Floats:
-        """Any two occasions correlate by the retest correlation."""
+        """Each person's normal draw for one source of variation. Two occasions correlate by the retest correlation."""
         if not occasion:
             return self._normals(*key)
         retest = self._retest
@@ -114,7 +119,7 @@ class Traits:
         plan, name = self._plan, self._names[item.measure]
         if plan.study.model == "none":
             return False
-        if scheduled.lived and name in [topic.question for topic in plan.study.topics.values()]:
+        if scheduled.world_states and name in [topic.question for topic in plan.study.topics.values()]:
             return True
         for recalled, _ in scheduled.recalled:
             other = self._names[recalled.measure]

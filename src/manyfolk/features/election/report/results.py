@@ -11,7 +11,7 @@ from manyfolk.features.election.poll import MOST_SCALING
 from manyfolk.features.election.returns import EVERYWHERE
 from manyfolk.features.election.settings import TURNOUT, VOTE
 from manyfolk.features.election.study import ElectionStudy
-from manyfolk.predictors.methods import leading_method
+from manyfolk.predictors.methods import ANCHORED, BASELINE, HUMAN, RAW, leading_method
 from manyfolk.store.tables import Row
 
 _BY_MEASURE = ("estimates", "effects", "validity")
@@ -21,7 +21,8 @@ class ElectionResults:
     """The forecast and its scores, read from a finished run."""
 
     def __init__(self, run: FinishedRun, study: ElectionStudy) -> None:
-        self.run, folder = run, run.folder
+        self.run = run
+        folder = run.folder
         assert study.election
         self.study, self.settings, self.about = study, study.election, folder.about["election"]
         self._script = study.election_script()
@@ -30,13 +31,14 @@ class ElectionResults:
         self.tables |= {name: folder.table(name) for name in ("regions", "winners", "seats", "scores")}
         found = self.tables["winners"]["method"]
         self.unforecast = not (self.has_model or self.about["informed"])
-        self.method = "baseline" if self.unforecast else leading_method(found)
-        self.methods = [m for m in STYLES if m in found and (m != "baseline" or self.about["informed"])]
+        """Whether there is no forecast, since neither a model nor any real voter informs one."""
+        self.method = BASELINE if self.unforecast else leading_method(found)
+        self.methods = [m for m in STYLES if m in found and (m != BASELINE or self.about["informed"])]
         self.unit = {"electoral-college": "electoral votes", "by-region": "seats"}.get(self.settings.rule)
         self.places = "states" if self.settings.college else "regions"
 
     def one(self, table: str, **keys: str) -> Row | None:
-        """By default: of the vote, for everyone, in the first arm, by the headline method, for the leader."""
+        """One row of a table, by default the leader's vote among everyone, in the first arm, by the leading method."""
         rows = self.tables[table]
         usual = {"measure": VOTE, "subgroup": "all", "arm": self.arm, "method": self.method, "option": self.leader}
         rows = rows.filter(**{name: value for name, value in (usual | keys).items() if name in rows.columns})
@@ -88,13 +90,16 @@ class ElectionResults:
             spread = "" if odds is None else f" ({winner['seats_low']} to {winner['seats_high']})"
             unit = self.unit.removesuffix("s") if winner["seats"] == 1 else self.unit
             won += f" and {winner['seats']} {unit}{spread}"
-        among = f"Counting only the people where {where}, " if (where := self.about.get("subgroup")) else ""
+        where = self.about.get("subgroup")
+        among = f"Counting only the people where {where}, " if where else ""
         return f"{among}{self.name(self.leader)} {lead}, with {won}."
 
     @property
     def arm_sentences(self) -> list[str]:
+        if self.unforecast:
+            return []
         sentences = []
-        for arm in () if self.unforecast else self.study.arms[1:]:
+        for arm in self.study.arms[1:]:
             effect, winner = self.one("effects", arm=arm), self.one("winners", arm=arm)
             assert effect and winner
             before, after = self.name(self.leader), self.name(self.leader, arm)
@@ -108,7 +113,7 @@ class ElectionResults:
     @property
     def turnout_sentence(self) -> str:
         found = self.one("estimates", measure=TURNOUT, option="Yes", method=self._turnout_method)
-        actual = self.one("estimates", measure=TURNOUT, option="Yes", method="human")
+        actual = self.one("estimates", measure=TURNOUT, option="Yes", method=HUMAN)
         if not found:
             return "Nothing gives the turnout, so everyone counts alike. `election.turnout` sets it."
         real = f", against a real {percent(actual['estimate'])}" if actual else ""
@@ -122,33 +127,41 @@ class ElectionResults:
 
     @property
     def model_adds(self) -> str | None:
-        if self.method != "anchored" or not (scores := self.one("scores")) or scores["error_saved"] is None:
+        """A sentence on how much error the model saves against the baseline, if a result scores both."""
+        scores = self.one("scores")
+        if self.method != ANCHORED or not scores or scores["error_saved"] is None:
             return None
-        saved = [
-            number(scores[name] and scores[name] * 100, True) for name in ("error_saved", "saved_low", "saved_high")
-        ]
+        saved = number(scores["error_saved"] * 100, True)
         if scores["saved_low"] is None:
-            return f"Against the baseline, the model saves {saved[0]} points of error."
-        verdict = "helps" if scores["saved_low"] > 0 else "hurts" if scores["saved_high"] < 0 else "adds nothing clear"
+            return f"Against the baseline, the model saves {saved} points of error."
+        low, high = (number(scores[name] * 100, True) for name in ("saved_low", "saved_high"))
+        if scores["saved_low"] > 0:
+            verdict = "helps"
+        elif scores["saved_high"] < 0:
+            verdict = "hurts"
+        else:
+            verdict = "adds nothing clear"
         return (
-            f"The model {verdict}: against the baseline it saves {saved[0]} points of mean share error "
-            f"({saved[1]} to {saved[2]}, resampling {self.places})."
+            f"The model {verdict}: against the baseline it saves {saved} points of mean share error "
+            f"({low} to {high}, resampling {self.places})."
         )
 
     @property
     def warnings(self) -> list[str]:
         found = []
-        if self.method == "raw":
+        if self.method == RAW:
             found.append(
                 "No real voter informs this result, so no chances of winning are given, and its interval leaves out "
                 "the model's bias. Add a `poll`, a `previous` result or `humans`."
             )
-        if self.settings.poll and (undecided := self.about.get("undecided", 0)) > 1 - 1 / MOST_SCALING:
+        undecided = self.about.get("undecided", 0)
+        if self.settings.poll and undecided > 1 - 1 / MOST_SCALING:
             found.append(
                 f"The poll leaves {percent(undecided)} undecided, so it says little of who wins. "
                 "If its figures are counts, give them as percentages, and their total as `election.poll_size`."
             )
-        if self.has_model and (scores := self.one("scores")) and scores["remembered"] is not None:
+        scores = self.one("scores")
+        if self.has_model and scores and scores["remembered"] is not None:
             how = "With the year and names hidden" if self.settings.blind else "With no voter's profile"
             mend = "" if self.settings.blind else " `election.blind: true` hides the year and the names."
             found.append(
@@ -170,7 +183,8 @@ class ElectionResults:
         if self.unforecast:
             return f"vote: {self.headline}"
         parts = [f"vote ({self.method}):", self.headline, *self.arm_sentences, self.turnout_sentence]
-        if (scores := self.one("scores")) and scores["regions"] > 1:
+        scores = self.one("scores")
+        if scores and scores["regions"] > 1:
             called = f"It calls {scores['called']} of {scores['regions']} {self.places}"
             parts.append(f"{called}, with a mean share error of {points(scores['share_error'])} points.")
         claim = f"Claim: {self.card['claim']}. {self.card['reason']}"

@@ -34,4 +34,4 @@ class ElectionSection(Section):
 
     def _render(self, template: str, **values: Any) -> Markup:
         results = self._results
-        return render(__package__, template, outcome=results, study=results.study, about=results.run.about, **values)
+        return render(__package__, template, results=results, study=results.study, about=results.run.about, **values)

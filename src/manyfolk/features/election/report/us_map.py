@@ -30,16 +30,21 @@ _LABEL = Markup(
 
 @dataclass(frozen=True)
 class Shade:
+    """How one state or district is drawn on the map."""
+
     fill: str
     """A colour, as #RRGGBB."""
     title: str
-    """Shown on hovering."""
+    """The text shown on hovering."""
     marked: bool = False
-    """Draws a dark outline, and a cross after the label."""
+    """Whether the place gets a dark outline, and a cross after its label."""
 
 
 def us_map(shades: Mapping[str, Shade]) -> Markup:
-    """Keys are postal codes, or districts such as NE-2. A state with no shade is grey, and a district is left out."""
+    """Draws the map from shades by postal code, or by district such as NE-2.
+
+    A state with no shade is grey, and a district with none is left out.
+    """
     outlines = _outlines()
     states = outlines["states"]
     if unknown := shades.keys() - {*states, *DISTRICTS}:
@@ -59,7 +64,7 @@ def _outlines() -> dict[str, Any]:
 
 
 def _squares(codes: list[str]) -> dict[str, dict[str, Any]]:
-    """A column off the Atlantic coast, in the same form as the outlines."""
+    """Squares for small places, in a column off the Atlantic coast, in the same form as the outlines."""
     tops = {code: 150 + row * (_SQUARE_HEIGHT + _SQUARE_GAP) for row, code in enumerate(codes)}
     return {
         code: {
@@ -71,14 +76,15 @@ def _squares(codes: list[str]) -> dict[str, dict[str, Any]]:
 
 
 def _area(code: str, path: str, shade: Shade) -> Markup:
-    return _AREA.format(code, path, shade.fill, *((_INK, 6) if shade.marked else (_WHITE, 2)), shade.title)
+    stroke, width = (_INK, 6) if shade.marked else (_WHITE, 2)
+    return _AREA.format(code, path, shade.fill, stroke, width, shade.title)
 
 
 def _label(code: str, point: list[int], shade: Shade) -> Markup:
-    return _LABEL.format(*point, _ink_on(shade.fill), shade.fill, code + "×" * shade.marked)
+    return _LABEL.format(*point, _ink_on(shade.fill), shade.fill, f"{code}×" if shade.marked else code)
 
 
 def _ink_on(fill: str) -> str:
-    """Whichever of dark and white has the greater contrast."""
+    """The text colour, dark or white, that contrasts more with a fill."""
     red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(fill.removeprefix("#")))
     return _INK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 else _WHITE

@@ -17,6 +17,8 @@ from manyfolk.stats.items import Item
 
 @dataclass(frozen=True)
 class AnswerColumn:
+    """The file's column for one measure, with its recode and the study key that names it."""
+
     column: str
     recode: Mapping[str, str]
     key: Key
@@ -25,7 +27,10 @@ class AnswerColumn:
 def answer_columns(
     answers: Mapping[str, Coded], items: Mapping[str, Item], file: SurveyFile, path: Path
 ) -> dict[str, AnswerColumn]:
-    """By measure. A question's name stands for all of its options or rows, but for those that are named too."""
+    """Finds the column of each measure.
+
+    A question's name stands for those of its options or rows not named themselves.
+    """
     found = {}
     for name, coded in answers.items():
         key = ("humans", "answers", name)
@@ -40,8 +45,9 @@ def answer_columns(
 def read_answers(
     columns: Mapping[str, AnswerColumn], items: Mapping[str, Item], file: SurveyFile, notes: list[str]
 ) -> dict[str, Floats]:
-    """By measure: [human, option], with NaN for no answer."""
-    answers, boxes = dict[str, Floats](), dict[str, list[Box]]()
+    """Each measure's answers as shares [human, option], with NaN for no answer."""
+    answers: dict[str, Floats] = {}
+    boxes: dict[str, list[Box]] = {}
     for measure, own in columns.items():
         item = items[measure]
         if item.part and not item.values:
@@ -56,8 +62,10 @@ def read_answers(
 
 
 def _column_of_part(item: Item, coded: Coded, file: SurveyFile, path: Path, key: Key) -> str:
+    """Finds the column for one option of a multiple choice, or one row of a matrix."""
     assert item.part
-    is_box, parts = not item.values, columns_of(coded.column, file.rows.columns)
+    is_box = not item.values
+    parts = columns_of(coded.column, file.rows.columns)
     if is_box and (same_name(coded.column, file.rows.columns) or not parts):
         return require_column(file.rows, coded.column, path, key)
     renamed = [old for old, new in coded.recode.items() if is_box and same_name(new, [item.part.name])]

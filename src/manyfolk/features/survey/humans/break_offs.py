@@ -1,4 +1,4 @@
-"""Tells those who left a survey before a question from those who saw it and ticked nothing."""
+"""Distinguishes respondents who left a survey before a question from those who saw it and ticked nothing."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _NEARLY_ALL = 0.9
 
 
 def broke_off(columns: Sequence[str], answered: Flags, file: SurveyFile) -> Flags:
-    """Who seems to have left the survey before this question, since they answered nothing after it."""
+    """Flags the respondents who seem to have left before this question, since they answered nothing after it."""
     names = file.written.columns
     later = [name for name in names[max(map(names.index, columns)) + 1 :] if not _REDCAP_STATUS.search(name)]
     filled = [_is_filled(file, name) for name in later]
@@ -40,7 +40,7 @@ def _is_filled(file: SurveyFile, column: str) -> Flags:
 
 
 def _finished(file: SurveyFile) -> Flags | None:
-    """From the survey tool's own column, if the file has one."""
+    """Flags the respondents who finished, by the survey tool's own column. None if the file has no such column."""
     for column in file.written.columns:
         names = {plain(column), plain(file.questions.get(column, ""))}
         if "finished" in names:

@@ -29,7 +29,10 @@ def code_answers(
     notes: list[str],
     codes: Mapping[str, float] = MappingProxyType({}),
 ) -> Floats:
-    """[human, option], with NaN for no answer. `codes` are the numbers behind the column's value labels."""
+    """Codes a column of answers as shares [human, option], with NaN for no answer.
+
+    `codes` are the numbers behind the column's value labels.
+    """
     labels = recoded(given, {old: _option_named(new, item) for old, new in recode.items()}, item.options, key)
     places = _places(labels, {label: _place(label, item) for label in labels.drop_nulls().unique()})
     answers = np.where(places[:, None] >= 0, np.eye(len(item.options))[places], np.nan)
@@ -47,8 +50,9 @@ def code_answers(
 def with_unticked(
     given: pl.Series, written: pl.Series, recode: Mapping[str, str], item: Item, key: Key, notes: list[str]
 ) -> pl.Series:
-    """A tick box that answers a Yes or No question has one label, and would give 100% Yes without its blanks."""
-    labels, blanks = [plain(label) for label in given.drop_nulls().unique()], written.null_count()
+    """Reads blanks as No where a tick box answers a Yes or No question, which would otherwise give 100% Yes."""
+    labels = [plain(label) for label in given.drop_nulls().unique()]
+    blanks = written.null_count()
     if sorted(map(plain, item.options)) != ["no", "yes"] or len(labels) != 1 or not blanks:
         return given
     meant = {plain(old): plain(new) for old, new in recode.items()}
@@ -88,7 +92,7 @@ def _spelled_place(label: str, valid: Sequence[str]) -> int:
 
 
 def _place(label: str, item: Item) -> int:
-    """The option with this spelling or, failing that, these words: "Safe (4)" is "Safe". Otherwise -1."""
+    """The index of the option with this spelling or, failing that, these words ("Safe (4)" is "Safe"), or else -1."""
     if (place := _spelled_place(label, item.options)) >= 0:
         return place
     own, options = parse_label(label), list(map(parse_label, item.options))
@@ -108,17 +112,18 @@ def _place(label: str, item: Item) -> int:
 
 
 def _option_named(target: str, item: Item) -> str:
-    """In a recode, the option "5 = Very safe" may be named by its words or by its number."""
+    """The option that a recode's target names. "5 = Very safe" may be named by its words or by its number."""
     if (place := _place(target, item)) >= 0:
         return item.options[place]
-    numbers, parsed = item.values and scale_numbers(item.options), parse_label(target)
+    numbers = scale_numbers(item.options) if item.values else None
+    parsed = parse_label(target)
     if numbers and not parsed.words and parsed.number in numbers:
         return item.options[numbers.index(parsed.number)]
     return target
 
 
 def _check_strays(given: pl.Series, others: pl.Series, answers: Floats, item: Item, key: Key) -> None:
-    """A few strays beside the options are usual. Strays in place of an option are another coding."""
+    """Refuses a column whose unmatched labels suggest another coding. A few beside the options are usual."""
     strays = _commonest(others)
     if several := next((stray for stray in strays if lists_several(stray, item.options)), None):
         raise InputError(

@@ -24,6 +24,8 @@ def _source(value: Any, _: Any, info: ValidationInfo) -> str | Path:
 
 
 class Coded(Settings):
+    """A column of the respondents' file, with an optional recode."""
+
     column: Text
     """Its name in the file."""
     recode: dict[Text, Text] = Field(default_factory=dict)
@@ -34,6 +36,8 @@ CodedColumn = Annotated[Coded, BeforeValidator(lambda value: {"column": value} i
 
 
 class HumansSettings(Settings):
+    """The `humans` block of a study: real respondents, and the columns that hold their answers."""
+
     source: Annotated[Literal["ces2020"] | Path, WrapValidator(_source)] = Field(alias="from")
     """A file with one row for each respondent, or `ces2020` for the crosstabs that come with manyfolk."""
     answers: dict[Text, CodedColumn] = Field(min_length=1)
@@ -54,15 +58,16 @@ class HumansSettings(Settings):
 
 @dataclass(frozen=True)
 class Humans:
-    """Those who answered one item."""
+    """The real respondents who answered one item."""
 
     table: pl.DataFrame
-    """`person`, `weight`, and the attributes that they share with the population, in its labels."""
+    """The columns `person` and `weight`, and the attributes shared with the population, in the population's labels."""
     file: pl.DataFrame
-    """All of their columns, for a `who` condition."""
+    """All of the respondents' columns, for a `who` condition."""
     answers: Floats
-    """[human, option]. A number between two options is split between them."""
+    """The answers as shares [human, option]. A number between two options is split between them."""
     arms: Ints | None
+    """The index of each respondent's arm, or None if the file gives no arms."""
 
     def __len__(self) -> int:
         return self.table.height
@@ -82,17 +87,19 @@ class Humans:
 
 @dataclass(frozen=True)
 class HumanData:
+    """All of a study's real respondents, by measure, with how well they match the people."""
+
     by_measure: Mapping[str, Humans]
     name: str
     elsewhere: str | None
-    """Why they cannot validate this population, if they cannot."""
+    """Why the respondents cannot validate this population, or None if they can."""
     distance: float
-    """How far they may lie from the people beyond what attributes show, as a standard deviation in log odds."""
+    """How far the respondents may differ from people with the same attributes, as a standard deviation in log odds."""
     notes: tuple[str, ...]
     respondents: int
-    """How many were asked, whether or not they answered."""
+    """How many respondents were asked, whether or not they answered."""
 
     def notes_on(self, measure: str) -> list[str]:
-        """What was done to the humans behind one measure."""
+        """The notes on how the respondents behind one measure were narrowed, weighted and left out."""
         others = tuple(f"For {other}, " for other in self.by_measure if other != measure)
         return [note for note in self.notes if not note.startswith(others)]

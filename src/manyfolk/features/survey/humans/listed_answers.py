@@ -7,7 +7,7 @@ from manyfolk.people.labels import plain
 
 _SEPARATORS = (";", "|", "\n", ",")
 _RARE_SEPARATORS = ("\t", "/", "+", "&", " and ", " ")
-"""These are also parts of what people type, so they split only a cell that holds nothing but known labels."""
+"""Separators that also occur in what people type, and so split only a cell that holds nothing but known labels."""
 
 _BRACKETED = re.compile(r"""c?\((["'].*["']),?\)""")
 """A list as R or Python prints it: c("Bus", "Tram")."""
@@ -19,6 +19,7 @@ Split = tuple[list[str], list[str]]
 
 
 def split_cells(cells: Collection[str], known: Iterable[str]) -> dict[str, Split]:
+    """Splits each cell into known labels and the rest, trying the column's usual separator first."""
     known = list(known)
     usual = max(_SEPARATORS, key=lambda mark: sum(len(_split(cell, known, mark)[0]) for cell in cells))
 
@@ -31,18 +32,23 @@ def split_cells(cells: Collection[str], known: Iterable[str]) -> dict[str, Split
 
 
 def lists_several(cell: str, options: Sequence[str]) -> bool:
+    """Whether a cell lists two or more of the options, and nothing else."""
     splits = [_split(cell, options, mark) for mark in _SEPARATORS]
     return any(len(set(found)) > 1 and not rest for found, rest in splits)
 
 
 def _readings(cell: str) -> list[str]:
     """The cell as it is, without codes as in "1. Bus;2. Tram", and with the last comma of "Bus, Tram and Ferry"."""
-    inner = listed[1] if (listed := _BRACKETED.fullmatch(cell)) else cell
+    listed = _BRACKETED.fullmatch(cell)
+    inner = listed[1] if listed else cell
     return list(dict.fromkeys([cell, inner, _CODE.sub("", inner), _LAST.sub(", ", inner)]))
 
 
 def _split(cell: str, known: Sequence[str], separator: str) -> Split:
-    """The longest run of parts that spells a label is that label, which keeps "Bus, by night" whole."""
+    """Splits a cell at a separator.
+
+    The longest run of parts that spells a label wins, keeping "Bus, by night" whole.
+    """
 
     def parts(text: str) -> list[str]:
         # Some tools write a list as ["Bus", "Tram"].
@@ -50,7 +56,9 @@ def _split(cell: str, known: Sequence[str], separator: str) -> Split:
 
     labels = {tuple(map(plain, parts(label))): label for label in known}
     longest = max(map(len, labels))
-    found, rest, left = list[str](), list[str](), parts(cell)
+    found: list[str] = []
+    rest: list[str] = []
+    left = parts(cell)
     while left:
         runs = [tuple(map(plain, left[:length])) for length in range(min(longest, len(left)), 0, -1)]
         if run := next((run for run in runs if run in labels), None):

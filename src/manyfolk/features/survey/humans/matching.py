@@ -34,8 +34,13 @@ def read_humans(
     population: Population,
     like: pl.DataFrame,
 ) -> HumanData:
-    """`like` has a column of the population's values for each attribute and factor that the humans might share."""
-    source, notes, by_measure = settings.source, list[str](), {}
+    """Reads a study's respondents, matches them to its people, and codes their answers.
+
+    `like` has a column of the population's values for each attribute and factor that the humans might share.
+    """
+    source = settings.source
+    notes: list[str] = []
+    by_measure = {}
     if not isinstance(source, Path):
         for measure, coded in settings.answers.items():
             key = ("humans", "answers", measure)
@@ -53,10 +58,12 @@ def read_humans(
     columns = answer_columns(settings.answers, items, survey, source)
     file = with_ages(survey.rows, survey.questions, notes).with_columns(pl.int_range(pl.len()).alias(_PLACE))
     pilot = match_pilot(file, settings, people, population, like, notes)
-    survey, pilot = survey[pilot.file[_PLACE]], replace(pilot, file=pilot.file.drop(_PLACE))
+    survey = survey[pilot.file[_PLACE]]
+    pilot = replace(pilot, file=pilot.file.drop(_PLACE))
     for own in columns.values():
         _refuse_leak(pilot.file[own.column], pilot.file, like.columns, own.key)
-    coded_answers, arm = read_answers(columns, items, survey, notes), None
+    coded_answers = read_answers(columns, items, survey, notes)
+    arm = None
     if settings.arm:
         column = require_column(pilot.file, settings.arm.column, source, ("humans", "arm"))
         arm = code_arms(pilot.file[column], settings.arm.recode, arms)
@@ -76,8 +83,9 @@ def _usable(
     anchor: int | None,
     notes: list[str],
 ) -> Humans:
-    """Those who have an answer, a weight and, in an experiment, an arm."""
-    table, answered = pilot.table, ~np.isnan(answers[:, 0])
+    """The respondents who have an answer, a weight and, in an experiment, an arm."""
+    table = pilot.table
+    answered = ~np.isnan(answers[:, 0])
     usable = answered & (table["weight"].to_numpy() > 0)
     note_left_out(notes, measure, int((answered & ~usable).sum()), "the weight is empty or zero")
     if arm is not None:
@@ -97,6 +105,7 @@ def _usable(
 
 
 def _refuse_leak(answers: pl.Series, file: pl.DataFrame, attributes: Sequence[str], key: Key) -> None:
+    """Refuses a column of answers that is also one of the people's attributes."""
     for attribute in attributes:
         if (known := find_attribute(file, attribute)) is not None and known.equals(answers):
             raise InputError(
@@ -107,6 +116,7 @@ def _refuse_leak(answers: pl.Series, file: pl.DataFrame, attributes: Sequence[st
 
 
 def _shipped(column: str, settings: HumansSettings, key: tuple[str, ...]) -> pl.DataFrame:
+    """The respondents to one question of the crosstabs that come with manyfolk."""
     for name in ("weight", "arm", "columns"):
         if getattr(settings, name):
             raise InputError(f"`{name}` is for a file of respondents. Remove it.", ("humans", name))

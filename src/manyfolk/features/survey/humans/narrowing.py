@@ -25,34 +25,35 @@ OTHER_PEOPLE = 0.4
 _PLACES = ("state", "region")
 _OLDEST = 120
 MOST_LEVELS = 12
-"""A column with more is no kind of person to narrow or rake by."""
+"""The most levels that a column may have, to be used for narrowing or raking."""
 
 
 @dataclass
 class Narrowed:
-    """The respondents who are left, and what stands between them and the people."""
+    """The respondents who remain after narrowing, and any way in which they still differ from the people."""
 
     file: pl.DataFrame
     notes: list[str] = field(default_factory=list)
     elsewhere: str | None = None
-    """Why they cannot validate these people, if they cannot."""
+    """Why the respondents cannot validate these people, or None if they can."""
     distance: float = 0.0
-    """How far they may lie from the people for that reason, as a standard deviation in log odds."""
+    """How far the respondents may differ from the people for that reason, as a standard deviation in log odds."""
 
-    def apart(self, why: str, distance: float) -> None:
+    def mark_mismatch(self, why: str, distance: float) -> None:
+        """Records that the respondents are unlike the people. The first reason and the largest distance are kept."""
         self.elsewhere, self.distance = self.elsewhere or why, max(self.distance, distance)
 
     def keep(self, kept: Flags, who: str, distance: float) -> None:
-        """If hardly any would be left, all stay, as humans from elsewhere."""
+        """Narrows to the flagged respondents. If fewer than two would remain, all stay and are marked as a mismatch."""
         if kept.sum() < 2:
-            self.apart(f"fewer than two of them {who}", distance)
+            self.mark_mismatch(f"fewer than two of them {who}", distance)
         elif not kept.all():
             self.notes.append(f"The respondents were narrowed to those who {who}.")
             self.file = self.file.filter(kept)
 
 
 def narrow(file: pl.DataFrame, people: PeopleSettings, population: Population, answers: list[str]) -> Narrowed:
-    """`answers` are the file's columns of answers, by which nobody is left out."""
+    """Keeps the respondents who are like the people. `answers` names the answer columns, which exclude nobody."""
     narrowed, present = Narrowed(file), population.reference
     if people.state:
         _to_states(narrowed, list(dict.fromkeys(people.state)))
@@ -77,20 +78,18 @@ def _to_states(narrowed: Narrowed, wanted: list[str]) -> None:
     if (states := find_attribute(narrowed.file, "state")) is not None:
         narrowed.keep(match_levels(states, wanted, "state") >= 0, f"live in {', '.join(wanted)}", OTHER_PLACE)
     elif (regions := find_attribute(narrowed.file, "region")) is not None and regions.drop_nulls().n_unique() > 1:
-        narrowed.apart("they live in several regions, and their file gives no state", OTHER_PLACE)
+        narrowed.mark_mismatch("they live in several regions, and their file gives no state", OTHER_PLACE)
 
 
 def _to_condition(narrowed: Narrowed, condition: str, people: pl.DataFrame) -> None:
+    """Narrows the respondents to those who meet `people.where`."""
     unquoted = re.sub(r"'(?:[^']|'')*'", "", condition)
     named = [name for name in people.columns[2:] if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", unquoted, re.I)]
     readings = {name: _readings(narrowed.file, people[name]) for name in named}
     lacking = [name for name, found in readings.items() if not found]
     for name in lacking:
-        if (
-            (given := find_attribute(narrowed.file, name)) is not None
-            and given.count()
-            and not holds_birth_years(given)
-        ):
+        given = find_attribute(narrowed.file, name)
+        if given is not None and given.count() and not holds_birth_years(given):
             labels, own = (
                 values.drop_nulls().unique().cast(pl.String).sort().to_list() for values in (given, people[name])
             )
@@ -102,12 +101,12 @@ def _to_condition(narrowed: Narrowed, condition: str, people: pl.DataFrame) -> N
     distance = max((_distance_by(name) for name in lacking or named), default=OTHER_PEOPLE)
     if lacking or not named:
         why = f"they do not give {', '.join(lacking) or 'its columns'}, and so cannot be narrowed to {condition}"
-        narrowed.apart(why, distance)
+        narrowed.mark_mismatch(why, distance)
         return
     tables = (pl.DataFrame(found[place % len(found)] for found in readings.values()) for place in range(3))
     met = np.array([select(table, condition, ("people", "where"), "respondents") for table in tables])
     if (met != met[0]).any():
-        narrowed.apart(f"their bands of age do not show who meets {condition}", OTHER_PLACE)
+        narrowed.mark_mismatch(f"their bands of age do not show who meets {condition}", OTHER_PLACE)
     narrowed.keep(met.sum(axis=0) > 0, f"meet {condition}", distance)
 
 
@@ -138,6 +137,7 @@ def _readings(file: pl.DataFrame, like: pl.Series) -> list[pl.Series]:
 
 
 def _to_standard_levels(narrowed: Narrowed, people: pl.DataFrame) -> None:
+    """Drops respondents in the levels of standard attributes, such as party, that none of the people have."""
     for name, levels in LEVELS.items():
         counts = np.bincount(standard_codes(people, name), minlength=len(levels) + 1)
         if counts[-1] > 0.1 * people.height:
@@ -150,34 +150,37 @@ def _to_standard_levels(narrowed: Narrowed, people: pl.DataFrame) -> None:
 
 
 def _to_own_levels(narrowed: Narrowed, given: pl.Series, people: pl.Series) -> None:
+    """Drops respondents whose label in one of the study's own columns is one that none of the people have."""
     levels = people.drop_nulls().cast(pl.String).unique().sort().to_list()
     if len(levels) > MOST_LEVELS or people.null_count() > 0.1 * len(people):
         return
     places = match_levels(given, levels, people.name)
-    outside, matched = (places < 0) & given.is_not_null().to_numpy(), [levels[place] for place in set(places) - {-1}]
+    outside = (places < 0) & given.is_not_null().to_numpy()
+    matched = [levels[place] for place in set(places) - {-1}]
     # If the humans lack many of the people's labels too, the two columns are only coded differently.
-    if np.mean(people.drop_nulls().cast(pl.String).is_in(matched).to_numpy()) > 0.9 and _beyond_chance(
-        outside, len(people)
-    ):
+    coded_alike = np.mean(people.drop_nulls().cast(pl.String).is_in(matched).to_numpy()) > 0.9
+    if coded_alike and _beyond_chance(outside, len(people)):
         narrowed.keep(~outside, f"are like the people in {people.name} ({quoted(levels)})", OTHER_PEOPLE)
 
 
 def _to_range(narrowed: Narrowed, people: pl.Series) -> None:
+    """Drops respondents whose number, such as their age, lies outside the people's range."""
     if not (readings := _readings(narrowed.file, people)):
         return
     low, high = np.quantile(people.drop_nulls(), [0, 1])
     least, most = (readings[end].cast(pl.Float64).to_numpy() for end in (0, -1))
-    outside, span = (most < low) | (least > high), f"{people.name} ({number_text(low)} to {number_text(high)})"
+    outside = (most < low) | (least > high)
+    span = f"{people.name} ({number_text(low)} to {number_text(high)})"
     # The last band of ages has no end, so it counts as ten years wide.
     partly = ((least < low - 1) | (np.minimum(most, least + 9) > high + 1)) & ~outside
     if _beyond_chance(partly, len(people) // 10):
-        narrowed.apart(f"their bands do not show who is like the people in {span}", OTHER_PLACE)
+        narrowed.mark_mismatch(f"their bands do not show who is like the people in {span}", OTHER_PLACE)
     if _beyond_chance(outside, len(people)):
         narrowed.keep(~outside, f"are like the people in {span}", OTHER_PEOPLE)
 
 
 def _beyond_chance(outside: Flags, people: int) -> bool:
-    """Whether the people lack many of the humans' kinds. A few people may lack a rare one by chance."""
+    """Whether too many respondents are flagged for chance to explain, given the number of people."""
     return bool(outside.mean() > 0.05 and outside.mean() * people > 20)
 
 

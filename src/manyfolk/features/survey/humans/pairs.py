@@ -1,4 +1,4 @@
-"""How the humans' answers to any two items go together."""
+"""Crosstabs of the humans' answers to any two items."""
 
 from functools import cache
 
@@ -14,7 +14,7 @@ _FEWEST = 10
 
 
 class HumanPairs:
-    """Among the humans who fit the estimates or, with `scoring`, among those who score them."""
+    """Crosstabs of pairs of items, among the humans who fit the estimates or, with `scoring`, those who score them."""
 
     def __init__(self, data: HumanData, settings: HumansSettings, seed: int, *, scoring: bool) -> None:
         self._settings, self._seed, self._scoring = settings, seed, scoring
@@ -27,7 +27,7 @@ class HumanPairs:
                 self.humans[measure] = humans[rows]
 
     def _crosstab(self, first: str, second: str) -> Crosstab | None:
-        """None if too few answered both."""
+        """The crosstab of two items, or None if too few humans answered both."""
         if self._settings.source == crosstabs.SHIPPED:
             return self._shipped(first, second)
         one, other = self.humans[first], self.humans[second]
@@ -37,7 +37,7 @@ class HumanPairs:
         return Crosstab.of(one.answers[rows], other.answers[others], one.table["weight"].to_numpy()[rows])
 
     def implied(self, first: str, second: str) -> Crosstab | None:
-        """For two items that no humans both answered, as on a split ballot: through the third that ties them best."""
+        """A crosstab for two items that no human both answered, inferred through the best linking third item."""
         found = []
         for third in [measure for measure in self.humans if measure not in (first, second)]:
             if (one := self.crosstab(first, third)) and (other := self.crosstab(third, second)):
@@ -46,11 +46,14 @@ class HumanPairs:
         return max(found, key=lambda own: float(np.linalg.norm(own.residuals)), default=None)
 
     def _shipped(self, first: str, second: str) -> Crosstab | None:
-        """Its rows for two questions are not the same people, so their crosstab comes with it. Half of that scores."""
+        """The crosstab that comes with manyfolk, of which a random half fits and the other half scores.
+
+        The shipped rows for two questions are not the same respondents, so they cannot be joined.
+        """
         columns = [self._settings.answers[measure].column for measure in (first, second)]
         if columns[0] > columns[1]:
             turned = self._shipped(second, first)
-            return turned and Crosstab(turned.shares.T, turned.size)
+            return Crosstab(turned.shares.T, turned.size) if turned else None
         cells = crosstabs.shipped_pairs(*columns)
         half = (
             generator(self._seed, *columns).binomial(cells["respondents"].to_numpy(), 0.5)

@@ -30,13 +30,13 @@ class Pilot:
     """The respondents who stand for the people."""
 
     file: pl.DataFrame
-    """Their rows of the file."""
+    """The respondents' rows of the file."""
     table: pl.DataFrame
-    """`person`, `weight`, and the attributes that they share with the population, in its labels."""
+    """The columns `person` and `weight`, and the attributes shared with the population, in the population's labels."""
     elsewhere: str | None
-    """Why they cannot validate this population, if they cannot."""
+    """Why the respondents cannot validate this population, or None if they can."""
     distance: float
-    """How far they may lie from the people beyond what attributes show, as a standard deviation in log odds."""
+    """How far the respondents may differ from people with the same attributes, as a standard deviation in log odds."""
 
 
 def match_pilot(
@@ -47,10 +47,11 @@ def match_pilot(
     like: pl.DataFrame,
     notes: list[str],
 ) -> Pilot:
+    """Narrows the respondents, aligns their attributes with the people's, and weights them. It adds to `notes`."""
     path = settings.source if isinstance(settings.source, Path) else None
     answers = [name for coded in settings.answers.values() if (name := same_name(coded.column, file.columns))]
     narrowed = narrow(file, people, population, answers)
-    _place(narrowed, settings, people)
+    _note_population(narrowed, settings, people)
     file = _with_factors(narrowed.file, like, population)
     aligned, unmatched = align(file, like, like.columns)
     notes += [*narrowed.notes, *(unmatched if path else ())]
@@ -68,7 +69,8 @@ def match_pilot(
         notes.append(f"The respondents are weighted by their column {column}.")
     else:
         weights = _raked(aligned, population, notes)
-        for unused in [name for name in file.columns if _looks_like_weights(file[name])][:1]:
+        unused = next((name for name in file.columns if _looks_like_weights(file[name])), None)
+        if unused:
             notes.append(f"The respondents' column {unused} is not used as weights. To use it, set `humans.weight`.")
     table = pl.DataFrame({"person": np.arange(file.height), "weight": weights}).with_columns(aligned.get_columns())
     if narrowed.distance:
@@ -79,14 +81,14 @@ def match_pilot(
     return Pilot(narrowed.file, table, narrowed.elsewhere, narrowed.distance)
 
 
-def _place(narrowed: Narrowed, settings: HumansSettings, people: PeopleSettings) -> None:
+def _note_population(narrowed: Narrowed, settings: HumansSettings, people: PeopleSettings) -> None:
     """Notes what the study itself shows of whether the respondents are these people."""
     if not settings.same_population:
-        narrowed.apart("the study says that they are another population", OTHER_PEOPLE)
+        narrowed.mark_mismatch("the study says that they are another population", OTHER_PEOPLE)
     if not isinstance(settings.source, Path):
         if people.files() or people.state or people.margins:
             distance = OTHER_PLACE if people.is_us_adults else OTHER_PEOPLE
-            narrowed.apart("they stand for all US adults, and these people do not", distance)
+            narrowed.mark_mismatch("they stand for all US adults, and these people do not", distance)
     elif people.state and find_attribute(narrowed.file, "state") is None and not narrowed.elsewhere:
         narrowed.notes.append("The respondents' file gives no state, so they are taken to live where the people do.")
 
@@ -96,7 +98,8 @@ def _standard_attributes(file: pl.DataFrame, people: pl.DataFrame, named: list[s
 
     They show how a pilot is lopsided, and they keep a claim from depending on which groups the study reports.
     """
-    kinds, found = {_kind(name) for name in named}, []
+    kinds = {_kind(name) for name in named}
+    found = []
     for name in sorted(people.columns, key=lambda name: people[name].dtype.is_numeric()):
         if _kind(name) and _kind(name) not in kinds:
             # Nothing asked for this column, so codes that cannot be read are no reason to stop.
@@ -108,8 +111,9 @@ def _standard_attributes(file: pl.DataFrame, people: pl.DataFrame, named: list[s
 
 
 def _lopsided_columns(file: pl.DataFrame, population: Population, named: list[str]) -> list[pl.Series]:
-    """Of the columns that the study does not describe: margins, and those in which the humans differ most."""
-    people, found = population.table, []
+    """The further columns to adjust for: those with margins, then those in which the humans differ most."""
+    people = population.table
+    found = []
     margins = [] if population.fit is None else population.fit["attribute"].to_list()
     for name in people.columns[2:]:
         if (
@@ -127,10 +131,12 @@ def _lopsided_columns(file: pl.DataFrame, population: Population, named: list[st
 
 
 def _kind(name: str) -> str | None:
+    """The standard attribute that a column's name refers to, if any."""
     return name if name in LEVELS else attribute_named(name)
 
 
 def _with_factors(file: pl.DataFrame, like: pl.DataFrame, population: Population) -> pl.DataFrame:
+    """The file, with a copy of each column that gives a factor under that factor's placeholder."""
     for factor in [name for name in like.columns if name.startswith("{") and name not in file.columns]:
         if (column := same_name(factor[1:-1], file.columns)) and not same_name(column, population.table.columns):
             file = file.with_columns(file[column].alias(factor))
@@ -143,7 +149,7 @@ def _looks_like_weights(column: pl.Series) -> bool:
 
 
 def _raked(aligned: pl.DataFrame, population: Population, notes: list[str]) -> Floats:
-    """To the population's margins, and to any other attribute in which the respondents differ by more than chance."""
+    """Weights that match the population's margins, and any attribute in which the respondents differ beyond chance."""
     people, fit = population.table, population.fit
     margins = [] if fit is None else [fit.select("attribute", "level", "target")]
     varying = [column.name for column in aligned if column.drop_nulls().n_unique() > 1]
@@ -167,22 +173,23 @@ def _raked(aligned: pl.DataFrame, population: Population, notes: list[str]) -> F
 
 
 def _counts_and_shares(attribute: Attribute, humans: pl.DataFrame, people: pl.DataFrame) -> tuple[Floats, Floats]:
-    """[level]: how many humans have it, and what share of the people."""
+    """For each level of an attribute, the number of humans who have it and the share of the people."""
     counts = np.bincount(attribute.codes(humans), minlength=attribute.missing + 1)[:-1]
     shares = np.bincount(attribute.codes(people), people["weight"].to_numpy(), attribute.missing + 1)[:-1]
     return counts.astype(float), shares / max(shares.sum(), 1e-12)
 
 
 def _beyond_chance(counts: Floats, shares: Floats) -> bool:
-    """By Pearson's test, at 1%."""
+    """Whether counts differ from the expected shares, by Pearson's test at 1%."""
     expected = (shares * counts.sum()).clip(1e-9)
     return bool(chdtrc(len(counts) - 1, np.sum((counts - expected) ** 2 / expected)) < 0.01)
 
 
 def _unrepresented(humans: pl.DataFrame, people: pl.DataFrame) -> str | None:
-    """Says so if a fifth of the people are of kinds that the humans lack, and not by chance."""
+    """A warning if over a fifth of the people are in levels that the humans lack beyond chance, or else None."""
     for name in [name for name in humans.columns if name in people.columns]:
         counts, shares = _counts_and_shares(Attribute.banded(people[name]), humans, people)
-        if (absent := shares[(counts == 0) & (shares * counts.sum() > 5)].sum()) > 0.2:
+        absent = shares[(counts == 0) & (shares * counts.sum() > 5)].sum()
+        if absent > 0.2:
             return f"by {name}, {absent:.0%} of these people have nobody like them among the humans"
     return None

@@ -13,7 +13,7 @@ from manyfolk.people.labels import plain, quoted
 
 
 def how_to_recode(column: str, target: str = "option") -> str:
-    """Follows a comma or "To mend it,"."""
+    """The advice to write a recode, as the end of a sentence in an error message."""
     return (
         f"say which {target} each of the column's labels stands for: "
         f"{{column: {column!r}, recode: {{LABEL: {target.upper()}, ...}}}}."
@@ -21,6 +21,7 @@ def how_to_recode(column: str, target: str = "option") -> str:
 
 
 def check_targets(recode: Mapping[str, str], valid: Sequence[str], key: Key) -> None:
+    """Refuses a recode into a label that the study does not have."""
     for old, new in recode.items():
         if plain(new) not in map(plain, valid):
             raise InputError(f"{new!r} is not in the study. Choose from {quoted(valid, 20)}.", (*key, "recode", old))
@@ -34,7 +35,9 @@ def recoded(given: pl.Series, recode: Mapping[str, str], valid: Sequence[str], k
     known = set(map(plain, [*recode, *valid]))
     unused = [label for label, spelling in found.items() if spelling not in known]
     for old in recode:
-        if plain(old) not in found.values() and (near := get_close_matches(old, unused, cutoff=0.8)):
+        if plain(old) in found.values():
+            continue
+        if near := get_close_matches(old, unused, cutoff=0.8):
             raise InputError(
                 f"The column {given.name!r} has no {old!r}, and nothing recodes its {near[0]!r}. Spell the labels as "
                 "the file does, and check what each stands for.",

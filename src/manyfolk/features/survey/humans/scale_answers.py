@@ -21,8 +21,9 @@ _MOST_OFF_SCALE = 0.02
 def with_numbers(
     by_label: Floats, given: pl.Series, labels: pl.Series, codes: Mapping[str, float], item: Item, key: Key
 ) -> Floats:
-    """[human, option]: `by_label`, with the answers that are numbers filled in. `labels` are `given`, recoded."""
-    scale, answers = np.array(scale_numbers(item.options) or item.values), by_label.copy()
+    """The answers `by_label` [human, option], with those given as numbers filled in. `labels` are `given`, recoded."""
+    scale = np.array(scale_numbers(item.options) or item.values)
+    answers = by_label.copy()
     unplaced = np.isnan(answers[:, 0])
     is_recoded = (labels != given.cast(pl.String)).fill_null(False).to_numpy()
     bare = np.where(is_recoded, np.nan, lenient_numbers(labels).to_numpy())
@@ -49,7 +50,8 @@ def with_numbers(
         )
 
     # Splitting a number between its neighbours keeps the mean.
-    between, order = unplaced & on_scale, scale.argsort()
+    between = unplaced & on_scale
+    order = scale.argsort()
     shares = [np.interp(numbers[between], scale[order], row[order]) for row in np.eye(len(scale))]
     answers[between] = np.column_stack(shares)
 

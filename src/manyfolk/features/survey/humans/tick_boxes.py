@@ -40,7 +40,7 @@ class Box:
 
 
 def code_boxes(boxes: Sequence[Box], options: Sequence[str], file: SurveyFile, notes: list[str]) -> dict[str, Floats]:
-    """By measure: [human, Yes or No], with NaN for no answer. `options` are all of the question's."""
+    """Each box's answers [human, Yes or No] by measure, with NaN for no answer. `options` are all of the question's."""
     for box in boxes:
         check_targets(box.recode, [*box.item.options, *options], box.key)
     listed = [box for box in boxes if _is_list(box, boxes, options, file)]
@@ -59,6 +59,7 @@ def _text(file: SurveyFile, column: str) -> pl.Series:
 
 
 def _is_list(box: Box, boxes: Sequence[Box], options: Sequence[str], file: SurveyFile) -> bool:
+    """Whether a box's column lists all the ticked options, as opposed to holding this box alone."""
     cells = _text(file, box.column).drop_nulls().unique().to_list()
     if "no" in map(plain, box.recode.values()) and not {"yes", "no"} & set(map(plain, options)):
         return False
@@ -76,6 +77,7 @@ def _names(box: Box, options: Sequence[str]) -> dict[str, str]:
 
 
 def _from_list(box: Box, options: Sequence[str], file: SurveyFile, notes: list[str]) -> Floats:
+    """One box's answers, from a column that lists the ticked options."""
     cells, names = _text(file, box.column), _names(box, options)
     split = split_cells(cells.drop_nulls().unique().sort().to_list(), names)
     ticks = {cell: {names[label] for label in found} for cell, (found, _) in split.items()}
@@ -93,7 +95,8 @@ def _from_list(box: Box, options: Sequence[str], file: SurveyFile, notes: list[s
             f"options, or remove {suspects[0]!r} from them.",
             box.key,
         )
-    measure, having = box.item.measure, [cell for cell in split if box.option in ticks[cell]]
+    measure = box.item.measure
+    having = [cell for cell in split if box.option in ticks[cell]]
     if box.option == other and strays:
         # Google Forms and Microsoft Forms save what was typed in place of "Other".
         having = list(extra)
@@ -114,6 +117,7 @@ def _from_list(box: Box, options: Sequence[str], file: SurveyFile, notes: list[s
 def _from_columns(
     boxes: Sequence[Box], options: Sequence[str], file: SurveyFile, notes: list[str]
 ) -> dict[str, Floats]:
+    """The answers by measure, from boxes that have a column each."""
     states = {box.column: _states(box, options, file) for box in boxes}
     siblings = [name for column in states for name in sibling_columns(column, file.written.columns)]
     for column in [name for name in siblings if name not in states]:
@@ -150,8 +154,9 @@ def _from_columns(
 
 
 def _states(box: Box, options: Sequence[str], file: SurveyFile) -> pl.Series:
-    """Yes, No or null, and any other label as it is."""
-    labels, recode = _text(file, box.column), {plain(old): plain(new) for old, new in box.recode.items()}
+    """A box's column as Yes, No or null, with any other label left as it is."""
+    labels = _text(file, box.column)
+    recode = {plain(old): plain(new) for old, new in box.recode.items()}
     found = labels.drop_nulls().unique().sort().to_list()
     meant = {label: recode.get(plain(label), plain(label)) for label in found}
     states = {label: "No" for label in found if meant[label] in _UNTICKED and meant[label] != plain(box.option)}
@@ -179,12 +184,15 @@ def _mark_of_unticked(states: Mapping[str, pl.Series], some: Flags, file: Survey
 
 
 def _offers_none(labels: Sequence[str]) -> bool:
-    """With a box for "None of these", ticking nothing is no answer."""
+    """Whether there is a box such as "None of these", so that ticking nothing is no answer."""
     return any(_NONE.fullmatch(plain(label)) for label in labels)
 
 
 def _answers(measure: str, ticked: Flags, answered: Flags, nothing: Flags, left: Flags, notes: list[str]) -> Floats:
-    """`nothing` is who ticked no box, where that may be an answer, and `left` is who broke off before it."""
+    """One box's answers [human, Yes or No].
+
+    `nothing` flags who ticked no box, where that may be an answer, and `left` flags who broke off before the question.
+    """
     gone, none = nothing & left, nothing & ~left
     if none.any():
         notes.append(

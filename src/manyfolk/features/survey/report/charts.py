@@ -16,7 +16,8 @@ _EXTRAPOLATED = "Hollow marks are extrapolated: no anchoring human is in that su
 def finding_charts(finding: Finding) -> Iterator[Chart]:
     item, arms, arm = finding.item, finding.study.arms, finding.card["arm"]
     where = f", in the {arm} arm" if len(arms) > 1 else ""
-    shares, binary = item.values is None, item.values is None and len(item.options) == 2
+    shares = item.values is None
+    binary = shares and len(item.options) == 2
     estimates = _shown(finding, "estimates").filter(arm=arm)
     options, outcome = _outcomes(finding)
 
@@ -26,15 +27,18 @@ def finding_charts(finding: Finding) -> Iterator[Chart]:
         yield Chart(f"All answers{where}", "", dots(rows, shares=True))
     if binary or finding.study.groups:
         rows = by_subgroup(estimates, options)
-        yield Chart(f"The {outcome}{where}", _EXTRAPOLATED * rows["extrapolated"].any(), dots(rows, shares=shares))
-    for other in arms[1:] if finding.effect_sentences else ():
-        rows = by_subgroup(_shown(finding, "effects").filter(arm=other), options).with_columns(extrapolated=False)
-        title = f"Effect of the {other} arm, against {arms[0]}"
-        yield Chart(title, f"Change in the {outcome}.", dots(rows, shares=shares, change=True))
+        note = _EXTRAPOLATED if rows["extrapolated"].any() else ""
+        yield Chart(f"The {outcome}{where}", note, dots(rows, shares=shares))
+    if finding.effect_sentences:
+        for other in arms[1:]:
+            rows = by_subgroup(_shown(finding, "effects").filter(arm=other), options).with_columns(extrapolated=False)
+            title = f"Effect of the {other} arm, against {arms[0]}"
+            yield Chart(title, f"Change in the {outcome}.", dots(rows, shares=shares, change=True))
     yield from _factor_charts(finding)
 
 
 def _shown(finding: Finding, table: str) -> pl.DataFrame:
+    """A finding's rows of a table, for the methods that the report shows."""
     return finding.tables[table].filter(pl.col("method").is_in(finding.methods))
 
 

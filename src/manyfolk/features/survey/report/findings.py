@@ -12,7 +12,7 @@ from manyfolk.features.survey.correcting import obstacle
 from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.people.attributes import number_text
 from manyfolk.predictors.correction import Correction, kind_of
-from manyfolk.predictors.methods import leading_method
+from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RAW, leading_method
 from manyfolk.stats.items import Item
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import Row
@@ -22,7 +22,7 @@ _TABLES = ("estimates", "effects", "validity", "factors", "power", "audits")
 
 @dataclass(frozen=True)
 class Finding:
-    """One measure at one time, with its own rows of each table."""
+    """The results of one measure at one time: its own rows of each table, and the sentences that report them."""
 
     study: SurveyStudy
     about: Row
@@ -41,7 +41,7 @@ class Finding:
 
     @property
     def method(self) -> str:
-        """The one that the headline quotes."""
+        """The leading method, which the headline quotes."""
         return leading_method(self.cards)
 
     @property
@@ -56,7 +56,7 @@ class Finding:
     @property
     def methods(self) -> list[str]:
         shown = [method for method in STYLES if method in self.tables["estimates"]["method"]]
-        return [method for method in shown if method != "baseline" or not self.uninformed]
+        return [method for method in shown if method != BASELINE or not self.uninformed]
 
     @property
     def estimated(self) -> bool:
@@ -71,6 +71,7 @@ class Finding:
         return rows["option"][rows["estimate"].arg_max() or 0]
 
     def overall(self, table: str, method: str, arm: str, option: str | None = None) -> Row | None:
+        """A table's row for all people, by default for the outcome that stands for the measure."""
         rows = self.tables[table].filter(method=method, arm=arm, subgroup="all", option=option or self.option)
         return rows.row(0, named=True) if rows.height else None
 
@@ -114,6 +115,7 @@ class Finding:
         return f"The largest effect is of {level} against {first}: {change}."
 
     def moves(self, value: float, low: float, high: float) -> str:
+        """A change with its interval, in words."""
         return (
             f"{self.change(value)}{'' if self.item.values else ' points'} ({self.change(low)} to {self.change(high)})"
         )
@@ -124,8 +126,10 @@ class Finding:
 
     @property
     def effect_sentences(self) -> list[str]:
+        if self.tables["power"].is_empty():
+            return []
         sentences = []
-        for arm in self.study.arms[1:] if self.tables["power"].height else ():
+        for arm in self.study.arms[1:]:
             if row := self.overall("effects", self.method, arm):
                 what = "the average" if self.item.values else quote(self.option)
                 sentences.append(
@@ -137,8 +141,8 @@ class Finding:
     def effect_caveat(self) -> str | None:
         if not self.effect_sentences:
             return None
-        if self.method == "baseline":
-            heard = self.tables["effects"].filter(pl.col("n_human") > 0, method="baseline").height
+        if self.method == BASELINE:
+            heard = self.tables["effects"].filter(pl.col("n_human") > 0, method=BASELINE).height
             return None if heard else "No model read the messages and no humans heard them, so the effect is unknown."
         if self.card["response_low"] is None:
             return (
@@ -153,14 +157,14 @@ class Finding:
 
     def off_the_humans(self, method: str) -> float | None:
         """The gap between the two figures that the card prints: in shares or, for a scale, in its own units."""
-        rows = [self.overall("estimates", own, self.card["arm"]) for own in (method, "human")]
+        rows = [self.overall("estimates", own, self.card["arm"]) for own in (method, HUMAN)]
         if not (rows[0] and rows[1]):
             return None
         return abs(rows[0]["estimate"] - rows[1]["estimate"])
 
     @property
     def factor_caveat(self) -> str | None:
-        if self.factor_sentence and self.method == "anchored" and "human" not in self.tables["factors"]["method"]:
+        if self.factor_sentence and self.method == ANCHORED and HUMAN not in self.tables["factors"]["method"]:
             return (
                 "The factors' effects are the model's own, and unvalidated: the humans' file does not give the factors."
             )
@@ -173,24 +177,24 @@ class Finding:
 
     @property
     def correction_note(self) -> str | None:
-        """What a corrected result is, or why a raw one was not corrected."""
-        if not self.correction or self.method not in ("raw", "corrected"):
+        """A sentence on what a corrected result is, or on why a raw one was not corrected."""
+        if not self.correction or self.method not in (RAW, CORRECTED):
             return None
-        if self.method == "corrected":
+        if self.method == CORRECTED:
             return (
                 "No humans helped to make this result. The model's answers were corrected for the errors that it made "
                 f"on {self.correction.source}."
             )
         scheduled = next(a for a in self.study.script().schedule if a.time == self.time and self.item in a.items)
         why = obstacle(self.correction, self.study, self.about["population"]["persona"]["describe"], scheduled)
-        return why and f"This model's correction for new questions is not used: {why}."
+        return f"This model's correction for new questions is not used: {why}." if why else None
 
     @property
     def likely_error(self) -> str | None:
-        """For a result that rests on the model alone."""
-        if self.method not in ("raw", "corrected") or self.card["claim"] != "unvalidated":
+        """A warning that gives the model's error on known questions, for a result that rests on the model alone."""
+        if self.method not in (RAW, CORRECTED) or self.card["claim"] != "unvalidated":
             return None
-        if self.method == "corrected" and self.correction:
+        if self.method == CORRECTED and self.correction:
             trial = self.correction.trials[kind_of(self.item.options)]
             return (
                 f"Likely error: on {trial.questions} US political opinion questions of this kind, each on a topic that "
@@ -199,7 +203,8 @@ class Finding:
                 f"even guess by {trial.overall.uniform * 100:.0f}. The interval includes that error. On other "
                 "subjects, nothing has tested the correction."
             )
-        if not (record := self.about["record"]) or not record["questions"]:
+        record = self.about["record"]
+        if not record or not record["questions"]:
             return "This model has no record on known questions yet. `manyfolk check-model` makes one."
         errors = [question["mean_error"] for question in record["questions"]]
         ratios = sorted(q["variance_ratio"] for q in record["questions"] if q["variance_ratio"] is not None)

@@ -1,4 +1,4 @@
-"""What a question's prompt says of a person's life in the worlds: a mood, a memory, and the worlds' own states."""
+"""The lines of a question's prompt that come from the simulation: a mood, a memory, and the worlds' own states."""
 
 from collections.abc import Collection, Sequence
 
@@ -22,8 +22,8 @@ def memory_column(question: str) -> str:
     return f"(memory for {question})"
 
 
-def depends_on_life(step: Step, steps: Sequence[Step], worlds: WorldsSettings, topics: Collection[str]) -> bool:
-    """Whether who hears a message depends on how their life has gone, and not on their first profile alone."""
+def depends_on_simulation(step: Step, steps: Sequence[Step], worlds: WorldsSettings, topics: Collection[str]) -> bool:
+    """Whether a message's audience depends on what happens in the simulation, and not on first profiles alone."""
     states = (*NEEDS, *EMOTIONS, *worlds.states, *topics, *map(at_first, topics))
     changing = {name.casefold() for name in (*states, *edited_values(steps))}
     return bool(step.is_local or changing.intersection(words_in(step.who)))
@@ -31,15 +31,15 @@ def depends_on_life(step: Step, steps: Sequence[Step], worlds: WorldsSettings, t
 
 def memorable(steps: Sequence[Step], worlds: WorldsSettings, topics: Collection[str]) -> tuple[str, ...]:
     """The memories that closed questions can bring back. Other messages are in every prompt anyway."""
-    texts = [as_news(step.tell) for step in steps if step.tell and depends_on_life(step, steps, worlds, topics)]
+    texts = [as_news(step.tell) for step in steps if step.tell and depends_on_simulation(step, steps, worlds, topics)]
     texts += [as_news(step.text) for step in steps if step.text and not (step.tell or step.weather)]
     texts += [as_weather(step.weather) for step in steps if step.weather]
     texts += [sentence for world in worlds.blocks.values() for sentence in world.memories(worlds.monthly)]
     return tuple(dict.fromkeys([*texts, WORDS["ordinary_memory"]]))
 
 
-def lived_states(question: str, memories: Sequence[str], worlds: WorldsSettings) -> dict[str, tuple[str, ...]]:
-    """The sentences that may fill each of a question's lines on a person's life."""
+def state_sentences(question: str, memories: Sequence[str], worlds: WorldsSettings) -> dict[str, tuple[str, ...]]:
+    """For each line of a question's prompt that comes from the simulation, the sentences that may fill it."""
     states: dict[str, tuple[str, ...]] = {} if worlds.monthly else {MOOD: MOODS}
     if states or len(memories) > 1:
         states[memory_column(question)] = tuple(map(as_memory, memories))
