@@ -20,7 +20,7 @@ from paho.mqtt import client as mqtt
 
 from manyfolk.core.calendar import Calendar
 from manyfolk.engine.simulation.life import Life, ReplicateKey
-from manyfolk.features.social.post_office import MESSAGE
+from manyfolk.features.social.delivery import MESSAGE
 from manyfolk.features.social.settings import SocialSettings
 from manyfolk.features.social.social import Social
 from manyfolk.people.build import build_population
@@ -43,8 +43,8 @@ def through_manyfolk(folder):
     senders, words = np.searchsorted(social.ties.starts, links, "right") - 1, random.integers(18, size=links.shape)
     started = time.perf_counter()
     for step in zip(senders, links, words, strict=True):
-        social.office.send(MESSAGE, *step)
-    social.office.record()
+        social.delivery.send(MESSAGE, *step)
+    social.delivery.record()
     rows[0].write_parquet(folder / "messages.parquet", compression="lz4")
     return time.perf_counter() - started, rows[0]
 

@@ -98,7 +98,7 @@ class Society:
         return self
 
     def table(self, name):
-        self.world.office.record()
+        self.world.delivery.record()
         self.life.record_memories()
         return pl.concat(self.tables[name], how="diagonal_relaxed")
 

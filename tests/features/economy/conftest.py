@@ -22,13 +22,13 @@ def us_adults(size):
 
 
 class ByHand:
-    """One history of an economy, with its rows kept in memory."""
+    """One replicate of an economy, with its rows kept in memory."""
 
     def __init__(self, people=400, monthly=True, replicate=0, services=None, **settings):
         table = us_adults(people).table if isinstance(people, int) else people
         self.tables, self.periods, self.months = {}, [], []
-        course, calendar = ReplicateKey("control", replicate, "anchored"), Calendar(START, 0, monthly)
-        self.life = Life(table, course, 1, calendar, {}, services and services(us_adults(people)), self._record)
+        key, calendar = ReplicateKey("control", replicate, "anchored"), Calendar(START, 0, monthly)
+        self.life = Life(table, key, 1, calendar, {}, services and services(us_adults(people)), self._record)
         self.life.minds.start(self.life.size)
         self.economy = Economy(EconomySettings(**settings), table, 1)
         self.economy.start(self.life)
@@ -56,7 +56,7 @@ class ByHand:
         return self
 
     def measure(self, name):
-        """[period, person]."""
+        """The values [period, person] of one measure."""
         return np.array([period[name] for period in self.periods], float)
 
     def series(self, name):

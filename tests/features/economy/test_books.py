@@ -36,20 +36,20 @@ def erratic_town(life):
     monthly=st.booleans(),
 )
 def test_the_books_balance_under_any_policy(begin, first, then, dollars, paid, shocks, firms, monthly):
-    history = begin(120, monthly, shocks=shocks, firms=firms, **first)
+    simulation = begin(120, monthly, shocks=shocks, firms=firms, **first)
     town = (lambda life: None) if monthly else erratic_town
-    history.live(2, town).change(**then).pay(dollars, slice(paid))
+    simulation.live(2, town).change(**then).pay(dollars, slice(paid))
     for _ in range(12 if monthly else 32):
-        balances, entries = history.state.balances.copy(), len(history.tables["ledger"])
+        balances, entries = simulation.state.balances.copy(), len(simulation.tables["ledger"])
         try:
-            history.live(1, town)
+            simulation.live(1, town)
         except RunStopped:
-            del history.tables["ledger"][entries:]
+            del simulation.tables["ledger"][entries:]
             break
     else:
-        balances = history.state.balances
+        balances = simulation.state.balances
 
-    ledger, names = history.table("ledger"), history.economy.accounts.names.cast(pl.String)
+    ledger, names = simulation.table("ledger"), simulation.economy.accounts.names.cast(pl.String)
     sides = pl.concat(
         [ledger.select(account="payee", net="cents"), ledger.select(account="payer", net=-pl.col("cents"))]
     )
@@ -69,15 +69,15 @@ def test_apportioning_loses_no_cent(cents, weights):
 
 
 def test_measures_and_gdp_agree_with_the_ledger(begin):
-    history = begin().live(1)
-    assert history.paid("sale") == history.paid("spending") + history.paid("public_purchase")
-    assert np.isclose(history.series("gdp")[0], 12 * history.paid("sale") / 100 / 400)
-    assert np.isclose(history.measure("earnings").sum(), history.paid("wage") / 100)
-    assert np.isclose(history.measure("spending")[0, 7], history.paid("spending", payer="person 7") / 100)
-    assert history.table("ledger")["time"].max() < history.life.now
+    simulation = begin().live(1)
+    assert simulation.paid("sale") == simulation.paid("spending") + simulation.paid("public_purchase")
+    assert np.isclose(simulation.series("gdp")[0], 12 * simulation.paid("sale") / 100 / 400)
+    assert np.isclose(simulation.measure("earnings").sum(), simulation.paid("wage") / 100)
+    assert np.isclose(simulation.measure("spending")[0, 7], simulation.paid("spending", payer="person 7") / 100)
+    assert simulation.table("ledger")["time"].max() < simulation.life.now
 
 
-def test_a_history_goes_on_the_same_from_its_saved_columns(begin):
+def test_a_replicate_goes_on_the_same_from_its_saved_columns(begin):
     whole, resumed = begin(funding="outside").pay(500).live(5), begin(funding="outside")
     for name in ("columns", "shared"):
         getattr(resumed.life, name).update({key: np.array(value) for key, value in getattr(whole.life, name).items()})

@@ -72,9 +72,9 @@ def test_ordinary_times_stir_little(begin, minded):
 def test_a_transfer_moves_hours_whichever_way_the_model_says(begin, minded):
     backwards = Thrifty({"Work overtime": ["income has gone up"]})
     less, same, more = (
-        history.change(funding="outside").pay(1000).live(2).measure("hours_worked")[1].sum()
-        / history.periods[1]["employed"].sum()
-        for history in (minded(), begin(), minded(backwards))
+        simulation.change(funding="outside").pay(1000).live(2).measure("hours_worked")[1].sum()
+        / simulation.periods[1]["employed"].sum()
+        for simulation in (minded(), begin(), minded(backwards))
     )
     assert less < 0.99 * same and more > 1.005 * same
 
@@ -108,8 +108,8 @@ def test_all_is_asked_in_the_first_month_as_foreseen(minded):
 
 
 def test_probes_show_the_cues_that_carry_a_change(begin, minded):
-    history = minded()
-    probes = history.economy.probes(history.life, ["basic_income"])
+    simulation = minded()
+    probes = simulation.economy.probes(simulation.life, ["basic_income"])
     assert [probe.cued > max(probe.placebo, probe.opposite) + 0.05 for probe in probes] == [True, True, True, False]
-    assert history.economy.probes(history.life, ["party"]) == []
-    assert history.economy.probes(begin().life, ["basic_income"]) == []
+    assert simulation.economy.probes(simulation.life, ["party"]) == []
+    assert simulation.economy.probes(begin().life, ["basic_income"]) == []

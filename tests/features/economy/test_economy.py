@@ -11,33 +11,39 @@ from manyfolk.features.economy.us import us_economy
 
 
 def test_it_gives_all_that_it_names(begin):
-    history = begin().live(1)
-    assert history.periods[0].keys() == MEASURES.keys() and history.months[0].keys() == SERIES.keys()
-    assert set(STATES) <= set(history.life.state_table().columns)
-    assert set(STATES) - history.life.private == {"basic_income"}
-    assert set(history.life.state_table()["standing"]) == {"out of work", "short", "tight", "comfortable", "well off"}
+    simulation = begin().live(1)
+    assert simulation.periods[0].keys() == MEASURES.keys() and simulation.months[0].keys() == SERIES.keys()
+    assert set(STATES) <= set(simulation.life.state_table().columns)
+    assert set(STATES) - simulation.life.private == {"basic_income"}
+    assert set(simulation.life.state_table()["standing"]) == {
+        "out of work",
+        "short",
+        "tight",
+        "comfortable",
+        "well off",
+    }
 
 
 def test_without_shocks_it_stays_where_it_began(begin):
-    history = begin(3000, shocks=0).live(120)
-    assert history.series("gdp") == pytest.approx(history.series("gdp")[0], rel=0.01)
-    assert history.series("unemployment").mean() == pytest.approx(0.05, abs=0.001)
-    assert history.series("unemployment") == pytest.approx(0.05, abs=0.01)
-    assert history.series("inflation") == pytest.approx(0.02, abs=0.003)
-    assert history.series("public_debt") == pytest.approx(history.series("public_debt")[0], abs=0.01)
+    simulation = begin(3000, shocks=0).live(120)
+    assert simulation.series("gdp") == pytest.approx(simulation.series("gdp")[0], rel=0.01)
+    assert simulation.series("unemployment").mean() == pytest.approx(0.05, abs=0.001)
+    assert simulation.series("unemployment") == pytest.approx(0.05, abs=0.01)
+    assert simulation.series("inflation") == pytest.approx(0.02, abs=0.003)
+    assert simulation.series("public_debt") == pytest.approx(simulation.series("public_debt")[0], abs=0.01)
 
 
 @pytest.mark.parametrize("size", [300, 2000])
 def test_fifty_years_stay_plausible_and_show_okun_and_phillips(begin, size):
-    history = begin(size).live(600)
-    gdp, unemployment, prices, inflation = map(history.series, ("gdp", "unemployment", "prices", "inflation"))
+    simulation = begin(size).live(600)
+    gdp, unemployment, prices, inflation = map(simulation.series, ("gdp", "unemployment", "prices", "inflation"))
     assert 0.02 < unemployment.min() < 0.04 and 0.06 < unemployment.max() < 0.12
     assert inflation.min() > -0.02 and inflation.max() < 0.06
-    assert np.ptp(history.series("public_debt")) < 0.25
+    assert np.ptp(simulation.series("public_debt")) < 0.25
     assert all(line.correlation < -0.15 for line in relations(gdp, unemployment, prices).values())
 
 
-def test_arms_share_their_luck_and_replicates_do_not(begin):
+def test_arms_share_their_random_draws_and_replicates_do_not(begin):
     control, other = begin().live(24), begin(replicate=1).live(24)
     nudged = begin(funding="outside").pay(1, 0).live(24)
     assert (nudged.measure("employed") == control.measure("employed")).mean() > 0.995
@@ -45,8 +51,8 @@ def test_arms_share_their_luck_and_replicates_do_not(begin):
 
 
 def test_incomes_follow_peoples_bands_and_work_their_employment(begin):
-    history = begin(2000).live(1)
-    people = history.life.people.with_columns(pl.Series(name, history.measure(name)[0]) for name in MEASURES)
+    simulation = begin(2000).live(1)
+    people = simulation.life.people.with_columns(pl.Series(name, simulation.measure(name)[0]) for name in MEASURES)
     by_band = people.group_by("income").agg(pl.col("net_income").mean() * 12).sort("income")["net_income"]
     assert by_band.is_sorted() and 15_000 < by_band[0] < 30_000 < by_band[1] < 60_000
     hours = dict(people.group_by("employment").agg(pl.col("hours_worked").mean()).rows())
@@ -56,8 +62,8 @@ def test_incomes_follow_peoples_bands_and_work_their_employment(begin):
 @pytest.mark.parametrize("columns", [{}, {"employment": "Full-time"}, {"age": 45, "income": "Under $30k"}])
 def test_people_who_lack_attributes_still_begin_steady(begin, columns):
     people = pl.DataFrame({"person": range(1000)}).with_columns(**{k: pl.lit(v) for k, v in columns.items()})
-    history = begin(people, shocks=0).live(36)
-    assert history.series("unemployment") == pytest.approx(0.05, abs=0.012)
+    simulation = begin(people, shocks=0).live(36)
+    assert simulation.series("unemployment") == pytest.approx(0.05, abs=0.012)
 
 
 def test_too_few_workers_or_too_many_firms_are_refused(begin):

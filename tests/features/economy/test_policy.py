@@ -22,11 +22,13 @@ def test_brackets_are_read_in_any_order_and_may_fall():
 
 
 def test_a_new_tax_is_withheld_from_the_next_month_on(begin):
-    history = begin().live(1).change(brackets={0: "30%"})
-    history.tables.clear()
-    history.live(1)
-    received = history.table("ledger").filter(pl.col("payee").str.starts_with("person"), pl.col("kind") != "interest")
-    assert history.paid("income_tax") == pytest.approx(0.3 * received["cents"].sum(), abs=200)
+    simulation = begin().live(1).change(brackets={0: "30%"})
+    simulation.tables.clear()
+    simulation.live(1)
+    received = simulation.table("ledger").filter(
+        pl.col("payee").str.starts_with("person"), pl.col("kind") != "interest"
+    )
+    assert simulation.paid("income_tax") == pytest.approx(0.3 * received["cents"].sum(), abs=200)
 
 
 @pytest.mark.parametrize(
@@ -37,14 +39,14 @@ def test_the_taylor_rule(inflation, unemployment, rate):
 
 
 def test_the_bank_pays_a_months_share_of_its_yearly_rate(begin):
-    history = begin().live(1)
-    opening, interest = (history.paid(kind, payee="person 3") for kind in ("opening", "interest"))
+    simulation = begin().live(1)
+    opening, interest = (simulation.paid(kind, payee="person 3") for kind in ("opening", "interest"))
     assert interest == round(opening * (1.03 ** (1 / 12) - 1))
 
 
 def test_inflation_follows_a_new_target(begin):
-    history = begin(1000, shocks=0).change(inflation_target="6%").live(240)
-    assert history.series("inflation")[-60:].mean() == pytest.approx(0.06, abs=0.005)
+    simulation = begin(1000, shocks=0).change(inflation_target="6%").live(240)
+    assert simulation.series("inflation")[-60:].mean() == pytest.approx(0.06, abs=0.005)
 
 
 def test_the_taylor_rule_steadies_unemployment(begin):
@@ -79,14 +81,14 @@ def test_a_trial_paid_from_outside_helps_those_paid_and_leaves_the_rest(begin):
 
 
 def test_a_basic_income_keeps_up_with_prices(begin):
-    history = begin(inflation_target="10%", funding="outside").pay(100, 0).live(25)
-    cents = history.table("ledger").filter(kind="basic_income")["cents"]
-    assert cents.to_numpy() == pytest.approx(100 * history.series("prices"), abs=1)
+    simulation = begin(inflation_target="10%", funding="outside").pay(100, 0).live(25)
+    cents = simulation.table("ledger").filter(kind="basic_income")["cents"]
+    assert cents.to_numpy() == pytest.approx(100 * simulation.series("prices"), abs=1)
 
 
 def test_people_remember_changes_once(begin):
-    history = begin().pay(1000, slice(200)).live(3).pay(0).live(2)
-    counts = dict(history.table("memories")["text"].value_counts().rows())
+    simulation = begin().pay(1000, slice(200)).live(3).pay(0).live(2)
+    counts = dict(simulation.table("memories")["text"].value_counts().rows())
     assert counts["I began to get a cash payment every month."] == 200
     assert counts["My monthly cash payment came to an end."] == 200
     assert counts["My taxes went up."] == 400
@@ -94,19 +96,19 @@ def test_people_remember_changes_once(begin):
 
 
 def test_a_run_that_diverges_says_where(begin):
-    history = begin(replicate=3, funding="debt").pay(5000)
+    simulation = begin(replicate=3, funding="debt").pay(5000)
     with pytest.raises(
         RunStopped, match=r"arm 'control', replicate 3, month (\d+): public_debt is 5\d\d%.*funding"
     ) as e:
-        history.live(240)
-    assert f"month {len(history.months)}:" in str(e.value)
+        simulation.live(240)
+    assert f"month {len(simulation.months)}:" in str(e.value)
 
 
 def test_runaway_prices_stop_a_run(begin):
-    history = begin().live(2)
-    history.state.wage *= 50
+    simulation = begin().live(2)
+    simulation.state.wage *= 50
     with pytest.raises(RunStopped, match=r"inflation is \d+%, past the limit of 100%.*inflation_target"):
-        history.live(12)
+        simulation.live(12)
 
 
 def test_a_levy_cannot_take_more_than_people_have(begin):

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from toy_society import BLAND, OUTRAGE, Society
 
-from manyfolk.features.social.post_office import MESSAGE, POST, TALK
+from manyfolk.features.social.delivery import MESSAGE, POST, TALK
 from manyfolk.features.social.ties import FAMILY
 
 QUIET = {"messages": 0, "talks": 0, "posts": 0, "visits": 0}
@@ -21,9 +21,9 @@ def remark(world, side):
 
 
 def send(world, words, kind=MESSAGE, sender=0):
-    """Along the sender's first link. Gives who is at its end."""
+    """Sends a text along the sender's first link, and gives its recipient."""
     link = world.world.ties.starts[[sender]]
-    world.world.office.send(kind, np.array([sender]), link, np.asarray(words))
+    world.world.delivery.send(kind, np.array([sender]), link, np.asarray(words))
     return world.world.ties.other[link[0]]
 
 
@@ -65,7 +65,7 @@ def test_ties_strengthen_with_use_and_fade_without(society):
     ties = world.world.ties
     send(world, [2])
     assert np.flatnonzero(world.shared["strength"] > ties.strength).tolist() == [ties.tie[0]]
-    world.world.office.end_day(60)
+    world.world.delivery.end_day(60)
     kept = np.delete(world.shared["strength"] / ties.strength, ties.tie[0])
     assert kept == pytest.approx(np.where(np.delete(ties.kind, ties.tie[0]) == FAMILY, 1, 0.5), rel=1e-4)
 

@@ -10,7 +10,7 @@ WARNING = {"tell": "It would cost jobs.", "arms": ["warned"]}
 ARMS = {"arms": ["control", "warned"], "timeline": [WARNING, {"ask": ["wage"]}]}
 
 
-def test_an_effect_reaches_only_those_told_and_arms_share_their_luck(run, server):
+def test_an_effect_reaches_only_those_told_and_arms_share_their_random_draws(run, server):
     timeline = [WARNING | {"who": "party <> 'Democrat'"}, {"ask": ["wage"]}]
     done = run(arms=ARMS["arms"], timeline=timeline, replicates=3)
     effect = one(done.effects, method="raw", subgroup="party=Independent")

@@ -8,10 +8,11 @@ from manyfolk.features.economy.settings import EconomyPolicy
 from manyfolk.features.economy.state import State
 
 NEUTRAL_RATE = 0.01
-"""Real, and by the year."""
+"""The yearly real interest rate that neither slows nor speeds the economy."""
 
 
 def by_month(yearly: float) -> float:
+    """The monthly rate that compounds to a yearly one."""
     return float((1 + yearly) ** (1 / 12) - 1)
 
 
@@ -22,7 +23,7 @@ def taylor_rate(policy: EconomyPolicy, inflation: float, unemployment: float) ->
 
 
 def real_return(state: State) -> float:
-    """By the month: the interest that is left once savings have kept up with prices."""
+    """The monthly interest rate, less expected inflation."""
     return by_month(state.interest_rate) - by_month(state.expected_inflation)
 
 
@@ -32,13 +33,14 @@ def tightness(state: State) -> float:
 
 
 def pay_interest(state: State, ledger: Ledger, time: float) -> None:
-    """The government makes up what borrowers pay to what savers get, so that the bank keeps nothing."""
+    """Pays interest on all balances. The government covers the net cost, so that the bank keeps nothing."""
     accounts = np.concatenate([ledger.people, ledger.firms])
     paid = ledger.pay("interest", BANK, accounts, state.balances[accounts] * by_month(state.interest_rate) * time)
     ledger.pay("interest", GOVERNMENT, BANK, paid.sum())
 
 
 def set_rate(state: State) -> None:
+    """Moves the interest rate towards the Taylor rule's, and updates expected inflation."""
     inflation, expected = state.inflation, state.expected_inflation
     aim = taylor_rate(state.policy, inflation, state.unemployment)
     state.interest_rate += (aim - state.interest_rate) / state.parameters.interest_lag

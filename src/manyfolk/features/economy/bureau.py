@@ -21,7 +21,7 @@ _LIMITS = {
     "unemployment": (0, 0.5, "brackets, inflation_weight, unemployment_weight and shocks"),
     "public_debt": (-inf, 5, _BUDGET),
 }
-"""The least and the most of a series, and the settings that bear on it."""
+"""The lowest and the highest allowed value of each series, and the settings that bear on it."""
 
 
 def gini(values: Floats) -> float:
@@ -30,7 +30,9 @@ def gini(values: Floats) -> float:
 
 
 def publish(state: State) -> None:
-    prices, output = state.price_level, max(state.output, 1.0)
+    """Checks and records the month's series, and resets its running totals."""
+    prices = state.price_level
+    output = max(state.output, 1.0)
     series = {
         "gdp": 12 * output / 100 / state.life.size,
         "prices": 100 * prices,
@@ -51,12 +53,14 @@ def publish(state: State) -> None:
 
 
 def check(state: State, series: Mapping[str, float]) -> None:
-    course = state.life.key
+    """Stops the run if any of these figures is past its limit."""
+    key = state.life.key
     for name, (least, most, settings) in _LIMITS.items():
-        if name in series and not least <= (value := series[name]) <= most:
+        if name in series and not least <= series[name] <= most:
+            value = series[name]
             shown = ",.0f" if name == "prices" else ".0%"
             raise RunStopped(
-                f"The economy diverged in arm {course.arm!r}, replicate {course.replicate}, month {state.month}: "
+                f"The economy diverged in arm {key.arm!r}, replicate {key.replicate}, month {state.month}: "
                 f"{name} is {value:{shown}}, past the limit of {least if value < least else most:{shown}}. "
                 f"Look at {settings}."
             )

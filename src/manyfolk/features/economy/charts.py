@@ -11,6 +11,7 @@ from manyfolk.display.dots import STYLES
 from manyfolk.display.lines import arm_colour, figure, line, over_time
 from manyfolk.engine.results.worlds import WorldResults
 from manyfolk.features.economy.relations import Relation, relations
+from manyfolk.predictors.methods import HUMAN
 
 _DRAWN = ("gdp", "unemployment", "inflation", "interest_rate", "gini", "public_debt")
 _RELATIONS = {
@@ -21,23 +22,29 @@ _RELATIONS = {
 
 
 @dataclass(frozen=True)
-class Compared:
+class RelationComparison:
+    """One relation, such as Okun's law, in the simulated economy and in the US's."""
+
     title: str
     slopes: list[float]
-    """Of each replicate of the first arm."""
+    """The slope in each replicate of the first arm."""
     correlations: list[float]
     us: dict[str, float]
     chart: Chart
 
 
 def series_charts(worlds: WorldResults) -> Iterator[Chart]:
-    for name in [name for name in _DRAWN if name not in worlds.study.measures]:
+    """A chart over time for each main series that is not already one of the study's measures."""
+    for name in _DRAWN:
+        if name in worlds.study.measures:
+            continue
         rows = worlds.leading("estimates").filter(measure=name)
         if rows["time"].n_unique() > 1:
             yield Chart(worlds.name(name), "", over_time(worlds.study.arms, rows, worlds.calendar, from_zero=False))
 
 
-def compared(worlds: WorldResults) -> Iterator[Compared]:
+def compare_with_us(worlds: WorldResults) -> Iterator[RelationComparison]:
+    """Each relation for which the run has enough quarters, beside the US's."""
     names = ("gdp", "unemployment", "prices")
     rows = worlds.folder.table("series", pl.col("measure").is_in(names)).filter(
         arm=worlds.arm, method=worlds.method_of("gdp")
@@ -50,15 +57,16 @@ def compared(worlds: WorldResults) -> Iterator[Compared]:
         if lines := [own[name] for own in found if name in own]:
             us = worlds.about["economy"]["us"]["relations"][name]
             slopes, correlations = [own.slope for own in lines], [own.correlation for own in lines]
-            yield Compared(
+            yield RelationComparison(
                 title, slopes, correlations, us, Chart(title, "", _scatter(worlds, lines, us["slope"], axes))
             )
 
 
 def _scatter(worlds: WorldResults, lines: list[Relation], us_slope: float, axes: list[str]) -> dict[str, object]:
-    """Both lines go through the points' middle, so that only their slopes differ."""
+    """The quarters as points, with the simulated and the US slope both drawn through their middle."""
     x, y = np.concatenate([own.x for own in lines]), np.concatenate([own.y for own in lines])
-    colour, ends = arm_colour(worlds.study.arms, worlds.arm), np.array([x.min(), x.max()])
+    colour = arm_colour(worlds.study.arms, worlds.arm)
+    ends = np.array([x.min(), x.max()])
     marker = {"color": colour, "size": 5, "opacity": 0.45}
     points = {
         "x": x.round(2).tolist(),
@@ -69,7 +77,7 @@ def _scatter(worlds: WorldResults, lines: list[Relation], us_slope: float, axes:
     }
     styles = {
         "Simulated": (np.mean([own.slope for own in lines]), colour, "solid"),
-        "US slope": (us_slope, STYLES["human"][1], "dash"),
+        "US slope": (us_slope, STYLES[HUMAN][1], "dash"),
     }
     fits = [
         line(name, ends.tolist(), (y.mean() + slope * (ends - x.mean())).tolist(), color=colour, dash=dash)

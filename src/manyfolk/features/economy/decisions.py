@@ -22,17 +22,18 @@ DECISIONS = tuple(
 )
 _ORDINARY_INFLATION = 0.02
 _FAINT = 0.02
-"""A text is forgotten once it weighs less than this on everyone."""
+"""The weight below which a text is forgotten, once it is that low for everyone."""
 _CARRIED_BY = {
     **dict.fromkeys(("basic_income", "unemployment_benefit"), ("income", "savings")),
     **dict.fromkeys(("funding", "brackets"), ("income", "reward")),
     **dict.fromkeys(("inflation_target", "inflation_weight"), ("prices", "interest")),
     "unemployment_weight": ("jobs", "interest"),
 }
+"""The cues through which each policy reaches the model."""
 
 
 def decide(state: State, time: float) -> tuple[Floats, Floats]:
-    """Everyone's hours and spending, over what the rule gives."""
+    """Everyone's chosen hours and spending, as multiples of what the rules give. It also lets the news fade."""
     life, responses = state.life, state.life.minds.responses
     if responses is None:
         return np.ones(life.size), np.ones(life.size)
@@ -45,12 +46,13 @@ def decide(state: State, time: float) -> tuple[Floats, Floats]:
 
 
 def relevance(life: Life, text: str) -> float:
+    """How sure the model is that a text concerns money or work. With no model, it is 0."""
     appraiser = life.minds.appraiser
     return appraiser.concerns(text, WORDS["subject"]) if appraiser else 0.0
 
 
 def hear(state: State, rows: Ints, text: str) -> None:
-    """Reading a text again renews its weight, and does not add to it."""
+    """Gives a text its weight in these people's decisions. Hearing it again renews that weight, and does not add."""
     if sure := relevance(state.life, text):
         if text not in state.news:
             state.news, state.heeded = np.append(state.news, text), np.pad(state.heeded, [(0, 0), (0, 1)])
@@ -58,20 +60,24 @@ def hear(state: State, rows: Ints, text: str) -> None:
 
 
 def stage_questions() -> Iterator[tuple[Question, bool]]:
+    """The questions that the economy may ask about each stage of life, for an estimate of the cost."""
     for decision in DECISIONS:
         yield decision.question(WORDS["usual"]), False
         yield from ((decision.question(cue), True) for pair in _cues(decision).values() for cue in pair)
 
 
 def probes(life: Life, changed: Collection[str]) -> list[Probe]:
+    """Checks whether the model responds to the cues through which the changed policies act."""
     if (responses := life.minds.responses) is None:
         return []
     if "basic_income" in changed and State(life).policy.funding == "tax":
         changed = [*changed, "funding"]
-    carrying, stages = {cue for key in changed for cue in _CARRIED_BY.get(key, ())}, stages_of(life.people)
+    carrying = {cue for key in changed for cue in _CARRIED_BY.get(key, ())}
+    stages = stages_of(life.people)
 
     def probe(decision: Decision, name: str) -> Probe:
-        (cue, opposite), watched = WORDS["cues"][name]["pair"], WORDS["cues"][name]["bears_on"][decision.name]
+        cue, opposite = WORDS["cues"][name]["pair"]
+        watched = WORDS["cues"][name]["bears_on"][decision.name]
         asked = (responses.of_stages(decision.question(x), decision.name) for x in (cue, WORDS["usual"], opposite))
         return Probe(cue, watched, *(float(each[stages, decision.options.index(watched)].mean()) for each in asked))
 
@@ -98,7 +104,9 @@ def _strengths(state: State) -> dict[str, Floats]:
 
 
 def _response(state: State, responses: Responses, decision: Decision, strengths: dict[str, Floats]) -> Floats:
-    everyone, parameters = np.arange(state.life.size), state.parameters
+    """Each person's multiple of the rule's amount for one decision, from the cues and the news."""
+    everyone = np.arange(state.life.size)
+    parameters = state.parameters
     change = parameters.usual_change
     logits = np.tile(np.log([change, 1 - 2 * change, change]), (len(everyone), 1))
     # Half the gap to the opposite, so that the pull of naming a subject cancels.

@@ -18,7 +18,7 @@ from manyfolk.features.economy.livelihoods import livelihoods_of
 from manyfolk.features.economy.opening import open_economy
 from manyfolk.features.economy.period import period_just_ended
 from manyfolk.features.economy.settings import EconomySettings
-from manyfolk.features.economy.shocks import shake
+from manyfolk.features.economy.shocks import apply_shocks
 from manyfolk.features.economy.standing import STANDING_WORDS
 from manyfolk.features.economy.state import NAME, State
 from manyfolk.features.economy.us import us_economy
@@ -39,7 +39,8 @@ class Economy(FeatureWorld):
         self.accounts = Accounts.of(people["person"].to_numpy(), self._livelihoods.firms)
 
     def start(self, life: Life) -> None:
-        state, before = State(life), set(life.columns)
+        state = State(life)
+        before = set(life.columns)
         life.policies[NAME] = self.settings
         state.balances = np.zeros(len(self.accounts.names), np.int64)
         ledger = Ledger(state, self.accounts)
@@ -52,24 +53,25 @@ class Economy(FeatureWorld):
         life.listeners.append(partial(decisions.hear, state))
 
     def act(self, life: Life) -> None:
-        """All happens as a period ends."""
+        """Does nothing, since the economy moves only in `end_period`."""
 
     def settle(self, life: Life) -> None:
-        """All happens as a period ends."""
+        """Does nothing, since the economy moves only in `end_period`."""
 
     def end_period(self, life: Life) -> None:
         state = State(life)
-        ledger, period = Ledger(state, self.accounts), period_just_ended(state)
-        state.effort, urge = decisions.decide(state, period.time)
+        ledger = Ledger(state, self.accounts)
+        period = period_just_ended(state)
+        state.effort, spending_factor = decisions.decide(state, period.time)
         bank.pay_interest(state, ledger, period.time)
         households.earn(state, ledger, period)
-        market.trade(state, ledger, period, households.budgets(state, urge))
+        market.trade(state, ledger, period, households.budgets(state, spending_factor))
         government.review_budget(state, ledger, period.time)
         ledger.record(life.second - 1)
         state.paid_until = life.second
         if month_of(life.start, life.second) > state.month:
             self._close_month(state)
-        households.take_stock(state, state.balances[ledger.people])
+        households.update_savings(state, state.balances[ledger.people])
         _show_jobs(state)
         life.measure("savings", state.savings)
         life.mark_exposed(NAME, ["funding"], state.basic_income > 0)
@@ -115,9 +117,10 @@ class Economy(FeatureWorld):
         bureau.publish(state)
         firms.plan_month(state)
         bank.set_rate(state)
-        shake(state, self.settings.shocks)
+        apply_shocks(state, self.settings.shocks)
         state.month += 1
 
 
 def _show_jobs(state: State) -> None:
+    """Tells other worlds who is in work (1), who is unemployed (0) and who is outside the labour force (-1)."""
     state.life.columns[IN_WORK] = np.select([state.employed, state.unemployed], [1, 0], -1).astype(np.int8)

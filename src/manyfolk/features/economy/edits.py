@@ -20,10 +20,11 @@ from manyfolk.features.economy.state import NO_FIRM, State
 
 
 def follow_edit(state: State, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
-    """Where a step sets both, the income is that of the new employment."""
+    """Brings jobs and incomes in line with edited profiles. If a step sets both, the income is the new job's."""
     if "employment" not in attributes and "income" not in attributes:
         return
-    life, net_before = state.life, _net_income(state)
+    life = state.life
+    net_before = _net_income(state)
     incomes = incomes_of(life.people, life.seed)
     if "employment" in attributes:
         _change_employment(state, rows, employments_of(life.people), incomes)
@@ -46,11 +47,15 @@ def _change_employment(state: State, rows: Ints, employment: np.ndarray, incomes
 
 
 def _give_jobs(state: State, rows: Ints, employment: np.ndarray, incomes: Floats) -> None:
-    """Someone who already had pay keeps their hourly rate. Others earn their income, in place of any pension."""
-    life, hours, pay = state.life, usual_hours(employment[rows]), state.pay[rows]
+    """Employs people. Any who already had pay keep their hourly rate, and others earn their income, with no pension."""
+    life = state.life
+    hours, pay = usual_hours(employment[rows]), state.pay[rows]
     state.pay[rows] = np.where(pay > 0, pay * hours / state.hours[rows], WAGES * incomes[rows])
-    state.hours[rows], state.shift_minutes[rows], state.pension[rows] = hours, shift_minutes(employment[rows]), 0
-    hired, orders = rows[~state.employed[rows]], np.cumsum(firms.custom(state))
+    state.hours[rows] = hours
+    state.shift_minutes[rows] = shift_minutes(employment[rows])
+    state.pension[rows] = 0
+    hired = rows[~state.employed[rows]]
+    orders = np.cumsum(firms.market_shares(state))
     labour.move(
         state, hired, np.searchsorted(orders, life.uniform_draw(hired, "employer set") * orders[-1], side="right")
     )
@@ -58,7 +63,7 @@ def _give_jobs(state: State, rows: Ints, employment: np.ndarray, incomes: Floats
 
 
 def _change_income(state: State, rows: Ints, incomes: Floats) -> None:
-    """Dividends are shared out of what firms have, so a rise comes as wages or as a pension."""
+    """Sets people's incomes. Dividends are limited by what firms have, so a rise comes as wages or as a pension."""
     earning = state.pay[rows] > 0
     usual_dividends = np.where(earning, (1 - WAGES) * incomes, (incomes - PENSION).clip(0))
     state.shares[rows] = np.minimum(state.shares[rows], usual_dividends)

@@ -17,22 +17,26 @@ def capacity(state: State) -> Floats:
     return state.parameters.capacity * usual_output(state)
 
 
-def custom(state: State) -> Floats:
+def market_shares(state: State) -> Floats:
     """Each firm's share of orders."""
     pull = state.size * np.exp(state.appeal) * (state.price / state.price_level) ** -state.parameters.price_elasticity
     return pull / pull.sum()
 
 
 def pay_dividends(state: State, ledger: Ledger, time: float) -> Ints:
-    """Each household's. The bank holds their shares, which are spread over all firms alike."""
+    """Pays out part of firms' cash, and gives each household's dividend. The bank pools all firms' shares."""
     cash = state.balances[ledger.firms].clip(0)
     paid = ledger.pay("dividend", ledger.firms, BANK, cash * time / state.parameters.dividend_lag)
     return ledger.pay("dividend", BANK, ledger.people, apportion(paid.sum(), state.shares))
 
 
 def sell(state: State, ledger: Ledger, ordered: float, served: float) -> None:
-    """The market's takings go to the firms. `ordered` is a month's real demand, of which the share `served` is met."""
-    takings, orders, most = int(state.balances[MARKET]), custom(state), capacity(state)
+    """Pays the market's takings to the firms.
+
+    `ordered` is a month's real demand, of which the share `served` is met.
+    """
+    takings = int(state.balances[MARKET])
+    orders, most = market_shares(state), capacity(state)
     demand = orders * ordered * served
     made = np.minimum(demand, most)
     # What one firm cannot make goes to those with room.
@@ -45,6 +49,7 @@ def sell(state: State, ledger: Ledger, ordered: float, served: float) -> None:
 
 
 def plan_month(state: State) -> None:
+    """Has firms hire, fire, and set next month's prices and wages by the orders that they expect."""
     parameters = state.parameters
     state.expected_orders += (state.orders - state.expected_orders) / parameters.orders_lag
     usual = usual_output(state)
@@ -58,7 +63,7 @@ def plan_month(state: State) -> None:
     lag = np.log(state.wage) @ state.size - np.log(state.wage)
     raised = parameters.raise_to_hire * shortage + parameters.raise_when_busy * busy
     state.wage *= drift * np.exp(raised / 12 + lag / parameters.wage_lag)
-    state.price_levels = np.append(state.price_levels[1:], custom(state) @ state.price)
+    state.price_levels = np.append(state.price_levels[1:], market_shares(state) @ state.price)
     state.orders = np.zeros_like(state.orders)
 
 

@@ -18,20 +18,20 @@ def income_tax(brackets: Mapping[float, float], yearly_dollars: Floats) -> Float
 
 
 def tax_share(state: State, income: Floats) -> Floats:
-    """The share withheld from a real month's income: that of a year of such months."""
+    """The share withheld from a month's real income, as if every month of the year were the same."""
     yearly_dollars = (12 * income / 100).clip(1e-9)
     return income_tax(state.policy.brackets, yearly_dollars) / yearly_dollars
 
 
 def kept_share(state: State) -> Floats:
-    """What each would keep of one more dollar of pay, at the income that they began with."""
+    """The share that each person would keep of one more dollar of pay, at the income that they began with."""
     brackets, dollars = state.policy.brackets, 12 * (state.pay + state.shares) / 100
     marginal = np.array([0, *brackets.values()])[np.digitize(dollars, list(brackets))]
     return (1 - marginal) * (1 - state.levy_rate)
 
 
 def benefits(state: State) -> Floats:
-    """Real."""
+    """Each person's real monthly unemployment benefit."""
     return state.policy.unemployment_benefit * state.pay * state.unemployed
 
 
@@ -42,7 +42,10 @@ def pay_transfers(state: State, ledger: Ledger, time: float) -> Ints:
 
 
 def pay_basic_income(state: State, ledger: Ledger, time: float, other_income: Floats) -> Ints:
-    """Gives what each gains, net of the levy. `other_income` is a real month's, after tax."""
+    """Pays the basic income, and gives each person's gain net of the levy.
+
+    `other_income` is a month's real income, after tax.
+    """
     funding = state.policy.funding
     payer = OUTSIDE if funding == "outside" else GOVERNMENT
     paid = ledger.pay("basic_income", payer, ledger.people, 100 * state.basic_income * state.price_level * time)
@@ -55,13 +58,13 @@ def pay_basic_income(state: State, ledger: Ledger, time: float, other_income: Fl
 
 
 def purchases(state: State) -> float:
-    """The fiscal rule, for a real month: what the budget has had room for, and less as debt mounts."""
+    """The government's real monthly purchases: what its budget has had room for, and less as debt mounts."""
     debt = -state.balances[GOVERNMENT] / state.price_level
     return max(state.room - (debt - state.first_debt) / state.parameters.debt_lag, 0.0)
 
 
 def review_budget(state: State, ledger: Ledger, time: float) -> None:
-    """A basic income is left out, since its funding is a policy of its own."""
+    """Updates the budget's room for purchases. A basic income is left out, since its funding is a separate policy."""
     taken = ledger.total("income_tax", "sales_tax") - ledger.total("pension", "unemployment_benefit")
     room = (taken + real_return(state) * state.balances[GOVERNMENT] * time) / state.price_level
     deficit = state.parameters.slump_deficit * (state.unemployment - USUAL_UNEMPLOYMENT) * state.first_gdp
@@ -69,11 +72,14 @@ def review_budget(state: State, ledger: Ledger, time: float) -> None:
 
 
 def _tell_of_changes(state: State) -> None:
-    life, paid = state.life, state.basic_income > 0
+    """Gives people a memory when their basic income starts or ends, or the levy rises noticeably."""
+    life = state.life
+    paid = state.basic_income > 0
     life.minds.experience(np.flatnonzero(paid & ~state.was_paid), state.events.payments_began, life.second)
     life.minds.experience(np.flatnonzero(~paid & state.was_paid), state.events.payments_ended, life.second)
     state.was_paid = paid
-    if abs(rise := state.levy_rate - state.levy_felt) > state.parameters.levy_noticed:
+    rise = state.levy_rate - state.levy_felt
+    if abs(rise) > state.parameters.levy_noticed:
         state.levy_felt = state.levy_rate
         if rise > 0:
             life.minds.experience(np.arange(life.size), state.events.levy_rose, life.second)

@@ -11,7 +11,7 @@ from manyfolk.features.economy.state import State
 
 
 def earn(state: State, ledger: Ledger, period: Period) -> None:
-    """Wages, dividends and transfers come in, and taxes go out."""
+    """Pays a period's wages, dividends and transfers, withholds taxes, and records the income measures."""
     life, prices, time = state.life, state.price_level, period.time
     labour = state.effort * state.employed
     full_wages = state.pay * labour * state.wage[state.employer]
@@ -35,19 +35,20 @@ def earn(state: State, ledger: Ledger, period: Period) -> None:
     life.measure("employed", state.employed)
 
 
-def budgets(state: State, urge: Floats | float) -> Floats:
-    """For a real month. `urge` is the model's part."""
+def budgets(state: State, spending_factor: Floats | float) -> Floats:
+    """Each household's planned spending, in real cents a month. `spending_factor` is the model's adjustment."""
     spare = state.savings - state.buffer_months * state.usual_income
     mood = np.exp(state.confidence - state.parameters.thrift * bank.tightness(state))
-    return 100 * (state.usual_income + spare / state.parameters.savings_lag).clip(0) * mood * urge
+    return 100 * (state.usual_income + spare / state.parameters.savings_lag).clip(0) * mood * spending_factor
 
 
-def take_stock(state: State, balances: Ints) -> None:
+def update_savings(state: State, balances: Ints) -> None:
     state.savings = balances / state.price_level / 100
     review_standing(state)
 
 
 def review_standing(state: State) -> None:
+    """Updates each household's standing, and gives a memory to any that fell short of its bills or caught up."""
     life, before = state.life, state.standing
     state.standing = standing_of(state.income, state.accustomed, state.unemployed)
     fell_short = (state.standing == SHORT) & (before >= TIGHT)

@@ -5,7 +5,7 @@ from manyfolk.features.economy.settings import EconomyPolicy, EconomySettings
 
 
 class EconomyWorlds(WorldsSettings):
-    """Worlds among which may be an economy."""
+    """The `worlds` block, with the economy's key."""
 
     economy: EconomySettings | None = None
     """Work, money and prices."""
@@ -15,4 +15,4 @@ class EconomyChanges(Policy):
     """A step's `policy` that may change the economy."""
 
     economy: EconomyPolicy | None = None
-    """Any of its keys but `firms` and `shocks`, likewise."""
+    """Any of the economy's keys but `firms` and `shocks`. Only the keys that are given change."""

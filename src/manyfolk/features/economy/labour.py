@@ -16,7 +16,7 @@ def staff(state: State) -> Floats:
 
 
 def hire_and_fire(state: State, wanted: Floats) -> float:
-    """Takes the labour that each firm wants to add or shed. Gives how much harder than usual it is to hire."""
+    """Adds or sheds the labour that each firm wants to, and gives how much harder than usual it is to hire."""
     life, labour, turnover = state.life, staff(state), state.parameters.turnover
     # The share of vacancies filled in a month, when as many find work as lose it.
     usually_filled = 1 - turnover * (1 - USUAL_UNEMPLOYMENT) / USUAL_UNEMPLOYMENT
@@ -41,7 +41,10 @@ def hire_and_fire(state: State, wanted: Floats) -> float:
 
 
 def _drawn(state: State, rows: Ints, chances: Floats, purpose: str) -> Ints:
-    """Luck decides who, but not how many: a small sample should not have slumps that its population would not."""
+    """Draws people by their chances, fixing the count at its expected value.
+
+    A random count would give a small sample slumps that its population would not have.
+    """
     life = state.life
     count = int(chances.clip(0, 1).sum() + generator(life.seed, life.replicate, purpose, state.month).random())
     return rows[np.argsort(life.uniform_draw(rows, purpose, state.month) / chances.clip(1e-9))[:count]]

@@ -18,11 +18,13 @@ KINDS = (
 _KINDS = pl.Series(KINDS, dtype=pl.Enum(KINDS))
 _INSTITUTIONS = ("government", "bank", "market", "outside")
 GOVERNMENT, BANK, MARKET, OUTSIDE = range(-len(_INSTITUTIONS), 0)
-"""The last accounts. All that is bought is paid to the market, which passes it on to the sellers."""
+"""The institutions' accounts, which come last. Buyers pay the market, which passes the money on to the sellers."""
 
 
 @dataclass(frozen=True)
 class Accounts:
+    """The account numbers of people and of firms, and the name of every account."""
+
     people: Ints
     firms: Ints
     names: pl.Series
@@ -34,7 +36,7 @@ class Accounts:
 
 
 class Ledger:
-    """One period's entries."""
+    """Makes one period's payments, and keeps their entries for the table `ledger`."""
 
     def __init__(self, state: State, accounts: Accounts) -> None:
         self._state, self.people, self.firms, self._names = state, accounts.people, accounts.firms, accounts.names
@@ -42,7 +44,7 @@ class Ledger:
         self._totals: Counter[str] = Counter()
 
     def pay(self, kind: str, payer: Ints | int, payee: Ints | int, amounts: ArrayLike) -> Ints:
-        """Gives the amounts as they were rounded. One below zero goes the other way."""
+        """Moves money, and gives the amounts as rounded to cents. A negative amount goes the other way."""
         cents: Ints = np.atleast_1d(np.rint(amounts)).astype(np.int64)
         due = np.flatnonzero(cents)
         payers, payees = (np.broadcast_to(side, cents.shape)[due] for side in (payer, payee))
@@ -71,6 +73,6 @@ class Ledger:
 
 
 def apportion(cents: int, weights: Floats | Ints) -> Ints:
-    """Whole cents that sum to the total, each within one of its share."""
+    """Splits a total into whole cents by weight, each within one cent of its exact share."""
     running = np.cumsum(weights, dtype=float)
     return np.diff(np.rint(running / running[-1] * cents).astype(np.int64), prepend=0)

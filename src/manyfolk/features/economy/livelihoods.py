@@ -21,21 +21,21 @@ _BANDS = (8_000, 30_000, 60_000, 100_000, 150_000, 600_000)
 PENSION = 22_000 * 100 / 12
 """The most that the government pays someone outside the labour force. Their other income is dividends."""
 WAGES = 0.95
-"""The share of a worker's income. The rest is dividends."""
+"""The share of a worker's income that is wages. The rest is dividends."""
 _LEAST_DOLLARS = 12
-"""A year. Pay is what marks someone as in the labour force, so nobody's is quite nothing."""
+"""The least yearly income. Having pay marks someone as in the labour force, so it must never be zero."""
 _LEAST_HIGH_INCOME = 1_000
-"""Dollars a year. If the richest tenth begins under this, the incomes are in some other unit."""
+"""The least plausible 90th percentile of incomes, in dollars a year. Below it, they are in some other unit."""
 JOBS = ("Full-time", "Part-time")
 _FULL_TIME_HOURS, _PART_TIME_HOURS = 173.0, 87.0
 _IN_WORK = {"18-29": 0.7, "30-39": 0.8, "40-49": 0.8, "50-59": 0.7, "60-69": 0.4, "70+": 0.1, "unknown": 0.6}
-"""By age, for people whose employment is unknown."""
+"""The chance of being in work by age, for people whose employment is unknown."""
 FEWEST_WORKERS, _WORKERS_TO_A_FIRM, _MOST_FIRMS = 20, 100, 100
 
 
 @dataclass(frozen=True)
 class Livelihoods:
-    """Money is in cents a month."""
+    """Every household's job, pay, pension and dividends at the start. Money is in cents a month."""
 
     firms: int
     employer: Ints
@@ -46,19 +46,21 @@ class Livelihoods:
     pension: Floats
     dividends: Floats
     relative_income: Floats
-    """Each one's income over the mean."""
+    """Each household's income divided by the mean."""
     buffer_draws: Floats
 
     def buffer_months(self, typical: float) -> Floats:
-        """The savings that each aims at, in months of their income."""
+        """The savings that each household aims at, in months of its income."""
         months = typical * np.sqrt(self.relative_income) * 2 * self.buffer_draws
         return months.clip(typical / 12, 3 * typical)
 
 
 def livelihoods_of(people: pl.DataFrame, firms: int | None, seed: int) -> Livelihoods:
+    """Derives jobs and incomes from people's attributes, at the usual rate of unemployment."""
     ids = people["person"].to_numpy()
     employment, income = employments_of(people), incomes_of(people, seed)
-    if (high := np.quantile(income, 0.9) * 12 / 100) < _LEAST_HIGH_INCOME:
+    high = np.quantile(income, 0.9) * 12 / 100
+    if high < _LEAST_HIGH_INCOME:
         raise InputError(
             f"An economy reads the people's income as dollars a year, and nine in ten of these have {high:,.0f} or "
             "less. Write it in whole dollars a year, and not in thousands or as codes.",
@@ -115,14 +117,15 @@ def incomes_of(people: pl.DataFrame, seed: int) -> Floats:
     """Each person's income, in cents a month: their own amount, or else a draw from their band."""
     bands = standard_codes(people, "income")
     drawn = _incomes(bands, uniform(people["person"].to_numpy(), seed, "income"))
-    if (given := find_attribute(people, "income")) is None or not given.dtype.is_numeric():
+    given = find_attribute(people, "income")
+    if given is None or not given.dtype.is_numeric():
         return drawn
     dollars = given.cast(pl.Float64).to_numpy().clip(_LEAST_DOLLARS)
     return np.where(bands < len(LEVELS["income"]), dollars * 100 / 12, drawn)
 
 
 def _incomes(bands: Ints, draws: Floats) -> Floats:
-    """From the US distribution within each one's band, or from the whole of it if that is unknown."""
+    """Draws monthly incomes in cents from the US distribution, within each person's band if that is known."""
     mean, sd = (us_economy()["incomes"][key] for key in ("log_mean", "log_sd"))
     edges = ndtr((np.log(_BANDS) - mean) / sd)
     low, high = np.append(edges[:-1], edges[0])[bands], np.append(edges[1:], edges[-1])[bands]
@@ -130,7 +133,7 @@ def _incomes(bands: Ints, draws: Floats) -> Floats:
 
 
 def _seekers(working: Flags, jobless: Flags, draws: Floats) -> Flags:
-    """As many as give the usual rate: first those who call themselves unemployed, and then workers."""
+    """Picks enough job seekers for the usual rate: first people who call themselves unemployed, and then workers."""
     wanted = round(working.sum() * USUAL_UNEMPLOYMENT / (1 - USUAL_UNEMPLOYMENT))
     count = min(wanted, round(USUAL_UNEMPLOYMENT * (working | jobless).sum()))
     seekers = np.zeros(len(working), bool)

@@ -10,6 +10,7 @@ from manyfolk.features.economy.state import State
 
 
 def trade(state: State, ledger: Ledger, period: Period, budgets: Floats) -> None:
+    """Has households and the government buy a period's goods, from the firms and from outside."""
     prices, public = state.price_level, government.purchases(state)
     imports = -state.balances[OUTSIDE] / prices / state.parameters.import_lag
     ordered = max(budgets.sum() + public - imports, 1.0)

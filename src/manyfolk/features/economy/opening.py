@@ -13,9 +13,12 @@ _PUBLIC_SHARE = 0.15
 
 
 def open_economy(state: State, ledger: Ledger, start: Livelihoods) -> None:
+    """Sets every part of the state to its first value, and pays the opening balances."""
     target = state.policy.inflation_target
-    state.month, state.paid_until = 0, state.life.second
-    state.expected_inflation, state.interest_rate = target, bank.NEUTRAL_RATE + target
+    state.month = 0
+    state.paid_until = state.life.second
+    state.expected_inflation = target
+    state.interest_rate = bank.NEUTRAL_RATE + target
     state.price_levels = (1 + target) ** (np.arange(-12, 1) / 12)
     state.outlook = state.confidence = state.productivity = 0.0
     state.levy_rate = state.levy_felt = state.output = state.purchased = 0.0
@@ -26,7 +29,10 @@ def open_economy(state: State, ledger: Ledger, start: Livelihoods) -> None:
     costs = wages + start.dividends.sum() - bank.real_return(state) * cash
     # A tax on sales stands for all other taxes, and takes whatever rate balances the budget.
     gdp = max(spending / (1 - _PUBLIC_SHARE), costs)
-    state.sales_tax, state.room, state.first_gdp, state.yield_of_pay = 1 - costs / gdp, gdp - spending, gdp, gdp / wages
+    state.sales_tax = 1 - costs / gdp
+    state.room = gdp - spending
+    state.first_gdp = gdp
+    state.yield_of_pay = gdp / wages
 
     state.price, state.wage = np.ones((2, start.firms))
     state.appeal, state.orders, state.size = np.zeros((3, start.firms))
@@ -41,11 +47,14 @@ def open_economy(state: State, ledger: Ledger, start: Livelihoods) -> None:
 def _open_households(state: State, start: Livelihoods) -> None:
     size = state.life.size
     state.employer, state.unemployed = start.employer.copy(), start.unemployed.copy()
-    state.employed, state.kept_idle = start.employer != NO_FIRM, np.zeros(size, bool)
+    state.employed = start.employer != NO_FIRM
+    state.kept_idle = np.zeros(size, bool)
     state.pay, state.hours, state.shift_minutes = start.pay.copy(), start.hours.copy(), start.shift_minutes.copy()
     state.pension, state.shares = start.pension.copy(), start.dividends.copy()
     state.buffer_months = start.buffer_months(state.parameters.savings_buffer)
-    state.effort, state.basic_income, state.was_paid = np.ones(size), np.zeros(size), np.zeros(size, bool)
+    state.effort = np.ones(size)
+    state.basic_income = np.zeros(size)
+    state.was_paid = np.zeros(size, bool)
     state.news, state.heeded = np.zeros(0, str), np.zeros((size, 0), np.float32)
 
     unearned = start.pension + start.dividends

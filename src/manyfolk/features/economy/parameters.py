@@ -10,11 +10,12 @@ _BY_EYE = "set by eye to the spread of US growth"
 
 
 def _lag(months: float, plausible: tuple[float, float], meaning: str) -> Any:
-    """Each month closes 1/months of a gap, so under one month it would overshoot."""
+    """A parameter for a lag in months. Each month closes 1/months of a gap, so under one month it would overshoot."""
     return parameter(months, "months", plausible, meaning, possible=(1, 12_000))
 
 
-def _in_full(gap: float, unit: str, what: str) -> Any:
+def _cue_scale(gap: float, unit: str, what: str) -> Any:
+    """A parameter for the gap from the ordinary at which a cue has its full strength."""
     return parameter(
         gap,
         unit,
@@ -55,12 +56,12 @@ class EconomyParameters:
         "What less or more means, and so the most that the model can move hours or spending.",
         possible=(0, 0.9),
     )
-    income_cue: float = _in_full(0.5, "monthly bills", "income")
-    savings_cue: float = _in_full(6, "monthly bills", "the stock of savings")
-    reward_cue: float = _in_full(0.25, SHARE, "the share kept of an extra dollar")
-    jobs_cue: float = _in_full(0.1, SHARE, "unemployment")
-    prices_cue: float = _in_full(0.1, SHARE, "inflation")
-    interest_cue: float = _in_full(0.1, SHARE, "the real interest rate")
+    income_cue: float = _cue_scale(0.5, "monthly bills", "income")
+    savings_cue: float = _cue_scale(6, "monthly bills", "the stock of savings")
+    reward_cue: float = _cue_scale(0.25, SHARE, "the share kept of an extra dollar")
+    jobs_cue: float = _cue_scale(0.1, SHARE, "unemployment")
+    prices_cue: float = _cue_scale(0.1, SHARE, "inflation")
+    interest_cue: float = _cue_scale(0.1, SHARE, "the real interest rate")
 
     savings_buffer: float = parameter(
         6,
@@ -74,7 +75,9 @@ class EconomyParameters:
     thrift: float = parameter(
         1, WEIGHT, (0, 3), "Per cent less spending for each point of real interest over the neutral rate."
     )
-    shopping: float = parameter(0.4, SHARE, (0.2, 0.6), "With a town, the share of spending that takes a visit.")
+    shopping: float = parameter(
+        0.4, SHARE, (0.2, 0.6), "In a world with places, the share of spending that takes a visit to a shop."
+    )
 
     capacity: float = parameter(
         1.15, WEIGHT, (1.05, 1.3), "The most that a firm's staff can make, over their usual output.", possible=(1, 10)

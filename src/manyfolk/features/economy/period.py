@@ -11,22 +11,24 @@ from manyfolk.engine.simulation.life import PURCHASES
 from manyfolk.features.economy.state import State
 
 FULL_TIME_MINUTES, PART_TIME_MINUTES, ANYONES_MINUTES = 346.0, 184.0, 195.0
+"""The minutes that US adults work on an average day in a world with places, weekends and holidays included."""
 _VISITS = 0.58
-"""Like the minutes of work, what a town of US adults gives on an average day, weekends and holidays included."""
+"""The purchases that US adults make on an average day in a world with places."""
 
 
 @dataclass(frozen=True)
 class Period:
-    """Each is a share of an ordinary month's."""
+    """The time, work and shopping in one day or month, each as a share of an ordinary month's."""
 
     time: float
     work: Floats | float
     shopping: Floats | float
     travel_cents: Floats | float = 0.0
-    """Real."""
+    """Each person's real spending on travel in the period."""
 
 
 def period_just_ended(state: State) -> Period:
+    """The period since the last pay day. Work and shopping follow what people did, if another world measures that."""
     life = state.life
     days = (after_months(life.start, state.month + 1) - after_months(life.start, state.month)) / DAY
     time = (life.second - state.paid_until) / DAY / days

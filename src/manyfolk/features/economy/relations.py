@@ -7,7 +7,7 @@ import numpy as np
 from manyfolk.core.arrays import Floats
 
 _FEWEST = 8
-"""Quarters, for a line."""
+"""The fewest quarters to which a line is fitted."""
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,14 @@ class Relation:
 
 
 def relations(gdp: Floats, unemployment: Floats, prices: Floats) -> dict[str, Relation]:
-    """From monthly series, with unemployment as a fraction. Those that have too few points are left out."""
+    """Fits the relations to monthly series, with unemployment as a fraction. Any with too few points is left out."""
     quarters = len(gdp) // 3
     by_quarter = (np.reshape(series[: 3 * quarters], (-1, 3)).mean(axis=1) for series in (gdp, unemployment, prices))
     return quarterly_relations(*by_quarter)
 
 
 def quarterly_relations(gdp: Floats, unemployment: Floats, prices: Floats) -> dict[str, Relation]:
-    """All growth and change is over four quarters.
+    """Fits the relations to quarterly series. All growth and change is over four quarters.
 
     `okun` is the change in unemployment against growth, `phillips` is inflation against unemployment, and
     `phillips_change` is the change in inflation against unemployment.

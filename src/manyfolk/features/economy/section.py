@@ -8,7 +8,7 @@ from manyfolk.display.chart import Chart
 from manyfolk.display.rendering import render
 from manyfolk.display.section import Section
 from manyfolk.engine.results.worlds import WorldResults
-from manyfolk.features.economy.charts import compared, series_charts
+from manyfolk.features.economy.charts import compare_with_us, series_charts
 
 
 class EconomySection(Section):
@@ -24,7 +24,7 @@ class EconomySection(Section):
         return series_charts(self._results)
 
     def details(self) -> Markup:
-        relations = list(compared(self._results))
+        relations = list(compare_with_us(self._results))
         return render(__package__, "details.html", results=self._results, charts=self.charts(), relations=relations)
 
     def methods(self) -> Markup:

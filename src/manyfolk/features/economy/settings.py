@@ -19,7 +19,7 @@ MEASURES = {
     "hours_worked": "Paid work (hours)",
     "employed": "In work (share of people)",
 }
-"""Of each person, over a period. Dollars are at the prices of the start."""
+"""The measures of each person over a period. Dollars are at the prices of the start."""
 SERIES = {
     "gdp": "Real GDP (dollars a household, at a yearly rate)",
     "prices": "Prices (start = 100)",
@@ -32,7 +32,7 @@ SERIES = {
     "public_purchases": "Government purchases (share of GDP)",
     "levy_rate": "Levy (share of other income after tax)",
 }
-"""Of the whole economy, by month. Rates and shares are fractions of 1."""
+"""The monthly series of the whole economy. Rates and shares are fractions of 1."""
 STATES = ("basic_income", "usual_income", "savings", "employed", "unemployed", "standing")
 """The columns that a condition may read."""
 
@@ -69,7 +69,7 @@ Weight = Annotated[float, Field(ge=0, le=5)]
 
 
 class EconomyPolicy(Settings):
-    """What a step of the timeline may change."""
+    """The economy's settings that a step of the timeline may change."""
 
     brackets: Brackets = Field(default_factory=lambda: dict(us_economy()["brackets"]), validate_default=True)
     """Marginal tax rates, by the yearly income at which each begins. By default, a US single filer's for 2024."""
@@ -78,7 +78,7 @@ class EconomyPolicy(Settings):
     unemployment_benefit: Annotated[Rate, _between(0, 1, "The benefit, as a share of lost pay,")] = 0.4
     """The share of lost pay, for as long as someone seeks work. Write a rate as `40%` or `0.4`."""
     inflation_target: Annotated[Rate, _between(0, 0.2, "The inflation target")] = 0.02
-    """The bank's, from 0 to 20%."""
+    """The yearly inflation that the bank aims at, from 0 to 20%."""
     inflation_weight: Weight = 0.5
     """Points of real interest for each point of inflation over the target."""
     unemployment_weight: Weight = 1.0
@@ -96,7 +96,7 @@ class EconomySettings(EconomyPolicy, WorldSettings):
     described_attributes = ("employment", "income")
 
     firms: int | None = Field(default=None, ge=1, le=10_000)
-    """By default, one for 100 workers, and from 2 to 100."""
+    """The number of firms. By default, one for 100 workers, and from 2 to 100."""
     shocks: float = Field(default=1.0, ge=0, le=5)
     """The size of the swings in demand and productivity, against the usual. Arms share them."""
 

@@ -7,17 +7,17 @@ from manyfolk.features.economy.words import WORDS
 
 _SENTENCES: dict[str, str] = WORDS["standings"]
 STANDINGS = tuple(_SENTENCES.values())
-"""What a survey shows people, by their code in the column `standing`."""
+"""The sentence that a survey's prompt gives for each code in the column `standing`."""
 STANDING_WORDS = tuple(_SENTENCES)
-"""What a condition calls each."""
+"""The word that a condition uses for each standing."""
 OUT_OF_WORK, SHORT, TIGHT, COMFORTABLE, WELL_OFF = range(len(STANDINGS))
 _BARE_BILLS, _COMMITTED = 90_000, 0.5
 _COVER = (1.0, 1.3, 1.7)
-"""Income over bills, at which the last three standings begin."""
+"""The ratios of income to bills at which the last three standings begin."""
 
 
 def bills(accustomed: Floats) -> Floats:
-    """In real cents a month: a bare minimum, and a share of the income that they began with."""
+    """Each household's bills in real cents a month: a bare minimum, and a share of the income that it began with."""
     return _BARE_BILLS + _COMMITTED * accustomed
 
 

@@ -1,6 +1,6 @@
-"""All that changes in an economy, as a view of a life's columns. Money is in cents, and flows are by the month.
+"""All that changes in an economy, as a view of one replicate's arrays. Money is in cents, and flows are monthly.
 
-What is called real is at the prices of the start.
+Real amounts are at the prices of the start.
 """
 
 from typing import Any, Generic, TypeVar
@@ -11,15 +11,15 @@ from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.economy.parameters import EconomyParameters
 from manyfolk.features.economy.settings import STATES, EconomyPolicy
-from manyfolk.features.economy.words import Events
+from manyfolk.features.economy.words import EconomyEvents
 
 NAME = "economy"
 NO_FIRM = -1
 T = TypeVar("T")
 
 
-class Kept(Generic[T]):
-    """An attribute that lives in `life.columns` or `life.shared`, where checkpoints find it."""
+class StateField(Generic[T]):
+    """A descriptor that stores its attribute by name in `life.columns` or `life.shared`, for checkpoints."""
 
     def __init__(self, where: str) -> None:
         self._where = where
@@ -36,81 +36,87 @@ class Kept(Generic[T]):
 
 
 class State:
-    # What conditions read, in real dollars. `basic_income` is the only one of these that a study may set.
-    basic_income = Kept[Floats]("columns")
-    usual_income = Kept[Floats]("columns")
+    """The economy's state in one replicate: that of each household, of each firm, and of the whole."""
+
+    # Conditions may read these, in real dollars. `basic_income` is the only one of these that a study may set.
+    basic_income = StateField[Floats]("columns")
+    usual_income = StateField[Floats]("columns")
     """A moving average of net income, by which people plan."""
-    savings = Kept[Floats]("columns")
-    employed = Kept[Flags]("columns")
-    unemployed = Kept[Flags]("columns")
-    standing = Kept[Ints]("columns")
+    savings = StateField[Floats]("columns")
+    employed = StateField[Flags]("columns")
+    unemployed = StateField[Flags]("columns")
+    standing = StateField[Ints]("columns")
 
-    # Of each household, and real.
-    employer = Kept[Ints]("columns")
-    kept_idle = Kept[Flags]("columns")
-    """Whether the timeline has made them unemployed. No firm hires them until it says otherwise."""
-    pay = Kept[Floats]("columns")
-    """For their usual hours, whether or not they have a job just now."""
-    hours = Kept[Floats]("columns")
-    effort = Kept[Floats]("columns")
-    """The hours that they choose, over the usual."""
-    shift_minutes = Kept[Floats]("columns")
-    """What a town has people like them work on an average day, or 0."""
-    pension = Kept[Floats]("columns")
-    shares = Kept[Floats]("columns")
-    """Their dividends at the start, by which all later ones are shared out."""
-    first_kept_share = Kept[Floats]("columns")
-    buffer_months = Kept[Floats]("columns")
-    accustomed = Kept[Floats]("columns")
-    """The net income that their bills are fitted to."""
-    income = Kept[Floats]("columns")
-    """Their net income in a month like the present."""
-    was_paid = Kept[Flags]("columns")
-    """Whether they had a basic income last period."""
-    heeded = Kept[Floats]("columns")
-    """[person, text of `news`]: how much it still weighs."""
+    # Each household has one of these, and amounts are real.
+    employer = StateField[Ints]("columns")
+    kept_idle = StateField[Flags]("columns")
+    """Whether the timeline has made a person unemployed. No firm hires them until it says otherwise."""
+    pay = StateField[Floats]("columns")
+    """The pay for a person's usual hours, whether or not they have a job just now."""
+    hours = StateField[Floats]("columns")
+    effort = StateField[Floats]("columns")
+    """The hours that a person chooses, as a multiple of their usual hours."""
+    shift_minutes = StateField[Floats]("columns")
+    """The minutes that a world with places has such a person work on an average day, or 0."""
+    pension = StateField[Floats]("columns")
+    shares = StateField[Floats]("columns")
+    """A household's dividends at the start, by which all later ones are shared out."""
+    first_kept_share = StateField[Floats]("columns")
+    buffer_months = StateField[Floats]("columns")
+    accustomed = StateField[Floats]("columns")
+    """The net income that a household's bills are fitted to."""
+    income = StateField[Floats]("columns")
+    """A household's net income in a month like the present."""
+    was_paid = StateField[Flags]("columns")
+    """Whether a person had a basic income last period."""
+    heeded = StateField[Floats]("columns")
+    """The weight [person, text of `news`] that each text still has in a person's decisions."""
 
-    # Of each firm. Prices and wages begin at 1.
-    size = Kept[Floats]("shared")
-    """Its share of the market at the start."""
-    appeal = Kept[Floats]("shared")
-    price = Kept[Floats]("shared")
-    wage = Kept[Floats]("shared")
-    orders = Kept[Floats]("shared")
-    """So far this month, real, and whether or not they were met."""
-    expected_orders = Kept[Floats]("shared")
+    # Each firm has one of these. Prices and wages begin at 1.
+    size = StateField[Floats]("shared")
+    """A firm's share of the market at the start."""
+    appeal = StateField[Floats]("shared")
+    """The shock to demand for a firm's goods, in logs."""
+    price = StateField[Floats]("shared")
+    wage = StateField[Floats]("shared")
+    orders = StateField[Floats]("shared")
+    """A firm's real orders so far this month, whether or not they were met."""
+    expected_orders = StateField[Floats]("shared")
 
-    # Of the whole.
-    balances = Kept[Ints]("shared")
-    month = Kept[int]("shared")
-    paid_until = Kept[int]("shared")
-    yield_of_pay = Kept[float]("shared")
+    # These belong to the whole economy.
+    balances = StateField[Ints]("shared")
+    month = StateField[int]("shared")
+    paid_until = StateField[int]("shared")
+    yield_of_pay = StateField[float]("shared")
     """The output of a cent's worth of labour, at the start."""
-    productivity = Kept[float]("shared")
-    outlook = Kept[float]("shared")
-    confidence = Kept[float]("shared")
-    """It follows `outlook`. Like `appeal` and `productivity`, both are shocks, in logs."""
-    price_levels = Kept[Floats]("shared")
-    """Of the last twelve months, and then this one."""
-    expected_inflation = Kept[float]("shared")
-    interest_rate = Kept[float]("shared")
-    sales_tax = Kept[float]("shared")
-    levy_rate = Kept[float]("shared")
-    levy_felt = Kept[float]("shared")
-    """Its rate when people last noticed it."""
-    first_gdp = Kept[float]("shared")
-    first_debt = Kept[float]("shared")
-    room = Kept[float]("shared")
+    productivity = StateField[float]("shared")
+    """The shock to output per unit of labour, in logs."""
+    outlook = StateField[float]("shared")
+    """The shock to households' demand, in logs."""
+    confidence = StateField[float]("shared")
+    """The part of `outlook` that has reached spending, which follows it with a lag."""
+    price_levels = StateField[Floats]("shared")
+    """The price level in each of the last twelve months, and then in this one."""
+    expected_inflation = StateField[float]("shared")
+    interest_rate = StateField[float]("shared")
+    sales_tax = StateField[float]("shared")
+    levy_rate = StateField[float]("shared")
+    levy_felt = StateField[float]("shared")
+    """The levy's rate when people last noticed it."""
+    first_gdp = StateField[float]("shared")
+    first_debt = StateField[float]("shared")
+    room = StateField[float]("shared")
     """The real purchases that the budget has had room for, of late."""
-    output = Kept[float]("shared")
-    purchased = Kept[float]("shared")
-    """Like `output`, real and so far this month."""
-    news = Kept[Any]("shared")
+    output = StateField[float]("shared")
+    """The real output so far this month."""
+    purchased = StateField[float]("shared")
+    """The government's real purchases so far this month."""
+    news = StateField[Any]("shared")
     """The texts about money or jobs that people have been told."""
 
     def __init__(self, life: Life) -> None:
         self.life, self.parameters = life, life.parameters[EconomyParameters]
-        self.events = Events(self.parameters)
+        self.events = EconomyEvents(self.parameters)
 
     @property
     def policy(self) -> EconomyPolicy:
@@ -131,5 +137,5 @@ class State:
 
     @property
     def unemployment(self) -> float:
-        """The rate that policy answers to. It leaves out those kept idle, whom no spending could put to work."""
+        """The unemployment rate that policy responds to. It leaves out people whom the timeline keeps out of work."""
         return float(self.seeking.sum() / max((self.seeking | self.employed).sum(), 1))

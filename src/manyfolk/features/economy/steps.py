@@ -26,7 +26,7 @@ class EconomySteps(StepHandler):
             self._check_funding(number)
 
     def _check_workers_left(self, life: Life, number: int, chosen: Flags) -> None:
-        """Firms need staff, once a month closes."""
+        """Refuses a step that leaves too few in work, unless the study ends before the month closes."""
         step, times = self._study.steps[number], self._study.times
         if month_of(life.start, times[-1]) == month_of(life.start, times[number]):
             return

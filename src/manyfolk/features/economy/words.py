@@ -9,10 +9,10 @@ from manyfolk.minds.minds import Event
 WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
 _EVENTS = WORDS["events"]
 SENTENCES: tuple[str, ...] = tuple(_EVENTS.values())
-"""All that an economy gives people to remember."""
+"""Every sentence that an economy may give people to remember."""
 
 
-class Events:
+class EconomyEvents:
     """What may happen to people in an economy, with how much each event matters and how it feels."""
 
     def __init__(self, parameters: EconomyParameters) -> None:

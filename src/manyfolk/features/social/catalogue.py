@@ -1,4 +1,4 @@
-"""Every text that people send. Each is written and appraised once, and then goes by its number."""
+"""The catalogue of every text that people send. Each is written and appraised once, and then known by its number."""
 
 from collections.abc import Sequence
 
@@ -20,14 +20,18 @@ _AROUSING = [EMOTIONS.index(name) for name in ("anger", "fear", "joy", "surprise
 
 
 class Catalogue:
-    """The study's posts come first, then small talk and remarks in each voice, and then spotlight people's own."""
+    """The texts of one replicate, with each one's topic, stance and emotions, which are read by name as arrays.
+
+    The study's posts come first, then small talk and remarks in each voice, and then spotlight people's own.
+    """
 
     def __init__(self, life: Life, stories: Sequence[str]) -> None:
         self._life, self.stories, self._topics = life, stories, list(life.minds.topics.values())
         self._flags: dict[tuple[str | None, int], Flags] = {}
         life.columns["voice"] = stages_of(life.people)
         life.columns["own_words"] = np.full((life.size, len(self._topics) + 1), -1, np.int32)
-        services, requests = life.minds.services, stock_requests(life.minds.topics, life.seed)
+        services = life.minds.services
+        requests = stock_requests(life.minds.topics, life.seed)
         stock = written(services.gateway, requests) if services else [WORDS["unwritten"]] * len(requests)
         subjects = (np.arange(len(stock)) // VOICES + 1) // 2 - 1
         sides = np.append(np.ones(len(stories)), 1 - np.arange(len(stock)) // VOICES % 2)
@@ -42,18 +46,19 @@ class Catalogue:
         return self._life.shared[f"words {name}"]
 
     def words_of(self, rows: Ints, topics: Ints, sides: Ints) -> Ints:
-        """What each would say on a topic, or as small talk."""
+        """The number of the text that each person would send on their topic and side, or as small talk."""
         columns = self._life.columns
         stock = len(self.stories) + VOICES * np.where(topics < 0, 0, 1 + 2 * topics + sides) + columns["voice"][rows]
         own = columns["own_words"][rows, topics]
         return np.where(own < 0, stock, own)
 
     def write_own(self, rows: Ints) -> None:
-        """These people put the day's small talk and remarks in their own words, from what they have in mind."""
+        """Has the model write these people's own small talk and remarks for the day, from what they have in mind."""
         life, minds = self._life, self._life.minds
         if minds.services is None or not len(rows):
             return
-        own, requests = OwnWords(minds, minds.services.gateway), []
+        own = OwnWords(minds, minds.services.gateway)
+        requests = []
         for name, topic in [*minds.topics.items(), ("", None)]:
             seeds = (life.uniform_draw(rows, "own words", name, life.day) * 2**31).astype(int).tolist()
             for row, seed in zip(rows, seeds, strict=True):
@@ -65,8 +70,9 @@ class Catalogue:
         self._add(written(minds.services.gateway, requests), subjects, np.full(len(requests), 0.5))
 
     def flagged(self, own_question: str | None) -> Flags:
-        """With no model, nothing is."""
-        key, services = (own_question, len(self)), self._life.minds.services
+        """Whether the supervisor flags each text. With no model, none is flagged."""
+        key = (own_question, len(self))
+        services = self._life.minds.services
         if key not in self._flags:
             asked, texts = readings.flag_question(own_question), self["text"].tolist()
             self._flags[key] = (
@@ -89,11 +95,14 @@ class Catalogue:
         return int(np.argmax(sure)) if max(sure, default=0) > 0.5 else NO_TOPIC
 
     def _add(self, texts: list[str], topics: Ints, sides: Floats) -> None:
-        """With no model, a remark has its sender's side, and moves nobody."""
-        life, minds, topics = self._life, self._life.minds, topics.astype(np.int32)
-        stance, agreement, anger = sides.astype(float), *np.zeros((2, len(texts), 2))
+        """Appraises texts and appends them. With no model, a remark has its sender's side, and moves nobody."""
+        life, minds = self._life, self._life.minds
+        topics = topics.astype(np.int32)
+        stance = sides.astype(float)
+        agreement, anger = np.zeros((2, len(texts), 2))
         for number, topic in enumerate(self._topics):
-            if minds.services and len(own := np.flatnonzero(topics == number)):
+            own = np.flatnonzero(topics == number)
+            if minds.services and len(own):
                 found = readings.reception(minds.services, [texts[place] for place in own], topic)
                 stance[own], agreement[own], anger[own] = found
         felt = np.array([[minds.appraise(text).emotions.get(name, 0) for name in EMOTIONS] for text in texts])

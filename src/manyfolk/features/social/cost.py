@@ -1,7 +1,5 @@
 """The prompts that the social world may need, for an estimate of the cost."""
 
-from itertools import product
-
 from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.settings.steps import wording_of
@@ -14,20 +12,23 @@ _MESSAGE_WORDS = 25
 
 
 def message_prompts(plan: Plan) -> ExpectedPrompts:
-    """Stand-ins take the place of words that are not written yet."""
+    """The prompts that write and read messages. Filler text stands for messages that are not written yet."""
     from manyfolk.features.social import readings
 
-    subjects, wording, spotlit_days = plan.study.subjects, wording_of(plan.study.steps), spotlight_days(plan)
-    yield from product(writing.stock_requests(subjects, plan.study.seed), [True])
+    subjects = plan.study.subjects
+    wording = wording_of(plan.study.steps)
+    spotlit_days = spotlight_days(plan)
+    yield from ((prompt, True) for prompt in writing.stock_requests(subjects, plan.study.seed))
     for number, topic in enumerate([None, *subjects.values()]):
         for day in range(spotlit_days):
             yield writing.request("day " * _MESSAGE_WORDS * 3, "", topic, 0, day), True
         count = writing.VOICES * (2 if topic else 1) + spotlit_days
         texts = [f"{number} {place} {'day ' * _MESSAGE_WORDS}" for place in range(count)]
         asked = [prompt for text in texts for prompt in prompts_about(text, appraisal_questions())]
-        for name in ("stance", "agreement", "anger") if topic else ():
-            readers = readings.readers(None if name == "stance" else topic)
-            beside = {"stance": readings.readers(topic), "agreement": [], "anger": [PLACEBO]}[name]
-            asked += readings.choices(wording, [*texts, *beside], readings.question(name, topic or ""), readers)
-        yield from product(asked, [True])
-        yield from product(readings.choices(wording, texts, readings.flag_question(None), readings.readers()), [False])
+        if topic:
+            for name, beside in {"stance": readings.readers(topic), "agreement": [], "anger": [PLACEBO]}.items():
+                readers = readings.readers(None if name == "stance" else topic)
+                asked += readings.choices(wording, [*texts, *beside], readings.question(name, topic), readers)
+        yield from ((choice, True) for choice in asked)
+        flagging = readings.choices(wording, texts, readings.flag_question(None), readings.readers())
+        yield from ((choice, False) for choice in flagging)

@@ -23,7 +23,7 @@ _NUMPY_VALUE = re.compile(r"\b(?:np|numpy)\.\w+\(([^()]*)\)")
 
 
 def edge_grid(path: Path, names: Container[str]) -> Grid:
-    """`names` are those of the people's that start like a comment, in small letters."""
+    """Reads an edge list's cells, without comments. `names` are people's names that start like one, in lower case."""
     # A comment's commas would mislead the search for the separator. A blank line keeps the others' numbers.
     with TemporaryDirectory() as folder:
         copy = Path(folder, "ties.txt")
@@ -34,7 +34,7 @@ def edge_grid(path: Path, names: Container[str]) -> Grid:
 
 
 def _is_comment(line: str, names: Container[str]) -> bool:
-    """A name may start with a comment's sign, as a hashtag does."""
+    """Whether a line is a comment, and not a tie whose first name starts with a comment's sign, as a hashtag does."""
     if not line.startswith(COMMENT):
         return False
     return line.lower().split()[0] not in names and re.split(f"[{_SEPARATORS}]", line.lower())[0] not in names
@@ -67,7 +67,7 @@ def _rows(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[str | None, ...]]:
 
 
 def _names(pair: str, number: int) -> list[str]:
-    """The separator is whatever stands between the second name and the attributes."""
+    """The two names that begin a line. The separator is whatever stands between the second and the attributes."""
     last = pair.rstrip(" ")[-1:]
     if last and (last in _SEPARATORS or (pair.endswith(last) and not last.isalnum())):
         names = pair.rstrip(" ").removesuffix(last).split(last)

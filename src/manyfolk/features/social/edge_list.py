@@ -21,13 +21,14 @@ from manyfolk.people.numbers import amounts, lenient_numbers
 _KEY, _ID_KEY = ("worlds", "social", "edges"), ("worlds", "social", "id")
 _SOURCE, _TARGET = ("source", "from"), ("target", "to")
 _TIMESTAMP = 10**7
-"""From here up, a third column holds dates or seconds since 1970, as in SNAP's temporal networks."""
+"""The least value at which a third column is taken for dates or Unix times, as in SNAP's temporal networks."""
 _TEXT_ENDINGS = tuple(
     f"{ending}{packed}" for ending in (".txt", ".csv", ".tsv", ".edgelist", ".edges") for packed in ("", ".gz")
 )
 
 
 def read_ties(path: Path, id_column: str | None, people: pl.DataFrame, seed: int) -> Ties:
+    """Reads an edge list, whose ends name people by `id_column`, or else by their number."""
     names = _names(people, id_column)
     edges = _edges(path, names)
     columns = [_column(edges, *_SOURCE), _column(edges, *_TARGET)]
@@ -52,7 +53,7 @@ def _edges(path: Path, names: pl.Series) -> pl.DataFrame:
 
 
 def _grid(path: Path, names: pl.Series) -> Grid | None:
-    """None for a kind of file that names its own columns."""
+    """A file's cells, or None for a kind of file that names its own columns."""
     grid: Grid | None
     if path.is_file() and path.name.casefold().endswith(_TEXT_ENDINGS):
         grid = edge_grid(path, set(names.filter(names.str.slice(0, 1).is_in(COMMENT)).str.to_lowercase()))
@@ -64,7 +65,7 @@ def _grid(path: Path, names: pl.Series) -> Grid | None:
 
 
 def _with_header(grid: Grid, names: pl.Series) -> Grid:
-    """Network tools write comments, and then a tie on each line with no header, often with spaces between its cells."""
+    """The cells without comments and with a header. Network tools often write none, and separate cells by spaces."""
     cells = grid.cells
     if cells.width > 1:
         # A spreadsheet puts a comment in its row's first cell.
@@ -100,29 +101,30 @@ def _column(edges: pl.DataFrame, *names: str) -> str | None:
 
 
 def _names(people: pl.DataFrame, id_column: str | None) -> pl.Series:
-    """A file's own column `person` has been renamed, and is what its edge list will mean."""
+    """The name by which the edge list knows each person. A file's own column `person` is now `file_person`."""
     wanted = id_column or "person"
-    column = (wanted.casefold() == "person" and same_name("file_person", people.columns)) or same_name(
-        wanted, people.columns
-    )
+    column = same_name(wanted, people.columns)
+    if wanted.casefold() == "person":
+        column = same_name("file_person", people.columns) or column
     if column is None:
         raise InputError(f"The people have no column {wanted!r}. {suggest(wanted, people.columns)}", _ID_KEY)
     names = _as_text(people[column])
-    for name in names.drop_nulls().filter(names.drop_nulls().str.to_lowercase().is_duplicated()).head(1):
+    repeated = names.drop_nulls().filter(names.drop_nulls().str.to_lowercase().is_duplicated())
+    if len(repeated):
         raise InputError(
-            f"Several people have the {wanted} {name!r}. Name another column, or remove `people.size`.", _ID_KEY
+            f"Several people have the {wanted} {repeated[0]!r}. Name another column, or remove `people.size`.", _ID_KEY
         )
     return names.alias(wanted)
 
 
 def _as_text(column: pl.Series) -> pl.Series:
-    """A spreadsheet's 7.0 is person 7."""
+    """A column as text, in which a spreadsheet's 7.0 is "7"."""
     text = column.cast(pl.String)
     return text.str.strip_suffix(".0") if column.dtype.is_float() else text
 
 
 def _places(given: pl.Series, names: pl.Series) -> Ints:
-    """Each name's person, or -1. Letter case does not count."""
+    """The row of the person with each given name, or -1. Letter case does not count."""
     known = names.drop_nulls().str.to_lowercase()
     places = names.is_not_null().arg_true()
     return given.str.to_lowercase().replace_strict(known, places, default=-1, return_dtype=pl.Int64).to_numpy()
@@ -131,7 +133,8 @@ def _places(given: pl.Series, names: pl.Series) -> Ints:
 def _people(column: pl.Series, names: pl.Series, path: Path) -> Ints:
     given = _as_text(column)
     found = _places(given, names)
-    for row in np.flatnonzero(found < 0)[:1].tolist():
+    if (found < 0).any():
+        row = int(np.argmax(found < 0))
         if given[row] is None:
             raise InputError(f"{path.name}: tie {row + 1} has no {column.name}. Fill it in, or remove the row.", _KEY)
         raise InputError(
@@ -146,7 +149,9 @@ def _kinds(edges: pl.DataFrame, path: Path) -> Ints:
     if (column := same_name("kind", edges.columns)) is None:
         return np.full(edges.height, FRIEND)
     words = edges[column].cast(pl.String).str.to_lowercase().fill_null("friend")
-    for word in words.filter(~words.is_in(KINDS)).head(1):
+    unknown = words.filter(~words.is_in(KINDS))
+    if len(unknown):
+        word = unknown[0]
         raise InputError(f"{path.name}: a tie cannot be of the kind {word!r}. {suggest(word, KINDS)}", _KEY)
     return words.cast(pl.Enum(KINDS)).to_physical().to_numpy()
 
@@ -158,6 +163,7 @@ def _strengths(edges: pl.DataFrame, path: Path, usual: Floats) -> Floats:
     # Weights are relative, such as counts of meetings.
     if column == same_name("weight", edges.columns) and (given > 1).any() and np.nanmax(given) < _TIMESTAMP:
         given = given / np.nanmax(given)
-    for row in np.flatnonzero(given > 1)[:1]:
+    if (given > 1).any():
+        row = int(np.argmax(given > 1))
         raise InputError(f"{path.name}: tie {row + 1} has a strength of {given[row]:g}. Scale them from 0 to 1.", _KEY)
     return np.where(np.isnan(given), usual, given)

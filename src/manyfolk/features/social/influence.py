@@ -14,9 +14,12 @@ from manyfolk.stats.logits import FLOOR
 
 
 class Influence:
+    """Applies messages to their readers' knowledge, emotions and attitudes."""
+
     def __init__(self, life: Life, catalogue: Catalogue) -> None:
         self._life, self._words, self._parameters = life, catalogue, life.parameters[SocialParameters]
-        stories, self._undecided = len(catalogue.stories), np.full(life.size, 0.5, np.float32)
+        self._undecided = np.full(life.size, 0.5, np.float32)
+        stories = len(catalogue.stories)
         life.columns["knows_story"] = np.zeros(life.size, bool)
         life.columns |= {
             "knows": np.zeros((life.size, stories), bool),
@@ -25,32 +28,36 @@ class Influence:
         life.columns["remarks_heard"] = np.zeros((life.size, 2), np.int32)
 
     def attitudes(self, rows: Ints) -> Floats:
-        """[topic, row], and last a row of the undecided, which is where NO_TOPIC points."""
+        """These people's attitudes [topic, row]. The last row is undecided, and is the one that NO_TOPIC indexes."""
         held = (self._life.columns[name][rows] for name in self._life.minds.topics)
         return np.array([*held, self._undecided[rows]])
 
     @property
     def first_attitudes(self) -> Floats:
-        """[person], on the first topic."""
+        """Everyone's attitude to the first topic, or undecided if the study has none."""
         return next((self._life.columns[name] for name in self._life.minds.topics), self._undecided)
 
     def passing_odds(self, readers: Ints, words: Ints) -> Floats:
-        """Arousal spreads a text (Berger and Milkman, 2012), and a remark spreads among those who agree."""
+        """Each reader's odds of passing a text on.
+
+        They rise with its arousal (Berger and Milkman, 2012), and with the reader's agreement.
+        """
         odds = self._parameters.sharing_odds * np.exp(self._parameters.arousal * self._words["arousal"][words])
-        agreeing = 2 * self._agreement(words, self._held(readers, words))
+        agreeing = 2 * self._agreement(words, self._attitude_to(readers, words))
         return odds * np.where((self._words["topic"][words] < 0) | (self._life.minds.services is None), 1, agreeing)
 
     def author(self, rows: Ints, story: int) -> None:
+        """Makes these people the authors of a story, who know it and are keen to tell it."""
         self._learn(rows, story)
         self._life.columns["keen"][rows, story] = self._parameters.author_odds
 
-    def take_in(self, readers: Ints, words: Ints, closeness: Floats) -> None:
-        """All of a step's messages act at once, on people as they were before any."""
+    def receive(self, readers: Ints, words: Ints, closeness: Floats) -> None:
+        """Applies all of a step's messages at once, to people as they were before any."""
         life, catalogue = self._life, self._words
         stories = words < len(catalogue.stories)
         for story in np.unique(words[stories]):
             self._learn(readers[words == story], story)
-        topics, held = catalogue["topic"][words], self._held(readers, words)
+        topics, held = catalogue["topic"][words], self._attitude_to(readers, words)
         anger = _between(catalogue["anger"][words], held)
         for name, jumps in zip(EMOTIONS, catalogue["emotions"].T, strict=True):
             jumps = np.maximum(jumps[words], anger) if name == "anger" else jumps[words]
@@ -60,10 +67,10 @@ class Influence:
                 life.columns[name][some] += stirred * (1 - life.columns[name][some])
         for number, name in enumerate(life.minds.topics):
             if len(own := np.flatnonzero((topics == number) & ~stories)):
-                self._weigh(name, readers[own], words[own], anger[own], closeness[own])
+                self._persuade(name, readers[own], words[own], anger[own], closeness[own])
 
     def pass_an_hour(self) -> None:
-        """Attitudes drift back to where they began, as in Friedkin and Johnsen (1990)."""
+        """Lets interest in stories fade, and attitudes drift back to their start (Friedkin and Johnsen, 1990)."""
         life, parameters = self._life, self._parameters
         life.columns["keen"] *= np.float32(0.5 ** (HOUR / (parameters.interest_half_life * HOUR)))
         drift = 1 - 0.5 ** (HOUR / (parameters.persuasion_half_life * DAY))
@@ -73,21 +80,23 @@ class Influence:
     def _agreement(self, words: Ints, held: Floats) -> Floats:
         return expit(_between(logit(self._words["agreement"].clip(FLOOR, 1 - FLOOR))[words], held))
 
-    def _held(self, readers: Ints, words: Ints) -> Floats:
-        held, topics = np.full(len(readers), 0.5), self._words["topic"][words]
+    def _attitude_to(self, readers: Ints, words: Ints) -> Floats:
+        held = np.full(len(readers), 0.5)
+        topics = self._words["topic"][words]
         for number, name in enumerate(self._life.minds.topics):
             held[topics == number] = self._life.columns[name][readers[topics == number]]
         return held
 
     def _learn(self, readers: Ints, story: int) -> None:
-        """The first time, a story is news, as from the timeline's `tell`."""
+        """Tells a story to those readers who did not know it, as the timeline's `tell` would."""
         life = self._life
-        if len(new := np.unique(readers[~life.columns["knows"][readers, story]])):
+        new = np.unique(readers[~life.columns["knows"][readers, story]])
+        if len(new):
             life.columns["knows"][new, story] = life.columns["knows_story"][new] = True
             life.columns["keen"][new, story] = self.passing_odds(new, np.full(len(new), story))
             life.tell_rows(new, self._words.stories[story])
 
-    def _weigh(self, topic: str, readers: Ints, words: Ints, anger: Floats, closeness: Floats) -> None:
+    def _persuade(self, topic: str, readers: Ints, words: Ints, anger: Floats, closeness: Floats) -> None:
         """Agreement draws people to a remark's stance, and angry disagreement repels (Sherif and Hovland, 1961)."""
         life, catalogue = self._life, self._words
         held, stance = life.columns[topic][readers], catalogue["stance"][words]
@@ -106,5 +115,5 @@ class Influence:
 
 
 def _between(ends: Floats, attitude: Floats) -> Floats:
-    """From what an opponent and a supporter would make of each."""
+    """Interpolates by attitude between an opponent's and a supporter's reactions [text, 2]."""
     return ends[:, 0] + attitude * (ends[:, 1] - ends[:, 0])

@@ -8,7 +8,7 @@ from manyfolk.features.social.settings import NAME, SocialPolicy, SocialSettings
 
 
 class SocialWorlds(WorldsSettings):
-    """Worlds among which may be the social one."""
+    """The `worlds` block, with the social world's key."""
 
     social: SocialSettings | None = None
     """Ties, messages and a feed."""

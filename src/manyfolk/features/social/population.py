@@ -10,7 +10,7 @@ from manyfolk.people.population import Population
 
 
 def people_with_own_ties(study: StudySettings, settings: SocialSettings, has_own_worlds: bool) -> Population:
-    """An edge list has each person once, so those whom it names cannot be drawn again or left out."""
+    """Builds the people whom an edge list names. It has each once, so none can be drawn again or left out."""
     population = build_population(study.people, study.seed, unweighted=bool(study.people.size))
     by_number = (settings.id or "person").casefold() == "person"
     if study.people.size and by_number and not population.synthetic and "file_person" not in population.table.columns:

@@ -1,4 +1,4 @@
-"""Whether the model registers what a social policy puts before it."""
+"""Checks whether the model responds to the texts that a change of the feed or the supervisor acts on."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from manyfolk.predictors.question import PLACEBO
 
 
 def of_remarks(services: ModelServices, catalogue: Catalogue, topics: list[str]) -> Iterator[Probe]:
-    """A ranking changes whose remarks people see, so each side must tell its own from the other's."""
+    """Probes whether each side agrees more with its own remarks than the other's, which a ranking needs to matter."""
     for number, topic in enumerate(topics):
         remarks = catalogue["agreement"][len(catalogue.stories) + VOICES * (1 + 2 * number) :][: 2 * VOICES]
         agreement = remarks.reshape(2, VOICES, 2).mean(axis=1)
@@ -24,7 +24,7 @@ def of_remarks(services: ModelServices, catalogue: Catalogue, topics: list[str])
 
 
 def of_flags(services: ModelServices, catalogue: Catalogue, own_question: str | None) -> Iterator[Probe]:
-    """On the text that the supervisor is surest of."""
+    """Probes whether the supervisor tells the text that it most surely flags from a bland one."""
     asked, texts = readings.flag_question(own_question), catalogue["text"].tolist()
     text = texts[int(np.argmax(readings.read(services, texts, asked)))]
     others = [PLACEBO, *filter(None, [services.wording.opposites.get(text)])]

@@ -27,17 +27,18 @@ def flag_question(own: str | None) -> Question:
 
 
 def readers(topic: str | None = None) -> list[str]:
-    """An opponent and a supporter, or with no topic, anyone."""
+    """The personas that read a text: an opponent and a supporter of the topic or, with no topic, a neutral reader."""
     return [side_of(topic, side) for side in (0, 1)] if topic else [MIND_WORDS["reader"]]
 
 
 def choices(wording: Wording, texts: Sequence[str], asked: Question, personas: Sequence[str]) -> list[Choice]:
+    """The prompts that ask a question about each text, of each persona, in each variant."""
     read = [Question(asked.wordings, asked.options, wording.reading([text])) for text in texts]
     return [own.choice({}, persona, way) for own in read for persona in personas for way in range(asked.variants)]
 
 
 def read(services: ModelServices, texts: Sequence[str], asked: Question, topic: str | None = None) -> Floats:
-    """[text, reader]: the probability of the first option."""
+    """Asks the model about texts, and gives the probability [text, reader] of the first option."""
     answers = services.gateway.choose(choices(services.wording, texts, asked, readers(topic)), "reading messages")
     if np.isnan(answers).any():
         raise RunStopped(f"The model left {asked.wordings[0]!r} unanswered for a message. Use another model.")
@@ -45,7 +46,7 @@ def read(services: ModelServices, texts: Sequence[str], asked: Question, topic: 
 
 
 def reception(services: ModelServices, texts: Sequence[str], topic: str) -> tuple[Floats, Floats, Floats]:
-    """Each text's stance. Then an opponent's and a supporter's agreement, and their anger beyond a bland text's."""
+    """Each text's stance, an opponent's and a supporter's agreement, and their anger beyond a bland text's."""
     # The model leans towards "supports", so the middle is put halfway between the two sides' barest statements.
     leans = logit(read(services, [*texts, *readers(topic)], question("stance", topic))[:, 0].clip(FLOOR, 1 - FLOOR))
     stance = expit(leans[:-2] - leans[-2:].mean())

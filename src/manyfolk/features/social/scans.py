@@ -25,7 +25,7 @@ def pick_links(
     attitude: Floats,
     avoidance: float,
 ) -> Ints:
-    """One link each, to someone with the same `whereabouts`, which is NOBODY for those out of reach.
+    """Picks a link for each speaker, to someone with the same `whereabouts`, which is NOBODY for those out of reach.
 
     `liking` is [speaker, kind of tie]. Someone of the opposite attitude is sought out less by the share `avoidance`.
     """
@@ -67,7 +67,7 @@ def rank_feeds(
     stances: tuple[Ints, Floats],
     attitudes: Floats,
 ) -> Ints:
-    """[reader, place, link or slot]: the best posts of each one's ties from `since` on, and then NOBODY.
+    """Each reader's top posts [reader, place, link or slot] by their ties from `since` on, padded with NOBODY.
 
     `attitudes` is [topic, reader].
     """
@@ -105,7 +105,7 @@ def rank_feeds(
 
 @compiled
 def closed_pairs(people: Ints, starts: Ints, other: Ints) -> Ints:
-    """For each, the ordered pairs of their acquaintances who know each other."""
+    """For each person, the number of ordered pairs of their acquaintances who know each other."""
     closed, known_to = np.zeros(len(people), np.int64), np.full(len(starts), NOBODY, np.int32)
     for row, person in enumerate(people):
         for link in range(starts[person], starts[person + 1]):

@@ -23,7 +23,7 @@ Ranking = Literal["time", "popularity", "likeness", "difference"]
 
 
 class Supervisor(Settings):
-    """It reads every direct message and post. With no sanction, it only flags them."""
+    """A moderator that reads every direct message and post. With no sanction, it only flags them."""
 
     drop: bool = False
     """Whether flagged messages go undelivered."""
@@ -36,16 +36,18 @@ class Supervisor(Settings):
 
 
 class SocialPolicy(Settings):
+    """The settings of the feed and its supervisor, which a step of the timeline may change."""
+
     ranking: Ranking = "time"
     """What tops the feed: the newest, the most reposted, the stance nearest the reader's, or the farthest."""
     page: int = Field(default=4, ge=0, le=50)
     """The posts read at each visit, from those that ties have made since the last, up to a day ago."""
     supervisor: Supervisor | None = None
-    """It has the model flag messages, and may act on them."""
+    """A moderator that has the model flag messages, and may act on them."""
 
 
 class DailyRates(Settings):
-    """How often the average person does each, in a day."""
+    """How often the average person sends a message, talks, posts and visits the feed, in a day."""
 
     messages: float = Field(default=9, ge=0, le=24)
     """Direct messages sent."""

@@ -14,11 +14,11 @@ from manyfolk.features.social import probes
 from manyfolk.features.social.catalogue import Catalogue
 from manyfolk.features.social.circles import generate_ties
 from manyfolk.features.social.decisions import DECISIONS
+from manyfolk.features.social.delivery import MESSAGE, POST, READ, REPOST, TALK, Delivery
 from manyfolk.features.social.edge_list import read_ties
 from manyfolk.features.social.feed import Feed
 from manyfolk.features.social.influence import Influence
 from manyfolk.features.social.parameters import SocialParameters
-from manyfolk.features.social.post_office import MESSAGE, POST, READ, REPOST, TALK, PostOffice
 from manyfolk.features.social.settings import NAME, SocialSettings
 from manyfolk.features.social.speaking import Speaking
 from manyfolk.features.social.supervisor import Supervision
@@ -43,57 +43,54 @@ class Social(FeatureWorld):
         self.settings, self.stories, self._describe, self._spotlight = settings, stories, describe, spotlight
 
     def start(self, life: Life) -> None:
-        settings, before = self.settings, set(life.columns)
+        settings = self.settings
+        before = set(life.columns)
+        # Ties may follow another world's households and workplaces, so they wait for the first replicate.
         if not hasattr(self, "ties"):
-            # They follow the town's households and workplaces, which only a life has. A topic may have their names.
-            town = {name: values for name, values in life.columns.items() if name not in life.minds.topics}
-            homophily = life.parameters[SocialParameters].homophily
-            self.ties = (
-                read_ties(settings.edges, settings.id, life.people, life.seed)
-                if settings.edges
-                else generate_ties(life.people, self._describe, town, settings.friends, homophily, life.seed)
-            )
+            self.ties = self._first_ties(life)
         life.policies[NAME] = settings
         self.words = Catalogue(life, self.stories)
         self._influence = Influence(life, self.words)
         self._supervision = Supervision(life, self.ties, self.words)
-        self.office = PostOffice(life, self.ties, self._influence, self._supervision)
-        self.feed = Feed(life, self.ties, self.words, self._influence, self._supervision, self.office)
+        self.delivery = Delivery(life, self.ties, self._influence, self._supervision)
+        self.feed = Feed(life, self.ties, self.words, self._influence, self._supervision, self.delivery)
         self._speaking = Speaking(life, self.ties, self.words, settings.daily)
         life.private |= life.columns.keys() - {*before, "suspended"}
 
     def act(self, life: Life) -> None:
         if not life.since_dawn:
             self.words.write_own(self._spotlight)
-        self._speaking.stir()
+        self._speaking.draw_urges()
 
     def settle(self, life: Life) -> None:
         speaking = self._speaking
         if life.columns["urges"].any():
             for urge, kind in (("messages", MESSAGE), ("talks", TALK)):
                 rows, links = speaking.partners(urge, self._influence.first_attitudes)
-                self.office.send(kind, rows, links, speaking.words(urge, rows))
+                self.delivery.send(kind, rows, links, speaking.words(urge, rows))
             visitors, posters = speaking.wanting("visits"), speaking.wanting("posts")
             self.feed.visit(visitors, life.uniform_draw(visitors, "repost", life.second))
             self.feed.publish(POST, posters, speaking.words("posts", posters))
             life.mark_exposed(NAME, ("ranking", "page"), visitors)
         if (life.second + TICK) % HOUR == 0:
             self._influence.pass_an_hour()
-            self.office.record()
+            self.delivery.record()
 
     def follow_edit(self, life: Life, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
         life.columns["voice"] = stages_of(life.people)
 
     def post(self, life: Life, rows: Ints, story: str) -> None:
+        """Has these people post one of the study's stories."""
         self._influence.author(rows, self.stories.index(story))
         self.feed.publish(POST, rows, np.full(len(rows), self.stories.index(story)))
 
     def know_of(self, life: Life, story: str) -> Flags:
+        """Whether each person knows one of the study's stories."""
         return life.columns["knows"][:, self.stories.index(story)]
 
     def end_period(self, life: Life) -> None:
         columns, ties = life.columns, self.ties
-        self.office.end_day(life.since_dawn / DAY or 1)
+        self.delivery.end_day(life.since_dawn / DAY or 1)
         for name, kinds in (
             ("messages_sent", [MESSAGE]),
             ("talks", [TALK]),
@@ -108,7 +105,7 @@ class Social(FeatureWorld):
         columns["exchanges"][:], columns["remarks_heard"][:] = 0, 0
 
     def finish(self, life: Life) -> None:
-        self.office.record()
+        self.delivery.record()
         life.record("words", self.words.table().with_columns(flagged=self._supervision.flagged(slice(None))))
 
     def shared_rows(self) -> Rows:
@@ -124,9 +121,19 @@ class Social(FeatureWorld):
         return ((question, False) for decision in DECISIONS for question, _ in mood_questions(decision))
 
     def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
-        services, supervisor, found = life.minds.services, life.policies[NAME].supervisor, list[Probe]()
+        services, supervisor = life.minds.services, life.policies[NAME].supervisor
+        found: list[Probe] = []
         if services and {"ranking", "page"}.intersection(changed):
             found += probes.of_remarks(services, self.words, list(life.minds.topics.values()))
         if services and supervisor and "supervisor" in changed:
             found += probes.of_flags(services, self.words, supervisor.flags)
         return found
+
+    def _first_ties(self, life: Life) -> Ties:
+        settings = self.settings
+        if settings.edges:
+            return read_ties(settings.edges, settings.id, life.people, life.seed)
+        # A topic that is named `household` or `job` holds attitudes, and not places.
+        columns = {name: values for name, values in life.columns.items() if name not in life.minds.topics}
+        homophily = life.parameters[SocialParameters].homophily
+        return generate_ties(life.people, self._describe, columns, settings.friends, homophily, life.seed)

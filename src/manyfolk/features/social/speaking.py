@@ -17,11 +17,13 @@ from manyfolk.features.social.ties import Ties
 
 URGES = ("messages", "talks", "posts", "visits")
 _WAKING_HOURS = (7, 23)
-"""Without a town."""
+"""The hours between which everyone is awake, unless another world says when they sleep."""
 _STEPS_AWAKE = (_WAKING_HOURS[1] - _WAKING_HOURS[0]) * HOUR / TICK
 
 
 class Speaking:
+    """Decides in each step who wants to message, talk, post or read, to whom, and with which text."""
+
     def __init__(self, life: Life, ties: Ties, catalogue: Catalogue, daily: DailyRates) -> None:
         self._life, self._ties, self._words = life, ties, catalogue
         self._parameters = life.parameters[SocialParameters]
@@ -30,9 +32,10 @@ class Speaking:
         life.columns["sociable"] = (np.sqrt(ties.degrees) / max(np.sqrt(ties.degrees).mean(), 1e-9)).astype(np.float32)
         life.columns["urges"] = np.zeros((life.size, len(URGES)), bool)
 
-    def stir(self) -> None:
-        """Twice the usual number have an impulse, and their mood decides which half act on it."""
-        life, awake = self._life, ~self._doing("sleep")
+    def draw_urges(self) -> None:
+        """Draws who wants to do each thing. Twice the usual number have an impulse, and mood decides which half act."""
+        life = self._life
+        awake = ~self._doing("sleep")
         life.columns["urges"][:] = False
         if not awake.any():
             return
@@ -44,12 +47,14 @@ class Speaking:
             life.columns["urges"][rows, place] = draws[rows] < expit(swayed)
 
     def wanting(self, urge: str) -> Ints:
-        """Those who are suspended still write, and the supervisor holds it back."""
+        """The people who have an urge in this step. Suspended ones still write, and the supervisor holds it back."""
         return np.flatnonzero(self._life.columns["urges"][:, URGES.index(urge)])
 
     def partners(self, urge: str, attitudes: Floats) -> tuple[Ints, Ints]:
         """The speakers who find someone awake, and for talk in the same place, with their links to them."""
-        life, rows, in_person = self._life, self.wanting(urge), urge == "talks"
+        life = self._life
+        rows = self.wanting(urge)
+        in_person = urge == "talks"
         if not len(rows) or (in_person and "activity" not in life.worded):
             return rows[:0], rows[:0]
         away = self._doing("sleep") | (in_person & self._doing("travel"))
@@ -67,7 +72,7 @@ class Speaking:
         return rows[links != NOBODY], links[links != NOBODY]
 
     def words(self, urge: str, rows: Ints) -> Ints:
-        """A story that they are keen to pass on, or else a remark or small talk. The undecided take either side."""
+        """Picks each speaker's text: a story, a remark or small talk. The undecided take either side of a topic."""
         life, topics = self._life, list(self._life.minds.topics)
         subject, side, news = (
             life.uniform_draw(rows, purpose, urge, life.second) for purpose in ("subject", "side", "news")

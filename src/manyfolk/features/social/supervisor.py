@@ -11,12 +11,14 @@ from manyfolk.features.social.ties import Ties
 
 
 def barred(life: Life) -> Flags:
-    """[tie]: whether it is cut online. If none is, this is empty, and need not be looked up."""
+    """Whether each tie is cut online. If none is, the array is empty, so that loops can skip looking it up."""
     cut = life.shared["cut"]
     return cut if cut.any() else cut[:0]
 
 
 class Supervision:
+    """Applies the supervisor's current rules, and fills the table `moderation`."""
+
     def __init__(self, life: Life, ties: Ties, catalogue: Catalogue) -> None:
         self._life, self._ties, self._catalogue = life, ties, catalogue
         life.columns |= {"strikes": np.zeros(life.size, np.int32), "suspended": np.zeros(life.size, bool)}
@@ -32,10 +34,13 @@ class Supervision:
         return self._catalogue.flagged(self._rules.flags)[words]
 
     def lets_through(self, senders: Ints, words: Ints) -> Flags:
-        """A message that brings a suspension still goes out, unless flagged ones are dropped."""
+        """Whether each message is delivered. One that brings a suspension still is, unless flagged ones are dropped."""
         life, rules = self._life, self._rules
         passing = ~life.columns["suspended"][senders]
-        if rules is None or not (flagged := passing & self.flagged(words)).any():
+        if rules is None:
+            return passing
+        flagged = passing & self.flagged(words)
+        if not flagged.any():
             return passing
         offenders = senders[flagged]
         np.add.at(life.columns["strikes"], offenders, 1)
@@ -51,8 +56,12 @@ class Supervision:
         return passing & ~(flagged & rules.drop)
 
     def watch_ties(self, senders: Ints, links: Ints, words: Ints) -> None:
+        """Counts flagged messages along each tie, and cuts the ties that reach the limit."""
         life, rules = self._life, self._rules
-        if rules is None or not rules.cut_after or not (flagged := self.flagged(words)).any():
+        if rules is None or not rules.cut_after:
+            return
+        flagged = self.flagged(words)
+        if not flagged.any():
             return
         ties, first, strikes = np.unique(self._ties.tie[links[flagged]], return_index=True, return_counts=True)
         life.shared["tie_strikes"][ties] += strikes.astype(np.int16)
@@ -62,6 +71,7 @@ class Supervision:
         self._note("cut", culprits, True, self._ties.ends[ties[over]].sum(axis=1) - culprits)
 
     def _note(self, action: str, people: Ints, felt: bool, others: Ints | None = None) -> None:
+        """Records an action. `felt` says whether it counts as exposing those people to the policy."""
         life = self._life
         if len(people):
             rows = {

@@ -15,22 +15,25 @@ FAMILY, FRIEND, COLLEAGUE = range(3)
 
 @dataclass(frozen=True)
 class Ties:
+    """An undirected network, as a list of ties and as each person's links in compressed sparse rows."""
+
     ends: Ints
-    """[tie, 2], with the lower number first."""
+    """The two people [tie, 2] of each tie, with the lower number first."""
     kind: Ints
     strength: Floats
-    """At the start, from 0 to 1."""
+    """Each tie's strength at the start, from 0 to 1."""
     starts: Ints
     """Each person's links run from their entry here to the next. A tie has a link at each end."""
     other: Ints
-    """[link]: the person at the far end."""
+    """The person at the far end of each link."""
     tie: Ints
+    """The tie that each link belongs to."""
     link_kind: Ints
-    """These two are [link]."""
+    """The kind of each link's tie."""
 
     @classmethod
     def of(cls, size: int, ends: Ints, kind: Ints, strength: Floats) -> "Ties":
-        """Of a pair that is given twice, the first stands."""
+        """Builds the network, dropping ties to oneself. If a pair is given twice, the first is kept."""
         low, high = np.minimum(*ends.T).astype(np.int32), np.maximum(*ends.T).astype(np.int32)
         kept = grouped(high, size)[0]
         kept = kept[grouped(low[kept], size)[0]]
@@ -49,12 +52,12 @@ class Ties:
 
     @property
     def links(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """For compiled loops, which are quicker with indexes that cannot be negative."""
+        """The links' arrays for compiled loops, with unsigned indexes, which are quicker there."""
         other, tie = (own.view(f"u{own.itemsize}") for own in (self.other, self.tie))
         return self.starts, other, tie, self.link_kind
 
     def totals(self, values: Floats) -> Floats:
-        """[person], from [tie]."""
+        """Each person's sum of a value over their ties."""
         totals = np.zeros(len(self.starts) - 1)
         for some in slices(len(values)):
             np.add.at(totals, self.ends[some].ravel(), values[some].repeat(2).astype(float))
@@ -66,7 +69,10 @@ class Ties:
         return pl.DataFrame({"source": source, "target": target, "kind": kinds, "strength": self.strength})
 
     def shape(self, sampled: int = 4000) -> dict[str, float]:
-        """Clustering is the mean share of a person's acquaintances who know each other, over evenly spaced people."""
+        """The network's degrees and clustering.
+
+        Clustering is the mean share of a person's acquaintances who know each other, over evenly spaced people.
+        """
         size, degrees = len(self.degrees), self.degrees
         some = np.unique(np.linspace(0, size - 1, sampled).astype(int))
         closed, pairs = closed_pairs(some, self.starts, self.other), degrees[some] * (degrees[some] - 1)

@@ -16,20 +16,21 @@ _TOKENS = 32
 
 
 def side_of(topic: str, side: int) -> str:
+    """The sentence that opposes a topic (side 0) or supports it (side 1)."""
     return fill(WORDS["reading"]["sides"][side], {"topic": topic})
 
 
 def request(persona: str, mind: str, topic: str | None, side: int, seed: int) -> Prompt:
-    """For a remark on a topic, or with none, for small talk."""
+    """The prompt for a remark on a topic or, with no topic, for small talk."""
     words = WORDS["writing"]
-    told = {"persona": persona, "mind": f"\n{mind}" * bool(mind), "side": side_of(topic or "", side)}
+    told = {"persona": persona, "mind": f"\n{mind}" if mind else "", "side": side_of(topic or "", side)}
     text, lead = (words["remark"], words["lead"]) if topic else (words["chat"], words["chat_lead"])
     messages = Message("system", words["system"]), Message("user", fill(text, told))
     return Prompt(messages, fill(lead, told), _TOKENS, seed=seed)
 
 
 def stock_requests(topics: Mapping[str, str], seed: int) -> list[Prompt]:
-    """Small talk in the voice of each stage of life, and then the same for each side of each topic."""
+    """The prompts for small talk in the voice of each stage of life, and then for each side of each topic."""
     persona = Persona.of(STAGES, STAGE_POPULATION.describe)
     subjects = [(None, 0), *((topic, side) for topic in topics.values() for side in (0, 1))]
     return [
@@ -40,7 +41,9 @@ def stock_requests(topics: Mapping[str, str], seed: int) -> list[Prompt]:
 
 
 def written(gateway: Gateway, prompts: Sequence[Prompt]) -> list[str]:
+    """Has the model write a message for each prompt, and stops the run if it refuses one."""
     replies = gateway.write(prompts, "writing messages")
-    for reply in [reply for reply in replies if isinstance(reply, Missing)]:
-        raise RunStopped(f"The model would not write a message ({reply.reason}). Use another model.")
+    for reply in replies:
+        if isinstance(reply, Missing):
+            raise RunStopped(f"The model would not write a message ({reply.reason}). Use another model.")
     return [as_said(prompt, str(reply)) for prompt, reply in zip(prompts, replies, strict=True)]

@@ -16,7 +16,9 @@ KINDS = ("message", "talk", "post", "repost", "read")
 MESSAGE, TALK, POST, REPOST, READ = range(len(KINDS))
 
 
-class PostOffice:
+class Delivery:
+    """Carries messages, talk and posts to their recipients, strengthens the ties used, and fills `messages`."""
+
     def __init__(self, life: Life, ties: Ties, influence: Influence, supervision: Supervision) -> None:
         self._life, self._ties, self._influence, self._supervision = life, ties, influence, supervision
         self._parameters = life.parameters[SocialParameters]
@@ -25,35 +27,40 @@ class PostOffice:
         self._noted: list[list[np.ndarray]] = []
 
     def send(self, kind: int, senders: Ints, links: Ints, words: Ints) -> None:
-        """Direct messages, or talk, which no supervisor hears."""
-        life, recipients, ties = self._life, self._ties.other[links], self._ties.tie[links]
+        """Delivers direct messages, which pass the supervisor, or talk, which does not."""
+        life = self._life
+        recipients, ties = self._ties.other[links], self._ties.tie[links]
         passing = np.ones(len(senders), bool)
         if kind == MESSAGE:
             online = ~life.columns["suspended"][senders]
             passing = self._supervision.lets_through(senders, words)
             self._supervision.watch_ties(senders[online], links[online], words[online])
         self.note(kind, senders, recipients, words, passing)
-        recipients, ties, strength = recipients[passing], ties[passing], life.shared["strength"]
-        self._influence.take_in(recipients, words[passing], strength[ties])
+        recipients, ties = recipients[passing], ties[passing]
+        strength = life.shared["strength"]
+        self._influence.receive(recipients, words[passing], strength[ties])
         strength[ties] += self._parameters.bonding * (1 - strength[ties])
         for rows in (senders[passing], recipients):
             life.columns["loneliness"][rows] *= 1 - self._parameters.company
 
     def show(self, readers: Ints, links: Ints, words: Ints) -> None:
-        """Posts in a feed. Each link leads from a reader to an author."""
+        """Delivers the posts that people read in their feeds. Each link leads from a reader to an author."""
         authors = self._ties.other[links]
         self._supervision.watch_ties(authors, links, words)
         self.note(READ, authors, readers, words, True)
-        self._influence.take_in(readers, words, self._life.shared["strength"][self._ties.tie[links]])
+        self._influence.receive(readers, words, self._life.shared["strength"][self._ties.tie[links]])
 
     def note(self, kind: int, senders: Ints, recipients: Ints | int, words: Ints, delivered: Flags | bool) -> None:
+        """Counts messages, and buffers their rows until `record`."""
         life = self._life
         np.add.at(life.columns["exchanges"][:, kind], recipients if kind == READ else senders, np.int32(1))
         numbers = (np.asarray(own, np.int32) for own in (senders, recipients, words))
         self._noted.append(list(np.broadcast_arrays(life.second, np.int8(kind), *numbers, delivered)))
 
     def end_day(self, share_of_day: float) -> None:
-        strength, kept_in_a_day = self._life.shared["strength"], 0.5 ** (1 / self._parameters.tie_half_life)
+        """Weakens all ties but family ones, and writes the buffered messages."""
+        strength = self._life.shared["strength"]
+        kept_in_a_day = 0.5 ** (1 / self._parameters.tie_half_life)
         np.multiply(strength, kept_in_a_day**share_of_day, out=strength, where=self._ties.kind != FAMILY)
         self.record()
 
