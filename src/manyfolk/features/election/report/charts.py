@@ -191,7 +191,7 @@ class Pictures:
 
     def _legend(self, steps: Sequence[str], arm: str) -> list[tuple[str, str]]:
         return [
-            (tint, f"{self._outcome.name(party, arm)}: {step}" if step == steps[0] else step)
+            (tint, f"{self._results.name(party, arm)}: {step}" if step == steps[0] else step)
             for party, tints in _TINTS.items()
             for tint, step in zip(tints, steps, strict=True)
         ]
