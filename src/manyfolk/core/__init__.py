@@ -1,1 +1,1 @@
-"""Keyed randomness, errors and other things that every room needs."""
+"""Keyed randomness, errors and other basics that every other folder uses."""

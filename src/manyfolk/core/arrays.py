@@ -1,4 +1,4 @@
-"""Names for the kinds of array that rooms pass to each other."""
+"""Type aliases for NumPy arrays, and a way to work on a long array in slices."""
 
 from typing import Any
 
@@ -13,5 +13,5 @@ ROWS_AT_ONCE = 1 << 15
 
 
 def slices(rows: int, at_once: int = ROWS_AT_ONCE) -> list[slice]:
-    """At least one. Work on a slice stays in the processor's cache, and its temporary arrays stay small."""
+    """Splits rows into one or more slices, each small enough to stay in the processor's cache."""
     return [slice(start, start + at_once) for start in range(0, max(rows, 1), at_once)]

@@ -9,23 +9,24 @@ from manyfolk.core.clock import DAWN, DAY, TICK, day_of, moment
 
 
 def after_months(start: date, months: int) -> int:
-    """In seconds from the start."""
+    """The seconds from the start to the same day of the month, so many calendar months later."""
     return (start + relativedelta(months=months) - start).days * DAY
 
 
 def month_of(start: date, second: int) -> int:
-    """Months run from dawn on the start's day of the month, and count from 0."""
+    """The month in which a second falls. Months run from dawn on the start's day of the month, and count from 0."""
     now = moment(start, second - DAWN)
     month = 12 * (now.year - start.year) + now.month - start.month
-    return month - (after_months(start, month) > second - DAWN)
+    return month - 1 if after_months(start, month) > second - DAWN else month
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """A period is a day of ten-minute steps or, for worlds that need no clock, a month of one step."""
+    """A study's periods: days of ten-minute steps or, for worlds that need no clock, months of one step."""
 
     start: date
     end: int
+    """The second at which the study ends."""
     monthly: bool = False
 
     @property
@@ -34,7 +35,7 @@ class Calendar:
 
     @property
     def table(self) -> str:
-        """The one that holds each person's measures."""
+        """The name of the table that holds each person's measures for each period."""
         return f"{self.unit}s"
 
     @property
@@ -50,10 +51,13 @@ class Calendar:
         return month_of(self.start, second) if self.monthly else day_of(second)
 
     def begins(self, period: int) -> int:
+        """The second at which a period begins."""
         return DAWN + (after_months(self.start, period) if self.monthly else period * DAY)
 
     def steps_until(self, second: int) -> int:
+        """How many steps pass from the study's start to a second."""
         return self.period_of(second) if self.monthly else (second - DAWN) // TICK
 
     def step_after(self, second: int) -> int:
+        """The second at which the next step begins."""
         return self.begins(self.period_of(second) + 1) if self.monthly else second + TICK

@@ -1,6 +1,6 @@
 """A child process that is killed when it takes too long or too much memory.
 
-It is for native libraries that work on a user's input: in this process, nothing could stop them.
+Native libraries that work on a user's input run in one, since nothing could stop them in the main process.
 """
 
 import faulthandler
@@ -27,8 +27,9 @@ class OutOfMemory(Exception):
 
 
 class Child:
+    """A process that runs one of this package's modules, with the pipes to and from it."""
+
     def __init__(self, module: str, *arguments: str) -> None:
-        """Runs one of this package's modules, and keeps the pipes to and from it."""
         # -P keeps a file in the working folder from being imported in place of a library.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", module, *arguments],
@@ -41,14 +42,15 @@ class Child:
         self.output = cast(IO[bytes], self._process.stdout)
         self._errors = cast(IO[bytes], self._process.stderr)
         self._watched = psutil.Process(self._process.pid)
-        self.handed_over = 0
-        """The bytes that its output takes in this process, which count towards its limit."""
+        self.output_bytes = 0
+        """The bytes that the child's output takes in this process, which count towards the child's limit."""
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
     def memory(self) -> int:
+        """The child's resident memory in bytes, or 0 if it has ended."""
         try:
             return self._watched.memory_info().rss
         except psutil.Error:
@@ -56,20 +58,21 @@ class Child:
 
     @contextmanager
     def limited(self, seconds: float, memory: float) -> Iterator[None]:
-        """Kills the child at either limit. That breaks its pipes, which ends the block, and the limit is raised."""
-        done, deadline = threading.Event(), time.monotonic() + seconds
-        passed: list[Exception] = []
+        """Kills the child at either limit. Its pipes then break, and `OutOfTime` or `OutOfMemory` is raised."""
+        done = threading.Event()
+        deadline = time.monotonic() + seconds
+        exceeded: list[Exception] = []
 
         def watch() -> None:
-            while not passed and not done.wait(_CHECK_SECONDS):
-                if self.memory() + self.handed_over > memory:
-                    passed.append(OutOfMemory())
+            while not exceeded and not done.wait(_CHECK_SECONDS):
+                if self.memory() + self.output_bytes > memory:
+                    exceeded.append(OutOfMemory())
                 elif time.monotonic() > deadline:
-                    passed.append(OutOfTime())
-            if passed:
+                    exceeded.append(OutOfTime())
+            if exceeded:
                 self._process.kill()
 
-        self.handed_over = 0
+        self.output_bytes = 0
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
         try:
@@ -77,8 +80,8 @@ class Child:
         finally:
             done.set()
             watcher.join()
-            if passed:
-                raise passed[0] from None
+            if exceeded:
+                raise exceeded[0] from None
 
     def failure(self) -> str | None:
         """Waits for the child to end. If it failed, gives its last line of errors."""
@@ -97,7 +100,7 @@ class Child:
 
 @contextmanager
 def ending_after(seconds: float) -> Iterator[None]:
-    """For the child: ends it a little after its limit, in case its parent has been killed and cannot."""
+    """Makes a child process end itself a little after its time limit, in case its parent has been killed."""
     faulthandler.dump_traceback_later(seconds + 5, exit=True)
     try:
         yield

@@ -12,6 +12,7 @@ from manyfolk.core.arrays import Ints
 
 HOUR, DAY = 3600, 86_400
 TICK = 600
+"""The length of one step, in seconds."""
 DAWN = 4 * HOUR
 """A day runs from four to four, as in time-use diaries, and a study begins at that hour."""
 _UNITS = {"minute": 60, "min": 60, "hour": HOUR, "h": HOUR, "day": DAY, "week": 7 * DAY}
@@ -33,7 +34,8 @@ def _span(value: Any) -> str:
     text = " ".join(str(value).casefold().split())
     if re.search(r"\.\d+ ?(month|year)", text):
         raise ValueError("Give whole months or years, such as 18 months.")
-    if (rest := _MONTHS.sub("", text).replace("and", "").strip(" ,")) or not months_in(text):
+    rest = _MONTHS.sub("", text).replace("and", "").strip(" ,")
+    if rest or not months_in(text):
         _duration(rest)
     return text
 
@@ -44,11 +46,12 @@ Span = Annotated[str, BeforeValidator(_span)]
 
 
 def months_in(span: str) -> int:
+    """The calendar months in a span such as "1 year and 6 months"."""
     return sum(int(number) * (12 if unit == "year" else 1) for number, unit in _MONTHS.findall(span))
 
 
 def seconds_in(duration: str) -> int:
-    """Besides any months."""
+    """The seconds in a duration such as "2 days", not counting any months or years in it."""
     return round(sum(float(number) * _UNITS[unit] for number, unit in _PART.findall(duration)))
 
 
@@ -57,8 +60,10 @@ def day_of(second: int) -> int:
 
 
 def moment(start: date, second: int) -> datetime:
+    """The date and time of a simulated second."""
     return datetime.combine(start, time()) + timedelta(seconds=second)
 
 
 def moments(start: date, seconds: Ints) -> pl.Series:
+    """The date and time of each of several simulated seconds."""
     return pl.Series(np.datetime64(start, "us") + seconds.astype("timedelta64[s]"))

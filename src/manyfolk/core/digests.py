@@ -1,4 +1,4 @@
-"""Hashes of input files, by which a file is known wherever it lies."""
+"""Hashes of input files, which identify a file by its contents and not by its path."""
 
 import hashlib
 from pathlib import Path

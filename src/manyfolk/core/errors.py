@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 Key = tuple[str | int, ...]
+"""The path to a value in a study, such as `("people", "weight")`."""
 
 
 class InputError(Exception):
@@ -16,7 +17,7 @@ class InputError(Exception):
         super().__init__(message)
         self.key = key
         self.found = list(found) or [(message, key)]
-        """Each mistake without its file and line, for a form to show beside its field."""
+        """Each mistake's message and key, without its file and line, for a form to show beside its field."""
 
 
 class RunStopped(Exception):

@@ -1,4 +1,4 @@
-"""Pydantic's findings, as sentences that say how to mend a study."""
+"""Turns Pydantic's validation errors into sentences that say how to correct a study."""
 
 from collections.abc import Iterator
 from typing import Any, get_args
@@ -22,15 +22,17 @@ _SENTENCES = {
 
 
 def explain(error: ValidationError, settings: type[BaseModel]) -> list[tuple[str, Key]]:
+    """A sentence and a study key for each of the first few mistakes in a validation error."""
     findings = error.errors(include_url=False)
     # A misspelt key is also a missing one, and a bad item also shortens its list.
     misspelt = {finding["loc"][:-1] for finding in findings if finding["type"] == "extra_forbidden"}
     inside = {finding["loc"][:length] for finding in findings for length in range(len(finding["loc"]))}
-    return [
-        _sentence(finding, settings)
-        for finding in findings
-        if not (finding["type"] == "missing" and finding["loc"][:-1] in misspelt) and finding["loc"] not in inside
-    ][:_MOST_SHOWN]
+    sentences = []
+    for finding in findings:
+        is_misspelt = finding["type"] == "missing" and finding["loc"][:-1] in misspelt
+        if not is_misspelt and finding["loc"] not in inside:
+            sentences.append(_sentence(finding, settings))
+    return sentences[:_MOST_SHOWN]
 
 
 def _sentence(finding: Any, settings: type[BaseModel]) -> tuple[str, Key]:
@@ -55,13 +57,15 @@ def _sentence(finding: Any, settings: type[BaseModel]) -> tuple[str, Key]:
 
 
 def _keys_at(block: type[BaseModel], key: Key) -> list[str]:
+    """The keys that are valid in the block at this place in a study."""
     named = False
     for part in key:
         if named or isinstance(part, int):
             named = False
             continue
         annotation = _fields(block)[part].annotation
-        block, named = next(_blocks(annotation)), getattr(annotation, "__origin__", None) is dict
+        block = next(_blocks(annotation))
+        named = getattr(annotation, "__origin__", None) is dict  # The next part is then a name of the user's own.
     return list(_fields(block))
 
 

@@ -11,7 +11,10 @@ def cache_folder() -> Path:
 
 
 def config_folder() -> Path:
-    """The user's own, and never in the cache, which people share. XDG_CONFIG_HOME moves it on every system."""
+    """The folder of the user's own settings.
+
+    It is never inside the cache, which people share. XDG_CONFIG_HOME moves it on every system.
+    """
     if home := os.environ.get("XDG_CONFIG_HOME"):
         return Path(home, "manyfolk").expanduser()
     return user_config_path("manyfolk")

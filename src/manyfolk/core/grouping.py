@@ -1,4 +1,4 @@
-"""Sorts by a small whole number, in time that grows no faster than the rows."""
+"""A counting sort, which groups rows by a small whole number in linear time."""
 
 import numpy as np
 
@@ -7,7 +7,10 @@ from manyfolk.core.compiled import compiled_in_place
 
 
 def grouped(keys: Ints, count: int) -> tuple[Ints, Ints]:
-    """The rows in stable order of their keys, which are under `count`; and where each key's begin, and the last end."""
+    """The rows in stable order of their keys, and where each key's rows start in that order.
+
+    Keys are under `count`. The starts have one more entry, which is where the last key's rows end.
+    """
     order: Ints = np.empty(len(keys), np.int32) if len(keys) < 2**31 else np.empty(len(keys), np.int64)
     starts = np.zeros(count + 2, np.int64)
     _group(np.ascontiguousarray(keys, np.int32), order, starts)

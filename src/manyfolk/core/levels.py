@@ -1,4 +1,4 @@
-"""A one-hot matrix for millions of people, kept as a byte or two for each code and spelled out a slice at a time."""
+"""A compact one-hot matrix for millions of people, which is expanded only a slice at a time."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from manyfolk.core.one_hot import one_hot
 
 @dataclass(frozen=True)
 class Levels:
-    """[row, level]: each column of `codes` has a block of as many levels as `sizes` says."""
+    """A one-hot matrix [row, level], stored as category codes.
+
+    Each column of `codes` stands for a block of as many levels as `sizes` says.
+    """
 
     codes: Ints
     sizes: Sequence[int]
@@ -29,12 +32,12 @@ class Levels:
         return Levels(self.codes[rows], self.sizes)
 
     def __matmul__(self, by_level: Floats) -> Floats:
-        """[row, column]: the sum over each row's levels."""
+        """The matrix product [row, column]: the sum of `by_level` over each row's levels."""
         return np.concatenate([self[rows].matrix() @ by_level for rows in slices(len(self))])
 
     def matrix(self) -> sparse.csr_array:
         return one_hot(self.codes, self.sizes)
 
     def totals(self, weights: Floats | None = None) -> Floats:
-        """[level]: how many rows have it, or how much weight."""
+        """For each level, the number of rows that have it, or their total weight."""
         return np.concatenate([np.bincount(c, weights, size) for c, size in zip(self.codes.T, self.sizes, strict=True)])

@@ -1,10 +1,13 @@
-"""Tells this machine from every other, by name alone."""
+"""Tells whether a host name means this machine."""
 
 from ipaddress import ip_address
 
 
 def is_loopback(host: str | None) -> bool:
-    """No name is looked up: its owner could point it elsewhere a moment later."""
+    """Whether a host is localhost or a loopback address.
+
+    No name is looked up, since its owner could point it elsewhere a moment later.
+    """
     try:
         return host == "localhost" or ip_address(host or "").is_loopback
     except ValueError:

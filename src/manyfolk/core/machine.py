@@ -1,4 +1,4 @@
-"""What this machine has."""
+"""The memory that this machine has."""
 
 from contextlib import suppress
 from pathlib import Path

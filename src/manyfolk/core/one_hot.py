@@ -9,7 +9,7 @@ from manyfolk.core.arrays import Ints
 
 
 def one_hot(codes: Ints, sizes: Sequence[int]) -> sparse.csr_array:
-    """[row, level]: each column of `codes` gets a block of as many levels as `sizes` says."""
+    """The one-hot matrix [row, level], in which each column of `codes` gets as many levels as `sizes` says."""
     rows, width = codes.shape
     columns = (codes + np.cumsum([0, *sizes], dtype=np.int32)[:-1]).ravel()
     ones = np.ones(len(columns), dtype=np.float32)

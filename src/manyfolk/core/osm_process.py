@@ -1,6 +1,6 @@
-"""The process that unpacks an OpenStreetMap extract to be counted. It prints it as OPL, osmium's format of lines.
+"""The child process that unpacks an OpenStreetMap extract, and prints it in osmium's OPL format to be counted.
 
-It is here, and not beside the map's reader, so that starting it imports nothing of the town.
+This module is not beside the map's reader, so that starting it imports little besides osmium.
 """
 
 import sys

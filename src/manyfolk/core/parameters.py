@@ -1,6 +1,6 @@
 """Parameters: the numbers that set the size or the speed of a response.
 
-A group of them is a dataclass, and each of its numeric fields is one. `parameter` declares what a field means.
+A group of parameters is a dataclass, with a numeric field for each. `parameter` declares what a field means.
 """
 
 import math
@@ -39,8 +39,9 @@ class Declaration:
         return "{:g} to {:g}".format(*self.plausible) if self.plausible else ""
 
     def read(self, text: str) -> float:
-        """The value that a study's text gives. Raises `ValueError`, with the mend, if that is impossible."""
-        value, (least, most) = read_amount(text, self.unit), self.possible
+        """Reads a value from a study's text. Raises `ValueError`, with advice, if the value is impossible."""
+        value = read_amount(text, self.unit)
+        least, most = self.possible
         if self.unit in SECONDS_IN and value <= 0 and self.plausible and self.plausible[0] > 0:
             raise ValueError(f"{text} is impossible. Give a length of time over 0.")
         if not least <= value <= most:
@@ -69,7 +70,9 @@ def parameter(
     A value outside `plausible` gets a note, and one outside `possible` is refused. With `by_arm=False`, every arm
     of a study must have the same value.
     """
-    possible = possible or _POSSIBLE.get(unit, (0 if plausible[0] >= 0 else -math.inf, math.inf))
+    if possible is None:
+        least = 0 if plausible[0] >= 0 else -math.inf
+        possible = _POSSIBLE.get(unit, (least, math.inf))
     if not possible[0] <= plausible[0] <= default <= plausible[1] <= possible[1]:
         raise InputError(
             f"A parameter's default, {default}, must lie in its plausible range, {plausible}, and that range in the "
@@ -80,8 +83,10 @@ def parameter(
 
 def declarations(group: object) -> dict[str, Declaration]:
     """A group's parameters, by field. An object that is no dataclass has none."""
+    if not is_dataclass(group):
+        return {}
     found = {}
-    for own in fields(group) if is_dataclass(group) else ():
+    for own in fields(group):
         value = getattr(group, own.name, None)
         if own.init and isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
             found[own.name] = replace(own.metadata.get(_KEY, Declaration()), whole=own.type in (int, "int"))
@@ -89,10 +94,11 @@ def declarations(group: object) -> dict[str, Declaration]:
 
 
 def with_values(group: Any, texts: Mapping[str, str]) -> Any:
-    """A group with these fields set from a study's texts. A `Mistake` has the field at fault as its key."""
+    """A copy of a group, with fields set from a study's texts. A `Mistake` has the field at fault as its key."""
     if not texts:
         return group
-    declared, values = declarations(group), {}
+    declared = declarations(group)
+    values = {}
     for name, text in texts.items():
         try:
             values[name] = declared[name].read(text)
@@ -106,7 +112,7 @@ def with_values(group: Any, texts: Mapping[str, str]) -> Any:
 
 
 class Parameters:
-    """The groups of one arm, which each room finds by its own class. A group that is not given has its defaults."""
+    """One arm's groups of parameters, looked up by class. A group that is not given has its defaults."""
 
     def __init__(self, groups: Iterable[object] = ()) -> None:
         self._groups: dict[type, Any] = {type(group): group for group in groups}

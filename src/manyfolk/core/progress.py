@@ -13,11 +13,13 @@ from manyfolk.core.terminal import printable
 
 @dataclass(frozen=True)
 class Progress:
+    """Reports the progress of long work: as bars and messages if `shown`, and to any callbacks."""
+
     shown: bool = False
     watch: Callable[[str, int, int], None] = lambda label, done, total: None
-    """It is told of every advance, and may hold the work up, or stop it."""
+    """Called with a bar's label, steps done and total at every advance. It may pause or stop the work."""
     writing: Callable[[Any, str], None] | None = None
-    """It is given each prompt and its reply so far, by a model that can tell."""
+    """Called with each prompt and its reply so far, by a back end that can stream its replies."""
     _open: list[progress.Progress] = field(default_factory=list, compare=False)
 
     def say(self, text: str) -> None:
@@ -26,7 +28,7 @@ class Progress:
 
     @contextmanager
     def bar(self, label: str, total: int, kept: bool = True) -> Iterator[Callable[[int], None]]:
-        """Yields a function that advances the bar. It vanishes at its end if within another, or not `kept`."""
+        """Yields a function that advances a new bar. A bar within another, or not `kept`, vanishes at its end."""
         with ExitStack() as ending:
             bars = self._open[0] if self._open else ending.enter_context(self._display(kept))
             task = bars.add_task(printable(label), total=total)

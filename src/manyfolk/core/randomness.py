@@ -23,7 +23,7 @@ def uniform(ids: Ints, *key: str | int) -> Floats:
 
 
 def by_weight(ids: Ints, weights: Floats, *key: str | int) -> Ints:
-    """Their places in a random order, in which any first few are a sample drawn by weight."""
+    """The indices of `ids` in a random order, in which any first few are a sample drawn by weight."""
     return (-np.log1p(-uniform(ids, *key)) / weights).argsort()
 
 

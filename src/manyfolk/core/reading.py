@@ -11,30 +11,30 @@ from typing import IO, Any
 from manyfolk.core.errors import InputError, Key
 
 LARGEST_FILE = 4 * 10**9
-"""In bytes, once unpacked."""
+"""The most bytes that a file may hold once it is unpacked."""
 LARGEST_JSON = 20 * 10**6
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 50_000_000, 20_000, 10**9
 LONGEST_LINE = 1_000_000
-# Real tables pack to no less than about a fiftieth. One that is small when unpacked does no harm, however it packs.
+# Real tables compress about fiftyfold at most. A file that is small when unpacked is harmless at any ratio.
 _MOST_PACKING, _HARMLESS = 200, 50 * 10**6
 _BATCH = 50_000
 _LESS = "Keep only the rows and columns that the study needs."
 
 
 class Unreadable(Exception):
-    """Why a file cannot be read, and the mend."""
+    """A file cannot be read. The message says why, and what to do."""
 
 
 @contextmanager
 def reading(path: Path, key: Key = ()) -> Iterator[None]:
-    """Gives the file's name to whatever keeps it from being read."""
+    """Turns any failure to read a file into an `InputError` that names the file."""
     try:
         yield
     except Unreadable as error:
         raise InputError(f"{path.name} cannot be read: {error}", key) from error
     except UnicodeError as error:
-        mend = 'Save it again with the encoding set to UTF-8. In Excel, that is the file type "CSV UTF-8".'
-        raise InputError(f"{path.name} cannot be read: it is not in UTF-8. {mend}", key) from error
+        advice = 'Save it again with the encoding set to UTF-8. In Excel, that is the file type "CSV UTF-8".'
+        raise InputError(f"{path.name} cannot be read: it is not in UTF-8. {advice}", key) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path.name} cannot be read: it is cut short or damaged. Fetch it again.", key) from error
     except OSError as error:
@@ -42,7 +42,7 @@ def reading(path: Path, key: Key = ()) -> Iterator[None]:
 
 
 def check_size(path: Path, unpacked: int | None = None, largest: float = LARGEST_FILE) -> None:
-    """`unpacked` is what an archive says that it holds."""
+    """Refuses a file that is too large. For an archive, `unpacked` is the size that it claims to hold."""
     packed = path.stat().st_size
     if (unpacked or packed) > largest:
         raise Unreadable(f"it holds over {largest / 10**6:,.0f} MB, which is the limit. {_LESS}")
@@ -51,6 +51,7 @@ def check_size(path: Path, unpacked: int | None = None, largest: float = LARGEST
 
 
 def check_shape(rows: int, columns: int) -> None:
+    """Refuses a table with too many rows, columns or cells."""
     limits = {"rows": (rows, MOST_ROWS), "columns": (columns, MOST_COLUMNS), "cells": (rows * columns, MOST_CELLS)}
     for unit, (count, most) in limits.items():
         if count > most:
@@ -58,7 +59,7 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def open_text(path: Path, largest: float = LARGEST_FILE) -> IO[str]:
-    """UTF-8 text, gzipped or not, once it is known to be within the limits."""
+    """Opens a UTF-8 text file, gzipped or not, after checking its size."""
     check_size(path, largest=largest)
     if path.suffix.casefold() != ".gz":
         return path.open(encoding="utf-8-sig")
@@ -79,11 +80,13 @@ def read_json(path: Path) -> Any:
 
 
 def batches_of_lines(file: IO[str]) -> Iterator[list[str]]:
-    """Each line with its end. One that is too long is never held whole."""
+    """Yields a file's lines in batches, with their line ends. A line that is too long is refused, half read."""
     count = 0
     while text := file.read(_BATCH) + file.readline(LONGEST_LINE + 1):
         *ended, last = text.split("\n")
-        lines = [f"{line}\n" for line in ended] + [last] * bool(last)
+        lines = [f"{line}\n" for line in ended]
+        if last:
+            lines.append(last)
         count += len(lines)
         if len(lines[-1].removesuffix("\n")) > LONGEST_LINE:
             raise Unreadable(f"line {count:,} has over {LONGEST_LINE:,} characters, which is the limit. Shorten it.")

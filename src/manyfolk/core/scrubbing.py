@@ -11,7 +11,10 @@ _BARE = re.compile(rf"""(?<![^\s(=]){_START}[^\s'"]*[\\/]""")
 
 
 def without_folders(text: str, *known: Path) -> str:
-    """Each absolute path keeps its last part. One with spaces must be in quotes, in the cache, at home or `known`."""
+    """The text, with each absolute path cut down to its last part.
+
+    A path with spaces is found only if it is in quotes, in the cache, in the home folder or among those `known`.
+    """
     shorter = {str(path.absolute()): path.name for path in known}
     # The home folder loses any spaces here, and the patterns then cut it like any other.
     shorter |= {str(cache_folder().absolute()): "CACHE", str(Path.home()): "/home"}

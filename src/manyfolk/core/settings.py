@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Str
 
 
 class Settings(BaseModel):
-    """Scalars arrive from the study file as the text that was typed, and each field converts its own."""
+    """A block of a study file. Scalars arrive as the text that was typed, and each field converts its own."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -25,12 +25,15 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 
 def column_name(name: str) -> str:
-    """Polars takes `*` and `^...$` for patterns, and `(row)` is ours. They gain a `_`, which matching ignores."""
+    """A safe name for a column.
+
+    Polars takes `*` and `^...$` for patterns, and `(row)` is reserved, so these gain a `_`, which matching ignores.
+    """
     return f"{name}_" if name in ("*", "(row)") or (name.startswith("^") and name.endswith("$")) else name
 
 
 def beside_study(path: str | Path, info: ValidationInfo) -> Path:
-    """Paths in a study are relative to the study file."""
+    """Resolves a path that a study gives, which is relative to the study file."""
     context = info.context or {}
     folder: Path = context.get("folder", Path())
     try:
@@ -47,15 +50,16 @@ StudyPath = Annotated[Path, AfterValidator(beside_study)]
 
 
 def listed(value: Any) -> Any:
+    """Wraps a single scalar in a list, and leaves any other value as it is."""
     return [value] if isinstance(value, str | int | float) else value
 
 
 Words = Annotated[tuple[Text, ...], BeforeValidator(listed)]
-"""A list, where one word alone needs no brackets."""
+"""A list of texts, in which a single one needs no brackets."""
 
 
 class Mistake(ValueError):
-    """Raised by a validator, to point at a key inside the block that it checks."""
+    """An error that a validator raises to point at a key inside the block that it checks."""
 
     def __init__(self, message: str, *key: str | int) -> None:
         super().__init__(message)
@@ -63,8 +67,13 @@ class Mistake(ValueError):
 
 
 def first_repeat(words: Sequence[str]) -> int | None:
-    firsts: dict[str, int] = {}
-    return next((place for place, word in enumerate(words) if firsts.setdefault(word.casefold(), place) < place), None)
+    """The index of the first word that repeats an earlier one, ignoring case, or None."""
+    seen = set()
+    for place, word in enumerate(words):
+        if word.casefold() in seen:
+            return place
+        seen.add(word.casefold())
+    return None
 
 
 def declared_by_all(kind: type[BaseModel], name: str) -> list[str]:

@@ -7,20 +7,20 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 Workers = int | str
-"""How many to start here, or a cluster's address."""
+"""The number of worker processes to start on this machine, or a cluster's address."""
 
 
 @dataclass(frozen=True)
 class Shards:
-    """One, which is this process. `engine/cluster` has the kind that uses others."""
+    """Runs split work in this process alone. A subclass in `engine/cluster` spreads it over workers."""
 
     count: int = 1
 
     def slices(self, size: int, least: int = 1) -> list[slice]:
-        """Of `size` rows, with at least `least` in each: fewer would not pay for their journey."""
+        """Splits `size` rows among the shards. Each gets at least `least`, since fewer are not worth sending."""
         count = max(1, min(self.count, size // least))
         return [slice(*ends) for ends in pairwise(size * number // count for number in range(count + 1))]
 
     def map(self, work: Callable[[Any], Result], shares: Sequence[Any]) -> list[Result]:
-        """`work` may be copied, and run twice, so all that it does must be in its result."""
+        """Applies `work` to each share. `work` may be copied and run twice, so it must have no side effects."""
         return [work(share) for share in shares]

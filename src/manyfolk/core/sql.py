@@ -18,28 +18,28 @@ import pyarrow as pa
 
 from manyfolk.core.child import Child, OutOfMemory, OutOfTime
 from manyfolk.core.machine import machine_bytes
-from manyfolk.core.sql_messages import Kind, Request, packed, receive, send, unpacked
+from manyfolk.core.sql_messages import MessageKind, SqlRequest, packed, receive, send, unpacked
 
 EXPRESSION_SECONDS, STATEMENT_SECONDS = 10.0, 15.0
 MEMORY = 1_500_000_000
 # Both limits grow with the tables that the SQL names.
 _ROWS_A_SECOND, _MEMORY_FOR_A_BYTE = 1_000_000, 4
 _COPIES_OF_A_RESULT = 3
-"""Polars copies the rows that it is handed, and its text takes more room than Arrow's."""
+"""The memory that a result takes, in multiples of its Arrow size: Polars copies it, and needs more room for text."""
 _IDLE_MEMORY = 300_000_000
 _ROW = "(row)"
 _SIMPLER = "Look for a recursion with no end, a join with no condition, or a huge range, list or text."
 
 _idle: defaultdict[int, list[Child]] = defaultdict(list)
-"""Children that await more SQL, by their parent's id, since a fork must not share its parent's."""
+"""Idle child processes, by their parent's process id, since a fork must not share its parent's children."""
 
 
 class SqlError(Exception):
-    """Why some SQL gave no result."""
+    """Some SQL gave no result. The message says why."""
 
 
 class NotOneForEachRow(SqlError):
-    """An expression sums the rows up, or multiplies them."""
+    """An expression does not give one value for each row, because it aggregates or multiplies the rows."""
 
 
 def run_expression(table: pl.DataFrame, expression: str) -> pl.Series:
@@ -47,7 +47,7 @@ def run_expression(table: pl.DataFrame, expression: str) -> pl.Series:
     rows = table.with_row_index(_ROW)[[_ROW, *_columns_named(table, expression)]].to_arrow()
     limits = _limits(EXPRESSION_SECONDS, table.height, rows.nbytes)
     try:
-        result = _run(Request(expression, ["rows"], *limits, row_number=_ROW), [rows])
+        result = _run(SqlRequest(expression, ["rows"], *limits, row_number=_ROW), [rows])
     except SqlError as error:
         if _ROW in str(error) and not str(error).startswith("Binder Error: Referenced column"):
             raise NotOneForEachRow from None
@@ -65,12 +65,13 @@ def run_statement(
     words = set(re.findall(r"\w+", sql.casefold()))
     sizes = [(frame.height, int(frame.estimated_size())) for name, frame in frames.items() if name in words]
     sizes += [_size(file) for name, file in files.items() if name in words]
-    rows, size = sum(rows for rows, _ in sizes), sum(size for _, size in sizes)
+    rows = sum(rows for rows, _ in sizes)
+    size = sum(size for _, size in sizes)
     tables = [frame.to_arrow() for frame in frames.values()]
     seconds, memory = _limits(STATEMENT_SECONDS, rows, size)
     unnamed = sum(table.nbytes for name, table in zip(frames, tables, strict=True) if name not in words)
     paths = {name: str(file.resolve()) for name, file in files.items()}
-    request = Request(sql, list(frames), seconds, memory + unnamed, files=paths, as_text=list(as_text))
+    request = SqlRequest(sql, list(frames), seconds, memory + unnamed, files=paths, as_text=list(as_text))
     with TemporaryDirectory(prefix="manyfolk-sql-") as folder:
         return _run(replace(request, spill_folder=folder, spill_bytes=_MEMORY_FOR_A_BYTE * size), tables)
 
@@ -91,12 +92,14 @@ def _size(file: Path) -> tuple[int, int]:
 
 
 def _limits(seconds: float, rows: int, size: int) -> tuple[float, int]:
+    """The seconds and the bytes of memory that SQL may use on tables of this many rows and bytes."""
     return seconds + rows / _ROWS_A_SECOND, int(min(MEMORY + _MEMORY_FOR_A_BYTE * size, 0.8 * machine_bytes()))
 
 
-def _run(request: Request, tables: list[pa.Table]) -> pl.DataFrame:
+def _run(request: SqlRequest, tables: list[pa.Table]) -> pl.DataFrame:
     too_large = f"This SQL needs over {request.memory / 1e9:.1f} GB of memory, which is the limit. {_SIMPLER}"
-    child, reusable = _child(), False
+    child = _child()
+    reusable = False
     try:
         with child.limited(request.seconds, request.memory):
             batches, problem = _exchange(child, request, tables)
@@ -120,23 +123,24 @@ def _run(request: Request, tables: list[pa.Table]) -> pl.DataFrame:
     raise SqlError(" ".join(problem.split("\n\nLINE")[0].split()))
 
 
-def _exchange(child: Child, request: Request, tables: list[pa.Table]) -> tuple[list[pa.Table], str | None]:
-    """The result's batches, and DuckDB's message if it failed."""
-    send(child.input, Kind.REQUEST, request.encoded())
+def _exchange(child: Child, request: SqlRequest, tables: list[pa.Table]) -> tuple[list[pa.Table], str | None]:
+    """Sends a request to the child. Returns the result's batches, and DuckDB's message if it failed."""
+    send(child.input, MessageKind.REQUEST, request.encoded())
     for table in tables:
-        send(child.input, Kind.ROWS, packed(table))
+        send(child.input, MessageKind.ROWS, packed(table))
     batches: list[pa.Table] = []
     while True:
         kind, content = receive(child.output)
-        if kind != Kind.ROWS:
-            return batches, content.decode() if kind == Kind.FAILED else None
-        child.handed_over += _COPIES_OF_A_RESULT * len(content)
-        if child.handed_over > request.memory:
+        if kind != MessageKind.ROWS:
+            return batches, content.decode() if kind == MessageKind.FAILED else None
+        child.output_bytes += _COPIES_OF_A_RESULT * len(content)
+        if child.output_bytes > request.memory:
             raise OutOfMemory
         batches.append(unpacked(content))
 
 
 def _child() -> Child:
+    """An idle child process that is still alive, or else a new one."""
     while True:
         try:
             child = _idle[os.getpid()].pop()

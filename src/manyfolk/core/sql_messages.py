@@ -8,7 +8,9 @@ from typing import IO
 import pyarrow as pa
 
 
-class Kind(IntEnum):
+class MessageKind(IntEnum):
+    """The first byte of a message, which says what the message holds."""
+
     REQUEST = 0
     ROWS = 1
     DONE = 2
@@ -16,13 +18,15 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True)
-class Request:
+class SqlRequest:
+    """Some SQL for the child process to run, with its tables and its limits."""
+
     sql: str
     tables: list[str]
     """The names of the tables that follow the request."""
     seconds: float
     memory: int
-    """In bytes."""
+    """The limit on memory, in bytes."""
     row_number: str | None = None
     """For an expression on each row of one table, the column that numbers them. None for a SELECT statement."""
     files: dict[str, str] = field(default_factory=dict)
@@ -36,19 +40,20 @@ class Request:
         return json.dumps(asdict(self)).encode()
 
 
-def send(pipe: IO[bytes], kind: Kind, content: bytes = b"") -> None:
+def send(pipe: IO[bytes], kind: MessageKind, content: bytes = b"") -> None:
     pipe.write(bytes([kind]) + len(content).to_bytes(8))
     pipe.write(content)
     pipe.flush()
 
 
-def receive(pipe: IO[bytes]) -> tuple[Kind, bytes]:
-    """Raises EOFError if the other process has ended."""
+def receive(pipe: IO[bytes]) -> tuple[MessageKind, bytes]:
+    """Reads the next message from a pipe. Raises `EOFError` if the other process has ended."""
     head = _read(pipe, 9)
-    return Kind(head[0]), _read(pipe, int.from_bytes(head[1:]))
+    return MessageKind(head[0]), _read(pipe, int.from_bytes(head[1:]))
 
 
 def packed(rows: pa.Table | pa.RecordBatch) -> pa.Buffer:
+    """Serialises rows as an Arrow stream."""
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, rows.schema) as stream:
         stream.write(rows)

@@ -13,7 +13,7 @@ import duckdb
 import pyarrow as pa
 
 from manyfolk.core.child import ending_after
-from manyfolk.core.sql_messages import Kind, Request, packed, receive, send, unpacked
+from manyfolk.core.sql_messages import MessageKind, SqlRequest, packed, receive, send, unpacked
 
 _BATCH_ROWS = 100_000
 _LONGEST_MESSAGE = 2_000
@@ -29,24 +29,24 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 
 def _answer(requests: IO[bytes], replies: IO[bytes]) -> None:
-    request = Request(**json.loads(receive(requests)[1]))
+    request = SqlRequest(**json.loads(receive(requests)[1]))
     with ending_after(request.seconds):
         tables = {name: unpacked(receive(requests)[1]) for name in request.tables}
         try:
             with _database_for(request) as database:
                 run = _expression if request.row_number else _statement
                 batches = run(database, request, tables).to_arrow_reader(_BATCH_ROWS)
-                send(replies, Kind.ROWS, packed(pa.Table.from_batches([], batches.schema)))
+                send(replies, MessageKind.ROWS, packed(pa.Table.from_batches([], batches.schema)))
                 for batch in batches:
-                    send(replies, Kind.ROWS, packed(batch))
+                    send(replies, MessageKind.ROWS, packed(batch))
         # An error that comes after the first batch is raised by Arrow.
         except (duckdb.Error, pa.ArrowException, OSError) as error:
-            send(replies, Kind.FAILED, str(error)[:_LONGEST_MESSAGE].encode(errors="replace"))
+            send(replies, MessageKind.FAILED, str(error)[:_LONGEST_MESSAGE].encode(errors="replace"))
         else:
-            send(replies, Kind.DONE)
+            send(replies, MessageKind.DONE)
 
 
-def _database_for(request: Request) -> duckdb.DuckDBPyConnection:
+def _database_for(request: SqlRequest) -> duckdb.DuckDBPyConnection:
     if request.row_number:
         return _shared_database().cursor()
     files = list(request.files.values())
@@ -61,11 +61,12 @@ def _database_for(request: Request) -> duckdb.DuckDBPyConnection:
 
 @cache
 def _shared_database() -> duckdb.DuckDBPyConnection:
-    """Opening a database takes longer than most expressions do."""
+    """The database that all expressions share, since opening one takes longer than most expressions do."""
     return _closed_database(temp_directory="")
 
 
 def _closed_database(**settings: object) -> duckdb.DuckDBPyConnection:
+    """A new database with its settings locked, and with no access to other files or the network."""
     database = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
     threads = database.execute("select current_setting('threads')").fetchall()[0][0]
     # Simulated time has no zone, and a result must not depend on the machine's.
@@ -77,7 +78,7 @@ def _closed_database(**settings: object) -> duckdb.DuckDBPyConnection:
 
 
 def _expression(
-    database: duckdb.DuckDBPyConnection, request: Request, tables: Mapping[str, pa.Table]
+    database: duckdb.DuckDBPyConnection, request: SqlRequest, tables: Mapping[str, pa.Table]
 ) -> duckdb.DuckDBPyRelation:
     (table,) = tables.values()
     row_number = duckdb.ColumnExpression(str(request.row_number))
@@ -86,7 +87,7 @@ def _expression(
 
 
 def _statement(
-    database: duckdb.DuckDBPyConnection, request: Request, tables: Mapping[str, pa.Table]
+    database: duckdb.DuckDBPyConnection, request: SqlRequest, tables: Mapping[str, pa.Table]
 ) -> duckdb.DuckDBPyRelation:
     statements = database.extract_statements(request.sql)
     if not statements or any(found.type != duckdb.StatementType.SELECT for found in statements):
@@ -109,7 +110,7 @@ def _statement(
 
 
 def _distinctly_named(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-    """Selecting from a selection numbers its repeated names, which Polars would refuse."""
+    """The rows with any repeated column names numbered, since Polars would refuse them."""
     return rows.select("*")
 
 

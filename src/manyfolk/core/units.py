@@ -21,7 +21,7 @@ _AMOUNT = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(.*)")
 
 
 def read_amount(text: str, unit: str) -> float:
-    """The number that the text gives in this unit. Raises `ValueError`, with the mend, if it gives none."""
+    """The number that the text gives in this unit. Raises `ValueError`, with advice, if it gives none."""
     found = _AMOUNT.fullmatch(" ".join(text.replace("−", "-").casefold().split()))
     number, written = (float(found[1]), found[2]) if found else (math.nan, "")
     if not math.isfinite(number) or written.startswith(","):

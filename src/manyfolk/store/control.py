@@ -1,4 +1,4 @@
-"""How another process follows a run, looks in on it, and steers it: by small files in its folder."""
+"""Small files in a run's folder, through which another process follows the run, pauses it or stops it."""
 
 import json
 import time
@@ -11,62 +11,67 @@ from uuid import uuid4
 
 from manyfolk.core.errors import RunStopped
 
-Wish = Literal["pause", "stop"]
-Slip = Literal["progress", "ground", "frame", "receipt", "watcher", "inbox"]
-"""The run writes the first four, and whoever looks in the last two."""
+Command = Literal["pause", "stop"]
+Message = Literal["progress", "ground", "frame", "receipt", "watcher", "inbox"]
+"""The names of the message files. The run writes the first four, and a viewer writes the last two."""
 _SECONDS_BETWEEN = 0.25
 
 
 class Control:
+    """Reads and writes the control files of one run, for the run itself or for another process."""
+
     def __init__(self, folder: Path) -> None:
-        self._wish = folder / ".wish"
-        self._folder, self._heeded_at = folder, 0.0
+        self._command_file = folder / ".wish"
+        self._folder = folder
+        self._checked_at = 0.0
         self.bookmark: tuple[object, int] | None = None
-        """The history and the second at which a step was last sent, until the run is back there."""
+        """The replicate and the second at which a viewer last added a step, until the run is back at that point."""
         self.while_paused: Callable[[], object] = lambda: None
 
-    def ask(self, wish: Wish | None) -> None:
-        if wish:
-            self._wish.write_text(wish, "utf-8")
+    def ask(self, command: Command | None) -> None:
+        """Asks the run to pause or to stop. None withdraws the request."""
+        if command:
+            self._command_file.write_text(command, "utf-8")
         else:
-            self._wish.unlink(missing_ok=True)
+            self._command_file.unlink(missing_ok=True)
 
     def wish(self) -> str | None:
+        """The pending request to pause or to stop, if there is one."""
         with suppress(OSError):
-            return self._wish.read_text("utf-8")
+            return self._command_file.read_text("utf-8")
         return None
 
-    def read(self, slip: Slip, within: float = inf) -> Any:
-        """What was last written, if that was within so many seconds."""
+    def read(self, message: Message, within: float = inf) -> Any:
+        """A message's latest value, or None if none was written in the last `within` seconds."""
         with suppress(OSError, ValueError):
-            file = self._folder / f".{slip}"
+            file = self._folder / f".{message}"
             return json.loads(file.read_bytes()) if time.time() - file.stat().st_mtime < within else None
         return None
 
-    def write(self, slip: Slip, value: object) -> None:
-        draft = self._folder / f".{slip}.{uuid4().hex}"
+    def write(self, message: Message, value: object) -> None:
+        draft = self._folder / f".{message}.{uuid4().hex}"
         draft.write_text(json.dumps(value, default=str), "utf-8")
         with suppress(PermissionError):  # Windows will not replace a file that is being read.
-            draft.replace(self._folder / f".{slip}")
+            draft.replace(self._folder / f".{message}")
         draft.unlink(missing_ok=True)
 
-    def remove(self, slip: Slip) -> None:
-        (self._folder / f".{slip}").unlink(missing_ok=True)
+    def remove(self, message: Message) -> None:
+        (self._folder / f".{message}").unlink(missing_ok=True)
 
     def heed(self, label: str, done: int, total: int) -> None:
-        """The run's side."""
-        if time.monotonic() - self._heeded_at < _SECONDS_BETWEEN:
+        """Publishes the run's progress, waits while it is paused, and raises `RunStopped` if it must stop."""
+        if time.monotonic() - self._checked_at < _SECONDS_BETWEEN:
             return
-        while (wish := self.wish()) == "pause":
+        while (command := self.wish()) == "pause":
             self.write("progress", {"label": label, "done": done, "total": total, "paused": True})
             self.while_paused()
             time.sleep(_SECONDS_BETWEEN)
-        if wish == "stop":
+        if command == "stop":
             raise RunStopped("It was asked to stop.")
         self.write("progress", {"label": label, "done": done, "total": total, "paused": False})
-        self._heeded_at = time.monotonic()
+        self._checked_at = time.monotonic()
 
     def clear(self) -> None:
-        self._wish.unlink(missing_ok=True)
-        for slip in get_args(Slip):
-            self.remove(slip)
+        self._command_file.unlink(missing_ok=True)
+        for message in get_args(Message):
+            self.remove(message)

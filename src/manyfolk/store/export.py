@@ -19,13 +19,14 @@ _STATA_LABEL = 80
 
 
 def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) -> list[Path]:
-    """One file for each table, in the folder `to`."""
+    """Writes one file for each table into the folder `to`. By default, bulky and internal tables are left out."""
     if kind not in FORMATS:
         raise InputError(f"There is no format {kind!r}. {suggest(kind, FORMATS)}")
     usual = [table.name for table in folder.tables.values() if not (table.bulky or table.internal)]
     tables = {name: folder.table(name) for name in names or usual}
     tables = {name: flat(table) for name, table in tables.items() if names or table.height}
-    if kind == "xlsx" and (long := [name for name, table in tables.items() if table.height > _EXCEL_ROWS]):
+    long = [name for name, table in tables.items() if table.height > _EXCEL_ROWS]
+    if kind == "xlsx" and long:
         raise InputError(
             f"{long[0]} has more rows than a worksheet holds. Export it as csv or dta, or name the others."
         )
@@ -38,14 +39,16 @@ def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) ->
 
 
 def flat(table: pl.DataFrame) -> pl.DataFrame:
-    """With categories as text, and lists as text joined by bars."""
+    """The table with categories as text, and lists as text joined by bars."""
     lists = selectors.list().cast(pl.List(pl.String)).list.join(" | ")
     return table.with_columns(lists, (selectors.categorical() | selectors.enum()).cast(pl.String))
 
 
 def write_csv(table: pl.DataFrame, path: Path) -> Path:
+    """Writes a table as CSV that is safe to open in a spreadsheet."""
+
     def inert(text: pl.Expr) -> pl.Expr:
-        """A spreadsheet would run text that starts like a formula."""
+        """Escapes text that starts like a formula, which a spreadsheet would run."""
         formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & text.cast(pl.Float64, strict=False).is_null()
         # Where the separator is a semicolon, it starts a new cell after each of those too.
         return pl.when(formula).then("'" + text).otherwise(text).str.replace_all(r";([=+\-@])", ";'$1")

@@ -1,4 +1,4 @@
-"""A history on its way: its rows a few periods at a time, and the state from which it can go on."""
+"""The checkpoints of one replicate: its rows, a few periods to a file, and the state from which it can resume."""
 
 import json
 import shutil
@@ -19,29 +19,30 @@ Write = Callable[[IO[bytes]], object]
 
 
 def _write_rows(rows: pl.DataFrame, file: IO[bytes]) -> None:
-    """Through memory, since Polars would report a full disk as a fault in the data."""
-    rows.write_parquet(packed := BytesIO(), compression="lz4")
+    """Writes rows as Parquet through a buffer, since Polars would report a full disk as a fault in the data."""
+    packed = BytesIO()
+    rows.write_parquet(packed, compression="lz4")
     file.write(packed.getbuffer())
 
 
-class Keeper(Protocol):
-    """Where a history's files go. None of them counts until it is committed."""
+class PartStore(Protocol):
+    """The place where a replicate's files are saved. No file counts until it is committed."""
 
     def put(self, name: str, write: Write) -> None: ...
 
     def commit(self, state: str | None) -> None:
-        """`state` names the file to go on from. With none, the history is done."""
+        """Commits the files so far. `state` names the file to resume from, and None marks the replicate as done."""
 
     def state(self) -> bytes | None:
-        """As last committed."""
+        """The contents of the state file that was last committed, if any."""
 
 
 class PartWriter:
-    """The side that lives the history, which may be on another machine."""
+    """Collects a replicate's rows as it is simulated, and sends them to a store, which may be on another machine."""
 
-    def __init__(self, keeper: Keeper, together: int = 1) -> None:
-        """So many periods share a file and a checkpoint."""
-        self._keeper, self._together = keeper, together
+    def __init__(self, store: PartStore, periods_per_file: int = 1) -> None:
+        self._store = store
+        self._periods_per_file = periods_per_file
         self._waiting: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
     def add(self, table: str, frame: pl.DataFrame) -> None:
@@ -52,33 +53,41 @@ class PartWriter:
         self._waiting.clear()
 
     def is_due(self, period: int) -> bool:
-        return (period + 1) % self._together == 0
+        """Whether a checkpoint is due at the end of this period."""
+        return (period + 1) % self._periods_per_file == 0
 
     def flush(self, period: int) -> None:
         while self._waiting:
             table, frames = self._waiting.popitem()
             rows = pl.concat(frames, how="diagonal_relaxed")
-            self._keeper.put(_name(table, period // self._together), partial(_write_rows, rows))
+            self._store.put(_name(table, period // self._periods_per_file), partial(_write_rows, rows))
 
     def checkpoint(self, period: int, state: Mapping[str, Any]) -> None:
         self.flush(period)
-        self._keeper.put(name := f"{period:05}-state.npz", lambda file: np.savez(file, **state))
-        self._keeper.commit(name)
+        name = f"{period:05}-state.npz"
+        self._store.put(name, lambda file: np.savez(file, **state))
+        self._store.commit(name)
 
     def finish(self, period: int) -> None:
         self.flush(period)
-        self._keeper.commit(None)
+        self._store.commit(None)
 
     def saved(self) -> dict[str, Any] | None:
-        state = self._keeper.state()
+        """The state at the last checkpoint, or None if there is none."""
+        state = self._store.state()
         return dict(np.load(BytesIO(state), allow_pickle=False)) if state else None
 
 
 class Parts:
-    """The folder. Its list of files is replaced in one step, so a crash leaves either checkpoint, and never a mix."""
+    """A replicate's checkpoints in a folder on disk.
 
-    def __init__(self, folder: Path, together: int = 1) -> None:
-        self._folder, self._together, self._list = folder, together, folder / "parts.json"
+    The list of committed files is replaced in one step, so a crash leaves the old checkpoint or the new, never a mix.
+    """
+
+    def __init__(self, folder: Path, periods_per_file: int = 1) -> None:
+        self._folder = folder
+        self._periods_per_file = periods_per_file
+        self._manifest = folder / "parts.json"
         self.before_commit: Callable[[], None] = lambda: None
         self._checksums: dict[str, int] = {}
         self._state: str | None = None
@@ -89,21 +98,23 @@ class Parts:
         return bool(self.commits) and self._state is None
 
     def recover(self) -> bool:
-        """Goes back to what was last committed. If any of that is damaged, it forgets it all, and gives False."""
+        """Goes back to the last commit. If any of its files is damaged, deletes them all and returns False."""
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            found = json.loads(self._list.read_bytes())
+            found = json.loads(self._manifest.read_bytes())
             self._checksums, self._state, self.commits = found["files"], found["state"], found["commits"]
             if found["format"] == FORMAT and all(self._checksum(n) == own for n, own in self._checksums.items()):
                 self._drop_unlisted()
                 return True
-        had_begun = self._list.exists()
+        had_begun = self._manifest.exists()
         self.forget()
         return not had_begun
 
     def forget(self) -> None:
-        """The history will be lived again."""
-        self._checksums, self._state, self.commits = {}, None, 0
-        self._list.unlink(missing_ok=True)
+        """Deletes every checkpoint, so that the replicate is simulated again from its start."""
+        self._checksums = {}
+        self._state = None
+        self.commits = 0
+        self._manifest.unlink(missing_ok=True)
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def put(self, name: str, write: Write) -> None:
@@ -116,11 +127,13 @@ class Parts:
         self.before_commit()
         if self._state:
             del self._checksums[self._state]
-        self._state, self.commits = state, self.commits + 1
+        self._state = state
+        self.commits += 1
         listed = {"format": FORMAT, "files": self._checksums, "state": state, "commits": self.commits}
         self._folder.mkdir(parents=True, exist_ok=True)
-        (draft := self._folder / "draft.json").write_text(json.dumps(listed), "utf-8")
-        draft.replace(self._list)
+        draft = self._folder / "draft.json"
+        draft.write_text(json.dumps(listed), "utf-8")
+        draft.replace(self._manifest)
         self._drop_unlisted()
 
     def state(self) -> bytes | None:
@@ -130,8 +143,8 @@ class Parts:
         return iter(sorted(self._folder.glob(f"*-{table}.parquet")))
 
     def read(self, table: str, period: int) -> pl.DataFrame | None:
-        """The period's rows, and those that share its file."""
-        file = self._folder / _name(table, period // self._together)
+        """A table's rows for a period, and for the other periods that share its file."""
+        file = self._folder / _name(table, period // self._periods_per_file)
         return pl.read_parquet(file, glob=False) if file.exists() else None
 
     def frames(self, table: str, *conditions: pl.Expr) -> Iterator[pl.DataFrame]:
@@ -139,7 +152,7 @@ class Parts:
             yield pl.scan_parquet(file, glob=False).filter(pl.lit(True), *conditions).collect()
 
     def _drop_unlisted(self) -> None:
-        for name in {file.name for file in self._folder.iterdir()} - {self._list.name, *self._checksums}:
+        for name in {file.name for file in self._folder.iterdir()} - {self._manifest.name, *self._checksums}:
             (self._folder / name).unlink()
 
     def _checksum(self, name: str) -> int:

@@ -15,7 +15,7 @@ _NESTED = {"list", "array", "struct", "map", "union", "blob"}
 
 def query(folder: RunFolder, sql: str, flat: bool = False) -> pl.DataFrame:
     """Runs a query on a finished run. With `flat`, values that CSV cannot hold come as text."""
-    files = {name: file for name in folder.tables if (file := folder.table_file(name)).exists()}
+    files = {name: folder.table_file(name) for name in folder.tables if folder.table_file(name).exists()}
     later = {name: folder.table(name) for name in folder.tables if folder.predates(name)}
     return query_tables(files | later, sql, flat, declared=folder.tables)
 

@@ -27,17 +27,20 @@ class RunFolder:
     """The folder of one run, finished or not. `known` are the tables that this version of manyfolk writes."""
 
     def __init__(self, path: Path, known: Sequence[Table]) -> None:
-        self.path, self._known = path, known
+        self.path = path
+        self._known = known
         self.report = path / "report.html"
         self.checkpoints = path / ".checkpoints"
         self.control = Control(path)
         self._file = path / "run.json"
         self._spending = Spending(path / ".spent")
         self._about: dict[str, Any] = {}
-        self._saved_at, self._saving = 0.0, Lock()
+        self._saved_at = 0.0
+        self._saving = Lock()
 
     @classmethod
     def finished(cls, path: Path, known: Sequence[Table]) -> "RunFolder":
+        """Opens the folder of a finished run, and refuses any other."""
         folder = cls(path, known)
         if not folder._file.is_file():
             nearby = [str(file.parent) for file in sorted(path.parent.glob("*/run.json"))]
@@ -64,7 +67,7 @@ class RunFolder:
 
     @property
     def is_being_written(self) -> bool:
-        """A process that was killed leaves its status behind, but not its lock."""
+        """Whether a process holds the run's lock. The status cannot tell, since a killed process leaves it behind."""
         try:
             if (self.path / _LOCK).exists():
                 with FileLock(self.path / _LOCK, blocking=False):
@@ -98,7 +101,7 @@ class RunFolder:
         return name not in self.about.get("tables", self.tables)
 
     def _read(self, name: str, wanted: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
-        """A table or a column that came with a later version is empty."""
+        """Reads what is `wanted` of a table. A table or a column that came with a later version is empty."""
         file, schema = self.table_file(name), dict(self.tables[name].columns)
         try:
             rows = pl.LazyFrame(schema=schema) if self.predates(name) else pl.scan_parquet(file, glob=False)
@@ -109,7 +112,7 @@ class RunFolder:
             raise InputError(f"{file} is missing or damaged. Run the study again, into a new folder.") from None
 
     def earlier_attempt(self, about: Mapping[str, Any]) -> dict[str, Any] | None:
-        """What an earlier run of the same study left here. Anything else that is here is an error."""
+        """The run.json of an earlier run of the same study in this folder, or None. Other contents are an error."""
         self._about = {}
         if self._file.exists():
             if about["fingerprint"] not in (self.about.get("fingerprint"), *self.about.get("amended_from", ())):
@@ -126,13 +129,18 @@ class RunFolder:
     def writing(
         self, about: dict[str, Any], earlier: dict[str, Any] | None, inputs: Iterable[Path] = ()
     ) -> Iterator[TableWriter]:
-        """`inputs` are the study's paths, which are kept out of the recorded reason for a stop."""
+        """Locks the folder for a run, yields the writer of its tables, and records how the run ended.
+
+        `inputs` are the study's paths, which are kept out of the recorded reason for a stop.
+        """
         with self._locked():
             if self.earlier_attempt(about) != earlier:
                 raise InputError(
                     f"Another run has just written to {self.path}. Run this again, or choose another folder."
                 )
-            tables, status, why = TableWriter(self.path, self._known), "stopped", None
+            tables = TableWriter(self.path, self._known)
+            status = "stopped"
+            why = None
             spent = self._spending.read() or (earlier or {}).get("spent", NOTHING_SPENT)
             self._about = {
                 "format": FORMAT,
@@ -148,7 +156,8 @@ class RunFolder:
                 self.update(status="done", stopped_by=None)
                 status = "done"
             except OSError as error:
-                raise RunStopped(why := _failure(self.path, error)) from error
+                why = _failure(self.path, error)
+                raise RunStopped(why) from error
             except (InputError, RunStopped) as error:
                 why = str(error)
                 raise
@@ -157,7 +166,7 @@ class RunFolder:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        lock = FileLock(self.path / _LOCK, timeout=0.5)  # Someone may only be looking at it.
+        lock = FileLock(self.path / _LOCK, timeout=0.5)  # `is_being_written` may hold the lock for a moment.
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire()
@@ -175,7 +184,7 @@ class RunFolder:
                     self.path.rmdir()
 
     def _tidy(self, tables: TableWriter, status: str, why: str | None, inputs: Iterable[Path]) -> None:
-        """The disk may be full."""
+        """Removes temporary files and records why the run stopped, as far as a full disk allows."""
         with suppress(OSError):
             tables.discard()
             self.control.clear()
@@ -184,11 +193,13 @@ class RunFolder:
             if status == "done":
                 self.drop_checkpoints()
             elif self._file.exists():
-                self.update(status=status, stopped_by=why and without_folders(why, self.path, *inputs))
+                if why:
+                    why = without_folders(why, self.path, *inputs)
+                self.update(status=status, stopped_by=why)
             self._spending.remove()
 
     def abandon(self) -> None:
-        """For a run that turned out to be wrong before it had spent anything: the mended study may use the folder."""
+        """Forgets a run that proved wrong before it spent anything, so the corrected study can use the folder."""
         self._file.unlink()
         self.drop_checkpoints()
 
@@ -196,6 +207,7 @@ class RunFolder:
         shutil.rmtree(self.checkpoints, ignore_errors=True)
 
     def update(self, **changes: Any) -> None:
+        """Changes keys of run.json, and saves it."""
         with self._saving:  # A server's client notes its spending from a thread of its own.
             self._about |= changes
             draft = self.path / _DRAFT
@@ -204,7 +216,7 @@ class RunFolder:
             self._saved_at = time.monotonic()
 
     def note_spent(self, spent: dict[str, float]) -> None:
-        """So that caps hold across a resume. run.json follows, for the app, once a second at most."""
+        """Saves the spending so far, so that caps hold across a resume. run.json gets it once a second at most."""
         self._about["spent"] = spent
         self._spending.write(spent)
         if time.monotonic() - self._saved_at > 1:
@@ -212,11 +224,12 @@ class RunFolder:
 
 
 def _difference(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
+    """Words that say how an earlier run's study or inputs differ from this run's."""
     for path, digest in now["inputs"].items():
         if before.get("inputs", {}).get(path, digest) != digest:
             return f"this study from before {path} changed"
     keys = [key for key, own in now["study"].items() if key != "budget" and before.get("study", {}).get(key, {}) != own]
-    return "a different study" + f" (see `{'`, `'.join(keys)}`)" * bool(keys)
+    return f"a different study (see `{'`, `'.join(keys)}`)" if keys else "a different study"
 
 
 def _failure(path: Path, error: OSError) -> str:

@@ -1,4 +1,4 @@
-"""What a run has spent, rewritten in place before every call, so that no kill leaves any of it uncounted."""
+"""The record of what a run has spent. It is rewritten before every model call, so a killed run loses no count."""
 
 import json
 from contextlib import suppress
@@ -7,10 +7,12 @@ from typing import IO
 
 NOTHING_SPENT = {"prompts": 0, "tokens": 0, "dollars": 0.0}
 _BYTES = 128
-"""One small write of a fixed size is whole or not there, and needs no more room on the disk."""
+"""The record's fixed size. A small write in place is never left half done, and needs no more room on the disk."""
 
 
 class Spending:
+    """The file that holds the prompts, tokens and dollars that a run has spent so far."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._file: IO[bytes] | None = None

@@ -29,19 +29,19 @@ class Table:
     columns: Mapping[str, Any]
     _: KW_ONLY
     per_replicate: bool = False
-    """Whether worlds fill it with `life.record`. The engine then fills in its columns `arm` and `replicate`."""
+    """Whether worlds fill the table with `life.record`. The engine then fills in `arm` and `replicate`."""
     simulated: bool = False
-    """Whether it is a product of the worlds, although they do not fill it in each replicate."""
+    """Whether the table comes from the worlds, although they do not fill it in each replicate."""
     in_memory: bool = False
-    """Whether it is small, and stays readable during the run because later results build on it."""
+    """Whether the table is small, and stays readable during the run because later results build on it."""
     queryable: bool = True
-    """Whether a study's `sql` measures may read it."""
+    """Whether a study's `sql` measures may read the table."""
     long: bool = False
-    """Whether it may have millions of rows, and so is worth the encodings that are quickest to write."""
+    """Whether the table may have millions of rows, and so is worth the encodings that are quickest to write."""
     bulky: bool = False
-    """Whether it is exported only when the user names it."""
+    """Whether the table is exported only when the user names it."""
     internal: bool = False
-    """Whether it serves only manyfolk's own pages and traces, and so may change in any release."""
+    """Whether the table serves only manyfolk's own pages and traces, and so may change in any release."""
 
     def empty(self) -> pl.DataFrame:
         return pl.DataFrame(schema=dict(self.columns))
@@ -62,7 +62,7 @@ def typed(text: str = "", whole: str = "", real: str = "", flag: str = "") -> di
 
 
 def _quick_encodings(schema: pl.Schema) -> dict[str, Any]:
-    """Trying a dictionary on people's numbers and probabilities would double the time that it takes to write them."""
+    """Parquet options for a long table. Trying a dictionary on its numbers would double the time to write them."""
     counted = [name for name, kind in schema.items() if kind in (pl.Int64, MOMENT)]
     return {
         "use_dictionary": [name for name, kind in schema.items() if kind == pl.String],
@@ -80,7 +80,7 @@ class TableWriter:
         self._results = self._no_results()
 
     def add(self, name: str, frame: pl.DataFrame, measures: Sequence[str] = ()) -> None:
-        """`measures` are further columns of numbers, which differ from study to study."""
+        """Appends rows to a table. `measures` are further columns of numbers, which differ from study to study."""
         for rows in slices(frame.height, _ROW_GROUP):
             part = self.tables[name].conformed(frame[rows], measures)
             if name in self._results:
@@ -97,13 +97,14 @@ class TableWriter:
         return self._results[result][0]
 
     def seal(self, name: str) -> Path:
-        """A file that can be read before the run ends. The table takes no more rows."""
+        """Closes a table to further rows, and returns a file that can be read before the run ends."""
         if name not in self._writers:
             self._write(name, self.tables[name].empty())
         self._writers[name].close()
         return self._growing(name)
 
     def finish(self) -> None:
+        """Closes every table, and gives each file its final name."""
         for name in self._results:
             self._write(name, self.so_far(name))
         for name in self.tables:
