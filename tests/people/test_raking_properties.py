@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyfolk import InputError
-from manyfolk.people.margins import Margin
+from manyfolk.people.margins import TargetMargin
 from manyfolk.people.raking import ipf, meet_margins
 
 SEEDS = st.integers(0, 10**6)
@@ -20,7 +20,7 @@ def sample(seed, size):
 def test_margins_are_met_or_else_refused(seed, size):
     weights, targets = sample(seed, size)
     margins = [
-        (codes, Margin(name, tuple("xyz"), shares)) for name, (codes, shares) in zip("abc", targets, strict=True)
+        (codes, TargetMargin(name, tuple("xyz"), shares)) for name, (codes, shares) in zip("abc", targets, strict=True)
     ]
     try:
         fitted = meet_margins(weights, margins, "the sample")

@@ -6,7 +6,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Ints
 from manyfolk.people.attributes import Attribute
-from manyfolk.people.birth_years import MEND, births_column, holds_birth_years
+from manyfolk.people.birth_years import BIRTH_YEARS_ADVICE, births_column, holds_birth_years
 from manyfolk.people.labels import match_levels, plain, quoted, same_name
 from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.states import REGION_OF_STATE, state_codes
@@ -14,7 +14,7 @@ from manyfolk.people.vocabulary import COLUMN_NAMES, LEVELS, attribute_named, is
 
 
 def align(humans: pl.DataFrame, people: pl.DataFrame, attributes: Sequence[str]) -> tuple[pl.DataFrame, list[str]]:
-    """Those of the attributes that the respondents have, in the labels and types of `people`, and notes on the rest.
+    """The respondents' attributes in the labels and types of `people`, and notes on those that could not be matched.
 
     Rows keep their order. A value is null where it is missing or has no counterpart.
     """
@@ -24,15 +24,16 @@ def align(humans: pl.DataFrame, people: pl.DataFrame, attributes: Sequence[str])
         if given is not None and attribute_named(attribute) == "race" and "Hispanic" in _labels(people[attribute]):
             given = _with_hispanic_origin(given, humans)
         is_age = attribute_named(attribute) == "age_group"
-        if given is None and is_age and (born := births_column(humans)) and holds_birth_years(humans[born]):
-            given = humans[born]
+        if given is None and is_age:
+            born = births_column(humans)
+            if born and holds_birth_years(humans[born]):
+                given = humans[born]
         if given is None or given.is_null().all():
             absent.append(attribute)
             continue
         if is_age and holds_birth_years(given):
-            notes.append(
-                f"The respondents' {attribute} is left out: the column {given.name} holds years of birth. {MEND}"
-            )
+            problem = f"The respondents' {attribute} is left out: the column {given.name} holds years of birth."
+            notes.append(f"{problem} {BIRTH_YEARS_ADVICE}")
             continue
         translated = _translate(given, people[attribute])
         unmatched = given.filter(given.is_not_null() & translated.is_null())
@@ -74,7 +75,10 @@ def _labels(values: pl.Series) -> list[str]:
 
 
 def _with_hispanic_origin(race: pl.Series, frame: pl.DataFrame) -> pl.Series:
-    """The ACS asks about origin apart from race. As in the census table, only white Hispanics are moved."""
+    """Race with "Hispanic" filled in from the ACS's separate question on origin.
+
+    As in the census table, only white Hispanics are moved.
+    """
     origin = same_name("hispanic", frame.columns)
     if origin is None or race.dtype.is_numeric():
         return race
@@ -84,6 +88,7 @@ def _with_hispanic_origin(race: pl.Series, frame: pl.DataFrame) -> pl.Series:
 
 
 def _translate(given: pl.Series, like: pl.Series) -> pl.Series:
+    """The values in the labels and type of the column `like`, with null where they have no match."""
     if like.dtype.is_numeric():
         numbers = given if given.dtype.is_numeric() else lenient_numbers(given)
         return numbers.cast(like.dtype, strict=False).alias(like.name)

@@ -36,7 +36,8 @@ def split(counts: Ints, chances: Floats, rng: np.random.Generator) -> Ints:
 
 def allocate_balanced(weights: Floats, attributes: Sequence[Ints], size: int, rng: np.random.Generator) -> Ints:
     """Like `allocate`, but each level of each attribute gets its share too, the first attributes most exactly."""
-    rows, groups = np.arange(len(weights)), np.zeros(len(weights), np.int64)
+    rows = np.arange(len(weights))
+    groups = np.zeros(len(weights), np.int64)
     counts: Ints = np.array([size])
     for codes in attributes:
         width = int(codes.max()) + 1
@@ -45,7 +46,9 @@ def allocate_balanced(weights: Floats, attributes: Sequence[Ints], size: int, rn
         counts = split(counts, totals.reshape(-1, width), rng).ravel()
         # Only the cells that got somebody go on, as the groups that the next attribute splits.
         taken = counts[cells] > 0
-        rows, groups, counts = rows[taken], (np.cumsum(counts > 0) - 1)[cells[taken]], counts[counts > 0]
+        rows = rows[taken]
+        groups = (np.cumsum(counts > 0) - 1)[cells[taken]]
+        counts = counts[counts > 0]
     expected = weights[rows] * (counts / np.bincount(groups, weights[rows]))[groups]
     order = np.argsort(groups + rng.random(len(rows)), kind="stable")
     allocated = np.zeros(len(weights), np.int64)

@@ -16,21 +16,24 @@ def number_text(value: float) -> str:
 
 
 def short_number(value: float) -> str:
-    """A measured amount, without its spurious digits."""
+    """A measured amount as text, without its spurious digits."""
     return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 @dataclass(frozen=True, eq=False)
 class Attribute:
+    """The levels of one column, by which its values become whole-number codes."""
+
     name: str
     levels: tuple[str, ...]
     positions: Floats | None = None
     """Where each level lies on a line, if the levels have an order."""
     breaks: Floats | None = None
-    """For a number: where each level after the first begins."""
+    """For a numeric column, the value at which each level after the first begins."""
 
     @classmethod
     def of(cls, column: pl.Series) -> "Attribute":
+        """The attribute with a level for each of a column's values, or for 100 quantiles if it has more numbers."""
         present = column.drop_nulls().unique().sort()
         if column.dtype.is_numeric():
             values = present.cast(pl.Float64).to_numpy()
@@ -64,6 +67,7 @@ class Attribute:
         return len(self.levels)
 
     def codes(self, table: pl.DataFrame) -> Ints:
+        """The index of each row's level, or `missing`."""
         if self.name not in table.columns:
             return np.full(table.height, self.missing, dtype=np.int32)
         column = table[self.name]
@@ -72,7 +76,8 @@ class Attribute:
             return np.where(np.isnan(values), self.missing, np.digitize(values, self.breaks)).astype(np.int32)
         if isinstance(column.dtype, pl.Enum | pl.Categorical):
             # Each category is looked up once, and not once for each person. The last place is for no value.
-            present, places = column.unique().drop_nulls(), {level: place for place, level in enumerate(self.levels)}
+            present = column.unique().drop_nulls()
+            places = {level: place for place, level in enumerate(self.levels)}
             numbers = present.to_physical().to_numpy()
             by_number = np.full(int(numbers.max(initial=0)) + 2, self.missing, dtype=np.int32)
             by_number[numbers] = [places.get(category, self.missing) for category in present.to_list()]

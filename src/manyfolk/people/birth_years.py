@@ -15,15 +15,16 @@ _ANSWERED = (
     "completedat", "datecreated", "interviewdate", "surveydate", "year",
 )  # fmt: skip
 _YEAR = r"\b((?:19|20)\d\d)\b"
-MEND = "Add a column `survey_year`, with the year in which they answered, or replace them with ages."
+BIRTH_YEARS_ADVICE = "Add a column `survey_year`, with the year in which they answered, or replace them with ages."
 
 
 def holds_birth_years(ages: pl.Series) -> bool:
-    """Bands such as "1990-1999" are not years."""
+    """Whether most of a column's values are years. Bands such as "1990-1999" do not count."""
     return _years(ages).count() > ages.count() / 2
 
 
 def births_column(rows: pl.DataFrame) -> str | None:
+    """The name of the column of birth years or birth dates, if there is one."""
     return next(filter(None, (same_name(name, rows.columns) for name in _BORN)), None)
 
 
@@ -41,14 +42,15 @@ def with_ages(rows: pl.DataFrame, questions: Mapping[str, str], notes: list[str]
         return rows
     answered = _years_answered(rows[dated])
     ages = answered.fill_null(answered.drop_nulls().mode().max()) - _years(rows[born])
-    # Asked for a year, a few people give their age.
-    ages = ages.fill_null(lenient_numbers(rows[born]).cast(pl.Int64, strict=False)) if age else ages
+    if age:
+        # Asked for a year, a few people give their age.
+        ages = ages.fill_null(lenient_numbers(rows[born]).cast(pl.Int64, strict=False))
     notes.append(f"The column {born} holds years of birth, so each age is the year of {dated} less that year.")
     return rows.with_columns(ages.set(~ages.is_between(0, OLDEST).fill_null(True), None).alias(age or "age"))
 
 
 def _years_answered(column: pl.Series) -> pl.Series:
-    """A spreadsheet saves a date again as 5/6/19, and no survey tool is from the last century."""
+    """The year of each date of answering. A spreadsheet's short form, 5/6/19, is taken to be in this century."""
     short = column.cast(pl.String).str.extract(r"^\d\d?[/.]\d\d?[/.](\d\d)\b").cast(pl.Int64)
     return _years(column).fill_null(2000 + short)
 

@@ -14,7 +14,7 @@ from manyfolk.people.align import find_attribute
 from manyfolk.people.allocation import allocate, shuffled_rows
 from manyfolk.people.households import Households, household_column
 from manyfolk.people.labels import same_name
-from manyfolk.people.margins import Margin, read_margins
+from manyfolk.people.margins import TargetMargin, read_margins
 from manyfolk.people.members import Members
 from manyfolk.people.persona import POSTS
 from manyfolk.people.pool import PoolAbout, pool_about, read_pool
@@ -24,21 +24,25 @@ from manyfolk.people.settings import US_ADULTS, PeopleSettings
 from manyfolk.people.shifts import Shift, read_shifts
 from manyfolk.people.states import in_words
 from manyfolk.people.us_adults import UsAdults
-from manyfolk.people.us_summaries import needs_earlier_politics
+from manyfolk.people.us_summaries import EARLIER_POLITICS_NOTE, needs_earlier_politics
 from manyfolk.people.vocabulary import COLUMN_NAMES
 
 DEFAULT_SIZE = 10_000
 REFERENCE_SIZE = 4096
 BUILT_IN_POOL_SIZE = 1_000_000
-_LIVED_BY = ("employment", "income", "age_group", "gender")
+_READ_BY_WORLDS = ("employment", "income", "age_group", "gender")
 """The attributes that the worlds read, whether or not the model is told them."""
 
 _Draw = Callable[[int, int], tuple[pl.DataFrame, pl.DataFrame | None]]
-"""From a size and a seed to people's attributes and their fit."""
+"""A function that takes a size and a seed, and gives people's attributes and how they fit the margins."""
 
 
 def build_population(settings: PeopleSettings, seed: int, *, unweighted: bool = False) -> Population:
-    """If `unweighted`, people of unequal weight are drawn by it even with no `size`, and households are drawn whole."""
+    """Builds the people that the settings describe.
+
+    With `unweighted`, as worlds need, people of unequal weight are drawn by weight even with no `size`, and households
+    are drawn whole.
+    """
     source = settings.source
     pool = pool_about(source) if isinstance(source, Path) else None
     _check_keys_suit_source(settings, pool)
@@ -54,7 +58,7 @@ def build_population(settings: PeopleSettings, seed: int, *, unweighted: bool = 
 
 
 def as_usual(settings: PeopleSettings) -> PeopleSettings:
-    """The same people without the study's what-if changes. Margins that correct a sample of real people stay."""
+    """The settings without the study's what-if changes. Margins that correct a sample of real people stay."""
     pool = pool_about(settings.source) if isinstance(settings.source, Path) else None
     synthetic = pool.synthetic if pool else settings.is_us_adults
     return settings.model_copy(update={"where": None, "margins": None if synthetic else settings.plain_margins})
@@ -65,7 +69,9 @@ def _check_keys_suit_source(settings: PeopleSettings, pool: PoolAbout | None) ->
     if isinstance(source, Path) and not source.suffix and not source.exists():
         message = f"{source.name!r} is neither a file nor a built-in population."
         raise InputError(f"{message} {suggest(source.name, [US_ADULTS])}", ("people", "from"))
-    for key in [key for key in ("weight", "columns", "missing") if getattr(settings, key)]:
+    for key in ("weight", "columns", "missing"):
+        if not getattr(settings, key):
+            continue
         if not isinstance(source, Path):
             raise InputError(f"`{key}` is for a file of people. Name one in `from`, or remove it.", ("people", key))
         if pool and (key != "weight" or settings.weight != "weight"):
@@ -79,12 +85,14 @@ def _check_keys_suit_source(settings: PeopleSettings, pool: PoolAbout | None) ->
         raise InputError(message, ("people", "where"))
 
 
-def _us_adults(settings: PeopleSettings, margins: Sequence[Margin], shifts: Sequence[Shift], seed: int) -> Population:
+def _us_adults(
+    settings: PeopleSettings, margins: Sequence[TargetMargin], shifts: Sequence[Shift], seed: int
+) -> Population:
     notes = []
     if "DC" in settings.state:
         notes.append("The census table lacks the District of Columbia, so its people are estimated from surveys.")
     if needs_earlier_politics(settings.year):
-        notes.append("Party and ideology are as the Cooperative Election Study found them before the 2016 election.")
+        notes.append(EARLIER_POLITICS_NOTE)
     name = f"adults in {in_words(settings.state)}" if settings.state else "US adults"
     about = PoolAbout(name, tuple(COLUMN_NAMES), tuple(notes), synthetic=True)
     if settings.where or shifts:
@@ -97,12 +105,12 @@ def _us_adults(settings: PeopleSettings, margins: Sequence[Margin], shifts: Sequ
     return _drawn(adults.draw, about, settings, seed)
 
 
-def _replaced(margins: Sequence[Margin]) -> list[str]:
+def _replaced(margins: Sequence[TargetMargin]) -> list[str]:
     names = ", ".join(margin.attribute for margin in margins)
     return [f"The study's margins replace the usual ones for {names}."] if margins else []
 
 
-def _from_margins(settings: PeopleSettings, margins: Sequence[Margin], seed: int) -> Population:
+def _from_margins(settings: PeopleSettings, margins: Sequence[TargetMargin], seed: int) -> Population:
     for margin in margins:
         if same_name(margin.attribute, ("person", "weight")):
             raise margin.error("has a name that every population already uses. Call it something else.")
@@ -129,7 +137,7 @@ def _from_pool(
     about: PoolAbout,
     source: str,
     settings: PeopleSettings,
-    margins: Sequence[Margin],
+    margins: Sequence[TargetMargin],
     shifts: Sequence[Shift],
     seed: int,
     unweighted: bool = False,
@@ -139,14 +147,16 @@ def _from_pool(
     members.reweight(margins, shifts, synthetic=about.synthetic)
     members.balance(about.describe)
 
-    notes = [*about.notes, *(_replaced(margins) if about.synthetic else ())]
+    notes = list(about.notes)
+    if about.synthetic:
+        notes += _replaced(margins)
     if about.model_labelled:
         names = ", ".join(about.model_labelled)
         notes.append(f"These attributes are model-labelled, and not what the people said of themselves: {names}.")
     notes += members.notes + members.warnings(settings.size or members.rows.height)
     about = replace(about, name=about.name + members.subgroup, notes=tuple(dict.fromkeys(notes)))
     if unweighted and (settings.size or _is_weighted(members)):
-        return _drawn_to_live(members, about, settings, [*margins, *shifts], seed)
+        return _drawn_for_worlds(members, about, settings, [*margins, *shifts], seed)
     if settings.size:
         return _drawn(members.draw, about, settings, seed)
     reference = _numbered(members.draw(REFERENCE_SIZE, seed)[0])
@@ -157,7 +167,7 @@ def _from_pool(
 def _from_survey(
     path: Path,
     settings: PeopleSettings,
-    margins: Sequence[Margin],
+    margins: Sequence[TargetMargin],
     shifts: Sequence[Shift],
     seed: int,
     unweighted: bool,
@@ -167,7 +177,7 @@ def _from_survey(
     about = PoolAbout(f"people{file.subgroup} drawn from {path.name}", file.describe, notes)
     settings = settings.model_copy(update={"describe": ()})
     if unweighted and (settings.size or _is_weighted(file)):
-        return _drawn_to_live(file, about, settings, [*margins, *shifts], seed)
+        return _drawn_for_worlds(file, about, settings, [*margins, *shifts], seed)
     if settings.size:
         return _drawn(file.draw, about, settings, seed)
     table = _numbered(file.rows, file.weights)
@@ -179,11 +189,11 @@ def _is_weighted(members: Members) -> bool:
     return not np.allclose(members.weights, members.weights[0], atol=0)
 
 
-def _drawn_to_live(
-    members: Members, about: PoolAbout, settings: PeopleSettings, margins: Sequence[Margin | Shift], seed: int
+def _drawn_for_worlds(
+    members: Members, about: PoolAbout, settings: PeopleSettings, margins: Sequence[TargetMargin | Shift], seed: int
 ) -> Population:
-    """With no `size`, as many people are drawn as there are rows."""
-    names = [*(margin.attribute for margin in margins), *(settings.describe or about.describe), *_LIVED_BY]
+    """Draws people of equal weight, in whole households. With no `size`, as many are drawn as there are rows."""
+    names = [*(margin.attribute for margin in margins), *(settings.describe or about.describe), *_READ_BY_WORLDS]
     columns = [find_attribute(members.rows, name) for name in names]
     kept = [column.name for column in columns if column is not None and column.name in members.rows.columns]
     notes = []
@@ -208,7 +218,8 @@ def _drawn(draw: _Draw, about: PoolAbout, settings: PeopleSettings, seed: int) -
 def _population(
     table: pl.DataFrame, reference: pl.DataFrame, fit: pl.DataFrame | None, about: PoolAbout, describe: Sequence[str]
 ) -> Population:
-    attributes, described = table.columns[2:], []
+    attributes = table.columns[2:]
+    described = []
     for place, wanted in enumerate(describe or about.describe):
         if (column := same_name(wanted, attributes)) is None:
             message = f"These people have no attribute {wanted!r}. {suggest(wanted, attributes)}"
@@ -221,5 +232,6 @@ def _population(
 
 
 def _numbered(people: pl.DataFrame, weights: Floats | None = None) -> pl.DataFrame:
+    """The people with the columns `person` and `weight` in front."""
     weight = pl.lit(1.0) if weights is None else pl.Series(weights)
     return people.select(pl.int_range(pl.len(), dtype=pl.Int32).alias("person"), weight.alias("weight"), pl.all())

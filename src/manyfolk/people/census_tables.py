@@ -12,13 +12,13 @@ from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.vocabulary import ADULT_AGE, standard_levels
 
 LAYOUT = "Write the columns attribute, level, share, with a row for each level, such as: gender, Female, 51%."
-_MEND = f"Download a detailed table (B01001, B03002, B15003, B19001 or B23025) for one place. Or: {LAYOUT}"
+_ADVICE = f"Download a detailed table (B01001, B03002, B15003, B19001 or B23025) for one place. Or: {LAYOUT}"
 _ESTIMATE, _LABEL = "Estimate!!", plain("Label (Grouping)")
 _TOP_INCOME = "$200,000 or more"
-"""Nothing else tells a table of incomes from one of rents or house prices."""
+"""The top band of an income table. Nothing else tells such a table from one of rents or house prices."""
 
 Line = tuple[tuple[str, ...], str | None]
-"""A row's label after those of the rows that it is a part of, and its count."""
+"""One line of a census table: the labels from the total down to the line itself, and its count."""
 
 
 def is_census_table(grid: Grid) -> bool:
@@ -27,14 +27,15 @@ def is_census_table(grid: Grid) -> bool:
 
 def census_counts(grid: Grid) -> dict[str, Counter[str]]:
     """For each attribute that the table divides its adults by, how many have each level."""
-    lines = _across(grid) or _down(grid)
+    lines = _lines_by_column(grid) or _lines_by_row(grid)
     numbers = lenient_numbers(pl.Series([(count or "").replace(",", "") for _, count in lines])).to_list()
     paths = [tuple(label.rstrip(":") for label in path if not is_total(label)) for path, _ in lines]
-    counts, wholes = dict(zip(paths, numbers, strict=True)), {path[:-1] for path in paths}
+    counts = dict(zip(paths, numbers, strict=True))
+    wholes = {path[:-1] for path in paths}
     cells = {path: count for path, count in counts.items() if path not in wholes}
     total = counts.get(()) or sum(filter(None, cells.values()))
     if not cells or None in cells.values() or abs(sum(cells.values()) - total) > total / 200:
-        raise Unreadable(f"its rows are not the parts of one total. {_MEND}")
+        raise Unreadable(f"its rows are not the parts of one total. {_ADVICE}")
 
     adults = {path: count for path, count in cells.items() if not _is_child(path)}
     attributes = ["gender", "age", "race", "education", "employment"]
@@ -42,10 +43,12 @@ def census_counts(grid: Grid) -> dict[str, Counter[str]]:
         attributes.append("income")
     margins: dict[str, Counter[str]] = {}
     for attribute in attributes:
-        for path, count in adults.items() if all(_level(attribute, path) for path in adults) else ():
+        if not all(_level(attribute, path) for path in adults):
+            continue
+        for path, count in adults.items():
             margins.setdefault(attribute, Counter())[_level(attribute, path)] += count
     if not margins:
-        raise Unreadable(f"it does not divide people by sex, age, race, education, employment or income. {_MEND}")
+        raise Unreadable(f"it does not divide people by sex, age, race, education, employment or income. {_ADVICE}")
     return margins
 
 
@@ -54,8 +57,8 @@ def _header_row(grid: Grid) -> int | None:
     return next((at for at, row in rows if any("!!" in plain(cell) or plain(cell) == _LABEL for cell in row)), None)
 
 
-def _down(grid: Grid) -> list[Line]:
-    """The table as the site shows it, in which a part is indented below its whole."""
+def _lines_by_row(grid: Grid) -> list[Line]:
+    """The lines of a table as the site shows it, in which a part is indented below its whole."""
     top = _header_row(grid) or 0
     header = list(map(plain, grid.cells.row(top)))
     label = header.index(_LABEL) if _LABEL in header else 0
@@ -63,16 +66,17 @@ def _down(grid: Grid) -> list[Line]:
     figures = [place for place, name in enumerate(header) if place != label and "marginoferror" not in name]
     estimates = [place for place in figures if header[place].endswith("!!estimate")] or figures
     if len(estimates) != 1:
-        raise Unreadable(f"it has {len(estimates)} columns of estimates, and margins need one. {_MEND}")
-    lines, above = list[Line](), dict[int, str]()
+        raise Unreadable(f"it has {len(estimates)} columns of estimates, and margins need one. {_ADVICE}")
+    lines: list[Line] = []
+    above: dict[int, str] = {}
     for row, indent in zip(grid.cells[top + 1 :].rows(), grid.indents[top + 1 :], strict=True):
         above = {depth: own for depth, own in above.items() if depth < indent} | {indent: row[label] or ""}
         lines.append((tuple(above.values()), row[estimates[0]]))
     return lines
 
 
-def _across(grid: Grid) -> list[Line]:
-    """The file in its ZIP download, with a row for the place below names such as "Estimate!!Total:!!Male:"."""
+def _lines_by_column(grid: Grid) -> list[Line]:
+    """The lines of the site's ZIP download, which has columns with names such as "Estimate!!Total:!!Male:"."""
     named = zip(grid.cells.tail(2).row(0), grid.cells.row(-1), strict=True)
     return [(tuple(name.split("!!")[1:]), count) for name, count in named if name and name.startswith(_ESTIMATE)]
 

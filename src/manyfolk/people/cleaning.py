@@ -12,7 +12,7 @@ from manyfolk.people.states import state_code
 from manyfolk.people.vocabulary import attribute_named
 
 _MAYBE_ANSWERS = ("Not answered", "No response", "Not shown", "Not provided")
-"""These are answers where their column also holds the opposite, such as "Shown" or "Partial response"."""
+"""Labels that are answers only where their column also holds the opposite, such as "Shown" or "Partial response"."""
 # "Don't know" and "Not sure" are answers, unless the file itself codes them as missing.
 NO_ANSWER = (
     "Refused", "Refusal", "Specified as refused", "Refused to answer", "Prefer not to say", "Prefer not to answer",
@@ -25,7 +25,7 @@ NO_ANSWER = (
 _UNSURE = {plain(label) for label in ("Don't know", "Do not know", "DK", "Not sure", "Unsure", "Unknown")}
 _NO_OPINION = _UNSURE | {plain(label) for label in (*NO_ANSWER, "I don't know", "No opinion")}
 _ASIDE = re.compile(r"[(\[](vol\.?|volunteered|donotread)[)\]]")
-"""What a questionnaire tells its interviewers."""
+"""A questionnaire's instruction to its interviewers, such as "(VOL.)"."""
 _FIELD = r"[^\W\d][\w.:/-]*"
 _UNFILLED = re.compile(rf"\.[a-z]|\\n|\{{\}}|\$\{{{_FIELD}\}}|\{{\{{%?{_FIELD}%?\}}\}}|\[%{_FIELD}%\]|\[\w+value\]")
 """Stata's .a to .z, a database's \\N, and a field such as ${e://Field/age} or [age_value] that was never filled in."""
@@ -86,20 +86,27 @@ class Cleaner:
         return column
 
     def labelled(self, codes: pl.Series, labels: Mapping[float, str], declared: Collection[float] = ()) -> pl.Series:
-        """An Enum in the order of the codes; or the numbers, where few have labels, as with age."""
+        """Cleans a column with value labels.
+
+        The result is an Enum in the order of the codes, or the numbers themselves where few have labels, as with age.
+        """
         codes = codes.cast(pl.Float64).fill_nan(None)
         names = {float(code): _tidy_label(label, code) for code, label in labels.items()}
         seen = set(codes.drop_nulls().unique())
         kept = {code for code, name in names.items() if plain(name) in self._keep}
         scale = _scale_around_zero([code for code, name in names.items() if code <= 0 or not is_no_opinion(name)], seen)
         real = set(self._answers(list(names.values())))
-        dropped = {
-            code
-            for code in seen | names.keys()
-            if code in self._named_codes
-            or (names[code] not in real if code in names else self._is_missing(code))
-            or (code not in kept and (code in declared or (code < 0 and code in names and code not in scale)))
-        }
+
+        def means_no_answer(code: float) -> bool:
+            if code in self._named_codes:
+                return True
+            if code not in names:
+                return self._is_missing(code) or code in declared
+            if names[code] not in real:
+                return True
+            return code not in kept and (code in declared or (code < 0 and code not in scale))
+
+        dropped = set(filter(means_no_answer, seen | names.keys()))
         answers = seen - dropped
         if len(answers & names.keys()) * 2 <= len(answers):
             if not answers & kept:
@@ -114,7 +121,7 @@ class Cleaner:
         return codes.replace_strict(levels, default=None, return_dtype=in_order)
 
     def _answers(self, labels: list[str]) -> list[str]:
-        """Those of a column's labels that are answers."""
+        """The labels of a column that are real answers."""
         doubtful = set(map(plain, _MAYBE_ANSWERS)) - self._named
         return [
             label
@@ -123,14 +130,15 @@ class Cleaner:
         ]
 
     def _is_missing(self, label: object) -> bool:
-        if (text := plain(label)) in self._no_answer or text in self._keep:
+        text = plain(label)
+        if text in self._no_answer or text in self._keep:
             return text in self._no_answer
         # Pollsters join labels, as in "Don't know/Refused (VOL.)".
         parts = set(_ASIDE.sub("", text).split("/")) - _UNSURE
         return bool(parts and parts <= self._no_answer) or is_unfilled(text)
 
     def _words(self, column: pl.Series, decimal_comma: bool) -> pl.Series:
-        """Gives each answer its commonest spelling."""
+        """Cleans a column of text: what means no answer becomes null, and each answer gets its commonest spelling."""
         counts = column.drop_nulls().alias("label").value_counts().sort("count", "label", descending=[True, False])
         labels = self._answers(counts["label"].to_list())
         if attribute_named(column.name) == "age_group":
@@ -143,9 +151,10 @@ class Cleaner:
             labels = words or labels
         of_states = attribute_named(column.name) == "state"
         commonest: dict[str, str] = {}
-        spellings = {
-            label: commonest.setdefault((of_states and state_code(label)) or _folded(label), label) for label in labels
-        }
+        spellings = {}
+        for label in labels:
+            state = state_code(label) if of_states else None
+            spellings[label] = commonest.setdefault(state or _folded(label), label)
         return column.replace_strict(spellings, default=None, return_dtype=pl.String)
 
 
@@ -154,15 +163,13 @@ def _folded(label: str) -> str:
 
 
 def _without(numbers: pl.Series, codes: Collection[float]) -> pl.Series:
-    return (
-        numbers.set(numbers.cast(pl.Float64).is_in(list(map(float, codes))).fill_null(False), None)
-        if codes
-        else numbers
-    )
+    if not codes:
+        return numbers
+    return numbers.set(numbers.cast(pl.Float64).is_in(list(map(float, codes))).fill_null(False), None)
 
 
 def _whole_if_possible(numbers: pl.Series) -> pl.Series:
-    """Stata, SPSS and pandas store whole numbers as floats, and nobody is aged 34.0."""
+    """The numbers as integers if all are whole, since Stata, SPSS and pandas store whole numbers as floats."""
     numbers = numbers.fill_nan(None)
     return numbers.cast(pl.Int64) if ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all() else numbers
 
@@ -178,7 +185,10 @@ def _unlabelled_missing_codes(numbers: pl.Series) -> list[float]:
 
 
 def _impossible_ages(numbers: pl.Series) -> list[float]:
-    """Where most are too high, the unit is not years, and they stay."""
+    """The values in a column of ages that nobody can have.
+
+    If most are too high, the unit is not years, and they stay.
+    """
     if attribute_named(numbers.name) != "age_group":
         return []
     in_years = (numbers > OLDEST).sum() <= numbers.count() / 2

@@ -11,7 +11,7 @@ from manyfolk.core.sql import NotOneForEachRow, SqlError, run_expression
 from manyfolk.people.labels import quoted, same_name
 
 _MOST_COMPARISONS = 200_000
-"""Of a condition's words with the people's, in the search for a misspelt one."""
+"""The most comparisons of a condition's words with the people's values, in the search for a misspelt word."""
 _QUOTED = r"'((?:[^']|'')*)'"
 _RANKING = re.compile(rf'\b(\w+)"?\s*(?:[<>]=?|\s(?:not\s+)?between\s*{_QUOTED}\s*and)\s*{_QUOTED}', re.IGNORECASE)
 _SQL_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|(\w+)""")
@@ -38,13 +38,13 @@ def evaluate(table: pl.DataFrame, expression: str, key: Key, called: str = "peop
             problem += ". Write a SQL condition, such as age >= 30 and party = 'Democrat'."
         raise InputError(problem, key) from None
     if not values.equals(again):
-        mend = "For a fixed half, write person % 2 = 0" if "person" in table.columns else "For fewer, set `size`"
-        raise InputError(f"This picks other people each time. {mend}.", key)
+        advice = "For a fixed half, write person % 2 = 0" if "person" in table.columns else "For fewer, set `size`"
+        raise InputError(f"This picks other people each time. {advice}.", key)
     return values
 
 
 def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people") -> Flags:
-    """Who meets a SQL condition. An unknown value does not."""
+    """Whether each row meets a SQL condition. A row for which it is null does not."""
     if who is None:
         return pl.repeat(True, table.height, eager=True).to_numpy()
     chosen = evaluate(table, who, key, called)
@@ -65,10 +65,14 @@ def select_somebody(table: pl.DataFrame, who: str, key: Key, among: str) -> Flag
 
 
 def _check_order(table: pl.DataFrame, condition: str, key: Key) -> None:
-    """SQL ranks words by the alphabet, which puts `Under $30k` above `$60k-100k`."""
+    """Refuses a comparison of ordered levels that SQL's alphabetical order would get wrong.
+
+    By the alphabet, `Under $30k` ranks above `$60k-100k`.
+    """
     for name, *bounds in _RANKING.findall(condition):
         column = same_name(name, table.columns)
-        if not (column and isinstance(kind := table[column].dtype, pl.Enum)):
+        kind = table[column].dtype if column else None
+        if not isinstance(kind, pl.Enum):
             continue
         levels = kind.categories.to_list()
         for place, level in enumerate(levels):
@@ -81,6 +85,7 @@ def _check_order(table: pl.DataFrame, condition: str, key: Key) -> None:
 
 
 def words_held(table: pl.DataFrame, condition: str) -> str:
+    """A sentence for each text column that a condition names, which lists some of its values."""
     return "".join(
         f" {column.name} holds {quoted(column.drop_nulls().unique().sort())}."
         for column in table
@@ -89,7 +94,10 @@ def words_held(table: pl.DataFrame, condition: str) -> str:
 
 
 def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:
-    """In a plain comparison, a quoted word that is nearly some column's value is a slip that would select nobody."""
+    """Refuses a quoted word that is nearly, but not quite, a column's value, since it would select nobody.
+
+    Conditions with patterns or functions are not checked.
+    """
     if re.search(r"\b(i?like|similar|glob)\b|~|\w(?<!\bin)\(", re.sub(_QUOTED, "", who), re.IGNORECASE):
         return
     named = [table[name] for name in table.columns if name.casefold() in who.casefold()]
@@ -108,5 +116,5 @@ def words_in(condition: str | None) -> list[str]:
 
 
 def names_in(sql: str) -> set[str]:
-    """Every word that may be a column's name."""
+    """Every word in some SQL that may be a column's name."""
     return {quoted.replace('""', '"') or bare for quoted, bare in _SQL_TOKEN.findall(sql)} - {""}

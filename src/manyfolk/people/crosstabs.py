@@ -8,10 +8,11 @@ import polars as pl
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.randomness import generator
 from manyfolk.people.allocation import shuffled_rows
+from manyfolk.people.us_summaries import CES
 from manyfolk.people.vocabulary import level_column
 
 SHIPPED = "ces2020"
-NAME = "the Cooperative Election Study 2020, weighted to the nation"
+NAME = f"{CES} 2020, weighted to the nation"
 ATTRIBUTES = ("party", "race", "gender", "age_group", "education")
 
 
@@ -40,7 +41,7 @@ def shipped_respondents(question: str) -> pl.DataFrame:
 
 
 def shipped_pairs(first: str, second: str) -> pl.DataFrame:
-    """Those who answered both questions, counted by `party` and by their answers, which are `first` and `second`.
+    """The respondents who answered both questions, counted by `party` and by their answers, `first` and `second`.
 
     The other columns are `respondents` and `weight_sum`. Everyone has a party, so the whole sample's crosstab is the
     sum over parties. A question paired with itself has only cells of equal answers.
@@ -50,8 +51,11 @@ def shipped_pairs(first: str, second: str) -> pl.DataFrame:
     pairs = _crosstabs(f"{SHIPPED}_pairs")
     if first == second:
         cells = _crosstabs().filter(question=first).with_columns(first="answer", second="answer")
-    elif (cells := pairs.filter(first_question=first, second_question=second)).is_empty():
-        cells = pairs.filter(first_question=second, second_question=first).with_columns(first="second", second="first")
+    else:
+        cells = pairs.filter(first_question=first, second_question=second)
+        if cells.is_empty():
+            turned = pairs.filter(first_question=second, second_question=first)
+            cells = turned.with_columns(first="second", second="first")
     cells = cells.group_by("party", "first", "second").agg(pl.sum("respondents", "weight_sum"))
     return cells.sort("party", "first", "second").with_columns(pl.col("party").cast(level_column("party").dtype))
 

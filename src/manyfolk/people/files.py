@@ -1,4 +1,4 @@
-"""Reads tables as researchers save them."""
+"""Reads a table from any of the file formats in which researchers save one."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -34,7 +34,7 @@ _NUMBER = re.compile(r"-?\d[-\d.,;]*")
 
 @dataclass(frozen=True)
 class SurveyFile:
-    """A table, and what cleaning took from it that tells how its answers are coded."""
+    """A survey's cleaned rows, with what is needed to tell how its answers were coded."""
 
     rows: pl.DataFrame
     written: pl.DataFrame
@@ -82,13 +82,17 @@ def read_survey(
     expected: Iterable[str],
 ) -> SurveyFile:
     """Like `read_table`, with the cells as they were written too."""
-    cleaner, grid, questions = Cleaner(missing, keep_labels), read_grid(path, key), dict[str, str]()
+    cleaner = Cleaner(missing, keep_labels)
+    grid = read_grid(path, key)
+    questions: dict[str, str] = {}
     with reading(path, key):
         if grid:
             written, questions = _below_header(grid, [*expected, *columns.values()])
             frame = _cleaned(written, cleaner, grid.decimal_comma)
+        elif _ending(path) == ".parquet":
+            frame, written = _read_parquet(path, cleaner)
         else:
-            frame, written = (_read_parquet if _ending(path) == ".parquet" else read_labelled)(path, cleaner)
+            frame, written = read_labelled(path, cleaner)
         if frame.is_empty():
             raise Unreadable(_NO_ROWS)
     named = {new: require_column(frame, old, path, (*key[:-1], "columns", new)) for new, old in columns.items()}
@@ -97,7 +101,7 @@ def read_survey(
 
 
 def read_grid(path: Path, key: Key) -> Grid | None:
-    """None for a kind of file that names its own columns."""
+    """A text file or a worksheet as a grid, or None for a format that names its own columns, such as Parquet."""
     if not path.is_file():
         nearby = [file.name for file in path.parent.glob("*") if _ending(file)]
         raise InputError(
@@ -110,12 +114,12 @@ def read_grid(path: Path, key: Key) -> Grid | None:
 
 
 def table_in(grid: Grid, cleaner: Cleaner, expected: Iterable[str]) -> pl.DataFrame:
-    """The rows below the header, without what only repeats or sums them."""
+    """The cleaned rows below a grid's header, without repeated headers or a last row of totals."""
     return _cleaned(_below_header(grid, expected)[0], cleaner, grid.decimal_comma)
 
 
 def read_parquet(path: Path) -> pl.DataFrame:
-    """As it was saved. A few bytes of Parquet can stand for any number of rows, so they are counted first."""
+    """Reads a Parquet file uncleaned. A few bytes can stand for any number of rows, so they are counted first."""
     try:
         check_size(path)
         rows = pl.scan_parquet(path, glob=False)
@@ -141,7 +145,7 @@ def read_weights(frame: pl.DataFrame, column: str, path: Path, key: Key) -> Floa
 
 
 def set_aside(frame: pl.DataFrame, name: str) -> tuple[pl.DataFrame, str]:
-    """Renames a column whose name is needed for another. Also gives its new name."""
+    """Renames a column whose name is needed for another. Returns the table and the column's new name."""
     renamed = f"file_{name}"
     while same_name(renamed, frame.columns):
         renamed = f"file_{renamed}"
@@ -153,6 +157,7 @@ def _ending(path: Path) -> str | None:
 
 
 def _with_names(frame: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
+    """The table with a copy of a column under each new name. `names` maps new names to old."""
     added = {new: frame[old] for new, old in names.items()}
     for name, column in added.items():
         # SQL ignores letter case, so `Race` cannot stay beside `race`.
@@ -195,11 +200,15 @@ def _below_header(grid: Grid, expected: Iterable[str]) -> tuple[pl.DataFrame, di
 
 
 def _header_row(grid: Grid, expected: Iterable[str]) -> int:
-    """DuckDB skips only a title that is narrower than the table, and a spreadsheet pads it to the full width."""
+    """The index of the header row.
+
+    DuckDB skips only a title that is narrower than the table, and a spreadsheet pads a title to the full width.
+    """
     filled = grid.cells.select(pl.sum_horizontal(pl.all().is_not_null())).to_series().to_numpy()
     full = {int(row): grid.cells.row(row) for row in (filled > filled.max() / 2).nonzero()[0][:HEADER_WITHIN]}
     numbers = {row: [bool(_NUMBER.fullmatch(cell)) for cell in cells if cell] for row, cells in full.items()}
-    first, wanted = min(full), set(map(plain, expected))
+    first = min(full)
+    wanted = set(map(plain, expected))
     for row, cells in full.items():
         if wanted & {plain(cell) for cell in cells if cell} and (row == first or not any(numbers[row])):
             return row
@@ -211,7 +220,7 @@ def _header_row(grid: Grid, expected: Iterable[str]) -> int:
 
 
 def _read_parquet(path: Path, cleaner: Cleaner) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Cleaned, and as written."""
+    """A Parquet file's rows, both cleaned and as written."""
     frame = read_parquet(path)
     frame.columns = distinct_names(frame.columns)
     frame = pl.DataFrame([_plainly_typed(column) for column in frame])
@@ -219,7 +228,10 @@ def _read_parquet(path: Path, cleaner: Cleaner) -> tuple[pl.DataFrame, pl.DataFr
 
 
 def _plainly_typed(column: pl.Series) -> pl.Series:
-    """In a type that a prompt, a regression and a spreadsheet can all take. A time stays as its own clock showed it."""
+    """The column in a type that a prompt, a regression and a spreadsheet can all take.
+
+    A time loses its zone, and stays as its own clock showed it.
+    """
     if column.dtype.is_decimal():
         return column.cast(pl.Float64)
     if column.dtype == pl.Float32:

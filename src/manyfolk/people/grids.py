@@ -31,8 +31,10 @@ _UNSEEN = "\0\u200b\u200e\u200f\u202a\u202b\u202c\ufeff \t\r\n\u00a0\u202f\u3000
 
 @dataclass(frozen=True)
 class Grid:
+    """The cells of a text file or a worksheet, with what was learnt of its layout."""
+
     cells: pl.DataFrame
-    """With null for an empty cell, and no empty row or column."""
+    """The cells as text, with null for an empty one, and with no empty row or column."""
     decimal_comma: bool = False
     skipped: tuple[str, ...] = ()
     """The lines that DuckDB took for a title."""
@@ -52,7 +54,8 @@ def text_grid(path: Path) -> Grid:
             cells = database.sql(read, params=[str(copy), separator, skip]).pl()
         except duckdb.Error as error:
             line = re.search(r"Error on Line: (\d+)", str(error))
-            raise Unreadable(f"{f'line {line[1]} is' if line else 'its rows are'} uneven. {EVEN_ROWS}") from error
+            subject = f"line {line[1]} is" if line else "its rows are"
+            raise Unreadable(f"{subject} uneven. {EVEN_ROWS}") from error
         with copy.open(encoding="utf-8") as file:
             skipped = tuple(filter(None, map(str.strip, islice(file, skip))))
     if cells.width == 1:
@@ -73,7 +76,7 @@ def sheet_grid(path: Path) -> Grid:
 
 
 def separator_in(line: str) -> str:
-    """What parts the names on a header line."""
+    """The character that separates the names on a header line."""
     import duckdb
 
     with TemporaryDirectory() as folder, duckdb.connect() as database:
@@ -82,7 +85,7 @@ def separator_in(line: str) -> str:
 
 
 def _copy_text(path: Path, copy: Path) -> None:
-    """DuckDB gets a copy, since mixed line ends or a line of spaces keep it from finding the separator."""
+    """Writes a tidied copy for DuckDB, since mixed line ends or a line of spaces hide the separator from it."""
     rows, columns = 0, 0
     with open_text(path) as file, copy.open("w", encoding="utf-8", newline="") as copied:
         for lines in batches_of_lines(file):
@@ -99,22 +102,30 @@ def _layout(database: "duckdb.DuckDBPyConnection", file: Path) -> tuple[str, int
     with file.open(encoding="utf-8") as lines:
         first = next(islice(lines, skip, None), "")
     # Decimal commas in every column outnumber the separators, and then the header passes for a title.
-    if separator == "," and skip and (other := re.search("[;\t]", re.sub('"[^"]*"', "", first))):
+    other = re.search("[;\t]", re.sub('"[^"]*"', "", first))
+    if separator == "," and skip and other:
         separator, skip = database.execute(f"{sniff}, delim = ?)", [str(file), other[0]]).fetchall()[0]
     return separator, skip
 
 
 def _check_is_one_column(lines: pl.Series, separator: str) -> None:
-    """Faced with uneven rows, DuckDB takes each line as one cell, by a separator that the file lacks."""
+    """Refuses a table that only seems to have one column.
+
+    Faced with uneven rows, DuckDB picks a separator that the file lacks, and takes each line as one cell.
+    """
     for mark in ";\t,".replace(separator, ""):
         marks = lines.str.replace_all('"[^"]*"', "").str.count_matches(mark)
         if (marks > 0).sum() > len(lines) / 2:
             odd = lines.filter((marks != marks.mode().min()) | (lines.str.count_matches('"') % 2 == 1))
-            raise Unreadable(f"its rows are uneven{f', as at {odd[0][:60]!r}' if len(odd) else ''}. {EVEN_ROWS}")
+            example = f", as at {odd[0][:60]!r}" if len(odd) else ""
+            raise Unreadable(f"its rows are uneven{example}. {EVEN_ROWS}")
 
 
 def _check_workbook(path: Path) -> None:
-    """A sheet is loaded as the whole rectangle around its cells, so one stray cell can take all the memory there is."""
+    """Refuses a workbook that is too large.
+
+    A sheet is loaded as the whole rectangle around its cells, so one stray cell can take all the memory there is.
+    """
     with zipfile.ZipFile(path) as archive:
         check_size(path, sum(member.file_size for member in archive.infolist()))
         for name in [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]:
@@ -135,6 +146,7 @@ def _check_workbook(path: Path) -> None:
 
 
 def _tidied(written: pl.DataFrame) -> Grid:
+    """The grid without stray white space, empty rows and columns, or notes below the table."""
     cells = written.select(pl.all().cast(pl.String).str.normalize("NFC").str.strip_chars(_UNSEEN).replace("", None))
     cells = cells.select(column for column in cells if column.count())
     if cells.is_empty():

@@ -36,6 +36,7 @@ _FEWEST_ROWS = 3
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
+    """Safe names for a table's columns. Two that differ only in case are refused."""
     names = list(map(column_name, names))
     if repeated := [name for name, times in Counter(map(str.casefold, names)).items() if times > 1]:
         raise Unreadable(f"two columns are called {repeated[0]!r}. Rename one.")
@@ -43,7 +44,10 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 
 def split_header_row(cells: pl.DataFrame) -> int | None:
-    """The first of SurveyMonkey's two header rows: questions, and below them their options or statements."""
+    """The index of the first of SurveyMonkey's two header rows, or None if the table has no such pair.
+
+    The first row holds questions, and the second their options or statements.
+    """
     rows = cells.head(HEADER_WITHIN + 1).rows()
     for place, (upper, lower) in enumerate(pairwise(rows)):
         if sum(map(bool, upper)) < 2:
@@ -64,7 +68,7 @@ def split_header_row(cells: pl.DataFrame) -> int | None:
 
 
 def joined_names(upper: Row, lower: Row) -> list[str | None]:
-    """A question with several columns names each as "question - option"."""
+    """Column names from SurveyMonkey's two header rows. A question with several columns gives "question - option"."""
     names: list[str | None] = []
     question = None
     for name, own, following in zip(upper, lower, [*upper[1:], "the end"], strict=True):
@@ -85,7 +89,7 @@ def holds_questions(cells: pl.DataFrame) -> bool:
         is_its_name = name and text and (plain(name) == plain(text) or re.fullmatch(r"V\d+", name))
         if is_its_name and plain(text) in _QUALTRICS:
             return True
-    # With Qualtrics' own columns deleted, what shows it is words that could be no answer in their column.
+    # If Qualtrics' own columns were deleted, the sign of such a row is text that could not be an answer in its column.
     above_numbers = set()
     questions = ordinary = 0
     for name, text, column in zip(names, texts, cells[2:_ROWS_SAMPLED], strict=True):
@@ -110,5 +114,5 @@ def _is_a_cell(text: str) -> bool:
 
 
 def _is_amount(text: str) -> bool:
-    """Among numbers, a few people write "5 or more" or "twenty"."""
+    """Whether a text is an amount in words, such as "5 or more" or "twenty", as a few people write among numbers."""
     return as_range(text) is not None or _AMOUNT_IN_WORDS.fullmatch(text) is not None

@@ -15,7 +15,7 @@ from manyfolk.people.labels import same_name
 from manyfolk.people.members import Members
 
 _LARGEST_MEAN_SIZE = 10
-"""A column whose groups are larger holds a kind of household, such as "Couple", and does not say which."""
+"""The largest mean size of households. A column with larger groups holds kinds, such as "Couple", and not ids."""
 _MOST_LEVELS = 60
 _ROUNDS, _SETTLED, _LARGEST_GAP = 500, 1e-4, 0.02
 
@@ -38,7 +38,8 @@ class Households:
     """The members of a file or a pool, in their households. Draws keep the weighted shares of the columns `kept`."""
 
     def __init__(self, members: Members, column: str, kept: Sequence[str]) -> None:
-        self._members, self._column = members, column
+        self._members = members
+        self._column = column
         self._household = household_numbers(members.rows[column])
         self._sizes = np.bincount(self._household)
         attributes = [Attribute.banded(members.rows[name]) for name in kept if name != column]
@@ -47,8 +48,10 @@ class Households:
 
     def draw(self, size: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame | None]:
         """About `size` people, and how they fit the margins. Each copy of a household gets a number of its own."""
-        rng, sizes = generator(seed, "people", "households"), self._sizes
-        order, starts = np.argsort(self._household, kind="stable"), np.cumsum(sizes) - sizes
+        rng = generator(seed, "people", "households")
+        sizes = self._sizes
+        order = np.argsort(self._household, kind="stable")
+        starts = np.cumsum(sizes) - sizes
         wanted = max(1, round(size / np.average(sizes, weights=self._weights)))
         balanced = [sizes, *(codes[order[starts]] for codes in self._codes.values())]
         counts = allocate_balanced(self._weights, balanced, wanted, rng)

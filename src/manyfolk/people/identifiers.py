@@ -1,15 +1,14 @@
 """Finds the columns of a file that identify real people, and leaves them out."""
 
 import re
-import tomllib
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import polars as pl
 
+from manyfolk.core.resources import read_toml
 from manyfolk.people.labels import plain
 from manyfolk.people.population import Population
 
@@ -57,8 +56,9 @@ def without_identifiers(population: Population, used: Collection[str]) -> Popula
 
 
 def _identifies(name: str, values: pl.Series, holders: int) -> bool:
-    """`values` are the column's distinct ones, and `holders` is how many respondents have any."""
-    rules, words = _rules(), _words(name)
+    """Whether a column identifies people. `values` are its distinct values, and `holders` respondents have one."""
+    rules = _rules()
+    words = _words(name)
     if len(values) and values.str.to_lowercase().is_in(_TICKS).all():
         return False
     if _matches(words.replace(" ", ""), f"^(?:{rules['names']})$"):
@@ -78,12 +78,14 @@ def _identifies(name: str, values: pl.Series, holders: int) -> bool:
 
 
 def _have_contacts(name: str, values: pl.Series) -> pl.Series:
+    """Whether each value holds contact details, such as an address or a telephone number."""
     if _matches(_words(name), _rules()["versions"]):
         values = values.str.replace_all(r"\d+(\.\d+){3}", "")
     return values.str.contains(_verbose(_rules()["contacts"]))
 
 
 def _are_names(values: pl.Series) -> bool:
+    """Whether enough of a column's values look like people's names."""
     short = values.str.contains(r"^\p{L}[\p{L}.'’-]*(,? [\p{L}.'’-]+){0,3}$")
     words = values.str.to_lowercase().str.extract_all(r"\p{L}+")
     known = words.list.eval(pl.element().is_in(_rules()["given_names"].split())).list.any()
@@ -102,7 +104,7 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 
 def _words(name: str) -> str:
-    """RecipientFirstName, recipient_first_name and `Recipient: first name` all give `recipient first name`."""
+    """A column's name as lower-case words: RecipientFirstName and recipient_first_name give `recipient first name`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
 
@@ -125,4 +127,4 @@ def _all(names: list[str]) -> str:
 
 @cache
 def _rules() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("identifiers.toml").read_text("utf-8"))
+    return read_toml(__package__, "identifiers.toml")

@@ -12,7 +12,7 @@ from manyfolk.people.numbers import as_typed
 
 
 def read_labelled(path: Path, cleaner: Cleaner) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Cleaned, and as written."""
+    """A Stata or SPSS file's rows, both cleaned and as written."""
     import pyreadstat
 
     read: Any = pyreadstat.read_dta if path.suffix.casefold() == ".dta" else pyreadstat.read_sav
@@ -43,7 +43,8 @@ def _apply_labels(column: pl.Series, about: Any, cleaner: Cleaner) -> pl.Series:
     if letters:
         codes = {letter: 1e300 * ord(letter) for letter in letters}
         column = pl.Series(column.name, [codes.get(value, value) for value in column], pl.Float64, strict=False)
-        labels, declared = {codes.get(code, code): label for code, label in labels.items()}, list(codes.values())
+        labels = {codes.get(code, code): label for code, label in labels.items()}
+        declared = list(codes.values())
     if about.readstat_variable_types[column.name] == "float" and column.dtype.is_float():
         column = as_typed(column)
     if column.dtype.is_numeric() and (labels or declared):

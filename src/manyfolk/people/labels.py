@@ -16,19 +16,18 @@ Range = tuple[float, float]
 
 _AMOUNT = r"[$€£]?(\d+(?:\.\d+)?)(k?)"
 _UNDER, _OVER = r"(under|lessthan|below|<)[$€£]?\d", r"(over|morethan|above|>)[$€£]?\d"
-"""Bands that stop short of their edge."""
+"""Patterns for bands that exclude their own edge, such as "Under 30" and "Over 65"."""
 
 
 def plain(label: object) -> str:
     """A label or a column's name without its case and spacing. Signs stay: "A+" is not "A-"."""
-    text = (
-        re.sub(r"[\s_'’]", "", unicodedata.normalize("NFKC", str(label)).casefold()).replace("–", "-").replace("—", "-")
-    )
+    text = unicodedata.normalize("NFKC", str(label)).casefold()
+    text = re.sub(r"[\s_'’]", "", text).replace("–", "-").replace("—", "-")
     return re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)\.0+$", "", text)
 
 
 def same_name(name: str, names: Iterable[str]) -> str | None:
-    """`name` as `names` spells it."""
+    """The entry of `names` that is `name` apart from case and spacing, or None."""
     alike = [other for other in names if plain(other) == plain(name)]
     return name if name in alike else next(iter(alike), None)
 
@@ -53,6 +52,7 @@ def as_range(label: str) -> Range | None:
 
 
 def _band_holding(label: str, bands: dict[int, Range], levels: Sequence[str]) -> int:
+    """The index of the band that holds a label's number or range, or -1."""
     if not bands or (ends := as_range(label)) is None:
         return -1
     least, most = ends[0], math.floor(min(ends[1], 1e18))
@@ -95,7 +95,7 @@ def match_levels(values: pl.Series, levels: Sequence[str], column: str) -> Ints:
         standard = standard_of[label]
         holders = [level for level in levels if standard <= standards[level]] if standard else []
         if len(holders) == 1:
-            # Two labels that are both "Other" to us need not be each other.
+            # Two labels that both fall under the standard level "Other" need not mean the same.
             return exact[holders[0]] if standards[holders[0]] != {"Other"} or "other" in plain(holders[0]) else -1
         return _band_holding(label, bands, levels)
 
@@ -104,6 +104,6 @@ def match_levels(values: pl.Series, levels: Sequence[str], column: str) -> Ints:
 
 
 def quoted(labels: Iterable[object], most: int = 4) -> str:
-    """A few labels, for a message."""
+    """The first few labels in quotes, for a message."""
     shown = [repr(str(label)) for label in labels]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")

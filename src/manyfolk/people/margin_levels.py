@@ -9,22 +9,24 @@ import polars as pl
 from manyfolk.core.arrays import Ints
 from manyfolk.core.errors import InputError
 from manyfolk.people.labels import as_range, match_levels, plain, quoted
-from manyfolk.people.margins import Margin
+from manyfolk.people.margins import TargetMargin
 from manyfolk.people.vocabulary import ADULT_AGE, attribute_named, standard_levels
 
 
-def match_margin(margin: Margin, values: pl.Series, among: str) -> tuple[Margin, Ints]:
+def match_margin(margin: TargetMargin, values: pl.Series, among: str) -> tuple[TargetMargin, Ints]:
     """The margin, with levels joined where one label holds several, and each value's level in it, or -1."""
     labels = values.drop_nulls().unique(maintain_order=True)
     names = labels.cast(pl.String).to_list()
     margin = _with_soldiers_employed(_without_children(margin, names), names)
     places = match_levels(labels, margin.levels, margin.attribute).copy()
-    levels, joined = _place_the_unlisted(margin, names, places), np.arange(len(margin.levels))
+    levels = _place_the_unlisted(margin, names, places)
+    joined = np.arange(len(margin.levels))
     unheld = np.setdiff1d(joined, places)
     holders = match_levels(pl.Series(levels).gather(unheld), names, margin.attribute) if len(unheld) else unheld
     for level, label in zip(unheld[holders >= 0], holders[holders >= 0], strict=True):
         if places[label] < 0:
-            places[label], levels[level] = level, names[label]
+            places[label] = level
+            levels[level] = names[label]
         joined[level] = places[label]
     for place in np.flatnonzero(margin.shares > 0):
         is_held = joined[place] in places
@@ -37,21 +39,23 @@ def match_margin(margin: Margin, values: pl.Series, among: str) -> tuple[Margin,
 
 
 def check_cuts_no_band(level: str, others: Iterable[object], among: str, error: Callable[[str], InputError]) -> None:
+    """Refuses a level, such as "Under $50k", whose range overlaps one of the other bands."""
     band = as_range(level)
     for other in map(str, others):
         if band and (ends := as_range(other)) and ends[0] < band[1] and band[0] < ends[1]:
             raise error(f"has {level!r}, which cuts through {other!r} in {among}. Keep to its bands.")
 
 
-def _without_children(margin: Margin, names: Sequence[str]) -> Margin:
-    """The census counts children. Of "15 to 19 years", two fifths are adults."""
+def _without_children(margin: TargetMargin, names: Sequence[str]) -> TargetMargin:
+    """An age margin for adults only, since the census counts children. Of "15 to 19 years", two fifths stay."""
     if attribute_named(margin.attribute) != "age_group":
         return margin
     bands = [as_range(level) or (np.inf, np.inf) for level in margin.levels]
     adult = np.array([high >= ADULT_AGE and (low, high) != (0, ADULT_AGE) for low, high in bands])
     if adult.all() or any((as_range(name) or [ADULT_AGE])[0] < ADULT_AGE for name in names if name[:1].isdigit()):
         return margin
-    levels, shares = list(margin.levels), margin.shares * adult
+    levels = list(margin.levels)
+    shares = margin.shares * adult
     for place, (low, high) in enumerate(bands):
         if adult[place] and low < ADULT_AGE <= high < np.inf:
             levels[place] = f"{ADULT_AGE} to {high:g} years"
@@ -67,23 +71,25 @@ def _without_children(margin: Margin, names: Sequence[str]) -> Margin:
     )
 
 
-def _with_soldiers_employed(margin: Margin, names: Sequence[str]) -> Margin:
-    """The census counts the armed forces apart from the employed, and few surveys do."""
+def _with_soldiers_employed(margin: TargetMargin, names: Sequence[str]) -> TargetMargin:
+    """The margin with the armed forces counted as employed, as most surveys count them and the census does not."""
     spelled = list(map(plain, margin.levels))
     if not {"armedforces", "employed"} <= set(spelled) or "armedforces" in map(plain, names):
         return margin
-    soldiers, shares = spelled.index("armedforces"), margin.shares.copy()
+    soldiers = spelled.index("armedforces")
+    shares = margin.shares.copy()
     shares[spelled.index("employed")] += shares[soldiers]
     levels = tuple(level for place, level in enumerate(margin.levels) if place != soldiers)
     return replace(margin, levels=levels, shares=np.delete(shares, soldiers))
 
 
-def _place_the_unlisted(margin: Margin, names: Sequence[str], places: Ints) -> list[str]:
-    """A margin in another source's labels may count a group within one of its levels, without saying so.
+def _place_the_unlisted(margin: TargetMargin, names: Sequence[str], places: Ints) -> list[str]:
+    """Matches labels that a margin counts within a broader level without saying so, such as postgraduates.
 
-    Fills in `places`, and gives the levels' fuller names.
+    Fills in `places`, and returns the levels' fuller names.
     """
-    attribute, levels = attribute_named(margin.attribute), list(margin.levels)
+    attribute = attribute_named(margin.attribute)
+    levels = list(margin.levels)
     if attribute not in ("race", "education") or set(map(plain, margin.levels)) <= set(map(plain, names)):
         return levels
     meant = [standard_levels(attribute, level) for level in margin.levels]
@@ -92,7 +98,8 @@ def _place_the_unlisted(margin: Margin, names: Sequence[str], places: Ints) -> l
         if places[place] >= 0 or any(own & covered for covered in meant):
             continue
         if own == {"Postgraduate"} and {"College degree"} in meant:
-            places[place] = top = meant.index(frozenset({"College degree"}))
+            top = meant.index(frozenset({"College degree"}))
+            places[place] = top
             levels[top] = f"{margin.levels[top]} or higher"
         if own == {"Hispanic"} and (races := [level for level in margin.levels if "alone" in level]):
             raise margin.error(

@@ -32,7 +32,9 @@ _ROUNDING = 0.025
 
 
 @dataclass(frozen=True)
-class Margin:
+class TargetMargin:
+    """The share of a population that each level of one attribute should have."""
+
     attribute: str
     levels: tuple[str, ...]
     shares: Floats
@@ -46,7 +48,7 @@ class Margin:
         return margin_error(self.attribute, fault)
 
     def column(self) -> pl.Series:
-        """Each level once: as numbers, as ordered bands, or as unordered words."""
+        """A column with each level once: as numbers, as ordered bands, or as unordered words."""
         levels = numbers_if_all_are(pl.Series(self.attribute, self.levels))
         if levels.dtype.is_numeric():
             return levels
@@ -67,8 +69,8 @@ def margin_error(attribute: str, fault: str) -> InputError:
     return InputError(f"The margin for {attribute} {fault}", (*_KEY, attribute))
 
 
-def read_margins(given: Path | InlineMargins) -> list[Margin]:
-    """Counts, percentages or fractions, as shares of 1."""
+def read_margins(given: Path | InlineMargins) -> list[TargetMargin]:
+    """Reads margins from a file or a study. Counts, percentages and fractions all become shares of 1."""
     margins, in_percent, counted = _from_file(given) if isinstance(given, Path) else _from_study(given)
     for margin in margins:
         if not margin.shares.sum() > 0:
@@ -82,12 +84,13 @@ def read_margins(given: Path | InlineMargins) -> list[Margin]:
     return [replace(m, attribute=column_name(m.attribute), shares=m.shares / m.shares.sum()) for m in margins]
 
 
-def _from_study(given: InlineMargins) -> tuple[list[Margin], set[str], bool]:
-    margins: list[Margin] = []
+def _from_study(given: InlineMargins) -> tuple[list[TargetMargin], set[str], bool]:
+    """The study's own margins, the attributes that it gives in per cent, and False, since none is marked as counts."""
+    margins: list[TargetMargin] = []
     in_percent = set()
     for attribute, shares in given.items():
         text = pl.Series(list(shares.values()), dtype=pl.String)
-        margin = Margin(attribute, tuple(shares), lenient_numbers(text.str.strip_suffix("%")).to_numpy())
+        margin = TargetMargin(attribute, tuple(shares), lenient_numbers(text.str.strip_suffix("%")).to_numpy())
         for level, share in zip(margin.levels, margin.shares, strict=True):
             if not 0 <= share < np.inf:
                 raise margin.error(f"gives {level!r} the share {shares[level]!r}. Write it as 0.25, 25% or 2500.")
@@ -99,22 +102,25 @@ def _from_study(given: InlineMargins) -> tuple[list[Margin], set[str], bool]:
     return margins, in_percent, False
 
 
-def _from_file(path: Path) -> tuple[list[Margin], set[str], bool]:
-    if (grid := read_grid(path, _KEY)) and is_census_table(grid):
+def _from_file(path: Path) -> tuple[list[TargetMargin], set[str], bool]:
+    """A file's margins, the attributes that it gives in per cent, and whether its numbers are marked as counts."""
+    grid = read_grid(path, _KEY)
+    if grid and is_census_table(grid):
         with reading(path, _KEY):
             table = census_counts(grid)
         note = f"The census table in {path.name} gives its adults' shares by {', '.join(table)}."
-        return (
-            [Margin(name, (*own,), np.array([*own.values()]), path, (note,)) for name, own in table.items()],
-            set(),
-            True,
-        )
+        margins = [
+            TargetMargin(name, tuple(own), np.array(list(own.values())), path, (note,)) for name, own in table.items()
+        ]
+        return margins, set(), True
     # A census may well count those who refused.
     frame = read_table(path, key=_KEY, keep_labels=NO_ANSWER, expected=_HEADINGS["attribute"])
     attribute, level, share = (_column(frame, names, path) for names in _HEADINGS.values())
     totals = pl.Series([is_total(str(own or name)) for name, own in frame.select(attribute, level).rows()])
     for column in (attribute, level, share):
-        for row in (frame[column].is_null() & ~totals).arg_true().head(1):
+        empty = frame[column].is_null() & ~totals
+        if empty.any():
+            row = empty.arg_true()[0]
             raise InputError(f"{path.name}: data row {row + 1} has no {column}. Fill it in, or delete the row.", _KEY)
     text = frame[share].cast(pl.String)
     numbers = numbers_if_all_are(text.str.strip_suffix("%")) if text.str.ends_with("%").any() else frame[share]
@@ -128,7 +134,7 @@ def _from_file(path: Path) -> tuple[list[Margin], set[str], bool]:
     )
     rows = rows.filter(~totals)
     groups = rows.group_by("attribute", maintain_order=True)
-    margins = [Margin(g["attribute"][0], tuple(g["level"]), g["share"].to_numpy(), path) for _, g in groups]
+    margins = [TargetMargin(g["attribute"][0], tuple(g["level"]), g["share"].to_numpy(), path) for _, g in groups]
     return margins, set(rows.filter("percent")["attribute"]), plain(share) == "count"
 
 
@@ -138,20 +144,19 @@ def _column(frame: pl.DataFrame, names: tuple[str, ...], path: Path) -> str:
     raise InputError(f"{path.name} has no column {names[0]!r}, only {quoted(frame.columns)}. {LAYOUT}", _KEY)
 
 
-def _check_levels_are_apart(margin: Margin) -> None:
-    """The census prints sums such as "65 years and over" among their parts."""
+def _check_levels_are_apart(margin: TargetMargin) -> None:
+    """Refuses levels that overlap, as when the census prints "65 years and over" among its parts."""
     if (attribute := attribute_named(margin.attribute)) is None:
         return
     levels = [(level, as_range(level) or (0, 0), standard_levels(attribute, level)) for level in margin.levels]
     for (first, band, covered), (second, other_band, other_covered) in combinations(levels, 2):
-        if (band[0] < other_band[1] and other_band[0] < band[1]) or (
-            covered & other_covered and covered != other_covered
-        ):
+        bands_overlap = band[0] < other_band[1] and other_band[0] < band[1]
+        if bands_overlap or (covered & other_covered and covered != other_covered):
             raise margin.error(f"counts some people twice, in {first!r} and in {second!r}. Delete one of them.")
 
 
-def _check_sums(margins: list[Margin], in_percent: set[str], counted: bool) -> None:
-    """Shares must sum to 1 or to 100, or else be counts of one population."""
+def _check_sums(margins: list[TargetMargin], in_percent: set[str], counted: bool) -> None:
+    """Refuses margins unless their shares sum to 1 or to 100, or else are counts of one population."""
     others = [m for m in margins if all(abs(m.shares.sum() / whole - 1) > _ROUNDING for whole in (1, 100))]
     totals = [float(margin.shares.sum()) for margin in others]
     for margin, total in zip(others, totals, strict=True):

@@ -40,7 +40,7 @@ def numbers_if_all_are(text: pl.Series, decimal_comma: bool = False) -> pl.Serie
 
 
 def _in_ascii(text: pl.Series) -> pl.Series:
-    """With the digits and marks of any script as 0 to 9, a point, a comma and a hyphen."""
+    """The text with the digits and marks of any script as 0 to 9, a point, a comma and a hyphen."""
     if not text.str.contains(_FOREIGN).any():
         return text
     foreign = text.str.extract_all(_FOREIGN).explode().drop_nulls().unique()
@@ -54,7 +54,7 @@ def _is_ambiguous(text: pl.Series) -> bool:
 
 
 def _standardised(text: pl.Series, decimal_comma: bool) -> pl.Series:
-    """With decimal points and no thousands marks, if the column as a whole shows which mark is which."""
+    """The text with decimal points and no thousands marks, if the column as a whole shows which mark is which."""
     if _is_ambiguous(text):
         return text
     if text.str.contains(_POINT_STYLE).all():
@@ -74,8 +74,9 @@ def lenient_numbers(values: pl.Series) -> pl.Series:
 
 
 def as_typed(column: pl.Series) -> pl.Series:
-    """Single precision stores 0.1 as 0.10000000149. Whole numbers are exact, and may be ids."""
-    stored, shortest = column.cast(pl.Float64), column.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
+    """Single-precision numbers as they were typed: 0.1 and not 0.10000000149. Whole numbers, which may be ids, stay."""
+    stored = column.cast(pl.Float64)
+    shortest = column.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
     return stored.zip_with(stored == stored.floor(), shortest)
 
 

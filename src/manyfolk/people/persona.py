@@ -1,15 +1,14 @@
-"""A person in their own words, as the model is told of them."""
+"""Personas: the first-person descriptions of people that the model reads."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import polars as pl
 
+from manyfolk.core.resources import read_toml
 from manyfolk.people.attributes import short_number
 from manyfolk.people.states import STATE_NAMES, state_codes
 from manyfolk.people.vocabulary import attribute_named
@@ -23,7 +22,7 @@ _POLITICS = ("ideology", "state", "party")
 
 @cache
 def _phrases() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("persona.toml").read_text("utf-8"))
+    return read_toml(__package__, "persona.toml")
 
 
 @cache
@@ -32,6 +31,7 @@ def _holds_states(name: str) -> bool:
 
 
 def _has_phrases(column: pl.Series) -> bool:
+    """Whether every value of a column has a phrase of its own, so that it needs no plain sentence."""
     if _holds_states(column.name):
         return all(state_codes(column.drop_nulls().unique().cast(pl.String).to_list(), column.name).values())
     return column.name in _phrases() and set(column.drop_nulls().unique()) <= _phrases()[column.name].keys()
@@ -39,7 +39,7 @@ def _has_phrases(column: pl.Series) -> bool:
 
 @cache
 def _phrase(name: str, value: object) -> str | None:
-    """For a column that has phrases, where a state's number is therefore its FIPS code."""
+    """The phrase for a value of a column that has phrases. In such a column, a state's number is its FIPS code."""
     if _holds_states(name):
         return STATE_NAMES.get(state_codes([str(value)], "fips")[str(value)] or "")
     return _phrases()[name].get(str(value))
@@ -51,10 +51,15 @@ def _with_article(words: str) -> str:
 
 @dataclass(frozen=True)
 class Persona:
-    """Every token that two people do not share costs model time, so the text is terse and politics comes last."""
+    """Writes the persona of any person in a population.
+
+    Every token that two people do not share costs model time, so the text is terse and politics comes last.
+    """
 
     describe: tuple[str, ...]
+    """The attributes that the model is told."""
     phrased: tuple[str, ...]
+    """The attributes whose values have phrases of their own."""
 
     @classmethod
     def of(cls, people: pl.DataFrame, describe: Sequence[str]) -> "Persona":
@@ -62,6 +67,7 @@ class Persona:
 
     @property
     def spoken_order(self) -> tuple[str, ...]:
+        """The attributes in the order in which a persona gives them."""
         opening = [name for name in _SELF + _CIRCUMSTANCES if name in self.phrased]
         closing = [name for name in _POLITICS if name in self.phrased and "party" in self.phrased]
         return (*opening, *(name for name in self.describe if name not in opening + closing), *closing)
@@ -86,6 +92,7 @@ class Persona:
 
 
 def _plain(name: str, value: object) -> str:
+    """The plain sentence for a value that has no phrase, such as "My religion is Buddhist"."""
     text = short_number(value) if isinstance(value, float) else " ".join(str(value).split())
     if _holds_states(name) and text in STATE_NAMES.values():
         return f"I live in {text}"

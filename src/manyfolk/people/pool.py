@@ -19,13 +19,15 @@ _KEY = ("people", "from")
 
 @dataclass(frozen=True)
 class PoolAbout:
+    """The metadata that is saved with a pool."""
+
     name: str
-    """Who they are, to follow a number: "US adults"."""
+    """Words for the people, to follow their number: "US adults"."""
     describe: tuple[str, ...]
     """The attributes that the model is told, the most telling last."""
     notes: tuple[str, ...] = ()
     synthetic: bool = False
-    """Whether they were made to match their population, so that a study's margins are a what-if, not a correction."""
+    """Whether the people were made to match a population, so that margins are a what-if and not a correction."""
     model_labelled: tuple[str, ...] = ()
     """The attributes that a model inferred."""
 
@@ -49,7 +51,7 @@ def save_pool(table: pl.DataFrame, about: PoolAbout, file: Path) -> None:
 
 
 def pool_about(file: Path) -> PoolAbout | None:
-    """What a pool says of itself, or None if the file is not a pool."""
+    """A pool's metadata, or None if the file is not a pool."""
     if not _is_parquet(file) or not file.is_file():
         return None
     try:
@@ -67,7 +69,7 @@ def pool_about(file: Path) -> PoolAbout | None:
 
 
 def read_pool(file: Path, about: PoolAbout) -> pl.DataFrame:
-    """The table as it was saved."""
+    """A pool's table as it was saved, once it is checked against the pool's metadata."""
     with reading(file, _KEY):
         table = read_parquet(file)
     if fault := _fault(table, about):
@@ -84,6 +86,7 @@ def _unreadable(file: Path, error: Exception) -> InputError:
 
 
 def _fault(table: pl.DataFrame, about: PoolAbout) -> str | None:
+    """Why a table cannot be a pool with this metadata, or None if it can."""
     if absent := [name for name in ("weight", *about.describe, *about.model_labelled) if name not in table.columns]:
         return f"the people have no column {absent[0]!r}"
     if "person" in table.columns:

@@ -10,8 +10,13 @@ _PLURAL = re.compile(r"\b(?:(adult|respondent|author)s|people)\b")
 
 @dataclass(frozen=True)
 class Population:
+    """A study's people, with the attributes that describe them and notes on how they were made."""
+
     table: pl.DataFrame
-    """`person` (0, 1, 2...), `weight` (positive), then the attributes. Ordered categories are Enums, in order."""
+    """A row for each person: `person` (0, 1, 2...), `weight` (positive), then the attributes.
+
+    Ordered categories are Enums, in order.
+    """
     describe: tuple[str, ...]
     """The attributes that the model is told, the most telling last."""
     reference: pl.DataFrame
@@ -20,19 +25,19 @@ class Population:
     Surrogates are fitted on them, so a larger run of a study finds its answers in the cache.
     """
     name: str
-    """Who they are, to follow a number: "US adults", "respondents from panel.csv"."""
+    """Words for the people, to follow their number: "US adults", "respondents from panel.csv"."""
     fit: pl.DataFrame | None = None
-    """For people matched to margins: attribute, level, target, achieved (shares), for each margin."""
+    """For people matched to margins, a row for each attribute and level, with its target and achieved share."""
     notes: tuple[str, ...] = ()
     """What had to be assumed or left out, as sentences for the report."""
     synthetic: bool = False
-    """Whether they were made to match their population, rather than found."""
+    """Whether the people were made to match a population, and are not real individuals."""
     model_labelled: tuple[str, ...] = ()
     """The attributes that a model inferred."""
 
     @property
     def counted(self) -> str:
-        """Their number and their name: "2,000 US adults", "1 respondent from panel.csv"."""
+        """The people's number and name: "2,000 US adults", "1 respondent from panel.csv"."""
         if self.table.height > 1:
             return f"{self.table.height:,} {self.name}"
         return "1 " + _PLURAL.sub(lambda found: found[1] or "person", self.name, count=1)

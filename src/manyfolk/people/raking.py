@@ -7,7 +7,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.people.labels import match_levels, quoted
-from manyfolk.people.margins import Margin
+from manyfolk.people.margins import TargetMargin
 
 Target = tuple[Ints, Floats]
 """Each row's level, or -1 where it is unknown, and the share that each level should have."""
@@ -50,7 +50,7 @@ def _trimmed(weights: Floats, cap: float) -> Floats:
     return clipped / clipped.mean()
 
 
-def meet_margins(weights: Floats, margins: Sequence[tuple[Ints, Margin]], among: str) -> Floats:
+def meet_margins(weights: Floats, margins: Sequence[tuple[Ints, TargetMargin]], among: str) -> Floats:
     """Like `ipf`, but a margin that cannot be met is an error. `among` names the rows, for its message."""
     for codes, margin in margins:
         empty = (np.bincount(codes, weights, len(margin.levels)) == 0) & (margin.shares > 0)
@@ -85,7 +85,7 @@ def rake(aligned: pl.DataFrame, margins: pl.DataFrame) -> Floats:
 
 
 def _pool_thin_levels(codes: Ints, shares: Floats) -> Target:
-    """Levels with few respondents are raked as one; if they are still few, they are not raked."""
+    """A target in which levels with few respondents are merged. If they are still few, they are not raked."""
     counts = np.bincount(codes + 1, minlength=len(shares) + 1)[1:]
     thin = counts < _FEWEST_IN_A_LEVEL
     pool = len(shares) if counts[thin].sum() >= _FEWEST_IN_A_LEVEL else -1

@@ -1,4 +1,4 @@
-"""People who come from a survey file, which says nothing of itself."""
+"""People who come from a survey file, which has none of a pool's metadata."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,10 +8,10 @@ from polars import selectors
 
 from manyfolk.core.errors import InputError
 from manyfolk.people.align import find_attribute
-from manyfolk.people.birth_years import MEND, holds_birth_years, with_ages
+from manyfolk.people.birth_years import BIRTH_YEARS_ADVICE, holds_birth_years, with_ages
 from manyfolk.people.files import read_survey, read_weights, require_column, set_aside
 from manyfolk.people.labels import quoted, same_name
-from manyfolk.people.margins import Margin
+from manyfolk.people.margins import TargetMargin
 from manyfolk.people.members import Members
 from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.settings import PeopleSettings
@@ -25,7 +25,7 @@ class Respondents(Members):
     """The usable rows of a file, narrowed and weighted as the study asks."""
 
     def __init__(
-        self, path: Path, settings: PeopleSettings, margins: Sequence[Margin], shifts: Sequence[Shift]
+        self, path: Path, settings: PeopleSettings, margins: Sequence[TargetMargin], shifts: Sequence[Shift]
     ) -> None:
         self._path = path
         expected = settings.describe or [name for names in COLUMN_NAMES.values() for name in names]
@@ -34,8 +34,10 @@ class Respondents(Members):
         )
         notes: list[str] = []
         rows = with_ages(file.rows, file.questions, notes)
-        if (ages := find_attribute(rows, "age")) is not None and holds_birth_years(ages):
-            raise InputError(f"{path.name}: the column {ages.name!r} holds years of birth. {MEND}", ("people", "from"))
+        ages = find_attribute(rows, "age")
+        if ages is not None and holds_birth_years(ages):
+            problem = f"{path.name}: the column {ages.name!r} holds years of birth."
+            raise InputError(f"{problem} {BIRTH_YEARS_ADVICE}", ("people", "from"))
         super().__init__(rows, np.ones(rows.height), path.name)
         self.notes += notes
         if settings.weight:
@@ -48,7 +50,8 @@ class Respondents(Members):
         renamed = self._free_reserved_names(settings.weight)
         self.describe = tuple(renamed.get(name, name) for name in described)
 
-    def _described(self, names: Sequence[str], margins: Sequence[Margin | Shift]) -> list[str]:
+    def _described(self, names: Sequence[str], margins: Sequence[TargetMargin | Shift]) -> list[str]:
+        """The columns that the model is told: those named, or else those with margins and the usual demographics."""
         if names:
             found = (
                 require_column(self.rows, name, self._path, ("people", "describe", i)) for i, name in enumerate(names)
@@ -76,14 +79,15 @@ class Respondents(Members):
                 )
 
     def _free_reserved_names(self, weight: str | None) -> dict[str, str]:
-        """Every population has its own `person` and `weight`. Gives the new names of the file's."""
+        """Renames the file's own `person` and `weight`, which every population reserves. Returns the new names."""
         renamed: dict[str, str] = {}
         for name in ("person", "weight"):
             own = next((column for column in self.rows.columns if column.casefold() == name), None)
             if own is None:
                 continue
             if name == "weight" and weight and same_name(weight, self.rows.columns) == own:
-                self.rows, renamed[own] = self.rows.drop(own), name
+                self.rows = self.rows.drop(own)
+                renamed[own] = name
                 continue
             self.rows, renamed[own] = set_aside(self.rows, own)
             advice = " To weight people by it, add `weight: weight`." if name == "weight" and not weight else ""

@@ -53,7 +53,8 @@ def _margins(value: Any, _: ValidatorFunctionWrapHandler, info: ValidationInfo) 
     margins = TypeAdapter(InlineMargins, config={"coerce_numbers_to_str": True}).validate_python(value)
     for attribute, shares in value.items():
         # Python reads +1 as 1, which alone would be a share of everyone.
-        if len(shares) == 1 and isinstance(share := next(iter(shares.values())), int | float) and share > 0:
+        share = next(iter(shares.values()), None)
+        if len(shares) == 1 and isinstance(share, int | float) and share > 0:
             message = f"The number {share} could be a share or a change. Write text: '+{share}' for a change in points"
             raise Mistake(f"{message}, or '100%' for everyone.", str(attribute))
     return margins
@@ -74,7 +75,7 @@ class PeopleSettings(Settings):
     where: Text | None = None
     """A SQL condition that picks a subgroup, such as `age >= 65`."""
     year: Annotated[int, Field(ge=2016)] | None = None
-    """For `us-adults`: an election year. Up to 2020, party and ideology date from before that election."""
+    """For `us-adults`: the year of a vote to forecast. Up to 2020, party and ideology date from before that vote."""
     margins: Annotated[Path | InlineMargins | None, WrapValidator(_margins)] = None
     """Shares to match: a file with the columns attribute, level and share, or `{attribute: {level: share}}`.
 
@@ -102,7 +103,10 @@ class PeopleSettings(Settings):
 
     @property
     def is_us_adults(self) -> bool:
-        """With no `from`, margins alone make people of any country, unless another key needs US adults."""
+        """Whether the people are us-adults.
+
+        With no `from`, margins alone make people of any country, unless another key needs US adults.
+        """
         if self.source is not None:
             return self.source == US_ADULTS
         return bool(self.margins is None or self.state or self.year or self.signed_margins)

@@ -10,7 +10,7 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.people.labels import match_levels, quoted, same_name
 from manyfolk.people.margin_levels import check_cuts_no_band
-from manyfolk.people.margins import Margin, margin_error
+from manyfolk.people.margins import TargetMargin, margin_error
 from manyfolk.people.numbers import lenient_numbers
 from manyfolk.people.settings import InlineMargins
 
@@ -19,6 +19,8 @@ _NEGLIGIBLE = 1e-9
 
 @dataclass(frozen=True)
 class Shift:
+    """A change, in percentage points, to the shares of some levels of one attribute."""
+
     attribute: str
     points: dict[str, float] = field(default_factory=dict)
     """The change for each level that is named. With none, the shares are held as they are."""
@@ -26,8 +28,8 @@ class Shift:
     def error(self, fault: str) -> InputError:
         return margin_error(self.attribute, fault)
 
-    def applied(self, values: pl.Series, weights: Floats, among: str) -> tuple[Ints, Margin]:
-        """Each row's level, and the shares after the change. The named levels come first; the rest give way."""
+    def applied(self, values: pl.Series, weights: Floats, among: str) -> tuple[Ints, TargetMargin]:
+        """Each row's level, and the margin after the change. The named levels come first, and the rest are rescaled."""
         codes, levels = self._levels(values, among)
         shares = np.bincount(codes, weights, len(levels)) / weights.sum()
         named, rest = np.split(shares, [len(self.points)])
@@ -44,9 +46,10 @@ class Shift:
         if left < -_NEGLIGIBLE:
             raise self.error(f"would give {quoted(self.points)} {1 - left:.1%} together. Ask for smaller changes.")
         shares = np.append(wanted, rest / rest.sum() * left if rest.any() else rest)
-        return codes, Margin(self.attribute, levels, np.where(shares > _NEGLIGIBLE, shares, 0))
+        return codes, TargetMargin(self.attribute, levels, np.where(shares > _NEGLIGIBLE, shares, 0))
 
-    def note(self, applied: Margin) -> str:
+    def note(self, applied: TargetMargin) -> str:
+        """A sentence for the report that gives each share before and after the change."""
         moves = [
             f"{level} from {share - points / 100:.1%} to {share:.1%}"
             for (level, points), share in zip(self.points.items(), applied.shares, strict=False)
@@ -57,9 +60,10 @@ class Shift:
         named = tuple(self.points)
         codes = match_levels(values, named, self.attribute)
         others = values.filter(codes < 0).unique().sort(nulls_last=True).cast(pl.String)
-        for index in np.flatnonzero(np.bincount(codes + 1, minlength=len(named) + 1)[1:] == 0):
-            advice = suggest(named[index], values.drop_nulls().unique().sort())
-            raise self.error(f"cannot be met: nobody in {among} is {named[index]!r}. {advice}")
+        absent = np.flatnonzero(np.bincount(codes + 1, minlength=len(named) + 1)[1:] == 0)
+        if len(absent):
+            advice = suggest(named[absent[0]], values.drop_nulls().unique().sort())
+            raise self.error(f"cannot be met: nobody in {among} is {named[absent[0]]!r}. {advice}")
         if named and values.dtype.is_numeric():
             return np.where(codes < 0, len(named), codes), (*named, "(any other)")
         for level in named:
@@ -70,7 +74,8 @@ class Shift:
         return np.where(codes < 0, len(named) + places, codes).astype(np.int32), (*named, *labels)
 
 
-def read_shifts(given: InlineMargins, beside: Sequence[Margin]) -> list[Shift]:
+def read_shifts(given: InlineMargins, beside: Sequence[TargetMargin]) -> list[Shift]:
+    """Reads a study's signed margins. An attribute may not also have a margin among those `beside`."""
     shifts: list[Shift] = []
     for attribute, changes in given.items():
         if same_name(attribute, [margin.attribute for margin in beside] + [shift.attribute for shift in shifts]):

@@ -1,4 +1,4 @@
-"""Synthetic US adults. People stay in groups of identical ones, which each attribute splits, until the very end."""
+"""Synthetic US adults. They are drawn as groups of identical people, which each attribute in turn splits further."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from manyfolk.core.randomness import generator, uniform
 from manyfolk.people.allocation import shuffled_rows, split
 from manyfolk.people.labels import as_range, match_levels, quoted, same_name
 from manyfolk.people.margin_levels import match_margin
-from manyfolk.people.margins import Margin
+from manyfolk.people.margins import TargetMargin
 from manyfolk.people.raking import ipf, meet_margins
 from manyfolk.people.states import REGION_OF_STATE
 from manyfolk.people.us_summaries import CENSUS, CHAIN, age_shares, cell_codes, chances, state_table
@@ -23,19 +23,19 @@ _REGION_CODES = np.array([LEVELS["region"].index(REGION_OF_STATE[state]) for sta
 
 @dataclass(frozen=True)
 class _Goal:
-    """A margin on one of our attributes. Its levels may be broader than ours."""
+    """A margin on one attribute of us-adults. The margin's levels may be broader than the attribute's."""
 
-    margin: Margin
+    margin: TargetMargin
     level_of: Ints
-    """For each of our levels, the margin's."""
+    """For each level of the attribute, the index of the margin's level that holds it."""
     years: Floats | None = None
-    """The share of each year of age, where the margin divides our age groups."""
+    """The share of each year of age, where the margin's bands divide the usual age groups."""
 
 
 class UsAdults:
     """Adult citizens of some states, or of all if none is named, with any margins that replace the usual ones."""
 
-    def __init__(self, states: Sequence[str], margins: Sequence[Margin], year: int | None) -> None:
+    def __init__(self, states: Sequence[str], margins: Sequence[TargetMargin], year: int | None) -> None:
         self._year = year
         cells = cell_codes(CENSUS)
         cells["region"] = _REGION_CODES[cells["state"]]
@@ -46,7 +46,7 @@ class UsAdults:
         self.notes = [note for goal in given.values() for note in goal.margin.notes]
         self._goals = {
             attribute: _Goal(
-                Margin(attribute, LEVELS[attribute], np.bincount(cells[attribute], table) / table.sum()),
+                TargetMargin(attribute, LEVELS[attribute], np.bincount(cells[attribute], table) / table.sum()),
                 np.arange(len(LEVELS[attribute])),
             )
             for attribute in CENSUS
@@ -60,7 +60,7 @@ class UsAdults:
         self._table = table.reshape([len(LEVELS[attribute]) for attribute in CENSUS])
 
     def draw(self, size: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The people's attributes, and how they fit the margins."""
+        """Draws the people's attributes, and says how they fit the margins."""
         codes: dict[str, Ints] = {}
         counts: Ints = np.array([size])
         for attribute in (*CENSUS, *CHAIN):
@@ -80,6 +80,7 @@ class UsAdults:
         return people.insert_column(people.get_column_index("age_group"), ages), fit.filter(pl.col("target") > 0)
 
     def _chances(self, attribute: str, codes: dict[str, Ints], counts: Ints) -> Floats:
+        """The probabilities [group, level] of an attribute, given each group's attributes so far."""
         if attribute in CENSUS:
             axis = CENSUS.index(attribute)
             so_far = self._table.sum(axis=tuple(range(axis + 1, len(CENSUS))))
@@ -93,7 +94,7 @@ class UsAdults:
         return ipf((usual * counts[:, None]).ravel(), targets).reshape(usual.shape)
 
 
-def _goals(margins: Sequence[Margin]) -> dict[str, _Goal]:
+def _goals(margins: Sequence[TargetMargin]) -> dict[str, _Goal]:
     goals: dict[str, _Goal] = {}
     for margin in margins:
         attribute = same_name(margin.attribute, LEVELS) or attribute_named(margin.attribute)
@@ -101,13 +102,14 @@ def _goals(margins: Sequence[Margin]) -> dict[str, _Goal]:
             raise margin.error(f"names no attribute of us-adults. {suggest(margin.attribute, LEVELS)}")
         if attribute in goals:
             raise margin.error(f"repeats that for {goals[attribute].margin.attribute}. Keep one.")
-        goals[attribute] = (
-            _by_year(margin) if attribute == "age_group" and _divides_ages(margin) else _goal(margin, attribute)
-        )
+        if attribute == "age_group" and _divides_ages(margin):
+            goals[attribute] = _by_year(margin)
+        else:
+            goals[attribute] = _goal(margin, attribute)
     return goals
 
 
-def _goal(margin: Margin, attribute: str) -> _Goal:
+def _goal(margin: TargetMargin, attribute: str) -> _Goal:
     ours = LEVELS[attribute]
     margin, level_of = match_margin(margin, pl.Series(ours), f"us-adults, which has {', '.join(ours)}")
     _check_has_every_level(margin, level_of, ours)
@@ -120,20 +122,23 @@ def _goal(margin: Margin, attribute: str) -> _Goal:
     return _Goal(replace(margin, levels=(*margin.levels, "(any other)"), shares=shares), level_of % len(shares))
 
 
-def _check_has_every_level(margin: Margin, level_of: Ints, ours: Sequence[str]) -> None:
+def _check_has_every_level(margin: TargetMargin, level_of: Ints, ours: Sequence[str]) -> None:
     if unknown := [level for place, level in enumerate(margin.levels) if place not in level_of]:
         advice = f"Choose from: {', '.join(ours)}." if len(ours) < 10 else suggest(unknown[0], ours)
         raise margin.error(f"has the level {unknown[0]!r}, which us-adults lacks. {advice}")
 
 
-def _divides_ages(margin: Margin) -> bool:
+def _divides_ages(margin: TargetMargin) -> bool:
+    """Whether an age margin has bands that cut through the usual age groups."""
     joined = match_levels(pl.Series(LEVELS["age_group"]), margin.levels, "age")
     return all(map(as_range, margin.levels)) and len(set(joined) - {-1}) < len(margin.levels)
 
 
-def _by_year(margin: Margin) -> _Goal:
-    """Within each of the margin's bands, years of age keep their usual ratios."""
-    (years, groups), usual, ours = _years_and_groups(), age_shares(), LEVELS["age_group"]
+def _by_year(margin: TargetMargin) -> _Goal:
+    """The goal for an age margin with bands of its own. Within each band, years of age keep their usual ratios."""
+    years, groups = _years_and_groups()
+    usual = age_shares()
+    ours = LEVELS["age_group"]
     margin, bands = match_margin(margin, years, "us-adults")
     _check_has_every_level(margin, bands, [f"{years[0]} to {years[-1]} years"])
     shares = usual * np.append(margin.shares / np.bincount(bands + 1, usual)[1:], 0)[bands]
@@ -147,7 +152,9 @@ def _years_and_groups() -> tuple[pl.Series, Ints]:
 
 
 def _draw_ages(age_groups: Ints, wanted: Floats | None, seed: int) -> Ints:
-    (years, groups), shares = _years_and_groups(), age_shares() if wanted is None else wanted
+    """Draws each person's age in years within their age group."""
+    years, groups = _years_and_groups()
+    shares = age_shares() if wanted is None else wanted
     draws = uniform(np.arange(len(age_groups)), seed, "people", "age")
     if wanted is not None:
         # Spread evenly within each group, the ages meet a margin as closely as the groups do.

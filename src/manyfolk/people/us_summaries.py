@@ -15,10 +15,12 @@ from manyfolk.people.vocabulary import LEVELS
 CENSUS = ("state", "race", "education", "age_group", "gender")
 """The axes of the census table."""
 CHAIN = ("income", "employment", "party", "ideology")
-"""Each of these is drawn given the census attributes and those before it."""
+"""The attributes that are drawn in turn, each given the census attributes and those before it."""
 STATE_MARGINS = (("race", "education"), ("age_group",), ("gender",))
 SURVEY_YEAR = 2020
-"""The usual people rest on this year's surveys, so a forecast of its election, or of one before, cannot use them."""
+"""The year of the surveys behind the usual people. A forecast for that year, or an earlier one, cannot use them."""
+CES = "the Cooperative Election Study"
+EARLIER_POLITICS_NOTE = f"Party and ideology are as {CES} found them before the 2016 election."
 
 
 @cache
@@ -27,11 +29,12 @@ def _summaries() -> dict[str, Any]:
 
 
 def needs_earlier_politics(year: int | None) -> bool:
+    """Whether a study of that year needs party and ideology from surveys before `SURVEY_YEAR`."""
     return year is not None and year <= SURVEY_YEAR
 
 
 def _summaries_for(year: int | None) -> dict[str, Any]:
-    """The census tables and conditionals that a study of that election year may use."""
+    """The census tables and conditionals that a study of that year may use."""
     return _summaries()["before_2016_election" if needs_earlier_politics(year) else "usual"]
 
 

@@ -82,7 +82,7 @@ _SPELLINGS = {
     },
 }
 
-# Labels that cover several of our levels. They show a coarser scale, whose other labels cannot be trusted either:
+# Labels that cover several standard levels. They show a coarser scale, whose other labels cannot be trusted either:
 # beside "No college degree", "College degree" includes postgraduates.
 _SPANS = {
     "race": {_NOT_HISPANIC: ("White", "Black", "Other"), "non ?white": LEVELS["race"][1:]},
@@ -125,6 +125,7 @@ def standard_level(attribute: str | None, label: str) -> str | None:
 
 
 def is_too_broad(attribute: str | None, label: str) -> bool:
+    """Whether a label covers several levels of us-adults, as "No college degree" does."""
     return len(standard_levels(attribute, label)) > 1
 
 

@@ -1,13 +1,12 @@
 """Has the language model read authors' posts, and say what kind of person wrote them."""
 
-import tomllib
 from collections.abc import Sequence
-from importlib.resources import files
 
 import numpy as np
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
+from manyfolk.core.resources import read_toml
 from manyfolk.people.posts.authors import Author, leading
 from manyfolk.predictors.backends.protocol import Choice
 from manyfolk.predictors.gateway import TextGateway
@@ -15,20 +14,24 @@ from manyfolk.predictors.question import ORDERS, fill, offered
 from manyfolk.stats.logits import centred_logits, from_logits
 
 CHARACTERS_READ = 800
-_WORDS = tomllib.loads(files(__package__).joinpath("labelling.toml").read_text("utf-8"))
+_WORDS = read_toml(__package__, "labelling.toml")
 
 
 def ask_model(
     gateway: TextGateway, authors: Sequence[Author], attributes: Sequence[tuple[str, tuple[str, ...]]]
 ) -> list[Floats]:
-    """[author, level] for each attribute, over both orders of its levels. NaN if either went unanswered."""
+    """The model's probabilities [author, level] for each attribute, averaged over both orders of the levels.
+
+    An author's row is NaN if either order went unanswered.
+    """
     # One request, so that a local model reads an author's posts once for all the attributes.
     choices = [_choice(author, *asked, order) for author in authors for asked in attributes for order in range(ORDERS)]
     answers = gateway.choose(choices, "labels").reshape(len(authors), len(attributes), ORDERS, -1)
     labels = []
     for place, (attribute, levels) in enumerate(attributes):
         labels.append(from_logits(centred_logits(answers[:, place, :, : len(levels)]).mean(axis=1)))
-        if (unanswered := np.isnan(labels[-1][:, 0]).sum()) * 2 > len(authors):
+        unanswered = np.isnan(labels[-1][:, 0]).sum()
+        if unanswered * 2 > len(authors):
             raise RunStopped(
                 f"The model gave no {attribute} for {unanswered:,} of {len(authors):,} authors. "
                 f"{gateway.why_unanswered('labels')} Leave it out of posts.infer, or use another model."

@@ -99,7 +99,7 @@ def test_an_unclosed_quotation_mark_costs_only_its_own_line(tmp_path):
         ("a.xlsx", "", {}, "Save it as .jsonl or .csv"),
     ],
 )
-def test_a_bad_file_is_told_its_mend(tmp_path, name, content, columns, message):
+def test_a_bad_file_is_explained(tmp_path, name, content, columns, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, name, content, **columns)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from manyfolk.people.posts.privacy import Names, without_contacts
+from manyfolk.people.posts.privacy import AuthorNames, without_contacts
 
 
 @pytest.mark.parametrize(
@@ -33,11 +33,11 @@ def test_contacts_are_struck_and_the_rest_stays(post, left):
     ],
 )
 def test_authors_names_are_struck_without_their_at_signs(post, left):
-    names = Names(["SenJaneDoe", "Omar Haddad", "cy_77", "8812345", "12", "a"], [])
+    names = AuthorNames(["SenJaneDoe", "Omar Haddad", "cy_77", "8812345", "12", "a"], [])
     assert names.strike([post], "SenJaneDoe") == [left]
 
 
 def test_a_name_that_is_an_everyday_word_is_struck_only_from_its_owners_posts():
-    names = Names(["love", "cy_77", "Quill"], [["I love cy_77 and Quill"]] * 30)
+    names = AuthorNames(["love", "cy_77", "Quill"], [["I love cy_77 and Quill"]] * 30)
     assert names.strike(["I love cy_77 and Quill"], "bob") == ["I love someone and someone"]
     assert names.strike(["I am love"], "love") == ["I am someone"]

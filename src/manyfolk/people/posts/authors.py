@@ -11,7 +11,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from manyfolk.core.errors import InputError
 from manyfolk.people.posts.file import PostsFile
-from manyfolk.people.posts.privacy import SOMEONE, Names, has_words, without_contacts
+from manyfolk.people.posts.privacy import SOMEONE, AuthorNames, has_words, without_contacts
 from manyfolk.people.posts.settings import ANY_LANGUAGE, PostsSettings
 
 POSTS_KEPT = 30
@@ -22,12 +22,15 @@ _ENOUGH_FOR_LANGUAGE = 1000
 
 @dataclass(frozen=True, slots=True)
 class Author:
+    """One author in a file of posts."""
+
     posts: tuple[str, ...]
-    """A sample of their different posts, in a random order, with nothing that names a person."""
+    """A sample of the author's distinct posts, in a random order, with nothing that names a person."""
     count: int
+    """How many posts with words the author made, estimated from the sample."""
 
     def excerpt(self) -> str:
-        """Their most typical posts, in quotation marks: those whose longer words recur most in the others."""
+        """The author's most typical posts, in quotation marks: those whose longer words recur most in the others."""
         words = {post: {word for word in _words(post) if len(word) > 3} for post in self.posts}
         uses = Counter(word for some in words.values() for word in some)
         scores = {post: sum(uses[word] - 1 for word in some) / (len(some) + 5) for post, some in words.items()}
@@ -36,13 +39,13 @@ class Author:
 
 @dataclass(slots=True)
 class _Sample:
-    """An author's posts with the lowest hashes, which are the same ones in whatever order they arrive."""
+    """A sample of an author's posts: those with the lowest hashes, so that their order in the file does not matter."""
 
     name: str
     count: int = 0
     posts: dict[bytes, bytes] = field(default_factory=dict)
     copies: Counter[bytes] = field(default_factory=Counter)
-    """Further copies of a kept post. A post that stays was never dropped, so this is exact."""
+    """The number of further copies of each kept post. A post that stays was never dropped, so this is exact."""
     highest: bytes = b""
 
     def add(self, rank: bytes, post: bytes) -> None:
@@ -56,10 +59,11 @@ class _Sample:
             self.highest = max(self.posts)
 
     def cleaned(self) -> tuple[Counter[str], int]:
-        """How often each sampled post was made, and how many of all their posts have words."""
+        """How often each sampled post was made, and an estimate of how many of all the author's posts have words."""
         times: Counter[str] = Counter()
         for rank in sorted(self.posts):
-            if has_words(post := without_contacts(self.posts[rank].decode())):
+            post = without_contacts(self.posts[rank].decode())
+            if has_words(post):
                 times[post] += 1 + self.copies[rank]
         return times, round(self.count * times.total() / (len(self.posts) + self.copies.total()))
 
@@ -85,11 +89,12 @@ def read_authors(file: PostsFile, settings: PostsSettings, seed: int) -> tuple[d
     notes = [
         f"Read {file.posts:,} posts by {len(names):,} authors from {file.path.name}.",
         *file.notes(),
-        *(f"Left out {count:,} author{'s' * (count > 1)} {reason}." for reason, count in sorted(left_out.items())),
     ]
+    for reason, count in sorted(left_out.items()):
+        notes.append(f"Left out {count:,} {'authors' if count > 1 else 'author'} {reason}.")
     if not kept:
         raise InputError(" ".join([*notes, "Nobody is left. Relax those settings with --set, or check the columns."]))
-    known = Names(names, (author.posts for author in kept.values()))
+    known = AuthorNames(names, (author.posts for author in kept.values()))
     for name, author in kept.items():
         kept[name] = Author(tuple(known.strike(author.posts, name)), author.count)
     order = sorted(kept, key=lambda name: (_rank("\n".join(kept[name].posts).encode(), seed), kept[name].count))
@@ -114,7 +119,7 @@ def leading(posts: Sequence[str], characters: int) -> list[str]:
 
 
 def _shortened(text: str, most: int) -> str:
-    """Cut between words where it has any, so that no half of a name or an address is left to go unrecognised."""
+    """The text cut to a length between words, so that no half of a name or an address is left unrecognised."""
     return text if len(text) <= most else text[: most + 1].rsplit(None, 1)[0][:most]
 
 
@@ -149,5 +154,5 @@ def _languages(wanted: str) -> LanguageIdentifier | None:
 
 
 def _language(posts: Iterable[str], languages: LanguageIdentifier) -> str:
-    """Judged on their posts together, since a single one is often too short to tell."""
+    """The language of an author's posts taken together, since a single post is often too short to tell."""
     return languages.classify(" ".join(posts).replace(SOMEONE, "")[:_ENOUGH_FOR_LANGUAGE])[0]

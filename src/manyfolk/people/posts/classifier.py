@@ -1,4 +1,4 @@
-"""A fast classifier of authors by their words, taught by the labels of a few."""
+"""A fast classifier of authors by their words, trained on the language model's labels for a few of them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,16 +21,16 @@ _WORD = r"[\u3040-\u9fff\U0001f300-\U0001faff]|[^\W\u3040-\u9fff]+"
 
 
 class _Classifier:
-    """Logistic regression on TF-IDF, fitted to the teacher's probabilities, so that its doubts are learnt too."""
+    """Logistic regression on TF-IDF, fitted to the language model's probabilities so that it learns its doubts too."""
 
-    def __init__(self, authors: Sequence[Author], taught: Sequence[Floats]) -> None:
-        """`taught` has one [author, level] for each attribute, with NaN where an author has no label."""
+    def __init__(self, authors: Sequence[Author], targets: Sequence[Floats]) -> None:
+        """`targets` has probabilities [author, level] for each attribute, with NaN where an author has no label."""
         self._words = TfidfVectorizer(
             token_pattern=_WORD, ngram_range=(1, 2), sublinear_tf=True, max_features=_MOST_WORDS
         )
         features = self._words.fit_transform(_texts(authors))
         self._regressions = []
-        for probabilities in taught:
+        for probabilities in targets:
             rows, levels = np.nonzero(~np.isnan(probabilities))
             regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
             self._regressions.append(
@@ -38,7 +38,7 @@ class _Classifier:
             )
 
     def predict(self, authors: Sequence[Author]) -> list[Floats]:
-        """One [author, level] for each attribute."""
+        """The probabilities [author, level] for each attribute."""
         parts = []
         for start in range(0, len(authors), _AT_ONCE):
             features = self._words.transform(_texts(authors[start : start + _AT_ONCE]))
@@ -46,21 +46,24 @@ class _Classifier:
         return [np.vstack(attribute) for attribute in zip(*parts, strict=True)]
 
 
-def classify(authors: Sequence[Author], taught: Sequence[Labels]) -> list[Labels]:
-    """Everyone's labels, in the teacher's shares. It labelled the first authors, who get a fit that left them out."""
-    count = len(taught[0].chosen)
-    probabilities = [labels.probabilities for labels in taught]
+def classify(authors: Sequence[Author], targets: Sequence[Labels]) -> list[Labels]:
+    """Every author's labels for each attribute, in the same shares as the model's labels.
+
+    `targets` are the model's labels for the first authors, each of whom is classified by a fit that left them out.
+    """
+    count = len(targets[0].chosen)
+    probabilities = [labels.probabilities for labels in targets]
     parts = [_held_out(authors[:count], probabilities)]
     if rest := authors[count:]:
         parts.append(_Classifier(authors[:count], probabilities).predict(rest))
-    return [Labels.in_shares(np.vstack(own), labels.shares) for labels, *own in zip(taught, *parts, strict=True)]
+    return [Labels.in_shares(np.vstack(own), labels.shares) for labels, *own in zip(targets, *parts, strict=True)]
 
 
-def _held_out(authors: Sequence[Author], taught: Sequence[Floats]) -> list[Floats]:
-    """What a classifier says of each author when it was taught on the other folds. They come in a random order."""
-    predicted: list[Floats] = [np.empty(probabilities.shape) for probabilities in taught]
+def _held_out(authors: Sequence[Author], targets: Sequence[Floats]) -> list[Floats]:
+    """Each author's probabilities from a classifier trained on the other folds. The authors must be in random order."""
+    predicted: list[Floats] = [np.empty(probabilities.shape) for probabilities in targets]
     for inside, outside in _folds(len(authors)):
-        classifier = _Classifier([authors[i] for i in inside], [probabilities[inside] for probabilities in taught])
+        classifier = _Classifier([authors[i] for i in inside], [probabilities[inside] for probabilities in targets])
         for whole, part in zip(predicted, classifier.predict([authors[i] for i in outside]), strict=True):
             whole[outside] = part
     return predicted

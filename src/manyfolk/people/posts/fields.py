@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 FieldPath = tuple[str, ...]
-"""The way to a field, such as ("user", "screen_name")."""
+"""The path to a nested field, such as ("user", "screen_name")."""
 
 
 def json_object(line: str) -> dict[str, Any] | None:
@@ -19,13 +19,16 @@ def json_object(line: str) -> dict[str, Any] | None:
 
 
 def json_post(line: str) -> dict[str, Any] | None:
-    """Reddit's API and Twitter's stream put a post's fields inside `data`, which a name may then leave out."""
+    """The post on a line of JSON, or None.
+
+    Reddit's API and Twitter's stream put a post's fields inside `data`, so those are copied to the top level.
+    """
     post = json_object(line)
     return post["data"] | post if post and isinstance(post.get("data"), dict) else post
 
 
 def paths_in(post: Mapping[str, Any], depth: int = 4) -> Iterator[FieldPath]:
-    """The path to each piece of text or whole number."""
+    """Yields the path to each piece of text or whole number in a post."""
     for name, value in post.items():
         if isinstance(value, str | int):
             yield (name,)

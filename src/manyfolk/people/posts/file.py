@@ -13,7 +13,7 @@ from manyfolk.core.reading import LONGEST_LINE, batches_of_lines, open_text, rea
 from manyfolk.people.grids import HEADER_WITHIN, separator_in
 from manyfolk.people.labels import quoted, same_name
 from manyfolk.people.posts.fields import FieldPath, json_post, object_in_cell, paths_in, value_at
-from manyfolk.people.posts.wording import TEXT_FIELDS, Post, Wording, field_name, is_blank
+from manyfolk.people.posts.text_fields import TEXT_FIELDS, Post, PostReader, field_name, is_blank
 
 # The first to be found is taken. Names come before ids, since only a name that is known can be struck from the posts.
 _USUAL_NAMES = {
@@ -25,12 +25,14 @@ _USUAL_NAMES = {
 }  # fmt: skip
 _JSON_LINES, _TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
 _FIRST_LINES = 50
-"""Column names are looked for among these."""
+"""How many lines at the start of a file are searched for column names."""
 _LINES_NAMED = 3
 _IN_A_PROFILE = ("screen_name", "username", "handle", "acct", "name", "id")
 
 
 class PostsFile:
+    """A file of posts, as JSON Lines or a table, which yields each post's author and text."""
+
     def __init__(self, path: Path, author: str | None = None, text: str | None = None) -> None:
         """`author` and `text` name the columns, where they lack the usual names."""
         self.path = path
@@ -41,17 +43,17 @@ class PostsFile:
         self._read_in_part: Counter[str] = Counter()
         # These two are set as the file's first lines are read.
         self._author: FieldPath = ()
-        self._wording = Wording((), None)
+        self._reader = PostReader((), None)
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        """Each post's author and text. Read it once."""
+        """Yields each post's author and text. Iterate only once, since the counts in `notes` accumulate."""
         for line, post in self._rows():
-            self._wording.learn(post)
+            self._reader.learn(post)
             author = _author_name(value_at(post, self._author))
-            text, title_alone = self._wording.words(post)
+            text, title_alone = self._reader.words(post)
             if is_blank(author):
                 self._skip(line, "no author")
-            elif self._wording.is_repost(post, text):
+            elif self._reader.is_repost(post, text):
                 self._skip(line, "a repost of someone else's words")
             elif is_blank(text):
                 self._skip(line, "no text")
@@ -59,19 +61,20 @@ class PostsFile:
                 self.posts += 1
                 if title_alone:
                     self._read_in_part["Posts with a title and no text, whose title was read"] += 1
-                elif self._wording.is_cut_off(post, text):
+                elif self._reader.is_cut_off(post, text):
                     self._read_in_part["Posts marked as truncated, of which only the start was there to read"] += 1
                 yield author, text
         if not self.posts:
             raise InputError(" ".join([f"{self.path.name} has no posts.", *self.notes(), "Give one post a row."]))
 
     def notes(self) -> list[str]:
-        """What was skipped, and where, and what was read in part."""
-        skipped = [
-            f"Skipped {count:,} line{'s' * (count > 1)} of {self.path.name} with {reason}: "
-            f"line {', '.join(map(str, self._first_skipped[reason]))}{' and on' * (count > _LINES_NAMED)}."
-            for reason, count in self._skipped.items()
-        ]
+        """Notes on the lines that were skipped, and on the posts that were read only in part."""
+        skipped = []
+        for reason, count in self._skipped.items():
+            lines = "lines" if count > 1 else "line"
+            first = ", ".join(map(str, self._first_skipped[reason]))
+            more = " and on" if count > _LINES_NAMED else ""
+            skipped.append(f"Skipped {count:,} {lines} of {self.path.name} with {reason}: line {first}{more}.")
         return [*skipped, *(f"{which}: {count:,}." for which, count in self._read_in_part.items())]
 
     def _skip(self, line: int, reason: str) -> None:
@@ -123,37 +126,43 @@ class PostsFile:
                 self._skip(number, f"a broken row, not of {len(header)} cells")
 
     def _read_from(self, author: FieldPath, text: FieldPath) -> None:
-        self._author, self._wording = author, Wording(author, text if self._given["text"] else None)
+        self._author = author
+        self._reader = PostReader(author, text if self._given["text"] else None)
 
     def _header(self, head: list[str]) -> tuple[int, str, list[str]]:
-        """Its place, its separator and its names: the first line that has both columns, or else the one with most."""
-        best, most = (0, ",", list[str]()), -1
-        for place, line in [(place, line) for place, line in enumerate(head) if line.strip()][:HEADER_WITHIN]:
+        """The header's index, separator and names. It is the first line with both columns, or else with most."""
+        best: tuple[int, str, list[str]] = (0, ",", [])
+        most = -1
+        filled = [(place, line) for place, line in enumerate(head) if line.strip()]
+        for place, line in filled[:HEADER_WITHIN]:
             separator = separator_in(line)
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
             names = [cell.strip() for cell in cells]
-            if (found := sum(self._column(role, names) is not None for role in _USUAL_NAMES)) > most:
+            found = sum(self._column(role, names) is not None for role in _USUAL_NAMES)
+            if found > most:
                 best, most = (place, separator, names), found
             if most == len(_USUAL_NAMES):
                 break
         return best
 
     def _column(self, role: str, names: Sequence[str]) -> str | None:
+        """The column that holds the author or the text, as `role` says, or None."""
         if given := self._given[role]:
             return same_name(given, names)
         spelled = {field_name(name): name for name in reversed(names)}
         return next(filter(None, (spelled.get(field_name(usual)) for usual in _USUAL_NAMES[role])), None)
 
     def _columns(self, names: Sequence[str]) -> list[str]:
+        """The columns that hold the author and the text."""
         found = []
         for role, given in self._given.items():
             if (column := self._column(role, names)) is None:
+                if given:
+                    message = f"{self.path.name} has no column {given!r}. {suggest(given, names)}"
+                    raise InputError(message, ("posts", role))
                 raise InputError(
-                    f"{self.path.name} has no column {given!r}. {suggest(given, names)}"
-                    if given
-                    else f"{self.path.name} has no {role} column, such as {quoted(_USUAL_NAMES[role][:3])}. It has "
-                    f"{quoted(names, most=20)}. Name the right one with --set posts.{role}=COLUMN.",
-                    ("posts", role) if given else (),
+                    f"{self.path.name} has no {role} column, such as {quoted(_USUAL_NAMES[role][:3])}. It has "
+                    f"{quoted(names, most=20)}. Name the right one with --set posts.{role}=COLUMN."
                 )
             if names.count(column) > 1:
                 raise InputError(f"{self.path.name} has two columns called {column!r}. Rename one.")
@@ -173,9 +182,11 @@ def _records(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[tuple
     taken: list[tuple[int, str]] = []
 
     def take() -> str | None:
-        if line := again.popleft() if again else next(lines, None):
-            taken.append(line)
-        return line[1] if line else None
+        line = again.popleft() if again else next(lines, None)
+        if line is None:
+            return None
+        taken.append(line)
+        return line[1]
 
     while True:
         try:
@@ -190,7 +201,7 @@ def _records(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[tuple
 
 
 def _author_name(cell: str) -> str:
-    """A table's cell may hold the author's whole profile, whose counts change from post to post."""
+    """The author's name in a cell, which may hold a whole profile whose counts change from post to post."""
     if cell.startswith("{") and (profile := object_in_cell(cell)):
         cell = next(filter(None, (value_at(profile, (name,)) for name in _IN_A_PROFILE)), "")
     return unicodedata.normalize("NFKC", cell).strip().lstrip("@")

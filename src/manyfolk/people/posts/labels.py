@@ -13,9 +13,12 @@ _TINY = 1e-300
 
 @dataclass(frozen=True)
 class Labels:
+    """The authors' labels for one attribute, with the probabilities behind them."""
+
     probabilities: Floats
-    """[author, level], with NaN for an author who has no label."""
+    """The probabilities [author, level], with NaN for an author who has no label."""
     chosen: Ints
+    """The index of each author's level."""
 
     @classmethod
     def likeliest(cls, probabilities: Floats) -> "Labels":
@@ -31,15 +34,19 @@ class Labels:
 
     @classmethod
     def in_shares(cls, probabilities: Floats, shares: Floats) -> "Labels":
-        """Each level goes to the authors who lean most to it. Unsure authors' likeliest would all be the commonest."""
+        """Labels in these shares, with each level given to the authors who lean most to it.
+
+        Taking each author's likeliest level would give nearly all unsure authors the commonest one.
+        """
         known = ~np.isnan(probabilities[:, 0])
         logs = np.log(probabilities[known] + _TINY)
         offsets = np.where(shares > 0, 0.0, -np.inf)
         present = np.flatnonzero(shares)
-        for level in np.tile(present, _CUTTING_ROUNDS if len(present) > 1 else 0):
-            offsets[level] = -np.inf
-            shortfalls = (logs + offsets).max(axis=1) - logs[:, level]
-            offsets[level] = _cut(shortfalls, shares[level] / shares.sum())
+        if len(present) > 1:
+            for level in np.tile(present, _CUTTING_ROUNDS):
+                offsets[level] = -np.inf
+                shortfalls = (logs + offsets).max(axis=1) - logs[:, level]
+                offsets[level] = _cut(shortfalls, shares[level] / shares.sum())
         return cls(probabilities, (np.log(probabilities + _TINY) + offsets).argmax(axis=1))
 
     @property
@@ -55,7 +62,7 @@ class Labels:
         return np.bincount(self.chosen[self.known], minlength=self.probabilities.shape[1]) / self.known.sum()
 
     def replacing(self, first: "Labels") -> "Labels":
-        """With these in place of the first authors' labels."""
+        """A copy of these labels, with `first` in place of those of the first authors."""
         count = len(first.chosen)
         return Labels(
             np.vstack([first.probabilities, self.probabilities[count:]]), np.append(first.chosen, self.chosen[count:])

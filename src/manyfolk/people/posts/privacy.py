@@ -39,11 +39,11 @@ def has_words(post: str) -> bool:
 
 
 def _parts(name: str) -> list[str]:
-    """SenJaneDoe and sen_jane_doe both give sen, jane and doe."""
+    """The words of a name, in lower case: SenJaneDoe and sen_jane_doe both give sen, jane and doe."""
     return _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold())
 
 
-class Names:
+class AuthorNames:
     """Finds the names of a file's authors in posts, however they are spaced or capitalised."""
 
     def __init__(self, names: Iterable[str], posts_by_author: Iterable[Iterable[str]]) -> None:
@@ -53,7 +53,9 @@ class Names:
         for name in names:
             parts = _parts(name)
             # A short number or a single letter in a post is not a mention of the author with that id.
-            if len(joined := "".join(parts)) > (4 if joined.isdecimal() else 1):
+            joined = "".join(parts)
+            shortest = 5 if joined.isdecimal() else 2
+            if len(joined) >= shortest:
                 for words in (parts, [joined], _WORD.findall(name.casefold()) or parts):
                     self._spellings.add(" ".join(words))
                     self._lengths[words[0]] = max(len(words), self._lengths.get(words[0], 0))
@@ -61,7 +63,10 @@ class Names:
         self._spellings -= {word for word, authors in written.items() if authors >= _ORDINARY_FROM}
 
     def strike(self, posts: Iterable[str], author: str) -> list[str]:
-        """Also strikes the parts of the author's own name: "Doe" and "#TeamDoe", from the posts of SenJaneDoe."""
+        """The posts with every author's name replaced by "someone".
+
+        The parts of this author's own name go too: "Doe" and "#TeamDoe", from the posts of SenJaneDoe.
+        """
         parts = _parts(author)
         whole = "".join(parts)
 
@@ -81,6 +86,7 @@ class Names:
         return struck
 
     def _in_small_letters(self, posts: Iterable[str]) -> set[str]:
+        """The names that these posts write in lower case, as if they were ordinary words."""
         return {
             spelling
             for post in posts
@@ -90,9 +96,11 @@ class Names:
 
     def _mentions(self, post: str) -> Iterator[tuple[int, int, str]]:
         """Where each name starts and ends, and its spelling. The longest name at a place wins."""
-        if self._lengths.keys().isdisjoint(words := [word.casefold() for word in _WORD.findall(post)]):
+        words = [word.casefold() for word in _WORD.findall(post)]
+        if self._lengths.keys().isdisjoint(words):
             return
-        found, free = list(_WORD.finditer(post)), 0
+        found = list(_WORD.finditer(post))
+        free = 0  # The first word that no earlier name has taken.
         for first, word in enumerate(words):
             for stop in range(min(first + self._lengths.get(word, 0), len(words)), first, -1):
                 if first >= free and (spelling := " ".join(words[first:stop])) in self._spellings:

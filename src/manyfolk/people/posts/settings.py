@@ -15,13 +15,14 @@ _KNOWN = {name: levels for name, levels in LEVELS.items() if len(levels) <= _MOS
 _TAKEN = ("person", "weight", "post_count", "labelled_by", POSTS)
 _NOT_SENSITIVE = ("gender", "age_group", "education", "income", "region")
 
-Levels = dict[Text, Annotated[float, Field(gt=0)] | None]
+LevelShares = dict[Text, Annotated[float, Field(gt=0)] | None]
 """An attribute's levels, with the share of authors that is expected in each, if the user knows."""
 
 
 def _spelled_out(value: Any) -> Any:
-    """Accepts a list of names too, and for each name a list of levels, or nothing for the usual ones."""
-    if isinstance(value := listed(value), list | tuple):
+    """Expands `infer` to names with levels. It may list names, and a name may have a list of levels or none."""
+    value = listed(value)
+    if isinstance(value, list | tuple):
         if not all(isinstance(name, str) for name in value):
             raise ValueError("Give a list of names, or names with levels: {party: null, diet: [Vegan, Omnivore]}.")
         value = dict.fromkeys(value)
@@ -30,11 +31,13 @@ def _spelled_out(value: Any) -> Any:
     attributes = {}
     for name, levels in value.items():
         if levels is None:
-            if (usual := attribute_named(name) or name.casefold()) not in _KNOWN:
+            usual = attribute_named(name) or name.casefold()
+            if usual not in _KNOWN:
                 advice = f"List its levels, as in posts.infer.diet=[Vegan, Omnivore]. {suggest(name, _KNOWN)}"
                 raise Mistake(f"{name!r} is not a usual attribute. {advice}")
             name, levels = usual, _KNOWN[usual]
-        if isinstance(levels := listed(levels), list | tuple):
+        levels = listed(levels)
+        if isinstance(levels, list | tuple):
             if not all(isinstance(level, str) for level in levels):
                 raise Mistake("Give each level as a word or two, such as [Vegan, Omnivore].", name)
             levels = dict.fromkeys(levels)
@@ -42,7 +45,7 @@ def _spelled_out(value: Any) -> Any:
     return attributes
 
 
-def _usable(attributes: dict[str, Levels]) -> dict[str, Levels]:
+def _usable(attributes: dict[str, LevelShares]) -> dict[str, LevelShares]:
     columns = [*_TAKEN, *(f"{name}_confidence" for name in attributes), *attributes]
     if (place := first_repeat(columns)) is not None:
         raise Mistake(f"The pool already has a column {columns[place]!r}. Call the attribute something else.")
@@ -55,6 +58,8 @@ def _usable(attributes: dict[str, Levels]) -> dict[str, Levels]:
 
 
 class PostsSettings(Settings):
+    """How a file of posts becomes a pool of people."""
+
     author: Text | None = None
     """The column that says who wrote a post, if it has no usual name. In JSON, a dotted path such as `user.name`."""
     text: Text | None = None
@@ -66,7 +71,7 @@ class PostsSettings(Settings):
     repetition: float = Field(default=0.28, ge=0, le=1)
     """Keep the authors whose posts share at most this much of their words, pair by pair."""
     infer: Annotated[
-        dict[Text, Levels], Field(min_length=1), BeforeValidator(_spelled_out), AfterValidator(_usable)
+        dict[Text, LevelShares], Field(min_length=1), BeforeValidator(_spelled_out), AfterValidator(_usable)
     ] = Field(default=["gender", "race", "age_group", "ideology", "party"], validate_default=True)
     """The attributes to infer: a list of usual ones, or each name with its levels or their shares."""
     sample: int = Field(default=200, ge=10)
@@ -76,5 +81,5 @@ class PostsSettings(Settings):
 
     @property
     def sensitive(self) -> list[str]:
-        """The attributes whose guesses could harm an author who is found. One of the user's own may be anything."""
+        """The inferred attributes that could harm an author who is identified. Any that the user defines counts."""
         return [name for name in self.infer if name not in _NOT_SENSITIVE]

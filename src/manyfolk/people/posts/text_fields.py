@@ -14,7 +14,7 @@ _WHOLE = (
 """Fields that hold all of a tweet whose `text` is cut off."""
 _BODIES = ("text", "content", "body", "tweet", "post", "message", "comment", "selftext", "record_text")
 _IN_TURN = ("text", "body")
-"""Read where a better field is empty. The other names are too vague: a `comment` beside `text` may be a coder's."""
+"""Fields that are read where a better one is empty. Other names are too vague: a `comment` may be a coder's."""
 TEXT_FIELDS = (*_BODIES, *_WHOLE, "title")
 _REPOST_IDS = (
     "retweeted_status.id", "retweeted_status.id_str", "retweeted_status.text", "retweeted_status.full_text",
@@ -30,23 +30,25 @@ Post = Mapping[str, Any]
 
 
 def field_name(name: str) -> str:
-    """The same for `extended_tweet.full_text` as for the column that a flattening tool makes of it."""
+    """A field's name in a form that is the same for `extended_tweet.full_text` and its flattened column."""
     return plain(name.replace(".", "_").replace("/", "_"))
 
 
 def is_blank(value: str) -> bool:
+    """Whether a value is empty, or only a placeholder such as "[deleted]"."""
     return value.strip().casefold() in _BLANK
 
 
 _USUAL_BY_NAME = {field_name(usual): usual for usual in _USUAL}
 
 
-class Wording:
-    """Reads one file's posts. Each may bring new fields, as when submissions follow a million comments."""
+class PostReader:
+    """Finds the text of each post in one file. Any post may bring new fields, as when submissions follow comments."""
 
     def __init__(self, author: FieldPath, text: FieldPath | None) -> None:
         """`text` is the field that the user named, which is then the only one whose words are read."""
-        self._author, self._named = author, text
+        self._author = author
+        self._named = text
         self._seen: set[str] = set()
         self._paths: dict[str, list[FieldPath]] = {}
         """Where this file keeps each usual field."""
@@ -66,7 +68,8 @@ class Wording:
         for path in dict.fromkeys(paths):
             if path != self._author and (usual := _USUAL_BY_NAME.get(field_name(".".join(path)))):
                 self._paths.setdefault(usual, []).append(path)
-        self._whole, self._repost_ids = self._present(_WHOLE), self._present(_REPOST_IDS)
+        self._whole = self._present(_WHOLE)
+        self._repost_ids = self._present(_REPOST_IDS)
         bodies = [name for name in self._present(_BODIES) if name != "selftext"]
         if not self._whole and not self._bodies:
             # In JSON, `post` or `tweet` may be an object that holds the text.
