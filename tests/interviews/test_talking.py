@@ -17,8 +17,8 @@ def test_a_condition_sees_attributes_and_the_latest_answers_of_one_arm_and_repli
     done = run(arms=["control", "warned"], replicates=2, timeline=[{"ask": ["wage"]}, WARNING, {"ask": ["wage"]}])
     for arm, replicate in (("control", 0), ("warned", 0), ("warned", 1)):
         found = done.find("party = 'Democrat' and wage = 'No'", 3000, arm=arm, replicate=replicate)
-        lived = f"arm = '{arm}' and replicate = {replicate} and time = 1"
-        assert set(found) == everyone(done, f"party = 'Democrat' and answer = 'No' and {lived}")
+        latest = f"arm = '{arm}' and replicate = {replicate} and time = 1"
+        assert set(found) == everyone(done, f"party = 'Democrat' and answer = 'No' and {latest}")
 
 
 def test_picks_repeat_and_a_larger_count_only_adds(run):
@@ -46,7 +46,7 @@ def test_numbers_compare_as_numbers_and_an_attribute_keeps_its_name(run):
     assert set(done.find("party = 'Democrat' and party_answer = 'Yes'", 3000)) == merry
 
 
-def test_mistakes_name_their_mend(run):
+def test_mistakes_say_what_to_do(run):
     done = run()
     for who, message in [
         ("wages = 'No'", "Did you mean 'wage'"),

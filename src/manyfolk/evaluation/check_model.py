@@ -1,4 +1,4 @@
-"""Gives a model a record: how it does, unaided, on questions whose human answers ship with the package."""
+"""Records how a model does, with no human data to help it, on questions whose real answers ship with the package."""
 
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -21,7 +21,7 @@ _KEPT = ("mean_error", "subgroup_error", "variance_ratio", "order_sensitivity", 
 
 
 def check_model(assignments: Sequence[str], progress: Progress) -> Record:
-    """`assignments` name the model, and may set a budget."""
+    """Runs the known questions and saves the model's scores. `assignments` name the model, and may set a budget."""
     known = Document.parse(files(__package__).joinpath("check_model.yaml").read_text("utf-8"), "").data
     opposites = {
         name: {"text": text, "options": ["Support", "Oppose"]} for name, text in known.pop("negations").items()
@@ -38,7 +38,9 @@ def check_model(assignments: Sequence[str], progress: Progress) -> Record:
     cards = cards.with_columns(negation_gap=pl.col("measure").replace_strict(gaps, default=None))
     # A run calls a model's folder by its name alone, and two folders with one name must not share a record.
     model = CheckedStudy.load(known, assignments=assignments).settings.model
-    identity = first.about["model"] | ({"name": model} if isinstance(model, str) else {})
+    identity = dict(first.about["model"])
+    if isinstance(model, str):
+        identity["name"] = model
     return save_record(identity, cards.with_columns(pl.selectors.float().round(4)).to_dicts())
 
 
@@ -54,5 +56,6 @@ def _run(
 
 
 def _support(run: FinishedRun) -> dict[str, float]:
+    """The raw share who answer "Support", by measure."""
     rows = run.table("estimates").filter(method="raw", subgroup="all", option="Support")
     return dict(rows.select("measure", "estimate").iter_rows())

@@ -1,4 +1,4 @@
-"""Conversations with people of a finished run. They leave the run as it is."""
+"""Conversations with people of a finished run. Talking does not change the run."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -7,7 +7,6 @@ from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.progress import Progress
 from manyfolk.engine.data_files import run_files
 from manyfolk.engine.results.run import FinishedRun
-from manyfolk.features.survey.interview import Exchange
 from manyfolk.interviews.person import Person
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Missing
@@ -27,7 +26,10 @@ def check_group_size(size: int) -> None:
 
 
 class GroupConversation:
-    """All reply in one batch, and none hears the others, so that nobody is swayed by who else was picked."""
+    """A conversation with several people at once.
+
+    All reply in one batch and none hears the others, so that nobody is swayed by who else was picked.
+    """
 
     def __init__(
         self,
@@ -42,12 +44,15 @@ class GroupConversation:
         )
         if gateway is None:
             raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
-        self._gateway, similarity = gateway, Similarity.open()
+        self._gateway = gateway
+        similarity = Similarity.open()
         self._interviewees = {person.number: person.interviewee(similarity, at) for person in people}
-        self._exchanges: dict[int, list[Exchange]] = {
-            number: [(question, said) for question, replies in earlier if (said := replies.get(number))]
-            for number in self._interviewees
-        }
+        self._exchanges: dict[int, list[tuple[str, str]]] = {number: [] for number in self._interviewees}
+        """The questions that each person has answered so far, with their replies."""
+        for question, replies in earlier:
+            for number, exchanges in self._exchanges.items():
+                if said := replies.get(number):
+                    exchanges.append((question, said))
 
     def ask(self, question: str) -> dict[int, str | None]:
         """Each person's reply, by their number, or None where the model gave none."""
@@ -62,12 +67,15 @@ class GroupConversation:
         replies: dict[int, str | None] = dict.fromkeys(prompts)
         for (number, prompt), reply in zip(prompts.items(), written, strict=True):
             if not isinstance(reply, Missing):
-                replies[number] = said = as_said(prompt, reply)
+                said = as_said(prompt, reply)
+                replies[number] = said
                 self._exchanges[number].append((question, said))
         return replies
 
 
 class Conversation:
+    """A conversation with one person."""
+
     def __init__(self, run: FinishedRun, person: Person, progress: Progress) -> None:
         self._alone = GroupConversation(run, [person], progress)
 

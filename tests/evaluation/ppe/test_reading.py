@@ -9,7 +9,7 @@ from toy_ppe import LABELS, PARTIES, counts, question, respondents, write
 
 from manyfolk import InputError
 from manyfolk.evaluation.ppe.panel import Panel
-from manyfolk.evaluation.ppe.questions import defects, election_year, read_questions
+from manyfolk.evaluation.ppe.questions import defects, read_questions, survey_year
 
 REPRODUCED = "The respondents reproduce 2 of the 2 sound sets of counts exactly."
 
@@ -36,7 +36,7 @@ def test_defects_are_reported_and_stop_nothing(tmp_path):
 
 @pytest.mark.parametrize(("codes", "year"), [(["V161080", "V162034a"], 2016), (["V201300", "Q2"], None)])
 def test_the_year_comes_from_the_codes(tmp_path, codes, year):
-    assert election_year(read_questions(write(tmp_path, [question(code) for code in codes])[0])) == year
+    assert survey_year(read_questions(write(tmp_path, [question(code) for code in codes])[0])) == year
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.stats import ttest_rel
-from sklearn.metrics import f1_score
 from toy_ppe import question, respondents, write
 
 from manyfolk import InputError
@@ -19,10 +18,10 @@ def scores(files, *assignments):
     return {row["method"] if row["profiles"] == "matched" else row["profiles"]: row for row in rows}
 
 
-def test_f1_is_scikit_learns_and_no_answer_is_wrong():
-    given, picked = np.random.default_rng(1).integers([[0], [-1]], [[3], [2]], (2, 200))
-    expected = [f1_score(given, picked, average="micro"), f1_score(given, picked, labels=[0, 1, 2], average="macro")]
-    assert f1(picked, given) == pytest.approx(expected)
+def test_f1_counts_no_answer_as_wrong_and_leaves_out_unused_options():
+    given, picked = np.array([0, 0, 1, 1, 4]), np.array([0, -1, 1, 1, 3])
+    # Options 0, 1, 3 and 4 score 2/3, 1, 0 and 0.
+    assert f1(picked, given) == pytest.approx((3 / 5, 5 / 12))
 
 
 def test_a_lead_pairs_the_questions():

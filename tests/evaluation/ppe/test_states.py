@@ -9,7 +9,7 @@ from manyfolk import RunStopped
 from manyfolk.cli.ppe_tables import show_results
 from manyfolk.core.progress import Progress
 from manyfolk.evaluation.ppe import benchmark
-from manyfolk.evaluation.ppe.states import election_of, state_scores
+from manyfolk.evaluation.ppe.states import state_scores, state_study
 from manyfolk.features.election.presidential import official
 from manyfolk.predictors.backends.meter import Spend
 
@@ -25,7 +25,7 @@ def by_party(prompt, options):
 
 def test_miscalled_states_count_and_the_paper_stands_beside(server, tmp_path, monkeypatch, capsys):
     server.probabilities = by_party
-    monkeypatch.setattr(benchmark, "election_of", lambda year, given: election_of(year, [*given, *SMALL]))
+    monkeypatch.setattr(benchmark, "state_study", lambda year, given: state_study(year, [*given, *SMALL]))
     files = write(tmp_path, [question("V201001")], respondents(100, ["V201001"]))
     test = benchmark.Benchmark(*files, [f"model={{server: {server.url}, name: toy}}"])
     results = test.run(Progress())
@@ -47,13 +47,13 @@ def test_miscalled_states_count_and_the_paper_stands_beside(server, tmp_path, mo
 
 
 def test_the_budget_covers_both_tests(server):
-    election = election_of(2020, [f"model={{server: {server.url}, name: toy}}", "budget.prompts=5000", *SMALL])
+    election = state_study(2020, [f"model={{server: {server.url}, name: toy}}", "budget.prompts=5000", *SMALL])
     with pytest.raises(RunStopped, match="cap of 3 prompts"):
         state_scores(election, Spend(prompts=4997), Progress())
 
 
 def test_no_model_leaves_the_baseline_and_no_example_leaves_nothing():
-    scores = state_scores(election_of(2020, ["model=none", *SMALL]), Spend(), Progress())
+    scores = state_scores(state_study(2020, ["model=none", *SMALL]), Spend(), Progress())
     assert scores.select("method", "regions").equals(pl.DataFrame({"method": ["baseline"], "regions": [51]}))
-    assert election_of(2012, []) is None
-    assert election_of(None, []) is None
+    assert state_study(2012, []) is None
+    assert state_study(None, []) is None

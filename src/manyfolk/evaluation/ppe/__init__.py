@@ -1,1 +1,1 @@
-"""PPE, ElectionSim's benchmark: real respondents' answers one by one, and an election state by state."""
+"""PPE, ElectionSim's benchmark: real respondents' answers one by one, and the presidential vote state by state."""

@@ -1,4 +1,4 @@
-"""Each respondent's answers, as PPE's options."""
+"""Reads each respondent's answers, and codes them as PPE's options."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,22 +11,23 @@ from manyfolk.core.arrays import Ints
 from manyfolk.core.errors import InputError
 from manyfolk.core.reading import read_json, reading
 from manyfolk.evaluation.ppe.questions import REFUSED, PpeQuestion, count_defect, sample_size
-from manyfolk.features.survey.humans.humans import FOLDS
 from manyfolk.people.cleaning import note_left_out
 from manyfolk.people.files import require_column
 from manyfolk.people.labels import plain, quoted
 
 _MOST_UNMAPPED = 0.02
-FEWEST_ANSWERS = 2 * FOLDS
 
 Answers = Mapping[str, Ints]
-"""By the question's code, [respondent]: the place of their answer among the offered options, or -1."""
+"""For each question's code, an array of each respondent's answer: its index among the offered options, or -1."""
 
 
-def read_answers(questions: Sequence[PpeQuestion], file: pl.DataFrame, path: Path, notes: list[str]) -> Answers:
-    """`file` is `path` as the usual reader gives it."""
+def read_answers(
+    questions: Sequence[PpeQuestion], file: pl.DataFrame, path: Path, notes: list[str], fewest: int
+) -> Answers:
+    """Codes the answers in `file`, which is `path` as `read_table` gives it. Each question needs `fewest` answers."""
     columns = {question.code: require_column(file, question.code, path, ()) for question in questions}
-    stored, codebook = _without_labels(path, list(columns.values()), file), _codebook(path)
+    stored = _without_labels(path, list(columns.values()), file)
+    codebook = _codebook(path)
     answers = {}
     for question in questions:
         column = stored[columns[question.code]]
@@ -43,9 +44,9 @@ def read_answers(questions: Sequence[PpeQuestion], file: pl.DataFrame, path: Pat
             note_left_out(notes, question.code, len(unmapped), f"nothing maps {strays}")
         places = {code: place for place, code in enumerate(question.offered)}
         answers[question.code] = merged.replace_strict(places, default=-1).fill_null(-1).to_numpy()
-        if np.sum(answers[question.code] >= 0) < FEWEST_ANSWERS:
+        if np.sum(answers[question.code] >= 0) < fewest:
             raise InputError(
-                f"{path.name}: fewer than {FEWEST_ANSWERS} respondents answered {question.code}. Add respondents, or "
+                f"{path.name}: fewer than {fewest} respondents answered {question.code}. Add respondents, or "
                 "remove the question."
             )
     notes.append(_against_counts(questions, answers, file.height))
@@ -53,7 +54,7 @@ def read_answers(questions: Sequence[PpeQuestion], file: pl.DataFrame, path: Pat
 
 
 def _without_labels(path: Path, columns: list[str], file: pl.DataFrame) -> pl.DataFrame:
-    """The usual reader puts Stata's and SPSS's labels in place of their codes, and PPE maps the codes."""
+    """The columns as codes, which PPE maps. `read_table` puts Stata's and SPSS's labels in their place."""
     if path.suffix.casefold() not in (".dta", ".sav"):
         return file
     import pyreadstat
@@ -80,12 +81,12 @@ def _codebook(path: Path) -> dict[str, dict[str, int]]:
             if "codes" in column
         }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        mend = "It is JSON whose `columns` give each column's `labels`, and as many `codes`."
-        raise InputError(f"{file.name} cannot be read ({error!r}). {mend}") from None
+        advice = "It is JSON whose `columns` give each column's `labels`, and as many `codes`."
+        raise InputError(f"{file.name} cannot be read ({error!r}). {advice}") from None
 
 
 def _merged_codes(column: pl.Series, question: PpeQuestion, codebook: Mapping[str, int]) -> pl.Series:
-    """A value is a label in the codebook, or else an ANES code, or else an option's own words."""
+    """Each value's option code. A value is read as a codebook's label, an ANES code or an option's own words."""
     meanings = {plain(option): code for option, code in zip(question.options, question.options_code, strict=False)}
     meanings |= {str(code): merged for code, merged in question.merge_mapping.items()}
     meanings |= {label: meanings[str(code)] for label, code in codebook.items() if str(code) in meanings}
@@ -99,7 +100,7 @@ def _merged_codes(column: pl.Series, question: PpeQuestion, codebook: Mapping[st
 
 
 def _against_counts(questions: Sequence[PpeQuestion], answers: Answers, respondents: int) -> str:
-    """The question file's own counts test the whole way from the respondents' file to the options."""
+    """A note on whether the coded answers reproduce the counts that the question file gives."""
     size = sample_size(questions)
     if size != respondents:
         return f"The question file has no counts for {respondents:,} respondents, so nothing checks their coding."

@@ -9,9 +9,9 @@ from scipy import stats
 
 from manyfolk.core.progress import Progress
 from manyfolk.evaluation.ppe.panel import Panel
-from manyfolk.evaluation.ppe.questions import defects, election_year
-from manyfolk.evaluation.ppe.states import election_of, state_scores
-from manyfolk.evaluation.ppe.voters import Voters
+from manyfolk.evaluation.ppe.questions import defects, survey_year
+from manyfolk.evaluation.ppe.states import state_scores, state_study
+from manyfolk.evaluation.ppe.voters import VoterTest
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.server.consent import DataFile
 from manyfolk.predictors.gateway import TextGateway
@@ -19,36 +19,43 @@ from manyfolk.predictors.gateway import TextGateway
 
 @dataclass(frozen=True)
 class Results:
+    """The scores of the voter-wise test and of the state-wise test."""
+
     voters: pl.DataFrame
     """A row for each question, method and kind of profile."""
     states: pl.DataFrame | None
-    """A row for each method and kind of profile, if an example holds that year's election."""
+    """A row for each method and kind of profile, or None if no example study covers the questions' year."""
 
 
 class Benchmark:
-    """Making one reads and checks everything. No model loads until it runs."""
+    """The PPE benchmark on one pair of files. Creating it reads and checks them, and no model loads until it runs."""
 
     def __init__(self, questions: Path, respondents: Path, assignments: Sequence[str]) -> None:
         self.panel = Panel.read(questions, respondents)
         self._respondents = DataFile(respondents)
-        self.year, self.defects = election_year(self.panel.questions), defects(self.panel.questions)
-        self._voters = Voters(self.panel, assignments)
-        self.study = self._voters.plan.study
-        self._election = election_of(self.year, assignments)
+        self.year = survey_year(self.panel.questions)
+        self.defects = defects(self.panel.questions)
+        self._voter_test = VoterTest(self.panel, assignments)
+        self.study = self._voter_test.plan.study
+        self._state_study = state_study(self.year, assignments)
 
     def run(self, progress: Progress) -> Results:
         meter = Meter(self.study.budget)
         voters = self._voter_scores(meter, progress)
-        return Results(voters, state_scores(self._election, meter.spent, progress) if self._election else None)
+        states = state_scores(self._state_study, meter.spent, progress) if self._state_study else None
+        return Results(voters, states)
 
     def _voter_scores(self, meter: Meter, progress: Progress) -> pl.DataFrame:
-        """The model is let go on return, since the election opens its own."""
+        """Runs the voter-wise test. Its model is released on return, since the state-wise test opens its own."""
         model = TextGateway.open(self.study.model, meter, [self._respondents], progress, progress)
-        return self._voters.scores(model, progress)
+        return self._voter_test.scores(model, progress)
 
 
 def averaged(voters: pl.DataFrame) -> pl.DataFrame:
-    """Questions count equally. The variance ratio is a median, since it soars where humans barely differ."""
+    """Each method's mean scores over the questions.
+
+    The variance ratio is a median, since it soars where humans barely differ.
+    """
     f1 = pl.col("micro_f1", "macro_f1")
     return voters.group_by("method", "profiles", maintain_order=True).agg(
         f1.mean(),

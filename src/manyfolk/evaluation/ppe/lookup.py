@@ -1,4 +1,4 @@
-"""The yardsticks that need no model and no regression."""
+"""Two simple predictors to compare against, which need no model and no regression."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from manyfolk.core.arrays import Floats, Ints
 
 
 def commonest(answers: Floats, count: int) -> Floats:
-    """[row, option]: everyone gives what most of `answers` did."""
+    """Probabilities [row, option] for `count` rows, each of which gives the commonest of `answers`."""
     return np.tile(np.eye(answers.shape[1])[answers.sum(axis=0).argmax()], (count, 1))
 
 
 def lookup(party: Ints, ideology: Ints, answers: Floats, fitting: Ints, scoring: Ints) -> Floats:
-    """[scoring row, option]: the shares among the fitting rows of the same party and ideology.
+    """Probabilities [scoring row, option]: the shares among the fitting rows of the same party and ideology.
 
     Each cell gets one answer's worth of its party's shares, and each party of everyone's, so no cell is empty.
     """

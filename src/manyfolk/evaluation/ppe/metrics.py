@@ -1,6 +1,7 @@
-"""PPE's voter-wise scores for one question, and ours beside them."""
+"""The voter-wise scores for one question: PPE's F1, and manyfolk's own measures of error and variance."""
 
 import numpy as np
+from sklearn.metrics import f1_score
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.stats.scores import Fold, score
@@ -13,19 +14,21 @@ def likeliest(probabilities: Floats) -> Ints:
 
 
 def f1(picked: Ints, given: Ints) -> tuple[float, float]:
-    """Micro and macro. No answer counts as wrong; an option that is neither picked nor given is left out."""
-    options = np.union1d(given, picked[picked >= 0])[:, None]
-    hits = np.sum((picked == options) & (given == options), axis=1)
-    sizes = np.sum(picked == options, axis=1) + np.sum(given == options, axis=1)
-    return float(np.mean(picked == given)), float(np.mean(2 * hits / sizes))
+    """The micro and macro F1. No answer (-1) counts as wrong, and an option neither picked nor given is left out."""
+    options = np.union1d(given, picked[picked >= 0])
+    micro = f1_score(given, picked, average="micro")
+    macro = f1_score(given, picked, labels=options, average="macro")
+    return float(micro), float(macro)
 
 
 def question_scores(probabilities: Floats, given: Ints, groups: Subgroups) -> dict[str, float | None]:
-    """The rows are those who answered the question."""
+    """All the scores for one question. The rows are the respondents who answered it."""
     fold = Fold(groups.means(probabilities), np.eye(probabilities.shape[1])[given], groups)
     card = score([fold], fold, None)
+    micro, macro = f1(likeliest(probabilities), given)
     return {
-        **dict(zip(("micro_f1", "macro_f1"), f1(likeliest(probabilities), given), strict=True)),
+        "micro_f1": micro,
+        "macro_f1": macro,
         "distribution_error": float(np.abs(fold.predicted[0] - card.human_shares).sum() / 2),
         "subgroup_error": card.subgroup_error,
         "variance_ratio": card.variance_ratio.value if card.variance_ratio else None,

@@ -12,6 +12,7 @@ from manyfolk.evaluation.ppe.answers import Answers, read_answers
 from manyfolk.evaluation.ppe.profiles import DESCRIBED, read_profiles
 from manyfolk.evaluation.ppe.questions import PpeQuestion, read_questions
 from manyfolk.features.survey.feature import survey_plan
+from manyfolk.features.survey.humans.humans import FOLDS
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import poll
 from manyfolk.people.files import read_table
@@ -22,10 +23,14 @@ from manyfolk.study.study import CheckedStudy
 SETTABLE = ("model", "seed", "surrogate", "budget")
 # One round: 100 people to fit, and 24 to audit. There are dozens of questions, and a small model takes a minute each.
 _PROMPTS = 124
+_FEWEST_ANSWERS = 2 * FOLDS
+"""The answers that a question needs in order to be cross-fitted."""
 
 
 @dataclass(frozen=True)
 class Panel:
+    """PPE's questions, with the real respondents' profiles and answers."""
+
     questions: list[PpeQuestion]
     file: pl.DataFrame
     profiles: pl.DataFrame
@@ -34,16 +39,17 @@ class Panel:
 
     @classmethod
     def read(cls, questions_file: Path, respondents: Path) -> "Panel":
-        questions, notes = read_questions(questions_file), list[str]()
+        questions = read_questions(questions_file)
+        notes: list[str] = []
         offered = [text for q in questions for text in q.offered.values()]
         file = read_table(respondents, key=(), keep_labels=offered, expected=[q.code for q in questions])
-        answers = read_answers(questions, file, respondents, notes)
+        answers = read_answers(questions, file, respondents, notes, _FEWEST_ANSWERS)
         return cls(questions, file, read_profiles(file, respondents, notes), answers, notes)
 
     def plan(
         self, questions: Sequence[PpeQuestion], assignments: Sequence[str], untold: Sequence[str] = ()
     ) -> SurveyPlan:
-        """As in the paper, nobody is weighted. The model is not told the attributes in `untold`."""
+        """Plans a survey of the respondents, unweighted as in the paper. The model is not told what is in `untold`."""
         for assignment in assignments:
             if assignment.partition("=")[0].partition(".")[0].strip() not in SETTABLE:
                 raise InputError(f"--set {assignment}: the benchmark fixes that. Set only {', '.join(SETTABLE)}.")
@@ -66,7 +72,11 @@ class Panel:
 
 
 def poll_all(plan: SurveyPlan, model: TextGateway, people: pl.DataFrame) -> dict[str, PromptedPrediction]:
-    """By question, for a plan with one arm and one item in each question."""
+    """The model's raw prediction for each question of a plan that has one arm, and one item in each question."""
     study = plan.study
-    gateway, (arm,) = model.for_people(plan.population, study.seed, study.surrogate), study.arms
-    return {a.name: poll(plan, gateway, a, a.items[0], {arm: people}).arms[arm] for a in plan.script.schedule}
+    gateway = model.for_people(plan.population, study.seed, study.surrogate)
+    (arm,) = study.arms
+    return {
+        scheduled.name: poll(plan, gateway, scheduled, scheduled.items[0], {arm: people}).arms[arm]
+        for scheduled in plan.script.schedule
+    }

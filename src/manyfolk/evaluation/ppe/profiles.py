@@ -1,25 +1,25 @@
 """What is known of each respondent: the paper's twelve attributes, in the labels of us-adults where it has them."""
 
-import tomllib
-from importlib.resources import files
 from pathlib import Path
 
 import polars as pl
 
 from manyfolk.core.errors import InputError
+from manyfolk.core.resources import read_toml
 from manyfolk.people.align import align, find_attribute
 from manyfolk.people.labels import match_levels, same_name
 from manyfolk.people.vocabulary import level_column
 
-_ANES = tomllib.loads(files(__package__).joinpath("anes.toml").read_text("utf-8"))
+_ANES = read_toml(__package__, "anes.toml")
 DESCRIBED = ("race", "gender", "age_group", "education", "income", "leaning", "ideology", "party")
-"""What the model is told. Every word costs model time, so only the regressions get the rest."""
+"""The attributes that the model is told. Every word costs model time, so only the regressions get the rest."""
 LOOKUP = ("party7", "ideo7")
-"""Party and ideology as finely as the file gives them."""
-_UNSPOKEN = ("religion", "marital_status", "employment", "area", "region")
+"""The columns that hold party and ideology, as finely as the file gives them."""
+_NOT_DESCRIBED = ("religion", "marital_status", "employment", "area", "region")
 
 
 def read_profiles(file: pl.DataFrame, path: Path, notes: list[str]) -> pl.DataFrame:
+    """A row of attributes for each respondent. What is missing or unmatched is added to `notes`."""
     known = file.with_columns(_from_anes_variables(file))
     columns = []
     for name in [name for name in DESCRIBED if name != "leaning"]:
@@ -31,7 +31,8 @@ def read_profiles(file: pl.DataFrame, path: Path, notes: list[str]) -> pl.DataFr
             )
         columns += aligned.get_columns()
         notes += problems
-    for name, source in [*zip(LOOKUP, ("party", "ideology"), strict=True), *zip(_UNSPOKEN, _UNSPOKEN, strict=True)]:
+    sources = dict(zip(LOOKUP, ("party", "ideology"), strict=True)) | {name: name for name in _NOT_DESCRIBED}
+    for name, source in sources.items():
         given = find_attribute(known, name) if same_name(name, known.columns) else find_attribute(known, source)
         if given is None or given.is_null().all():
             notes.append(f"The respondents' file does not give {name}.")
@@ -43,6 +44,7 @@ def read_profiles(file: pl.DataFrame, path: Path, notes: list[str]) -> pl.DataFr
 
 
 def _from_anes_variables(file: pl.DataFrame) -> list[pl.Series]:
+    """A column for each attribute that the file gives only under the name of its ANES variable."""
     columns = []
     for name, variable in _ANES["variables"].items():
         if find_attribute(file, name) is None and (found := same_name(variable, file.columns)):
@@ -58,6 +60,7 @@ def _from_anes_variables(file: pl.DataFrame) -> list[pl.Series]:
 
 
 def _leaning(party: pl.Series) -> pl.Series:
+    """The words for what each seven-point party says beyond Democrat, Independent or Republican."""
     points = _ANES["codes"]["party7"]
     words = pl.Series("leaning", [*map(_ANES["leaning"].get, points), None], pl.Enum(_ANES["leaning"].values()))
     # Index -1, for no match, lands on the null.

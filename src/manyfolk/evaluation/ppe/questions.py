@@ -18,14 +18,16 @@ _PLACEHOLDER_TOPIC = "NotImplemented"
 
 
 class PpeQuestion(BaseModel):
+    """One entry of a PPE question file."""
+
     code: Text
-    """The ANES variable."""
+    """The name of the ANES variable."""
     topic: Text
     question: Text
     options: tuple[Text, ...]
     options_code: tuple[int, ...]
     merge_mapping: dict[int, int]
-    """From each ANES code to an option's code."""
+    """The option's code for each ANES code."""
     answer: tuple[int, ...] | None = None
     """How many respondents gave each option."""
 
@@ -36,7 +38,7 @@ class PpeQuestion(BaseModel):
 
     @property
     def voting(self) -> bool:
-        """Whether it is in the paper's voting subset."""
+        """Whether the question is in the paper's voting subset."""
         return self.code in _VOTING_2020
 
 
@@ -71,19 +73,22 @@ def _checked(entry: object, place: str) -> PpeQuestion:
     raise InputError(f"{place} ({question.code}): {problem}")
 
 
-def election_year(questions: Sequence[PpeQuestion]) -> int | None:
-    """The ANES starts its variables' names with the year."""
-    years = {int(found[1]) if (found := re.match(r"V(\d\d)\d{4}", q.code)) else None for q in questions}
-    return 2000 + year if len(years) == 1 and (year := years.pop()) else None
+def survey_year(questions: Sequence[PpeQuestion]) -> int | None:
+    """The year with which the names of the ANES variables begin, or None unless they all give the same one."""
+    matches = [re.match(r"V(\d\d)\d{4}", question.code) for question in questions]
+    years = {int(found[1]) if found else None for found in matches}
+    year = years.pop() if len(years) == 1 else None
+    return 2000 + year if year else None
 
 
 def sample_size(questions: Sequence[PpeQuestion]) -> int | None:
-    """What most questions' counts add up to."""
+    """The number of respondents that most questions' counts add up to."""
     totals = Counter(sum(question.answer) for question in questions if question.answer)
     return max(totals, key=totals.__getitem__, default=None)
 
 
 def count_defect(question: PpeQuestion, size: int | None) -> str | None:
+    """What is wrong with a question's answer counts, if anything."""
     if not question.answer:
         return "has no answer counts"
     if len(question.answer) != len(question.options):
@@ -92,12 +97,16 @@ def count_defect(question: PpeQuestion, size: int | None) -> str | None:
 
 
 def defects(questions: Sequence[PpeQuestion]) -> list[str]:
-    """None of them stops the benchmark, whose scores come from the respondents and not from the counts."""
+    """A sentence for each defect in the questions.
+
+    No defect stops the benchmark, whose scores come from the respondents and not from the counts.
+    """
     return [f"{code} {defect}." for code, defect in _defects(questions)]
 
 
 def _defects(questions: Sequence[PpeQuestion]) -> Iterator[tuple[str, str]]:
-    size, first_with_text = sample_size(questions), dict[str, str]()
+    size = sample_size(questions)
+    first_with_text: dict[str, str] = {}
     for question in questions:
         code = question.code
         if defect := count_defect(question, size):

@@ -21,13 +21,17 @@ from manyfolk.study.study import CheckedStudy, example_files
 _KEPT = ("regions", "called", "share_error", "battlegrounds", "battlegrounds_called", "battleground_error")
 
 
-def election_of(year: int | None, assignments: Sequence[str]) -> CheckedStudy | None:
+def state_study(year: int | None, assignments: Sequence[str]) -> CheckedStudy | None:
+    """The example study of that year's election, or None if there is none."""
     name = f"election-{year}"
     return CheckedStudy.load(name, assignments=assignments) if name in example_files() else None
 
 
 def state_scores(election: CheckedStudy, spent: Spend, progress: Progress) -> pl.DataFrame:
-    """A row for each method and kind of profile. What was `spent` before counts against the budget."""
+    """Runs the election, and gives its scores for each method and kind of profile.
+
+    What was `spent` before counts against the budget.
+    """
     study = election.settings.model_copy(update={"budget": election.settings.budget.after(spent)})
     with TemporaryDirectory() as scratch, election.locating():
         run = run_study(study, Path(scratch), progress, lambda folder: None)
@@ -39,14 +43,16 @@ def state_scores(election: CheckedStudy, spent: Spend, progress: Progress) -> pl
 
 
 def _unmatched(votes: pl.DataFrame) -> dict[str, Any]:
-    """If each state's voters were drawn at random from the whole country, each would get the country's result."""
+    """The scores with each state's voters drawn at random from the whole country, so that all get its result."""
 
     def two_party(method: str, subgroups: Sequence[str]) -> Floats:
         shares = votes.filter(method=method).rows_by_key(["subgroup", "option"], named=True, unique=True)
         return np.array([[shares[at, party]["estimate"] for party in (DEMOCRATIC, REPUBLICAN)] for at in subgroups])
 
-    actual, everywhere = two_party("human", [f"state={state}" for state in STATES]), two_party("raw", ["all"])
-    errors, called = share_errors(everywhere, actual, (0, 1)), actual.argmax(axis=1) == everywhere.argmax()
+    actual = two_party("human", [f"state={state}" for state in STATES])
+    everywhere = two_party("raw", ["all"])
+    errors = share_errors(everywhere, actual, (0, 1))
+    called = actual.argmax(axis=1) == everywhere.argmax()
     close = np.isin(STATES, BATTLEGROUNDS)
     found = (len(STATES), called.sum(), errors.mean(), close.sum(), called[close].sum(), errors[close].mean())
     return dict(zip(_KEPT, found, strict=True))

@@ -23,13 +23,13 @@ from manyfolk.stats.subgroups import Subgroups
 
 MATCHED, RANDOM = "matched", "random"
 ABLATIONS: Mapping[str, tuple[str, ...]] = {"no party": ("party", "leaning"), "no ideology": ("ideology",)}
-"""What the model is not told."""
+"""For each ablation, the attributes that the model is not told."""
 SUBGROUPS = ("party", "ideology", "race", "gender", "age_group", "education")
 _ABLATED_ONE_IN = 7
 
 
 def ablated(questions: Sequence[PpeQuestion]) -> list[PpeQuestion]:
-    """An ablation needs new prompts, so it gets the voting subset and every seventh of the other questions."""
+    """The questions that an ablation asks, since it needs new prompts: the voting subset and every seventh other."""
     others = [question for question in questions if not question.voting][::_ABLATED_ONE_IN]
     return [question for question in questions if question.voting or question in others]
 
@@ -38,7 +38,9 @@ def subgroups(table: pl.DataFrame) -> Subgroups:
     return Subgroups([Attribute.of(table[name]) for name in SUBGROUPS if name in table.columns], table)
 
 
-class Voters:
+class VoterTest:
+    """The voter-wise test of a panel, with a survey plan for the full profiles and one for each ablation."""
+
     def __init__(self, panel: Panel, assignments: Sequence[str]) -> None:
         self._panel = panel
         self.plan = panel.plan(panel.questions, assignments)
@@ -46,15 +48,16 @@ class Voters:
         self._ablations = {name: panel.plan(some, assignments, untold) for name, untold in ABLATIONS.items()}
 
     def scores(self, model: TextGateway | None, progress: Progress) -> pl.DataFrame:
-        """A row for each question, method and kind of profile."""
+        """Runs the test, and gives a row of scores for each question, method and kind of profile."""
         plan = self.plan
         raws = poll_all(plan, model, plan.people) if model else {}
         shuffled = uniform(plan.people["person"].to_numpy(), plan.study.seed, "random profiles").argsort()
         rows = [self._raw_row(code, MATCHED, raw) for code, raw in raws.items()]
         rows += [self._row(code, "raw", RANDOM, raw.probabilities[shuffled]) for code, raw in raws.items()]
-        for profiles, ablation in self._ablations.items():
-            ablated_raws = poll_all(ablation, model, ablation.people) if model else {}
-            rows += [self._raw_row(code, profiles, raw) for code, raw in ablated_raws.items()]
+        if model:
+            for profiles, ablation in self._ablations.items():
+                ablated_raws = poll_all(ablation, model, ablation.people)
+                rows += [self._raw_row(code, profiles, raw) for code, raw in ablated_raws.items()]
         with progress.bar("Cross-fitting", len(plan.script.schedule)) as advance:
             for scheduled in plan.script.schedule:
                 raw = raws.get(scheduled.name)
@@ -69,7 +72,7 @@ class Voters:
         return self._row(code, "raw", profiles, raw.probabilities) | {"surrogate_error": audit}
 
     def _row(self, code: str, method: str, profiles: str, probabilities: Floats) -> dict[str, Any]:
-        """As in the paper, those who gave no answer are not scored."""
+        """One row of scores. As in the paper, respondents who gave no answer are not scored."""
         given = self._panel.answers[code]
         answered = np.flatnonzero(given >= 0)
         question = next(question for question in self._panel.questions if question.code == code)
@@ -79,7 +82,7 @@ class Voters:
 
 
 def _cross_fit(measurement: Measurement) -> Iterator[tuple[str, Floats]]:
-    """Each method's [respondent, option], in which nobody's own answer has had a part."""
+    """Yields each method's probabilities [respondent, option], each fitted without that respondent's own answer."""
     humans, people = measurement.humans, measurement.plan.people
     party, ideology = (Attribute.of(people[name]).codes(humans.table) for name in LOOKUP)
 
@@ -87,12 +90,12 @@ def _cross_fit(measurement: Measurement) -> Iterator[tuple[str, Floats]]:
         return measurement.fit(fitting, model).probabilities(measurement.evidence.humans[scoring])
 
     _, splits = humans.split(None, measurement.plan.study.seed)
-    by_fold = {
-        **({"anchored": [fitted(*split, model=True) for split in splits]} if measurement.polled else {}),
-        "baseline": [fitted(*split, model=False) for split in splits],
-        "lookup": [lookup(party, ideology, humans.answers, *split) for split in splits],
-        "commonest": [commonest(humans.answers[fitting], len(scoring)) for fitting, scoring in splits],
-    }
+    by_fold = {}
+    if measurement.polled:
+        by_fold["anchored"] = [fitted(*split, model=True) for split in splits]
+    by_fold["baseline"] = [fitted(*split, model=False) for split in splits]
+    by_fold["lookup"] = [lookup(party, ideology, humans.answers, *split) for split in splits]
+    by_fold["commonest"] = [commonest(humans.answers[fitting], len(scoring)) for fitting, scoring in splits]
     scored = humans.table["person"].to_numpy()[np.concatenate([scoring for _, scoring in splits])]
     for method, folds in by_fold.items():
         probabilities = np.full((people.height, humans.answers.shape[1]), np.nan)
