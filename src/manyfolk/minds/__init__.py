@@ -1,1 +1,1 @@
-"""Needs, emotions, attitudes and memory, as columns, and what a model makes of them."""
+"""People's needs, emotions, attitudes and memory, and the model's estimates of how these change their choices."""

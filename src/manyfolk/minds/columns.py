@@ -1,8 +1,8 @@
-"""People's changing state."""
+"""The type that holds people's changing state."""
 
 from typing import Any
 
 from numpy.typing import NDArray
 
 Columns = dict[str, NDArray[Any]]
-"""By name. The first axis of each is the person."""
+"""Arrays by name. The first axis of each array is the person."""

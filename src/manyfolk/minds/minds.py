@@ -1,4 +1,4 @@
-"""Everyone's mind: it takes in events and texts, and sways decisions."""
+"""Everyone's minds, which take in events and texts, and shift the odds of people's decisions."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -23,12 +23,15 @@ from manyfolk.predictors.question import Question, fill
 from manyfolk.predictors.similarity import Similarity
 
 _EVERYDAY = ("hunger", "fatigue", "joy")
+"""The states that people reach in any run, so that the model is sure to be asked about them."""
 Log = Callable[[Ints, str, str, float], None]
-"""Takes the people, whether it is an event, a perception or a thought, the sentence and its importance."""
+"""Records a memory, given its people, its kind (event, perception or thought), its sentence and its importance."""
 
 
 @dataclass(frozen=True)
 class Event:
+    """Something that happens to people: the sentence that they remember, its importance, and how it feels."""
+
     sentence: str
     importance: float
     emotions: Mapping[str, float]
@@ -37,7 +40,7 @@ class Event:
 
 @dataclass(frozen=True)
 class ModelServices:
-    """The models behind the minds."""
+    """The language model's gateway, the measure of similarity between texts, and the wording to use."""
 
     gateway: Gateway
     similarity: Similarity
@@ -45,25 +48,30 @@ class ModelServices:
 
 
 def stance(name: str, topic: str) -> Decision:
+    """The decision that asks whether a person is for or against a topic."""
     asked = WORDS["topic"]["stance"]
     return Decision(name, fill(asked["text"], {"topic": topic}), tuple(asked["options"]))
 
 
 def at_first(topic: str) -> str:
-    """The column of the attitudes that people began with."""
+    """The name of the column that holds the attitudes on a topic with which people began."""
     return f"{topic}_at_first"
 
 
 def mood_questions(decision: Decision) -> Iterator[tuple[Question, bool]]:
-    """What `logit_shift` may ask of the stages of life, and whether it surely does."""
+    """Each question that `Minds.logit_shift` may ask about a decision, and whether it is sure to be asked."""
     yield decision.question(WORDS["usual"]), True
     yield from ((decision.question(WORDS["states"][name]), name in _EVERYDAY) for name in decision.states)
-    memories = (*decision.memories, WORDS["ordinary_memory"]) if decision.memories else ()
-    yield from ((decision.question(as_memory(sentence)), False) for sentence in memories)
+    if decision.memories:
+        for sentence in (*decision.memories, WORDS["ordinary_memory"]):
+            yield decision.question(as_memory(sentence)), False
 
 
 class Minds:
-    """All that changes is kept in `columns` and `shared`. With no model, texts are remembered and do nothing more."""
+    """The needs, emotions, attitudes and memories of everyone in one replicate.
+
+    All that changes is kept in `columns` and `shared`. With no model, people remember texts but do not react to them.
+    """
 
     def __init__(
         self,
@@ -75,26 +83,25 @@ class Minds:
         parameters: MindParameters,
     ) -> None:
         self.columns, self.shared, self.topics, self.services, self._log = columns, shared, topics, services, log
-        self.parameters, self.memory = parameters, Memory(columns, parameters)
+        self.parameters = parameters
+        self.memory = Memory(columns, parameters)
         self.appraiser = Appraiser(services.gateway, services.wording, parameters) if services else None
         self.responses: Responses | None = None
         self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
         self.roughness = cache(self.appraiser.roughness if self.appraiser else lambda _: 0.0)
 
     def know(self, people: pl.DataFrame) -> None:
-        """Whenever profiles change."""
+        """Sets the profiles that the model is asked about. Call it again whenever a profile changes."""
         self.responses = Responses(self.services.gateway, people, self.services.wording) if self.services else None
 
     def start(self, size: int, attitudes: Mapping[str, Floats] = {}) -> None:
-        """On a topic with no `attitudes`, people begin with the raw model's answer."""
+        """Adds the minds' columns. On a topic missing from `attitudes`, people begin with the raw model's answer."""
         needs.start_needs(self.columns, size)
         emotions.start_emotions(self.columns, size)
         self.memory.start(size)
         self.columns["stirred"] = np.zeros(size, bool)
-        self.columns["felt"], self.shared["hours_felt"] = (
-            np.zeros((size, len(emotions.EMOTIONS)), np.float32),
-            np.zeros(1),
-        )
+        self.columns["felt"] = np.zeros((size, len(emotions.EMOTIONS)), np.float32)
+        self.shared["hours_felt"] = np.zeros(1)
         for name, topic in self.topics.items():
             held = attitudes.get(name, np.full(size, 0.5))
             if self.responses and name not in attitudes:
@@ -105,18 +112,20 @@ class Minds:
         self.shared["usual_attitudes"] = np.array([self.columns[name].mean() for name in self.topics])
 
     def tick(self, now: int, seconds: int = TICK) -> None:
+        """Fades emotions over one step, and once an hour adds their levels to the day's totals."""
         emotions.fade(self.columns, seconds / HOUR, self.parameters)
         if now % HOUR == TICK:
             self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
             self.shared["hours_felt"] += 1
 
     def number_of(self, sentence: str) -> int:
+        """The number under which memories store a sentence. A new sentence gets the next number."""
         if sentence not in self.shared["sentences"]:
             self.shared["sentences"] = np.append(self.shared["sentences"], sentence)
         return int(np.argmax(self.shared["sentences"] == sentence))
 
     def experience(self, rows: Ints, event: Event, now: int) -> None:
-        """They remember what happened, and how it felt if that was strong enough to notice."""
+        """Has people feel an event and remember it, along with any emotion that was strong enough to notice."""
         if not len(rows):
             return
         emotions.stir(self.columns, rows, {**event.emotions, "unease": event.unease})
@@ -127,6 +136,7 @@ class Minds:
                 self._remember(rows, "perception", felt, min(jump, event.importance) / 2, now)
 
     def hear(self, rows: Ints, text: str, now: int) -> None:
+        """Has people read a text, which displaces like news, stirs their emotions and moves their attitudes."""
         appraisal = self.appraise(text)
         earlier = [news for news in self._fresh_news(now) if news != text]
         if self.services and earlier:
@@ -138,8 +148,10 @@ class Minds:
         self.shared["news"] = np.append(self.shared["news"][keep], text)
         self.shared["news_at"] = np.append(self.shared["news_at"][keep], now)
         self._take_in(rows, as_news(text), appraisal, now)
+        if self.appraiser is None or self.responses is None:
+            return
         for name, topic in self.topics.items():
-            if self.appraiser and self.responses and (sure := self.appraiser.concerns(text, topic)):
+            if sure := self.appraiser.concerns(text, topic):
                 towards, away = self.responses.to_text(stance(name, topic), rows, text).T
                 held = self.columns[name][rows].clip(1e-3, 1 - 1e-3)
                 self.columns[name][rows] = expit(
@@ -147,25 +159,27 @@ class Minds:
                 )
 
     def see_weather(self, text: str, now: int) -> None:
-        """It weighs on everyone, by how rough it is, until it changes."""
-        self.shared["weather"], appraisal = np.array([text]), self.appraise(text)
+        """Sets the weather, which shifts everyone's decisions by how rough it is, until it next changes."""
+        self.shared["weather"] = np.array([text])
+        appraisal = self.appraise(text)
         danger = appraisal.subjects.get("danger", 0) * self.roughness(text)
         appraisal = replace(appraisal, subjects={**appraisal.subjects, "danger": danger})
         self._take_in(np.arange(len(self.columns["stirred"])), as_weather(text), appraisal, now)
         self.columns["stirred"][:] = True
 
     def think(self, rows: Ints, thought: str, importance: float, now: int) -> None:
+        """Has people remember a thought of their own."""
         self._remember(rows, "thought", thought, importance, now)
 
     def keep_in_mind(self, rows: Ints, sentences: Ints, importance: float, now: int) -> None:
-        """Each has a sentence of their own, by its number. Only one that they did not already hold is logged."""
+        """Has each person remember their own numbered sentence, and logs it if it is new to them."""
         new = (self.columns["remembered"][rows] != sentences[:, None]).all(axis=1)
         self.memory.add(rows, sentences, importance, now)
         for number in np.unique(sentences[new]):
             self._log(rows[new & (sentences == number)], "event", str(self.shared["sentences"][number]), importance)
 
     def end_day(self, now: int) -> Columns:
-        """Everyone settles on a thought. Gives the day's measures: mean emotions, and attitudes as they now are."""
+        """Sets each person's thought for the day, and returns their mean emotions and their present attitudes."""
         self.memory.reflect(now)
         thoughts = self.columns["thought"]
         for number in np.setdiff1d(thoughts, [NOTHING]):
@@ -177,14 +191,16 @@ class Minds:
         }
 
     def logit_shift(self, decision: Decision, rows: Ints, now: int) -> Floats:
-        """[row, option]: what their needs, mood, memories, attitudes, news and the weather add to the log odds."""
-        total, responses = np.zeros((len(rows), len(decision.options)), np.float32), self.responses
+        """[row, option]: what needs, mood, memories, attitudes, news and weather add to a decision's log odds."""
+        total = np.zeros((len(rows), len(decision.options)), np.float32)
+        responses = self.responses
         if responses is None:
             return total
         parameters = self.parameters
 
         def add(weight: float, strengths: Floats, shift: Callable[..., Floats], *cue: str) -> None:
-            if len(some := np.flatnonzero(strengths)):
+            some = np.flatnonzero(strengths)
+            if len(some):
                 scaled = parameters.cue_weight * weight * strengths[some, None]
                 total[some] += scaled * shift(decision, rows[some], *cue)
 
@@ -211,18 +227,22 @@ class Minds:
         return total
 
     def relevance(self, text: str, decision: Decision) -> float:
+        """How surely a text is about one of the subjects that bear on a decision, from 0 to 1."""
         return max((self.appraise(text).subjects[subject] for subject in decision.subjects), default=0.0)
 
     def weather_relevance(self, text: str, decision: Decision) -> float:
+        """How much the weather bears on a decision: its roughness, or 0 if weather has no bearing on it."""
         return self.roughness(text) if "weather" in decision.subjects else 0.0
 
     def _take_in(self, rows: Ints, sentence: str, appraisal: Appraisal, now: int) -> None:
+        """Has people experience an appraised text as an event, and marks them to rethink if it has any subject."""
         alarm = self.parameters.unease_from_danger * appraisal.subjects.get("danger", 0)
         importance = max([self.parameters.least_importance, *appraisal.subjects.values(), *appraisal.emotions.values()])
         self.experience(rows, Event(sentence, importance, appraisal.emotions, alarm), now)
         self.columns["stirred"][rows] |= any(appraisal.subjects.values())
 
     def _fresh_news(self, now: int) -> list[str]:
+        """The texts that were told recently enough to still influence anyone."""
         fresh: list[str] = self.shared["news"][self.shared["news_at"] > now - 3 * self.memory.half_life].tolist()
         return fresh
 
@@ -232,12 +252,15 @@ class Minds:
 
 
 def as_news(text: str) -> str:
+    """The sentence with which a person remembers reading a text."""
     return fill(WORDS["news"], {"text": text})
 
 
 def as_weather(text: str) -> str:
+    """The sentence with which a person remembers a change of weather."""
     return fill(WORDS["weather"], {"text": text})
 
 
 def as_memory(sentence: str) -> str:
+    """The words with which a prompt reminds a person of a remembered sentence."""
     return fill(WORDS["remembering"], {"text": sentence})

@@ -1,4 +1,4 @@
-"""What a spotlight person has in mind, as words for their prompts, and their daily thought."""
+"""Describes a spotlight person's state of mind for their prompts, and has the model write their daily thought."""
 
 from collections.abc import Sequence
 
@@ -16,18 +16,22 @@ from manyfolk.predictors.question import fill
 from manyfolk.predictors.replies import as_said
 
 RECALLED = 3
+"""The most memories that one prompt mentions."""
 THOUGHT_TOKENS = 45
 
 
 class OwnWords:
+    """Builds the personal parts of spotlight people's prompts, and writes their daily thoughts."""
+
     def __init__(self, minds: Minds, gateway: Gateway) -> None:
         self._minds, self._gateway = minds, gateway
 
     def persona(self, people: pl.DataFrame, row: int) -> str:
+        """The description of one person that the model reads."""
         return self._gateway.planner.persona.text(people.row(int(row), named=True))
 
     def in_mind(self, row: int, question: str, now: int) -> str:
-        """The weather, what they feel, and the memories that the question brings back."""
+        """Sentences on the weather, a person's strong needs and emotions, and their memories nearest the question."""
         columns, shared, parameters = self._minds.columns, self._minds.shared, self._minds.parameters
         felt = [name for name in needs.NEEDS if columns[name][row] > parameters.need_felt]
         felt += [name for name in emotions.EMOTIONS if columns[name][row] >= 2 * parameters.emotion_noticed]
@@ -40,7 +44,9 @@ class OwnWords:
         return " ".join([*shared["weather"], *(WORDS["states"][name] for name in felt), *map(as_memory, sentences)])
 
     def reflect(self, people: pl.DataFrame, rows: Ints, days: Sequence[str], seeds: Ints, now: int) -> None:
-        words, prompts = WORDS["reflection"], []
+        """Has the model write each person's thought about their day, as `days` describes it, and remembers it."""
+        words = WORDS["reflection"]
+        prompts = []
         for row, day, seed in zip(rows, days, seeds.tolist(), strict=True):
             told = {"persona": self.persona(people, row), "day": day, "mind": self.in_mind(row, words["cue"], now)}
             messages = Message("system", words["system"]), Message("user", fill(words["request"], told))

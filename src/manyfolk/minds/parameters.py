@@ -7,6 +7,7 @@ from manyfolk.core.parameters import WEIGHT, parameter
 from manyfolk.core.units import SHARE
 
 _RAMPS = ("danger", "weather", "transport", "outing", "urging", "topic", "displacement")
+"""The readings of a text that have a pair of parameters, `NAME_from` and `NAME_full`."""
 
 
 def _weight(meaning: str) -> Any:
@@ -30,8 +31,8 @@ class MindParameters:
     """How strongly people's needs, emotions, memories and attitudes move them, and how fast these fade."""
 
     cue_weight: float = _weight(
-        "Scales all that the model's response to cues adds to the log odds of a choice in the town or the social "
-        "world. The six weights below scale one kind of cue each."
+        "Scales all that the model's response to cues adds to the log odds of a daily choice, such as where to go or "
+        "what to post. The six weights below scale one kind of cue each."
     )
     need_weight: float = _weight("Scales the response to a need.")
     emotion_weight: float = _weight("Scales the response to an emotion.")
@@ -98,7 +99,7 @@ class MindParameters:
                 raise ValueError(f"{name}_from, {low:g}, must be under {name}_full, {high:g}. Set both.")
 
     def ramp(self, name: str) -> tuple[float, float]:
-        """The values at which a reading begins to count, and counts fully."""
+        """The two thresholds of a reading, such as `danger`: where it begins to count, and where it counts fully."""
         return getattr(self, f"{name}_from"), getattr(self, f"{name}_full")
 
     def half_life(self, emotion: str) -> float:

@@ -23,29 +23,33 @@ STAGES = pl.DataFrame(
         "employment": ["Full-time", "Student", "Full-time", "Other", "Full-time", "Retired"],
     }
 ).with_columns(person=pl.int_range(pl.len()), weight=1.0)
-"""Feelings come and go all day, so the model is asked about them for six stages of life, and not for each person."""
+"""Six typical profiles. Feelings change all day, so the model is asked about them for these and not for everyone."""
 STAGE_POPULATION = Population(STAGES, ("age_group", "employment"), STAGES, "stages of life")
 
 
 @dataclass(frozen=True)
 class Decision:
+    """A choice that people make in a world, with the kinds of cue that can influence it."""
+
     name: str
     text: str
     options: tuple[str, ...]
     states: tuple[str, ...] = ()
-    """The needs and emotions that bear on it."""
+    """The needs and emotions that bear on the decision."""
     memories: tuple[str, ...] = ()
+    """The remembered sentences that bear on the decision."""
     subjects: tuple[str, ...] = ()
-    """What a text or a topic must be about, to bear on it."""
+    """The subjects that a text or a topic must have to bear on the decision."""
     paraphrase: str = ""
 
     def question(self, preface: str = "", situation: Situation | None = None) -> Question:
+        """The decision as a question for the model, with the preface before each of its wordings."""
         wordings = tuple(f"{preface} {text}".strip() for text in (self.text, self.paraphrase) if text)
         return Question(wordings, self.options, situation or Situation())
 
 
 def stages_of(people: pl.DataFrame) -> Ints:
-    """Someone of unknown age or employment counts as middle-aged, or as working."""
+    """Each person's row of `STAGES`. An unknown age counts as middle age, and unknown employment as working."""
     age_group, employment = (
         np.array([*LEVELS[name], "unknown"])[standard_codes(people, name)] for name in ("age_group", "employment")
     )
@@ -55,7 +59,7 @@ def stages_of(people: pl.DataFrame) -> Ints:
 
 
 class Responses:
-    """For people with one set of profiles."""
+    """Asks the model how cues change people's decisions, and caches its answers for one set of profiles."""
 
     def __init__(self, gateway: Gateway, people: pl.DataFrame, wording: Wording) -> None:
         self._gateway, self._people, self._wording = gateway, people, wording
@@ -66,20 +70,20 @@ class Responses:
         self._to_text = lru_cache(maxsize=16)(self._text_shift)
 
     def to_state(self, decision: Decision, rows: Ints, state: str, otherwise: str) -> Floats:
-        """[row, option]."""
+        """[row, option]: the change in log odds when the preface is `state` and not `otherwise`, by stage of life."""
         with_it, without = (self.of_stages(decision.question(preface), decision.name) for preface in (state, otherwise))
         return (centred_logits(with_it) - centred_logits(without))[self._stages[rows]]
 
     def to_text(self, decision: Decision, rows: Ints, text: str) -> Floats:
-        """[row, option], from each person's whole profile."""
+        """[row, option]: the change in log odds from reading a text, asked with each person's whole profile."""
         return self._to_text(decision, text)[rows]
 
     def after(self, decision: Decision, text: str) -> Floats:
-        """[person, option]: the probabilities of those who have just read this."""
+        """[person, option]: everyone's probabilities for a decision, just after reading a text."""
         return self.of_people(decision.question(situation=self._wording.reading([text])), decision.name)
 
     def of_one(self, decision: Decision, prefaces: Mapping[int, str]) -> Floats:
-        """[person, option], for a few people who each have a preface of their own. No surrogate stands in."""
+        """[person, option]: the probabilities of a few people, each asked directly with a preface of their own."""
         questions = {row: decision.question(preface) for row, preface in prefaces.items()}
         choices = [
             choice
@@ -109,7 +113,7 @@ class Responses:
 
 
 def _answered(probabilities: Floats, asked: str) -> Floats:
-    """A life cannot skip a decision as a survey skips an answer."""
+    """Returns the probabilities, or stops the run if any is missing, since people cannot skip a decision."""
     if np.isnan(probabilities).any():
         raise RunStopped(f"The model left {asked!r} unanswered for some people. Use another model.")
     return probabilities

@@ -1,4 +1,4 @@
-"""What people in a world hold attitudes on."""
+"""The topics on which people in a world hold attitudes."""
 
 from typing import Annotated
 
@@ -12,8 +12,10 @@ from manyfolk.core.settings import Settings, Text
 
 
 class TopicSettings(Settings):
+    """A topic on which people hold an attitude."""
+
     about: Text
-    """It follows "for or against", as in `gun control`."""
+    """The topic, in words that follow "for or against", as in `gun control`."""
     question: Text | None = Field(default=None, alias="from")
     """The question whose answers people begin with: two options, the first of them for, or a scale that rises."""
 
@@ -22,7 +24,10 @@ Topic = Annotated[TopicSettings, BeforeValidator(lambda value: {"about": value} 
 
 
 def attitudes_behind(probabilities: Floats, draws: Floats, scale: bool) -> Floats:
-    """From 0 to 1, in keeping with the answer that each draw gives. It is the stronger, the less close the draw."""
+    """Attitudes from 0 to 1 that agree with the answers that the random draws pick from `probabilities`.
+
+    An attitude is weaker where the draw came close to picking another answer.
+    """
     if not scale:
         held = expit(logit(probabilities[:, 0].clip(1e-6, 1 - 1e-6)) - logit(draws))
     else:
