@@ -17,9 +17,9 @@ from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import HOUR, TICK
 from manyfolk.engine.simulation.life import Life, ReplicateKey
 from manyfolk.features.town import activity
-from manyfolk.features.town.anchors.anchors import us_anchors
-from manyfolk.features.town.anchors.routines import ACTIVITIES, SLEEP, SLOTS
-from manyfolk.features.town.anchors.strata import strata_of
+from manyfolk.features.town.base_rates.base_rates import us_base_rates
+from manyfolk.features.town.base_rates.routines import ACTIVITIES, SLEEP, SLOTS
+from manyfolk.features.town.base_rates.strata import strata_of
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.needs import AT_DAWN, NO_NEED
@@ -27,17 +27,17 @@ from manyfolk.minds.parameters import MindParameters
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings
 
-ANCHORS, KINDS = us_anchors(), range(len(ACTIVITIES))
+BASE_RATES, KINDS = us_base_rates(), range(len(ACTIVITIES))
 CHANGES = (activity.need_changes(TownParameters())[:, activity.ALONE :: 3].T * TICK / HOUR).tolist()
-INSTEAD, SATIETY = activity.interruptions().tolist(), ANCHORS.routines.satiety.tolist()
+INSTEAD, SATIETY = activity.interruptions().tolist(), BASE_RATES.routines.satiety.tolist()
 FADING = {name: 0.5 ** (TICK / HOUR / MindParameters().half_life(name)) for name in EMOTIONS}
 HABIT, MET = TownParameters.habit, MindParameters.need_met
 
 
 def logits_table():
     """[slot][routine][current][next], as plain lists."""
-    routine, current = np.indices((len(ANCHORS.routines.pull), len(KINDS))).reshape(2, -1)
-    by_slot = [ANCHORS.routines.next_logits(slot, routine, current, 0) for slot in range(SLOTS)]
+    routine, current = np.indices((len(BASE_RATES.routines.pull), len(KINDS))).reshape(2, -1)
+    by_slot = [BASE_RATES.routines.next_logits(slot, routine, current, 0) for slot in range(SLOTS)]
     return np.reshape(by_slot, (SLOTS, -1, len(KINDS), len(KINDS))).tolist()
 
 
@@ -65,9 +65,9 @@ class Person(mesa.Agent):
     def choose(self, slot):
         logits = self.model.logits[slot][self.routine][self.planned]
         odds = [math.exp(logits[kind] - SATIETY[kind] * self.had[kind]) for kind in KINDS]
-        luck = (self.habits[slot] if self.random.random() < HABIT else self.random.random()) * sum(odds)
+        draws = (self.habits[slot] if self.random.random() < HABIT else self.random.random()) * sum(odds)
         for self.planned in KINDS:
-            if (luck := luck - odds[self.planned]) <= 0:
+            if (draws := draws - odds[self.planned]) <= 0:
                 break
         self.had[self.planned] += 1
 
@@ -94,12 +94,12 @@ def main():
     life.minds.start(life.size)
     life.columns["stratum"] = strata_of(people)
     activity.start_activities(life)
-    activity.begin_routine(life, ANCHORS, day_type=0)
+    activity.begin_routine(life, BASE_RATES, day_type=0)
     town = Town(life.columns["routine"].tolist())
 
     def step_columns():
-        activity.follow_routine(life, ANCHORS)
-        activity.heed_needs(life)
+        activity.follow_routine(life, BASE_RATES)
+        activity.apply_needs(life)
         life.columns["activity"][:] = life.columns["wanted"]
         life.second += TICK
         life.minds.tick(life.second)

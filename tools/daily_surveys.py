@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.randomness import uniform
-from manyfolk.features.town.anchors.routine_fit import DayTotals
-from manyfolk.features.town.anchors.routines import ACTIVITIES
-from manyfolk.features.town.anchors.strata import strata_of
+from manyfolk.features.town.base_rates.routine_fit import DayTotals
+from manyfolk.features.town.base_rates.routines import ACTIVITIES
+from manyfolk.features.town.base_rates.strata import strata_of
 
 LETTERS = dict(zip(ACTIVITIES, ("C", "F", "M", "H", "JG", "D", "A", "BEILK", "NO"), strict=True))
 MINUTES = dict(

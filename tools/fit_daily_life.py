@@ -19,12 +19,12 @@ from surveys import save_summaries
 from manyfolk.core.calendar import Calendar
 from manyfolk.core.clock import DAWN, DAY, TICK
 from manyfolk.engine.simulation.life import Life, ReplicateKey
-from manyfolk.features.town.anchors.anchors import Anchors
-from manyfolk.features.town.anchors.checks import TIME_USE, Checks, moment_sums
-from manyfolk.features.town.anchors.outings import BAND_STARTS, DESTINATIONS, PERIOD_STARTS, Outings
-from manyfolk.features.town.anchors.routine_fit import fit_routines
-from manyfolk.features.town.anchors.routines import ACTIVITIES, Routines
-from manyfolk.features.town.anchors.strata import SHAPE, STRATA, age_of, employment_of, strata_of
+from manyfolk.features.town.base_rates.base_rates import BaseRates
+from manyfolk.features.town.base_rates.checks import TIME_USE, Checks, moment_sums
+from manyfolk.features.town.base_rates.outings import BAND_STARTS, DESTINATIONS, PERIOD_STARTS, Outings
+from manyfolk.features.town.base_rates.routine_fit import fit_routines
+from manyfolk.features.town.base_rates.routines import ACTIVITIES, Routines
+from manyfolk.features.town.base_rates.strata import SHAPE, STRATA, age_of, employment_of, strata_of
 from manyfolk.features.town.settings import TownSettings
 from manyfolk.features.town.site import Site
 from manyfolk.features.town.town import Town
@@ -157,20 +157,20 @@ def lived_trips(site, people, start, replicate):
     return trips.with_columns(activity=activity, period=np.searchsorted(PERIOD_STARTS, hour, "right"))
 
 
-def fitted_outings(anchors, people, trips):
+def fitted_outings(base_rates, people, trips):
     table = build_population(PeopleSettings(size=PEOPLE), seed=0).table
-    strata, outings = strata_of(table), anchors.outings
+    strata, outings = strata_of(table), base_rates.outings
     kinds = {"employment": SHAPE[0] + 1, "age": SHAPE[1] + 1}
     people = people.with_columns(
         employment=employment_of(people["stratum"].to_numpy()), age=age_of(people["stratum"].to_numpy())
     )
     simulated = pl.DataFrame({"employment": employment_of(strata), "age": age_of(strata), "one": 1.0})
-    sites = [Site(TownSettings(), table, start, 1, 0, anchors) for start in STARTS]
+    sites = [Site(TownSettings(), table, start, 1, 0, base_rates) for start in STARTS]
     cells = {"activity": len(ACTIVITIES), "period": len(PERIOD_STARTS) + 1}
     for number in range(ROUNDS):
         out, by_kind, ratios = outings.out.copy(), outings.by_kind.copy(), []
         for day_type, site in enumerate(sites):
-            site.anchors = replace(anchors, outings=outings)
+            site.base_rates = replace(base_rates, outings=outings)
             lived, real = lived_trips(site, table, STARTS[day_type], number), people.filter(day_type=day_type)
             # The simulated people are weighted like the respondents.
             weights = (sums(real, kinds) / sums(simulated, kinds, "one").clip(1))[
@@ -239,10 +239,10 @@ def main():
         sequences, np.ones(len(sequences)), surveys.day_totals(surveys.diaries(folder, False))
     ).summary()
     trips = coded(surveys.trips(folder, people))
-    anchors = Anchors(
+    base_rates = BaseRates(
         Routines.from_summary(routines), first_outings(folder, people, trips), Checks({}, np.zeros(0)), len(sequences)
     )
-    outings = fitted_outings(anchors, people, trips).summary()
+    outings = fitted_outings(base_rates, people, trips).summary()
     summaries = {
         "credit": CREDIT,
         "diaries": len(sequences),

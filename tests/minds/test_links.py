@@ -8,15 +8,15 @@ from toy_town import ToyReplicate
 
 from manyfolk.core.clock import DAY, HOUR
 from manyfolk.engine.planning.planner import plan_run
-from manyfolk.features.town.anchors.routines import MEAL, SLEEP
-from manyfolk.features.town.decisions import MODE, OUT, Events
+from manyfolk.features.town.base_rates.routines import MEAL, SLEEP
+from manyfolk.features.town.decisions import MODE, OUT, TownEvents
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import as_news
 from manyfolk.study.study import CheckedStudy
 
 TIGER = "A tiger is loose downtown."
-EVENTS = Events(TownParameters())
+EVENTS = TownEvents(TownParameters())
 
 
 @cache
@@ -31,10 +31,10 @@ def begin(tmp_path_factory):
     return lambda **keys: ToyReplicate(planned(**keys), tmp_path_factory.mktemp("cache"))
 
 
-def summary(living):
-    trips = living.end()
+def summary(replicate):
+    trips = replicate.end()
     out = trips.filter(trips["purpose"] != "home")
-    planned = living.columns["had"].sum(axis=0)
+    planned = replicate.columns["had"].sum(axis=0)
     modes = {mode: (trips["mode"] == mode).sum() + 1 for mode in ("walk", "bike", "bus")}
     return {"out": out.height, "meal": planned[MEAL], "sleep": planned[SLEEP], **modes}
 
@@ -45,8 +45,8 @@ def usual(begin):
 
 
 def holding(name, value):
-    def hold(living):
-        living.columns[name][:] = value
+    def hold(replicate):
+        replicate.columns[name][:] = value
 
     return hold
 
@@ -77,56 +77,60 @@ def test_fear_keeps_people_close_to_home_in_a_town_large_enough_to_show_it(begin
 
 
 def test_needs_grow_interrupt_in_order_and_let_go(begin):
-    living = begin().live(6)
-    columns = living.columns
+    replicate = begin().live(6)
+    columns = replicate.columns
     assert (columns["hunger"] > 0.35).mean() > 0.3
     columns["hunger"][:], columns["fatigue"][:], columns["loneliness"][:] = 1, 1, 1
     awake = (columns["planned"] != SLEEP) & (columns["leader"] < 0)
-    living.live(1 / 6)
+    replicate.live(1 / 6)
     assert (columns["activity"][awake] == MEAL).mean() > 0.9
-    living.live(1)
+    replicate.live(1)
     assert (columns["activity"][awake] == SLEEP).mean() > 0.9
-    living.live(4)
+    replicate.live(4)
     assert (columns["activity"] == SLEEP).mean() < 0.2
 
 
 def test_an_emotion_answers_an_event_and_fades(begin):
-    living = begin()
-    living.life.minds.experience(np.arange(10), EVENTS.delayed, living.life.second)
-    first = living.columns["anger"][:11].copy()
+    replicate = begin()
+    replicate.life.minds.experience(np.arange(10), EVENTS.delayed, replicate.life.second)
+    first = replicate.columns["anger"][:11].copy()
     assert first[0] > 0.2 and first[10] == 0
-    assert living.live(4).columns["anger"][0] == pytest.approx(first[0] / 2, rel=0.01)
+    assert replicate.live(4).columns["anger"][0] == pytest.approx(first[0] / 2, rel=0.01)
 
 
 @pytest.mark.parametrize(("event", "outcome", "direction"), [(EVENTS.failed[2], "walk", 1), (EVENTS.closed, "out", -1)])
 def test_a_memory_changes_behaviour_even_without_its_emotion(begin, usual, event, outcome, direction):
-    living = begin()
-    living.life.minds.memory.add(living.everyone, living.life.minds.number_of(event.sentence), 1.0, living.life.second)
-    assert direction * np.log(summary(living.live(6))[outcome] / usual[outcome]) > 0.2
+    replicate = begin()
+    replicate.life.minds.memory.add(
+        replicate.everyone, replicate.life.minds.number_of(event.sentence), 1.0, replicate.life.second
+    )
+    assert direction * np.log(summary(replicate.live(6))[outcome] / usual[outcome]) > 0.2
 
 
 def test_an_attitude_follows_what_is_read_and_changes_behaviour(begin, usual):
-    living = begin(bikes="cycling")
-    before = living.columns["bikes"].copy()
-    living.life.minds.hear(living.everyone[:1500], "Bikes are great.", living.life.second)
-    assert (living.columns["bikes"][:1500] > before[:1500] + 0.3).all() and living.columns["bikes"][-1] == before[-1]
-    assert summary(living.live(6))["bike"] > 1.5 * usual["bike"]
+    replicate = begin(bikes="cycling")
+    before = replicate.columns["bikes"].copy()
+    replicate.life.minds.hear(replicate.everyone[:1500], "Bikes are great.", replicate.life.second)
+    assert (replicate.columns["bikes"][:1500] > before[:1500] + 0.3).all() and replicate.columns["bikes"][-1] == before[
+        -1
+    ]
+    assert summary(replicate.live(6))["bike"] > 1.5 * usual["bike"]
 
 
 def test_neighbours_who_stay_in_keep_the_others_in(begin):
-    living = begin()
-    told = living.everyone % 5 > 0
-    living.life.minds.hear(living.everyone[told], TIGER, living.life.second)
-    assert living.live(10).columns["norm_out"][~told].mean() < -0.1
+    replicate = begin()
+    told = replicate.everyone % 5 > 0
+    replicate.life.minds.hear(replicate.everyone[told], TIGER, replicate.life.second)
+    assert replicate.live(10).columns["norm_out"][~told].mean() < -0.1
 
 
 def test_recency_importance_similarity_and_the_days_thought_set_a_memorys_hold(begin, toy_embeddings):
-    living = begin()
-    minds, now, rows = living.life.minds, living.life.second, np.arange(4)
+    replicate = begin()
+    minds, now, rows = replicate.life.minds, replicate.life.second, np.arange(4)
     minds.hear(rows, TIGER, now)
     for name in ("fear", "unease"):
-        living.columns[name][:] = 0
-    living.columns["importance"][1] /= 4
+        replicate.columns[name][:] = 0
+    replicate.columns["importance"][1] /= 4
     minds.hear(rows[2:3], "What was loose downtown is caught.", now)
     minds.hear(rows[3:], "Apples cost less.", now)
 
@@ -137,14 +141,14 @@ def test_recency_importance_similarity_and_the_days_thought_set_a_memorys_hold(b
     assert warned == distracted > 2 * careless > 0 and relieved == 0
     assert staying(0)[0] > warned > staying(DAY)[0] > staying(3 * DAY)[0] == 0
     minds.end_day(now + DAY)
-    assert living.columns["thought"][0] == minds.number_of(as_news(TIGER)) and staying(3 * DAY)[0] > 0
+    assert replicate.columns["thought"][0] == minds.number_of(as_news(TIGER)) and staying(3 * DAY)[0] > 0
 
 
 @pytest.mark.parametrize("cue", ["need", "emotion", "memory", "attitude", "news", "weather"])
 def test_a_weight_scales_its_own_kind_of_cue(begin, cue):
     def logit_shift(halved):
-        living = begin(halved=halved, bikes="cycling")
-        minds, now, rows = living.life.minds, living.life.second, living.everyone
+        replicate = begin(halved=halved, bikes="cycling")
+        minds, now, rows = replicate.life.minds, replicate.life.second, replicate.everyone
         if cue == "news":
             minds.hear(rows, TIGER, now)
         elif cue == "weather":
@@ -152,8 +156,8 @@ def test_a_weight_scales_its_own_kind_of_cue(begin, cue):
         elif cue == "memory":
             minds.memory.add(rows, minds.number_of(EVENTS.closed.sentence), 1.0, now)
         for kind, column in (("need", "unease"), ("emotion", "fear")):
-            living.columns[column][:] = 0.9 * (cue == kind)
-        living.columns["bikes"] += 0.4 * (cue == "attitude")
+            replicate.columns[column][:] = 0.9 * (cue == kind)
+        replicate.columns["bikes"] += 0.4 * (cue == "attitude")
         return minds.logit_shift(MODE if cue == "attitude" else OUT, rows[:5], now)
 
     whole = logit_shift(None)

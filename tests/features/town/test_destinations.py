@@ -5,12 +5,12 @@ from manyfolk.features.town.destinations import NOWHERE, Destinations
 
 # From the first point: two places in the nearest band, one in the second, none in the third and one in the fourth.
 POINTS = np.column_stack([[0, 600, 700, 2000, 9000], np.zeros(5)])
-LUCK = (np.arange(1000) + 0.5) / 1000
+DRAWS = (np.arange(1000) + 0.5) / 1000
 
 
 def chosen(band, closed=()):
     destinations = Destinations(POINTS, np.array([0, 6, 21, 1, 1.0]))
-    return destinations.choose(np.zeros(1000, int), np.full(1000, band), LUCK, ~np.isin(np.arange(5), closed))
+    return destinations.choose(np.zeros(1000, int), np.full(1000, band), DRAWS, ~np.isin(np.arange(5), closed))
 
 
 def test_places_in_a_band_draw_by_size_over_distance():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import floyd_warshall
 
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.network import StreetNetwork
 from manyfolk.features.town.travel.hierarchy import build_hierarchy
 from manyfolk.features.town.travel.routing import build_router, metres_between, seconds_between, write_route
 
@@ -20,7 +20,7 @@ def test_routes_are_quickest_on_any_streets_with_ties_twins_islands_and_closures
     ends, seconds = (np.array(part) for part in zip(*streets, strict=True))
     links = pl.DataFrame({"start": ends[:, 0], "end": ends[:, 1], "metres": 10.0 + np.arange(len(ends))})
     nodes = np.indices((3, 3), float).reshape(2, -1).T
-    router = build_router(build_hierarchy(Network(nodes, np.ones(NODES, bool), links, nodes, 0.0)), seconds)
+    router = build_router(build_hierarchy(StreetNetwork(nodes, np.ones(NODES, bool), links, nodes, 0.0)), seconds)
     direct = np.full((NODES, NODES), np.inf)
     np.minimum.at(direct, tuple(ends.T), seconds)
     origins, goals = np.indices(direct.shape).reshape(2, -1)

@@ -43,12 +43,12 @@ def trips(town, origin, destination, seconds=0, mode=CAR, party=1, first_id=0):
 
 
 def outcome(town, *batches, travel=None, **options):
-    """In order of id."""
+    """The arrivals of these batches of trips, in order of id."""
     travel = travel or Travel(town, 1, **options)
     for batch in batches:
         travel.depart(batch)
     ended = travel.advance(max(batch.second.max() for batch in batches) + DAY)
-    assert travel.under_way == 0
+    assert all(np.isin(batch.id, ended.id).all() for batch in batches)
     return Arrivals(*(column[np.argsort(ended.id)] for column in ended))
 
 
@@ -295,8 +295,9 @@ def test_a_saved_state_resumes_to_the_same_results(generated, tmp_path):
     travel.advance(EIGHT + 700)
     np.savez(tmp_path / "state.npz", **travel.state())
     resumed.restore(np.load(tmp_path / "state.npz"))
-    assert resumed.under_way > 1000
-    assert same(travel.advance(DAY), resumed.advance(DAY))
+    ended = resumed.advance(DAY)
+    assert len(ended.id) > 1000
+    assert same(travel.advance(DAY), ended)
 
 
 def test_the_state_does_not_grow_with_the_days(generated):

@@ -11,7 +11,7 @@ from manyfolk.engine.settings.study import StudySettings
 
 
 class Amendment(Settings):
-    """One of a message, a change of weather and a question."""
+    """A step to add to a running study: a message, a change of weather or a question."""
 
     tell: Text | None = None
     weather: Text | None = None
@@ -22,22 +22,29 @@ class Amendment(Settings):
 
 
 def amended(study: StudySettings, amendment: Amendment, second: int) -> dict[str, Any]:
-    """The step comes after any others at that second, so none that has happened changes its number."""
-    data, step = study.model_dump(mode="json"), amendment.model_dump(exclude={"options"}, exclude_defaults=True)
+    """The study's settings with the step inserted at this second of its timeline.
+
+    The step comes after any others at that second, so that no step that has already happened changes its number.
+    """
+    data = study.model_dump(mode="json")
+    step = amendment.model_dump(exclude={"options"}, exclude_defaults=True)
     if amendment.ask:
-        name = next(name for number in count(1) if (name := f"asked_{number}") not in data["questions"])
+        names = (f"asked_{number}" for number in count(1))
+        name = next(name for name in names if name not in data["questions"])
         question = {"options": amendment.options} if amendment.options else {"type": "text"}
-        data["questions"][name], step["ask"] = {"text": amendment.ask, **question}, [name]
+        data["questions"][name] = {"text": amendment.ask, **question}
+        step["ask"] = [name]
     timeline = []
     for own, begins, ends in zip(study.steps, study.times, study.times[1:], strict=False):
         if begins <= second < ends:
-            timeline += [*_living(second - begins), step, *_living(ends - second)]
+            timeline += [*_live_steps(second - begins), step, *_live_steps(ends - second)]
         elif months_in(own.live or ""):
-            timeline += _living(ends - begins)  # Months count from the start, so they cannot follow a split one.
+            timeline += _live_steps(ends - begins)  # Months count from the start, so they cannot follow a split one.
         else:
             timeline.append(own.model_dump(mode="json", exclude_defaults=True))
     return data | {"timeline": timeline}
 
 
-def _living(seconds: int) -> list[dict[str, Any]]:
+def _live_steps(seconds: int) -> list[dict[str, Any]]:
+    """A `live` step of so many seconds, in a list that is empty if there are none."""
     return [{"live": f"{seconds // 60} minutes"}] if seconds else []

@@ -5,7 +5,7 @@ from itertools import product
 from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.simulation_cost import response_prompts, spotlight_days
-from manyfolk.features.town.decisions import call_decision
+from manyfolk.features.town.decisions import prompted_decision
 from manyfolk.features.town.plan_reading import READINGS
 from manyfolk.features.town.plans import PLAN_TOKENS
 from manyfolk.features.town.settings import TownSettings
@@ -17,13 +17,14 @@ _PLAN_WORDS, _STEPS_IN_A_PLAN = 250, 10
 
 
 def town_prompts(plan: Plan, planner: PromptPlanner, settings: TownSettings) -> ExpectedPrompts:
-    urged = [call_decision(name, call.do) for name, call in settings.calls.items()]
+    """The prompts for a town's prompted activities and spotlight people, each with whether it is sure to be asked."""
+    urged = [prompted_decision(name, activity.do) for name, activity in settings.prompted_activities.items()]
     yield from response_prompts(plan, planner, urged)
-    yield from _of_spotlight(spotlight_days(plan))
+    yield from _spotlight_prompts(spotlight_days(plan))
 
 
-def _of_spotlight(days: int) -> ExpectedPrompts:
-    """Their words are not known yet, so these stand in for a plan, a thought and the reading of each step."""
+def _spotlight_prompts(days: int) -> ExpectedPrompts:
+    """Stand-ins for each spotlight day's plan, thought and readings of steps, whose words are not known yet."""
     for day in range(days):
         for tokens in (PLAN_TOKENS, THOUGHT_TOKENS):
             yield Prompt((Message("user", "day " * _PLAN_WORDS),), max_tokens=tokens, seed=day), True

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
 
-from manyfolk.features.town.anchors.routines import COMMUNITY, EXERCISE, LEISURE, MEAL
+from manyfolk.features.town.base_rates.routines import COMMUNITY, EXERCISE, LEISURE, MEAL
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.minds.appraisal import urged_options
 from manyfolk.minds.minds import Event
@@ -16,7 +16,7 @@ _EVENTS = WORDS["events"]
 _FAILURES = [fill(_EVENTS["failed"], {"go": go}) for go in _EVENTS["goes"]]
 
 
-class Events:
+class TownEvents:
     """What may happen to townspeople, with how much each event matters and how it feels."""
 
     def __init__(self, parameters: TownParameters) -> None:
@@ -27,7 +27,7 @@ class Events:
             COMMUNITY: parameters.community_joy,
         }
         self.outings = []
-        """By activity."""
+        """The event of going out, for each activity."""
         for activity, text in enumerate(_EVENTS["outings"]):
             joy = joys.get(activity, 0)
             self.outings.append(Event(text, min(parameters.outing_importance + joy / 2, 1), {"joy": joy}))
@@ -36,16 +36,16 @@ class Events:
         self.failed = [
             Event(text, parameters.failure_importance, felt, parameters.failure_unease) for text in _FAILURES
         ]
-        """By mode."""
+        """The event of a failed trip, for each mode."""
         felt = {"sadness": parameters.closure_sadness, "surprise": parameters.closure_surprise}
         self.closed = Event(_EVENTS["closed"], parameters.closure_importance, felt)
         felt = {"fear": parameters.no_room_fear, "anger": parameters.no_room_anger}
         self.no_room = Event(_EVENTS["no_room"], parameters.no_room_importance, felt, parameters.no_room_unease)
         self._urged_importance = parameters.urged_importance
 
-    def called(self, do: str) -> Event:
+    def prompted(self, do: str) -> Event:
         """The event of doing what a message urged."""
-        return Event(_called(do), self._urged_importance, {})
+        return Event(_prompted_sentence(do), self._urged_importance, {})
 
 
 def _decision(name: str, *memories: str) -> Decision:
@@ -65,15 +65,16 @@ DECISIONS = ACTIVITY, OUT, KIND, FAR, MODE = (
 )
 
 
-def call_decision(name: str, do: str) -> Decision:
-    return Decision(name, WORDS["call"]["text"], urged_options(do))
+def prompted_decision(name: str, do: str) -> Decision:
+    """The decision whether to do what a message urges, such as `leave town`."""
+    return Decision(name, WORDS["prompted"]["text"], urged_options(do))
 
 
-def _called(do: str) -> str:
-    return fill(_EVENTS["called"], {"do": do})
+def _prompted_sentence(do: str) -> str:
+    return fill(_EVENTS["prompted"], {"do": do})
 
 
-def town_sentences(calls: Sequence[str]) -> list[str]:
-    """All that a town gives people to remember. Nobody goes out to sleep."""
+def town_sentences(prompted_actions: Sequence[str]) -> list[str]:
+    """Every sentence that a town can give people to remember. Sleep has none, since nobody goes out for it."""
     mishaps = [_EVENTS["delayed"], *_FAILURES, _EVENTS["closed"]]
-    return [*_EVENTS["outings"][1:], *mishaps, *map(_called, calls), _EVENTS["no_room"]]
+    return [*_EVENTS["outings"][1:], *mishaps, *map(_prompted_sentence, prompted_actions), _EVENTS["no_room"]]

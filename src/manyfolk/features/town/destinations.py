@@ -1,14 +1,14 @@
-"""A gravity model: attractiveness over distance, among the places that are open and about as far as wanted."""
+"""Chooses destinations by a gravity model, among the places that are open and in the wanted band of distance."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.compiled import compiled
-from manyfolk.features.town.anchors.outings import BAND_STARTS, DETOUR
+from manyfolk.features.town.base_rates.outings import BAND_STARTS, DETOUR
 
 _GRID = 24
-"""Trips that start in the same square of this grid share their chances."""
+"""The number of squares across the map. Trips that start in the same square have the same chances."""
 _NEAREST = 150.0
 _MOST_PLACES = 1500
 _BANDS = len(BAND_STARTS) + 1
@@ -16,6 +16,7 @@ NOWHERE = -1
 
 
 def band_of(straight: Floats) -> Ints:
+    """The distance band of each trip, from its straight-line distance in metres."""
     return np.searchsorted(BAND_STARTS, straight * DETOUR)
 
 
@@ -26,12 +27,15 @@ def squares(points: Floats, side: float) -> Ints:
 
 
 class Destinations:
+    """The places of one kind, each drawn in proportion to its attractiveness over its distance."""
+
     def __init__(self, points: Floats, attractions: Floats) -> None:
-        """Of many places, such as homes, an even sample by attractiveness stands for all."""
-        places, ladder = np.flatnonzero(attractions), np.cumsum(attractions[attractions > 0])
+        places = np.flatnonzero(attractions)
+        cumulative = np.cumsum(attractions[attractions > 0])
         self.places, self._attractions = places, attractions[places]
         if len(places) > _MOST_PLACES:
-            drawn = np.searchsorted(ladder, (np.arange(_MOST_PLACES) + 0.5) / _MOST_PLACES * ladder[-1])
+            # Where places are many, such as homes, an even sample by attractiveness stands for them all.
+            drawn = np.searchsorted(cumulative, (np.arange(_MOST_PLACES) + 0.5) / _MOST_PLACES * cumulative[-1])
             self.places, counts = np.unique(places[drawn], return_counts=True)
             self._attractions = counts.astype(float)
         self._square = squares(points, max(np.ptp(points, axis=0).max() / _GRID, _NEAREST))
@@ -45,36 +49,42 @@ class Destinations:
         self._band_starts = np.column_stack([(bands < band).sum(axis=1) for band in range(_BANDS + 1)])
         self._pulls = np.take_along_axis(self._attractions / metres.clip(_NEAREST), self._listed, 1).astype(np.float32)
 
-    def choose(self, origins: Ints, bands: Ints, luck: Floats, available: Flags | None = None) -> Ints:
-        """Where a band holds nothing, the nearest one that does serves instead."""
+    def choose(self, origins: Ints, bands: Ints, draws: Floats, available: Flags | None = None) -> Ints:
+        """A place for each trip, from its distance band or else from the nearest band with an available place."""
         usable = np.ones(len(self.places), bool) if available is None else available[self.places]
         if not usable.any():
             return np.full(len(origins), NOWHERE)
-        wishes = self._square[origins] * _BANDS + bands
-        return self.places[_draw(wishes, wishes.argsort(), luck, usable, self._listed, self._band_starts, self._pulls)]
+        groups = self._square[origins] * _BANDS + bands
+        return self.places[_draw(groups, groups.argsort(), draws, usable, self._listed, self._band_starts, self._pulls)]
 
 
 @compiled
-def _draw(wishes: Ints, order: Ints, luck: Floats, usable: Flags, listed: Ints, starts: Ints, pulls: Floats) -> Ints:
-    """A wish is a square and a band. In this `order`, those who share one share its ladder of chances."""
-    found, ladder = np.empty(len(wishes), np.int64), np.empty(len(usable))
-    wish, square, first, last, total = -1, 0, 0, 0, 0.0
+def _draw(groups: Ints, order: Ints, draws: Floats, usable: Flags, listed: Ints, starts: Ints, pulls: Floats) -> Ints:
+    """Draws a place for each trip, whose group is its square and its band.
+
+    `order` puts the trips of a group together, so that the group's cumulative chances are summed once.
+    """
+    found, cumulative = np.empty(len(groups), np.int64), np.empty(len(usable))
+    group, square, first, last, total = -1, 0, 0, 0, 0.0
     for row in order:
-        if wishes[row] != wish:
-            wish, total, miss = wishes[row], 0.0, 0
-            square = wish // _BANDS
+        if groups[row] != group:
+            group, total, miss = groups[row], 0.0, 0
+            square = group // _BANDS
             while not total:
-                band = wish % _BANDS + miss
+                band = group % _BANDS + miss
                 # Of two bands equally far off, the shorter comes first.
                 miss = -miss if miss < 0 else -miss - 1
                 if 0 <= band < _BANDS:
                     first, last = starts[square, band], starts[square, band + 1]
                     for place in range(first, last):
                         total += pulls[square, place] * usable[listed[square, place]]
-                        ladder[place] = total
+                        cumulative[place] = total
         low, high = first, last - 1
         while low < high:
             middle = (low + high) // 2
-            low, high = (low, middle) if ladder[middle] > luck[row] * (1 - 1e-9) * total else (middle + 1, high)
+            if cumulative[middle] > draws[row] * (1 - 1e-9) * total:
+                high = middle
+            else:
+                low = middle + 1
         found[row] = listed[square, low]
     return found

@@ -1,4 +1,4 @@
-"""Keeps account of each person's day."""
+"""Records what each person does through the day, and measures each day when it ends."""
 
 from collections.abc import Sequence
 
@@ -10,17 +10,19 @@ from manyfolk.core.clock import moments
 from manyfolk.core.grouping import grouped
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.town.activity import OUT
-from manyfolk.features.town.anchors.checks import TIME_USE
-from manyfolk.features.town.anchors.routines import ACTIVITIES, SLEEP
+from manyfolk.features.town.base_rates.checks import TIME_USE
+from manyfolk.features.town.base_rates.routines import ACTIVITIES, SLEEP
 from manyfolk.features.town.settings import TALLIES
 
 TRAVEL = "travel"
 
 
 class Diary:
-    def __init__(self, life: Life, points: Floats, calls: Sequence[str]) -> None:
-        self._life, self._points, self._calls = life, points, calls
-        self.doings = (*ACTIVITIES, *calls, TRAVEL)
+    """Everyone's episodes of activity and travel, which become the table `episodes` and the daily measures."""
+
+    def __init__(self, life: Life, points: Floats, prompted: Sequence[str]) -> None:
+        self._life, self._points, self._prompted = life, points, prompted
+        self.doings = (*ACTIVITIES, *prompted, TRAVEL)
         self.travelling = len(self.doings) - 1
         life.worded["activity"] = ("doing", self.doings)
         life.columns["doing"] = np.full(life.size, SLEEP, np.int8)
@@ -30,11 +32,12 @@ class Diary:
         self._episodes: list[tuple[Ints, Ints, Ints, Ints]] = []
 
     def begin_day(self) -> None:
+        """Starts a new episode for everyone, of whatever they are already doing."""
         everyone = np.arange(self._life.size)
         self.switch(everyone, np.full(len(everyone), self._life.second), self._life.columns["doing"])
 
     def switch(self, rows: Ints, seconds: Ints, doing: Ints | int, place: Ints | None = None) -> None:
-        """Ends their episodes, and begins new ones."""
+        """Ends these people's episodes at the given seconds, and begins new ones."""
         columns = self._life.columns
         self._account(rows, seconds)
         columns["doing"][rows] = doing
@@ -46,6 +49,7 @@ class Diary:
         self._episodes.append((rows.astype(np.int32), seconds.astype(np.int32), columns["doing"][rows], place))
 
     def end_day(self) -> None:
+        """Records the day's episodes and measures, and clears the totals for the next day."""
         life, columns = self._life, self._life.columns
         self._account(np.arange(life.size), np.full(life.size, life.second))
         rows, seconds, doing, place = map(np.concatenate, zip(*self._episodes, strict=True))
@@ -68,11 +72,13 @@ class Diary:
         for name, tally in zip(TALLIES, columns["tallies"].T, strict=True):
             life.measure(name, tally)
         self._measure_range(rows, place)
-        for code, name in enumerate(self._calls, len(ACTIVITIES)):
+        for code, name in enumerate(self._prompted, len(ACTIVITIES)):
             life.measure(name, minutes[:, code] > 0)
-        minutes[:], columns["tallies"][:] = 0, 0
+        minutes[:] = 0
+        columns["tallies"][:] = 0
 
     def _account(self, rows: Ints, seconds: Ints) -> None:
+        """Adds the minutes of these people's present episodes to their totals. The last column is time at home."""
         columns = self._life.columns
         minutes = (seconds - columns["since"][rows]) / 60
         columns["minutes"][rows, columns["doing"][rows]] += minutes
@@ -80,7 +86,7 @@ class Diary:
         columns["since"][rows] = seconds
 
     def _measure_range(self, rows: Ints, places: Ints) -> None:
-        """The radius of gyration is the root mean square distance of the day's places from their middle."""
+        """Measures how many places each person visited, and their root mean square distance from their middle."""
         visits = _without_repeats(np.sort(_without_repeats(rows.astype(np.int64) * len(self._points) + places)))
         rows, places = np.divmod(visits, len(self._points))
         visited, points = np.bincount(rows), self._points[places]

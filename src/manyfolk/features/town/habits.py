@@ -1,4 +1,4 @@
-"""Luck that mostly repeats from day to day."""
+"""Random draws that mostly repeat from day to day, so that people have habits."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from manyfolk.engine.simulation.life import Life
 from manyfolk.features.town.parameters import TownParameters
 
 
-def habitual(life: Life, rows: Ints | slice, *key: str | int) -> Floats:
-    today, habit = life.uniform_draw(rows, "today", life.day, *key), life.parameters[TownParameters].habit
+def habitual_draw(life: Life, rows: Ints | slice, *key: str | int) -> Floats:
+    """A uniform draw for each person: their usual one with probability `habit`, and otherwise a fresh one."""
+    today = life.uniform_draw(rows, "today", life.day, *key)
+    habit = life.parameters[TownParameters].habit
     return np.where(today < habit, life.uniform_draw(rows, "usually", *key), (today - habit) / (1 - habit))

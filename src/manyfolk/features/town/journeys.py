@@ -1,4 +1,4 @@
-"""Sends people off by a mode that they choose, and takes them in when their trips end."""
+"""Starts people's trips by a mode that they choose, and records the trips when they end."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,11 +9,11 @@ from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.clock import TICK, moments
 from manyfolk.core.randomness import pick
 from manyfolk.engine.simulation.life import Life
-from manyfolk.features.town.decisions import MODE, Events
+from manyfolk.features.town.decisions import MODE, TownEvents
 from manyfolk.features.town.destinations import band_of
 from manyfolk.features.town.diary import Diary
-from manyfolk.features.town.habits import habitual
-from manyfolk.features.town.intentions import be_seen, intention
+from manyfolk.features.town.habits import habitual_draw
+from manyfolk.features.town.intentions import intention, tally_behaviour
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.features.town.travel.travel import Travel
 from manyfolk.features.town.travel.trips import BIKE, CAR, FAILURES, MODES, Trips
@@ -22,30 +22,35 @@ from manyfolk.stats.logits import from_logits
 
 NOBODY = NO_MODE = -1
 REASONS = (None, *FAILURES[1:], "there was no room")
+"""Why a trip failed, by its code. A trip that succeeded has code 0."""
 RULED_OUT = -40.0
-Sway = Callable[[Decision, Ints], Floats]
+"""The log odds that are added to a mode to exclude it."""
+LogitShift = Callable[[Decision, Ints], Floats]
+"""A function that gives [row, option]: what these people's minds add to the log odds of a decision."""
 
 
 def base_logits(shares: Floats, has_car: Ints, straight: Floats, serving: Flags) -> Floats:
-    """[trip, mode] from `Outings.modes`, without the modes that cannot serve."""
+    """[trip, mode]: the usual log odds, from the shares in `Outings.modes`, less modes that cannot serve."""
     return np.log(shares[has_car.astype(int), band_of(straight)] + 1e-9) + np.where(serving, 0, RULED_OUT)
 
 
 class Journeys:
+    """People's trips: the choice of mode, the departure, the arrival and the table `trips`."""
+
     def __init__(
-        self, life: Life, travel: Travel, diary: Diary, points: Floats, shares: Floats, logit_shift: Sway
+        self, life: Life, travel: Travel, diary: Diary, points: Floats, shares: Floats, logit_shift: LogitShift
     ) -> None:
         self._life, self._travel, self._diary, self._points = life, travel, diary, points
         self._shares, self._logit_shift = shares, logit_shift
         self._parameters = life.parameters[TownParameters]
-        self._events = Events(self._parameters)
+        self._events = TownEvents(self._parameters)
         self._noted: list[Sequence[Floats]] = []
         for name in ("leader", "heading", "left_at", "due_at"):
             life.columns[name] = np.full(life.size, NOBODY)
         life.columns["mode"] = np.full(life.size, NO_MODE, np.int8)
 
     def set_out(self, rows: Ints, destinations: Ints, seconds: Ints, leaders: Ints | None = None) -> None:
-        """`leaders` gives, for each, the one among `rows` in whose vehicle they go."""
+        """Starts trips. `leaders` gives, for each person, the one among `rows` in whose vehicle they go."""
         life, columns = self._life, self._life.columns
         columns["leader"][rows] = rows if leaders is None else leaders
         columns["heading"][rows], columns["left_at"][rows] = destinations, seconds
@@ -53,13 +58,14 @@ class Journeys:
         first, party = np.unique(columns["leader"][rows], return_counts=True)
         origins, ends, leaving = (columns[name][first] for name in ("place", "heading", "left_at"))
         modes, expected = self._choose_modes(first, origins, ends, leaving)
-        columns["mode"][first], columns["due_at"][first] = modes, leaving + np.nan_to_num(expected, posinf=0)
+        columns["mode"][first] = modes
+        columns["due_at"][first] = leaving + np.nan_to_num(expected, posinf=0)
         for name in ("mode", "due_at"):
             columns[name][rows] = columns[name][columns["leader"][rows]]
         self._travel.depart(Trips(life.ids[first], origins, ends, leaving, modes, party))
 
     def arrive(self) -> tuple[Ints, Ints]:
-        """Runs the traffic through this step. Gives those who got there, and those who did not."""
+        """Runs the traffic through this step, and returns the people who arrived and those whose trips failed."""
         life, columns = self._life, self._life.columns
         ended = self._travel.advance(life.second + TICK)
         trip_of = np.full(life.size + 1, NOBODY)
@@ -74,19 +80,23 @@ class Journeys:
         went = failure == 0
         columns["tallies"][rows] += np.column_stack([went, ~went, metres / 1000, cents, grams / 1000])
         self._learn(rows, went, seconds)
-        columns["leader"][rows], columns["mode"][rows[~went]] = NOBODY, NO_MODE
+        columns["leader"][rows] = NOBODY
+        columns["mode"][rows[~went]] = NO_MODE
         self._diary.switch(rows, seconds, columns["activity"][rows], ended.place[trip])
         return rows[went], rows[~went]
 
     def note(self, rows: Ints, seconds: Ints | int, failure: Ints | int, *costs: Floats | float) -> None:
-        """`failure` indexes `REASONS`; `costs` are metres, cents and grams. A trip under way ends at second -1."""
+        """Keeps these people's trips for `record`.
+
+        `failure` indexes `REASONS`, and `costs` are metres, cents and grams. A trip still under way ends at second -1.
+        """
         columns = self._life.columns
         purposes = np.where(columns["heading"][rows] == columns["home"][rows], -1, columns["activity"][rows])
         known = (columns[name][rows] for name in ("left_at", "mode", "place", "heading"))
         self._noted.append(np.broadcast_arrays(rows, purposes, *known, seconds, failure, *costs))
 
     def record(self) -> None:
-        """The trips noted since it was last called."""
+        """Writes the trips that were noted since the last call to the table `trips`."""
         if not self._noted:
             return
         life = self._life
@@ -110,39 +120,42 @@ class Journeys:
         )
 
     def _choose_modes(self, rows: Ints, origins: Ints, ends: Ints, leaving: Ints) -> tuple[Ints, Floats]:
-        """With the seconds that each expects to take.
+        """Each trip's mode, and the seconds that it is expected to take.
 
-        Only the chosen mode is looked up. If it cannot serve, they choose again without it, which gives the same
+        Only the chosen mode is looked up. If it cannot serve, the person chooses again without it, which gives the same
         chances as ruling it out beforehand.
         """
         life, columns = self._life, self._life.columns
         straight = np.linalg.norm(self._points[origins] - self._points[ends], axis=1)
         usual = base_logits(self._shares, columns["has_car"][rows], straight, self._travel.offered)
         # A car or a bicycle is wherever its rider left it.
-        away, last = origins != columns["home"][rows], columns["mode"][rows]
-        came_by, owned = np.arange(len(MODES)) == last[:, None], np.isin(np.arange(len(MODES)), (BIKE, CAR))
+        away = origins != columns["home"][rows]
+        came_by = np.arange(len(MODES)) == columns["mode"][rows][:, None]
+        owned = np.isin(np.arange(len(MODES)), (BIKE, CAR))
         same_way = self._parameters.same_way_back * came_by
         usual += away[:, None] * np.where(owned, np.where(came_by, -RULED_OUT, RULED_OUT) / 3, same_way)
         intended = np.column_stack([intention(life, rows, mode) for mode in MODES])
         logits = usual + intended + self._logit_shift(MODE, rows)
-        modes = pick(from_logits(logits - logits.max(axis=1, keepdims=True)), habitual(life, rows, "mode"))
+        modes = pick(from_logits(logits - logits.max(axis=1, keepdims=True)), habitual_draw(life, rows, "mode"))
         usually = from_logits(usual[~away] - usual[~away].max(axis=1, keepdims=True))
         for code, mode in enumerate(MODES):
-            be_seen(life, rows[~away], mode, modes[~away] == code, usually[:, code])
-        expected, tried = self._travel.expected_by(modes, origins, ends, leaving), np.zeros(logits.shape, bool)
+            tally_behaviour(life, rows[~away], mode, modes[~away] == code, usually[:, code])
+        expected = self._travel.expected_by(modes, origins, ends, leaving)
+        tried = np.zeros(logits.shape, bool)
         again = np.flatnonzero(np.isinf(expected))
         for attempt in range(len(MODES)):
             if not len(again):
                 break
             tried[again, modes[again]] = True
             left = logits[again] + RULED_OUT * (tried[again] & self._travel.offered)
-            luck = habitual(life, rows[again], "mode", attempt)
-            modes[again] = pick(from_logits(left - left.max(axis=1, keepdims=True)), luck)
+            draws = habitual_draw(life, rows[again], "mode", attempt)
+            modes[again] = pick(from_logits(left - left.max(axis=1, keepdims=True)), draws)
             expected[again] = self._travel.expected_by(modes[again], origins[again], ends[again], leaving[again])
             again = again[np.isinf(expected[again]) & ~tried[again, modes[again]]]
         return modes, expected
 
     def _learn(self, rows: Ints, went: np.ndarray, seconds: Ints) -> None:
+        """Has people remember delays and failed trips, which lower their attitude to the mode or their control."""
         life, columns = self._life, self._life.columns
         due = columns["due_at"][rows]
         late = went & (seconds - due > 60 * self._parameters.delay_tolerance + (due - columns["left_at"][rows]) / 2)

@@ -13,7 +13,7 @@ from manyfolk.features.town.settings import TownSettings
 
 
 class TownWorlds(WorldsSettings):
-    """Worlds among which may be a town."""
+    """The `worlds` block of a study, with the key `town`."""
 
     town: TownSettings | None = None
     """Days on a map."""
@@ -54,7 +54,8 @@ class TownStep(Step):
 
     @property
     def summary(self) -> str:
-        if not (named := self.close or self.open):
+        named = self.close or self.open
+        if not named:
             return super().summary
         what = named if isinstance(named, str) else f"places where {named.places}"
         return f"{'Closed' if self.close else 'Opened'}: {what}"

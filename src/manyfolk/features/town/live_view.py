@@ -1,4 +1,4 @@
-"""Lets someone look in on a town as it lives, and send it a step. Looking slows the run, and changes nothing in it."""
+"""Shows a running town in the app, and takes steps that the app sends. Watching slows a run but does not change it."""
 
 import time
 from base64 import b64encode
@@ -18,22 +18,24 @@ from manyfolk.minds.memory import NOTHING
 from manyfolk.people.persona import Persona
 
 SECONDS_A_STEP = 0.5
-_STILL_LOOKING = 3.0
-"""Seconds since they last asked for a frame."""
+"""The pause after each step while someone is watching."""
+_WATCHER_TIMEOUT = 3.0
+"""The seconds after the app's last request for a frame at which nobody counts as watching."""
 
 
 class LiveView:
-    """Writes frames of the living town for the app, and takes up the steps that the app sends."""
+    """Writes frames of the running town for the app, and takes up the steps that the app sends."""
 
     def __init__(self, run: RunContext, town: Town, amend: Amend) -> None:
         self._control, self._study, self._town, self._amend = run.folder.control, run.plan.study, town, amend
         self._persona = Persona.of(run.plan.population.reference, run.plan.population.describe)
-        self._grounded = False
+        self._outline_written = False
 
     def attend(self, life: Life) -> None:
-        """As a step begins."""
+        """Takes any step that the app has sent, and writes a frame. It is called as each step begins."""
         self._control.while_paused = lambda: self._show(life)
-        if (sent := self._control.read("inbox")) is not None:
+        sent = self._control.read("inbox")
+        if sent is not None:
             self._control.remove("inbox")
             self._control.bookmark = life.key, life.second
             study = amended(self._study, Amendment.model_validate(sent), life.second)
@@ -44,52 +46,52 @@ class LiveView:
             time.sleep(SECONDS_A_STEP)
 
     def leave(self) -> None:
+        """Removes the last frame, once every replicate has ended."""
         self._control.while_paused = lambda: None
         self._control.remove("frame")
 
     def _show(self, life: Life) -> bool:
-        if (watcher := self._control.read("watcher", _STILL_LOOKING)) is None:
+        """Writes a frame if someone is watching, and returns whether it did."""
+        watcher = self._control.read("watcher", _WATCHER_TIMEOUT)
+        if watcher is None:
             return False
-        if not self._grounded:
-            self._control.write(
-                "ground",
-                outline(self._town.site.places, (rows for name, rows in self._town.shared_rows() if name == "shapes")),
-            )
-            self._grounded = True
+        if not self._outline_written:
+            shapes = (rows for name, rows in self._town.shared_rows() if name == "shapes")
+            self._control.write("ground", outline(self._town.site.places, shapes))
+            self._outline_written = True
         levels = minds_of(life).drop("person", "time")
         frame = {"arm": life.arm, "replicate": life.replicate, "now": life.now.isoformat()}
-        frame |= {"activities": life.worded["activity"][1], **self._whereabouts(life)}
+        frame |= {"activities": life.worded["activity"][1], **self._positions(life)}
         frame["minds"] = {
             own.name: b64encode((100 * own.to_numpy()).round().astype(np.uint8)).decode() for own in levels
         }
         frame["jams"] = [[0, *jam] for jam in np.column_stack(list(self._town.jams().values())).round().tolist()]
         if watcher["person"] in range(life.size):
-            frame["person"] = _glimpse(life, watcher["person"], self._persona)
+            frame["person"] = _person_details(life, watcher["person"], self._persona)
         self._control.write("frame", frame)
         return True
 
-    def _whereabouts(self, life: Life) -> dict[str, Any]:
-        """Two episodes each, in minutes from now: where they are or set out from, and where they are due."""
-        some, columns, points = slice(None, None, watched_every(life.size)), life.columns, self._town.site.points
-        doing, going = columns["doing"][some], columns["leader"][some] >= 0
+    def _positions(self, life: Life) -> dict[str, Any]:
+        """Two episodes for each watched person, timed in minutes from now: where they were, and where they go."""
+        columns, points = life.columns, self._town.site.points
+        some = slice(None, None, watched_every(life.size))
+        doing = columns["doing"][some]
+        going = columns["leader"][some] >= 0
         left, due = (going * (columns[name][some] - life.second) for name in ("left_at", "due_at"))
-        here, there = (
-            points[columns["place"][some]],
-            points[np.where(going, columns["heading"][some], columns["place"][some])],
-        )
+        here = points[columns["place"][some]]
+        there = points[np.where(going, columns["heading"][some], columns["place"][some])]
         episodes = (
             np.column_stack([left / 60, doing, here, np.maximum(due, TICK) / 60, doing, there]).round().astype(int)
         )
         return {"people": life.ids[some].tolist(), "episodes": episodes.ravel().tolist()}
 
 
-def _glimpse(life: Life, row: int, persona: Persona) -> dict[str, Any]:
+def _person_details(life: Life, row: int, persona: Persona) -> dict[str, Any]:
+    """One person's persona, needs, emotions and memories, for the app."""
     held = np.flatnonzero(life.columns["remembered"][row] != NOTHING)
     held = held[life.columns["remembered_at"][row, held].argsort()]
-    times, sentences = (
-        life.columns["remembered_at"][row, held].tolist(),
-        life.shared["sentences"][life.columns["remembered"][row, held]],
-    )
+    times = life.columns["remembered_at"][row, held].tolist()
+    sentences = life.shared["sentences"][life.columns["remembered"][row, held]]
     return {
         "person": row,
         "persona": persona.text(life.people.row(row, named=True)),

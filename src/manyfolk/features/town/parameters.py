@@ -43,7 +43,7 @@ class TownParameters:
     lonely_urge: float = parameter(3, LOG_ODDS, (1, 5), "What pressing loneliness adds to going out for leisure.")
 
     attitude_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales the attitude to going out, or to a mode.")
-    norm_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales the social norm of going out, or of a mode.")
+    norm_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales the neighbours' norm for going out, or for a mode.")
     control_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales perceived control over going out, or over a mode.")
     attitude_half_life: float = parameter(14, "days", (2, 60), "The time in which such an attitude falls by half.")
     norm_half_life: float = parameter(6, "hours", (1, 72), "The time in which a norm goes halfway to the neighbours'.")

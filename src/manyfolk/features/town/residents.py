@@ -8,8 +8,8 @@ import polars as pl
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import pick, uniform
-from manyfolk.features.town.anchors.outings import Outings
-from manyfolk.features.town.anchors.routines import STUDY, WORK
+from manyfolk.features.town.base_rates.outings import Outings
+from manyfolk.features.town.base_rates.routines import STUDY, WORK
 from manyfolk.features.town.destinations import Destinations
 from manyfolk.people.align import standard_codes
 from manyfolk.people.households import household_numbers
@@ -17,21 +17,25 @@ from manyfolk.people.labels import same_name
 
 _HAS = dict.fromkeys(("yes", "true", "1", "1.0"), True) | dict.fromkeys(("no", "false", "0", "0.0"), False)
 _AGE_MIXING = 2.5
-"""Housemates are about this many age groups apart, at most."""
+"""The most age groups by which housemates differ, roughly."""
 
 
 @dataclass(frozen=True)
 class Residents:
+    """Each person's household, home, workplace, school and car, as arrays by person."""
+
     household: Ints
     home: Ints
     job: Ints
-    """Where they would work. Those with no job hardly ever do."""
+    """The place where each person would work. People with no job hardly ever go there."""
     school: Ints
     has_car: Flags
 
 
 def settle_in(people: pl.DataFrame, places: pl.DataFrame, outings: Outings, seed: int) -> Residents:
-    ids, points = people["person"].to_numpy(), places.select("x", "y").to_numpy()
+    """Gives every person a household, a home, a workplace, a school and perhaps a car."""
+    ids = people["person"].to_numpy()
+    points = places.select("x", "y").to_numpy()
     household = _households(people, outings.households, seed)
     numbers, sizes = np.arange(household.max() + 1), np.bincount(household)
     # Even steps along the dwellings fill them alike, as independent draws would not.
@@ -50,23 +54,26 @@ def settle_in(people: pl.DataFrame, places: pl.DataFrame, outings: Outings, seed
 
 
 def _own_cars(people: pl.DataFrame, otherwise: Flags) -> Flags:
-    if (column := same_name("has_car", people.columns)) is None:
+    """Who has a car, from the people's column `has_car` where it has a value."""
+    column = same_name("has_car", people.columns)
+    if column is None:
         return otherwise
     words = people[column].cast(pl.String).str.to_lowercase()
     given = words.replace_strict(_HAS, default=None, return_dtype=pl.Boolean)
-    for word in words.filter(given.is_null()).drop_nulls():
-        raise InputError(f"The people's {column} holds {word!r}. Write yes or no.", ("people", "from"))
+    unknown = words.filter(given.is_null()).drop_nulls()
+    if len(unknown):
+        raise InputError(f"The people's {column} holds {unknown[0]!r}. Write yes or no.", ("people", "from"))
     return np.where(given.is_null(), otherwise, given.fill_null(False))
 
 
 def _households(people: pl.DataFrame, shares: Floats, seed: int) -> Ints:
+    """Each person's household number, from the column `household`, or else by grouping people of like age."""
     ids = people["person"].to_numpy()
     if column := same_name("household", people.columns):
         return household_numbers(people[column])
     ages = standard_codes(people, "age_group")
     sizes = 1 + pick(np.tile(shares, (len(ids), 1)), uniform(ids, seed, "household size"))
     household = np.empty(len(ids), int)
-    household[np.argsort(ages + _AGE_MIXING * uniform(ids, seed, "housemates"))] = np.repeat(
-        np.arange(len(ids)), sizes
-    )[: len(ids)]
+    by_age = np.argsort(ages + _AGE_MIXING * uniform(ids, seed, "housemates"))
+    household[by_age] = np.repeat(np.arange(len(ids)), sizes)[: len(ids)]
     return household

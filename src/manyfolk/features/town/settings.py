@@ -11,7 +11,7 @@ from manyfolk.core.clock import Duration
 from manyfolk.core.errors import Key, suggest
 from manyfolk.core.settings import Mistake, Settings, StudyPath, Text, listed
 from manyfolk.engine.settings.worlds import WorldSettings
-from manyfolk.features.town.anchors.routines import ACTIVITIES
+from manyfolk.features.town.base_rates.routines import ACTIVITIES
 from manyfolk.features.town.decisions import WORDS, town_sentences
 from manyfolk.features.town.travel.trips import MODES
 
@@ -35,7 +35,7 @@ MEASURES = {
     "mode": "Share of trips",
 }
 OVER_TRIPS = ("trip_km", "departure_hour", "mode")
-"""These average over trips, and the rest over people."""
+"""The measures that average over trips. The others average over people."""
 BEHAVIOURS = ("out", *MODES)
 FACTORS = tuple(f"{factor}_{behaviour}" for factor in ("attitude", "norm", "control") for behaviour in BEHAVIOURS)
 STATES = ("activity", "place", "home", "job", "school", "household", "has_car", "neighbourhood", *FACTORS)
@@ -49,9 +49,9 @@ class PromptedActivity(Settings):
     places: Text
     """A SQL condition on the table `places`."""
     capacity: int | None = Field(default=None, ge=1)
-    """People for each place."""
+    """The most people that each place holds."""
     lasts: Duration = "1 day"
-    """For how long they stay."""
+    """How long people stay there."""
 
 
 def _known_calendar(code: str) -> str:
@@ -86,11 +86,11 @@ class TownSettings(WorldSettings):
     transit: StudyPath | None = None
     """A GTFS feed, as a zip file or a folder."""
     country: Annotated[Text, AfterValidator(_known_calendar)] = "US"
-    """For public holidays, such as `FI` or `GB-WLS`. A holiday is lived as a weekend day."""
+    """The country whose public holidays apply, such as `FI` or `GB-WLS`. A holiday counts as a weekend day."""
     residents: int | None = Field(default=None, ge=1)
     """How many people the simulated ones stand for, on the roads. By default, their own number."""
     taxis: int | None = Field(default=None, ge=0, le=100_000)
-    """By default, one for 500 people."""
+    """The number of taxis. By default, there is one for 500 people."""
     diaries: StudyPath | None = None
     """A file of time-use diaries, in place of the US survey's."""
     modes: dict[Literal["walk", "bike", "car", "bus", "taxi"], Share] = Field(default_factory=dict)
@@ -98,31 +98,35 @@ class TownSettings(WorldSettings):
     activities: dict[Text, PromptedActivity] = Field(default_factory=dict)
     """What households do together when a message urges it. `leave`, for the roads out of town, is always there."""
     compare: Annotated[tuple[Literal["raw", "baseline"], ...], BeforeValidator(listed)] = ()
-    """Further methods for the card, each of which lives the first arm once more."""
+    """Further methods for the card, each of which simulates the first arm once more."""
 
     @property
-    def calls(self) -> dict[str, PromptedActivity]:
+    def prompted_activities(self) -> dict[str, PromptedActivity]:
+        """The study's `activities`, after `leave`, which every town has."""
         return {LEAVE: PromptedActivity(do="leave town", places="kind = 'exit'")} | self.activities
 
     @property
     def mode_shares(self) -> list[float] | None:
-        """In the order of `MODES`."""
+        """The study's `modes` as shares that sum to 1, in the order of `MODES`, or None if it gives none."""
         given: dict[Any, float] = self.modes
         return [given.get(mode, 0) / sum(given.values()) for mode in MODES] if given else None
 
     @property
     def own_measures(self) -> dict[str, tuple[str, Key]]:
-        return {name: (f"Share who {call.do}", ("activities", name)) for name, call in self.calls.items()}
+        return {
+            name: (f"Share who {activity.do}", ("activities", name))
+            for name, activity in self.prompted_activities.items()
+        }
 
     @property
     def compared_methods(self) -> Sequence[str]:
         return self.compare
 
     def memories(self, monthly: bool) -> Sequence[str]:
-        return town_sentences([call.do for call in self.calls.values()])
+        return town_sentences([activity.do for activity in self.prompted_activities.values()])
 
     def implied_memories(self, memories: pl.DataFrame, now: datetime) -> Sequence[str]:
-        """A day at home leaves no memory, and a model that is not told of it makes up a day out."""
+        """A memory of staying in, for someone with no outing in the last day. Without it, a model invents one."""
         lately = pl.col("time").is_between(now - timedelta(days=1), now)
         outings = memories.filter(lately, pl.col("text").is_in(self.memories(False)), kind="event")
         return [WORDS["events"]["stayed_in"]] if outings.is_empty() else []
@@ -132,6 +136,8 @@ class TownSettings(WorldSettings):
         total = sum(self.modes.values())
         if self.modes and min(abs(total - 1), abs(total / 100 - 1)) > 0.025:
             raise Mistake(f"These shares sum to {total:g}. Make them sum to 100. A mode left out gets none.", "modes")
-        for name in [name for name in self.activities if name.casefold() in (*ACTIVITIES, "travel", "home")]:
-            raise Mistake(f"People already have the activity {name!r}. Give this one another name.", "activities", name)
+        for name in self.activities:
+            if name.casefold() in (*ACTIVITIES, "travel", "home"):
+                message = f"People already have the activity {name!r}. Give this one another name."
+                raise Mistake(message, "activities", name)
         return self

@@ -1,4 +1,4 @@
-"""What every history of a town shares: its map, its residents, its calendar and its base rates."""
+"""What every replicate of a town shares: its map, its residents, its calendar and its base rates."""
 
 import re
 from datetime import date, timedelta
@@ -11,10 +11,10 @@ from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.clock import HOUR
 from manyfolk.core.errors import InputError, Key, suggest
 from manyfolk.core.randomness import generator, pick
-from manyfolk.features.town.anchors.anchors import Anchors, us_anchors
-from manyfolk.features.town.anchors.diaries import diary_anchors
-from manyfolk.features.town.anchors.outings import DESTINATIONS
-from manyfolk.features.town.anchors.routines import STUDY, WORK
+from manyfolk.features.town.base_rates.base_rates import BaseRates, us_base_rates
+from manyfolk.features.town.base_rates.diaries import diary_base_rates
+from manyfolk.features.town.base_rates.outings import DESTINATIONS
+from manyfolk.features.town.base_rates.routines import STUDY, WORK
 from manyfolk.features.town.destinations import Destinations, squares
 from manyfolk.features.town.journeys import base_logits
 from manyfolk.features.town.map.load import load_map
@@ -29,10 +29,12 @@ KEY = ("worlds", "town")
 _NEIGHBOURHOOD_METRES = 1000
 _PEOPLE_PER_TAXI = 500
 _TRIAL_TRIPS = 4000
-_MENDS = {"bus": "Give a fuller timetable as `transit`", "taxi": "Add some `taxis`"}
+_ADVICE = {"bus": "Give a fuller timetable as `transit`", "taxi": "Add some `taxis`"}
 
 
 class Site:
+    """The fixed parts of a town, which are built once and shared by every arm and replicate."""
+
     def __init__(
         self,
         settings: TownSettings,
@@ -40,11 +42,16 @@ class Site:
         start: date,
         days: int,
         seed: int,
-        anchors: Anchors | None = None,
+        base_rates: BaseRates | None = None,
     ) -> None:
-        self.settings, self.days, self._start, self._seed, self._size = settings, days, start, seed, people.height
-        own = settings.diaries and diary_anchors(settings.diaries, (*KEY, "diaries"), seed)
-        self.anchors = anchors or own or us_anchors()
+        self.settings, self.days = settings, days
+        self._start, self._seed, self._size = start, seed, people.height
+        if base_rates is not None:
+            self.base_rates = base_rates
+        elif settings.diaries:
+            self.base_rates = diary_base_rates(settings.diaries, (*KEY, "diaries"), seed)
+        else:
+            self.base_rates = us_base_rates()
         self.map = load_map(
             settings.map,
             settings.transit,
@@ -55,28 +62,29 @@ class Site:
         )
         self.points = self.map.places.select("x", "y").to_numpy()
         self.sells = self.map.places["kind"].is_in(["shop", "food", "leisure", "service"]).to_numpy()
-        residents = settle_in(people, self.map.places, self.anchors.outings, seed)
+        residents = settle_in(people, self.map.places, self.base_rates.outings, seed)
         self.columns = vars(residents) | {
             "housemates": (np.bincount(residents.household) - 1)[residents.household],
             "neighbourhood": squares(self.points, _NEIGHBOURHOOD_METRES)[residents.home],
         }
-        self.call_places = {
-            name: self.find_places(call.places, (*KEY, "activities", name, "places"))
-            for name, call in settings.calls.items()
+        self.prompted_places = {
+            name: self.find_places(activity.places, (*KEY, "activities", name, "places"))
+            for name, activity in settings.prompted_activities.items()
         }
         self.open_at = lru_cache(maxsize=1)(self.map.open_at)
         self.day_type = cache(self._day_type)
-        self.mode_shares = self._mode_shares() if settings.modes else self.anchors.outings.modes
+        self.mode_shares = self._mode_shares() if settings.modes else self.base_rates.outings.modes
 
     @cached_property
     def places(self) -> pl.DataFrame:
-        """As users see them."""
+        """The table `places` as users see it, with longitude and latitude."""
         longitude, latitude = self.map.projection.to_degrees(self.points).T
         table = self.map.places.select("place", "kind", "name", "street", "tag", "size", "x", "y")
         return table.with_columns(longitude=longitude, latitude=latitude)
 
     @cached_property
     def destinations(self) -> dict[str, Destinations]:
+        """The places that people choose among, for each kind of destination."""
         places = self.map.places
         lived_in = np.bincount(self.columns["home"], minlength=len(places)).astype(float)
         sizes = {kind: (places["size"] * (places["kind"] == kind)).to_numpy() for kind in DESTINATIONS}
@@ -85,8 +93,10 @@ class Site:
         }
 
     def find_places(self, condition: str, key: Key) -> Ints:
+        """The numbers of the places that meet a SQL condition. If none does, the error points to `key`."""
         places = self.places
-        if (chosen := select(places, condition, key, "places")).any():
+        chosen = select(places, condition, key, "places")
+        if chosen.any():
             return np.flatnonzero(chosen)
         near = "".join(
             f" {suggest(word, places[column].drop_nulls().unique().sort())}"
@@ -96,14 +106,17 @@ class Site:
         raise InputError(f"No place meets this condition.{near or words_held(places, condition)}", key)
 
     def check_street(self, name: str, key: Key) -> None:
+        """Raises an error that points to `key` if the map has no street of this name."""
         self.fresh_travel().reopen(name, key=key)
 
     def fresh_travel(self) -> Travel:
+        """The town's one `Travel`, reset to empty roads with nothing closed."""
         travel, empty = self._travel
         travel.restore(empty)
         return travel
 
     def holiday(self, day: int) -> str | None:
+        """The name of the public holiday on this day of the run, if there is one."""
         from holidays import country_holidays
 
         country, _, part = self.settings.country.partition("-")
@@ -116,17 +129,21 @@ class Site:
         return travel, travel.state()
 
     def _day_type(self, day: int) -> int:
+        """The index into `DAY_TYPES`: 0 for a weekday, and 1 for a weekend day or a holiday."""
         return int((self._start + timedelta(day)).weekday() >= 5 or bool(self.holiday(day)))
 
     def _mode_shares(self) -> Floats:
-        """The usual shares by distance and car, each mode scaled until trial trips from home meet the study's."""
-        outings, random = self.anchors.outings, generator(self._seed, "trial trips")
-        people, luck = random.integers(self._size, size=_TRIAL_TRIPS), random.random((4, _TRIAL_TRIPS))
-        purposes, homes = pick(np.tile(outings.purposes, (_TRIAL_TRIPS, 1)), luck[0]), self.columns["home"][people]
-        kinds, bands = pick(outings.kinds[purposes], luck[1]), pick(outings.far[purposes], luck[2])
+        """The usual mode shares by car and distance, scaled until trial trips from home match the study's shares."""
+        outings = self.base_rates.outings
+        random = generator(self._seed, "trial trips")
+        people = random.integers(self._size, size=_TRIAL_TRIPS)
+        draws = random.random((4, _TRIAL_TRIPS))
+        purposes = pick(np.tile(outings.purposes, (_TRIAL_TRIPS, 1)), draws[0])
+        homes = self.columns["home"][people]
+        kinds, bands = pick(outings.kinds[purposes], draws[1]), pick(outings.far[purposes], draws[2])
         ends = np.select(
             [kinds == code for code in range(len(DESTINATIONS))],
-            [self.destinations[kind].choose(homes, bands, luck[3]) for kind in DESTINATIONS],
+            [self.destinations[kind].choose(homes, bands, draws[3]) for kind in DESTINATIONS],
         )
         ends = np.select(
             [purposes == WORK, purposes == STUDY], [self.columns["job"][people], self.columns["school"][people]], ends
@@ -136,9 +153,9 @@ class Site:
         served: Flags = np.isfinite(expected)
         for mode, share, most in zip(MODES, wanted, served.mean(axis=0), strict=True):
             if share > most:
-                mend = _MENDS.get(mode, "Use a fuller map")
+                advice = _ADVICE.get(mode, "Use a fuller map")
                 raise InputError(
-                    f"Only {most:.0%} of trips can be made by {mode}. {mend}, or lower its share.",
+                    f"Only {most:.0%} of trips can be made by {mode}. {advice}, or lower its share.",
                     (*KEY, "modes", mode),
                 )
         straight = np.linalg.norm(self.points[homes] - self.points[ends], axis=1)

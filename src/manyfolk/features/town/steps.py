@@ -14,13 +14,14 @@ from manyfolk.people.labels import plain
 
 
 class TownSteps(StepHandler):
-    """Making one finds the street or the places that each step names, and refuses any that the map lacks."""
+    """The handler of a town's steps. It looks up each step's street or places at once, and refuses unknown ones."""
 
     def __init__(self, study: StudySettings, town: Town) -> None:
         self._study, self._town, self._steps = study, town, study.steps_with(TownStep)
         self._targets = [self._target(step, ("timeline", number)) for number, step in enumerate(self._steps)]
 
     def check(self, life: Life, number: int, chosen: Flags) -> None:
+        """Refuses an `open` step if no earlier step has closed the same thing in one of its arms."""
         step, target = self._steps[number], self._targets[number]
         if not step.open:
             return
@@ -43,12 +44,13 @@ class TownSteps(StepHandler):
             self._town.set_closed(life, target, closed=bool(step.close))
 
     def keep_up(self, life: Life) -> None:
-        """A message that stays up somewhere reaches whoever has come since."""
+        """Tells each message that is still up at its places to whoever has arrived there since."""
         for number, (step, began) in enumerate(zip(self._steps, self._study.times, strict=False)):
             if step.lasts and step.happens_in(life.arm) and began < life.second < began + seconds_in(step.lasts):
                 self._tell_those_there(life, number)
 
     def places(self, number: int) -> int:
+        """The number of places at which a step puts up its message."""
         return len(np.asarray(self._targets[number])) if self._steps[number].at else 0
 
     def _tell_those_there(self, life: Life, number: int) -> None:
@@ -78,4 +80,5 @@ def _overlap(one: str | Ints | None, other: str | Ints | None) -> bool:
 
 
 def _yet_to_hear(number: int) -> str:
+    """The name of the column that marks the people whom a step's message has yet to reach."""
     return f"(yet to hear {number})"

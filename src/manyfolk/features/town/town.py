@@ -15,35 +15,36 @@ from manyfolk.features.town import decisions
 from manyfolk.features.town.activity import (
     LEFT_WORK,
     PHASES,
+    apply_needs,
     begin_routine,
     change_routine,
     follow_routine,
-    heed_needs,
     start_activities,
 )
-from manyfolk.features.town.anchors.routines import ACTIVITIES, WORK
-from manyfolk.features.town.anchors.strata import ATTRIBUTES, NOT_WORKING, employment_of, strata_of
-from manyfolk.features.town.calls import Calls
+from manyfolk.features.town.base_rates.routines import ACTIVITIES, WORK
+from manyfolk.features.town.base_rates.strata import ATTRIBUTES, NOT_WORKING, employment_of, strata_of
 from manyfolk.features.town.diary import Diary
-from manyfolk.features.town.intentions import pass_an_hour, start_intentions
+from manyfolk.features.town.intentions import start_intentions, update_intentions
 from manyfolk.features.town.journeys import NOBODY, Journeys
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.features.town.plans import Plans
-from manyfolk.features.town.raw_anchors import raw_anchors, raw_questions
+from manyfolk.features.town.prompted_activities import PromptedActivities
+from manyfolk.features.town.raw_base_rates import raw_base_rates, raw_questions
 from manyfolk.features.town.settings import FACTORS, MEASURES
 from manyfolk.features.town.site import Site
 from manyfolk.features.town.trip_measures import OF_TRIPS, trip_sums
-from manyfolk.features.town.whereabouts import Whereabouts
+from manyfolk.features.town.whereabouts import OUT_DRAW, Whereabouts
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.minds import mood_questions
 from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.responses import Decision
+from manyfolk.predictors.methods import ANCHORED, RAW
 from manyfolk.predictors.question import Question
 from manyfolk.store.parts import Parts
 from manyfolk.store.tables import Rows
 
-_SUREST = 20
-"""In log odds. It is the most that a study may set a factor of an intention to."""
+_LARGEST_FACTOR = 20
+"""The largest log odds, either way, that a study may set an attitude, a norm or perceived control to."""
 
 
 class Town(FeatureWorld):
@@ -58,11 +59,13 @@ class Town(FeatureWorld):
         self.site, self._spotlight = site, spotlight
 
     def start(self, life: Life) -> None:
-        site, minds, self._life, before = self.site, life.minds, life, set(life.columns)
-        self._anchors = (
-            raw_anchors(minds.responses, site.anchors) if life.method == "raw" and minds.responses else site.anchors
-        )
-        shares = self._anchors.outings.modes if life.method == "raw" else site.mode_shares
+        self._life = life
+        site, minds = self.site, life.minds
+        before = set(life.columns)
+        self._base_rates = site.base_rates
+        if life.method == RAW and minds.responses:
+            self._base_rates = raw_base_rates(minds.responses, site.base_rates)
+        shares = self._base_rates.outings.modes if life.method == RAW else site.mode_shares
         life.columns |= {name: values.copy() for name, values in site.columns.items()}
         life.columns["place"] = life.columns["home"].copy()
         life.shared["closed"] = np.zeros(len(site.points), bool)
@@ -70,45 +73,48 @@ class Town(FeatureWorld):
         start_activities(life)
         start_intentions(life)
         life.columns[PURCHASES] = np.zeros(life.size, np.int16)
-        self._events = decisions.Events(life.parameters[TownParameters])
+        self._events = decisions.TownEvents(life.parameters[TownParameters])
         self._travel = site.fresh_travel()
         self._travel.shards = life.shards
-        spotlit = len(self._spotlight) and minds.services and life.method == "anchored"
-        self._plans = (
-            Plans(life, self._spotlight, self._anchors, minds.services.gateway) if spotlit and minds.services else None
-        )
-        self._diary = Diary(life, site.points, list(site.settings.calls))
+        self._plans: Plans | None = None
+        if len(self._spotlight) and minds.services and life.method == ANCHORED:
+            self._plans = Plans(life, self._spotlight, self._base_rates, minds.services.gateway)
+        self._diary = Diary(life, site.points, list(site.settings.prompted_activities))
         self._journeys = Journeys(life, self._travel, self._diary, site.points, shares, self._logit_shift)
-        self._whereabouts = Whereabouts(life, self._anchors, site.destinations, self._logit_shift)
+        self._whereabouts = Whereabouts(life, self._base_rates, site.destinations, self._logit_shift)
         sizes = site.map.places["size"].to_numpy()
-        self._calls = Calls(life, site.settings.calls, site.call_places, site.points, sizes, self._journeys)
+        self._prompted = PromptedActivities(
+            life, site.settings.prompted_activities, site.prompted_places, site.points, sizes, self._journeys
+        )
         life.listeners.append(partial(self.hear, life))
         life.private |= life.columns.keys() - {*before, *FACTORS, "has_car"}
         life.mirrored.add("has_car")
-        life.ranges |= dict.fromkeys(FACTORS, (-_SUREST, _SUREST))
+        life.ranges |= dict.fromkeys(FACTORS, (-_LARGEST_FACTOR, _LARGEST_FACTOR))
 
     def act(self, life: Life) -> None:
         if not life.since_dawn:
             self._begin_day(life)
-        follow_routine(life, self._anchors)
+        follow_routine(life, self._base_rates)
         if self._plans:
             self._plans.follow()
-        heed_needs(life)
-        self._calls.act()
+        apply_needs(life)
+        self._prompted.act()
 
     def settle(self, life: Life) -> None:
-        self._calls.settle()
+        self._prompted.settle()
         self._move(life)
         arrived, failed = self._journeys.arrive()
         self._take_in(life, arrived, failed)
-        self._calls.take_in(arrived, failed)
-        if not life.replicate and len((jams := self.jams())["x"]):
-            life.record("jams", pl.DataFrame({"time": life.now, **jams}))
+        self._prompted.take_in(arrived, failed)
+        if life.replicate == 0:
+            jams = self.jams()
+            if len(jams["x"]):
+                life.record("jams", pl.DataFrame({"time": life.now, **jams}))
         if (life.second + TICK) % HOUR == 0:
-            pass_an_hour(life)
+            update_intentions(life)
 
     def follow_edit(self, life: Life, rows: Ints, before: pl.DataFrame, attributes: Collection[str]) -> None:
-        """Those who are now another kind of person take up a routine of that kind at once."""
+        """Gives a new routine at once to the people whose edited profiles put them in another stratum."""
         strata = strata_of(life.people, life.columns.get(IN_WORK))
         changed = rows[strata[rows] != life.columns["stratum"][rows]]
         if "employment" in attributes:
@@ -116,13 +122,13 @@ class Town(FeatureWorld):
             life.columns[LEFT_WORK][rows] = idle & (life.columns[LEFT_WORK][rows] | ~was_idle)
         life.columns["stratum"] = strata
         if life.since_dawn and len(changed):
-            change_routine(life, self._anchors, self.site.day_type(life.day), changed)
+            change_routine(life, self._base_rates, self.site.day_type(life.day), changed)
             self.hear(life, changed, None)
 
     def hear(self, life: Life, rows: Ints, text: str | None) -> None:
-        """After people's minds have taken in a message or, with no text, the weather or a new profile."""
+        """Lets people act on a message that they have just read or, with no text, on new weather or a new profile."""
         if text:
-            self._calls.consider(rows, text)
+            self._prompted.consider(rows, text)
         if self._plans and life.since_dawn:
             self._plans.make(rows[life.columns["stirred"][rows]], self.site.day_type(life.day))
 
@@ -130,12 +136,14 @@ class Town(FeatureWorld):
         return self._travel.jams()
 
     def set_closed(self, life: Life, what: str | Ints, closed: bool) -> None:
-        """A street by its name, or places by their numbers."""
-        if isinstance(what, str):
-            (self._travel.close if closed else self._travel.reopen)(what)
-        else:
+        """Closes or reopens a street, given its name, or places, given their numbers."""
+        if not isinstance(what, str):
             life.shared["closed"][what] = closed
             life.columns["stirred"] |= np.isin(life.columns["place"], what)
+        elif closed:
+            self._travel.close(what)
+        else:
+            self._travel.reopen(what)
 
     def end_period(self, life: Life) -> None:
         self._diary.end_day()
@@ -154,7 +162,8 @@ class Town(FeatureWorld):
         self._travel.restore(state)
 
     def shared_rows(self) -> Rows:
-        site, people = self.site, np.arange(len(self.site.columns["home"]))
+        site = self.site
+        people = np.arange(len(self.site.columns["home"]))
         yield "places", site.places
         yield (
             "residents",
@@ -167,7 +176,7 @@ class Town(FeatureWorld):
         return trip_sums(parts, period, size)
 
     def respondents_behind(self, measure: str) -> float | None:
-        return self.site.anchors.diaries if measure in MEASURES else None
+        return self.site.base_rates.diaries if measure in MEASURES else None
 
     def kind_of_period(self, period: int) -> int:
         return self.site.day_type(period)
@@ -176,8 +185,9 @@ class Town(FeatureWorld):
         return {"trip": rows.height} if table == "trips" else {}
 
     def about(self) -> dict[str, Any]:
-        site, days = self.site, range(self.site.days)
-        checks = {name: value for name, value in vars(site.anchors.checks).items() if name != "sums"}
+        site = self.site
+        days = range(self.site.days)
+        checks = {name: value for name, value in vars(site.base_rates.checks).items() if name != "sums"}
         return {
             "notes": site.map.notes,
             "day_types": [site.day_type(day) for day in days],
@@ -191,15 +201,14 @@ class Town(FeatureWorld):
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
         for decision in decisions.DECISIONS:
             yield from mood_questions(decision)
-        for questions in raw_questions() if "raw" in self.site.settings.compare else ():
-            yield from ((question, True) for question in questions)
+        if RAW in self.site.settings.compare:
+            for questions in raw_questions():
+                yield from ((question, True) for question in questions)
 
     def _logit_shift(self, decision: Decision, rows: Ints) -> Floats:
-        return (
-            self._plans.logit_shift(decision, rows)
-            if self._plans
-            else self._life.minds.logit_shift(decision, rows, self._life.second)
-        )
+        if self._plans:
+            return self._plans.logit_shift(decision, rows)
+        return self._life.minds.logit_shift(decision, rows, self._life.second)
 
     def _begin_day(self, life: Life) -> None:
         day_type = self.site.day_type(life.day)
@@ -207,13 +216,13 @@ class Town(FeatureWorld):
         life.columns[PURCHASES][:] = 0
         if IN_WORK in life.columns:
             life.columns["stratum"] = strata_of(life.people, life.columns[IN_WORK])
-        begin_routine(life, self._anchors, day_type)
+        begin_routine(life, self._base_rates, day_type)
         self._whereabouts.begin_day(day_type)
         if self._plans:
             self._plans.make(self._plans.rows, day_type)
 
     def _move(self, life: Life) -> None:
-        """Those who want something else, or have cause to think again, begin it here or set out for it."""
+        """Starts a new activity, on the spot or after a trip, for people who want one or have cause to think again."""
         columns = life.columns
         rethinking = columns["stirred"] | (columns["lingering"] & (columns["phase"] == life.second // TICK % PHASES))
         free = (columns["leader"] == NOBODY) & ~columns["away"]
@@ -223,18 +232,20 @@ class Town(FeatureWorld):
         places = self._whereabouts.choose(
             rows, self.site.day_type(life.day), self.site.open_at(life.second) & ~life.shared["closed"]
         )
-        seconds = life.second + (life.uniform_draw(rows, "door", life.second % DAY) * TICK).astype(int) * (
-            life.since_dawn > 0
-        )
-        going, changed = places != columns["place"][rows], columns["wanted"][rows] != columns["activity"][rows]
-        columns["activity"][rows], columns["stirred"][rows] = columns["wanted"][rows], False
-        self._diary.switch(
-            rows[changed & ~going], seconds[changed & ~going], columns["activity"][rows[changed & ~going]]
-        )
+        delays = (life.uniform_draw(rows, "door", life.second % DAY) * TICK).astype(int)
+        if not life.since_dawn:
+            delays[:] = 0
+        seconds = life.second + delays
+        going = places != columns["place"][rows]
+        on_the_spot = ~going & (columns["wanted"][rows] != columns["activity"][rows])
+        columns["activity"][rows] = columns["wanted"][rows]
+        columns["stirred"][rows] = False
+        self._diary.switch(rows[on_the_spot], seconds[on_the_spot], columns["activity"][rows[on_the_spot]])
         if going.any():
             self._journeys.set_out(rows[going], places[going], seconds[going])
 
     def _take_in(self, life: Life, arrived: Ints, failed: Ints) -> None:
+        """Has the people who arrived remember their outing, and counts their purchases."""
         columns = life.columns
         out = arrived[
             (columns["place"][arrived] != columns["home"][arrived]) & (columns["activity"][arrived] < len(ACTIVITIES))
@@ -244,5 +255,6 @@ class Town(FeatureWorld):
                 out[columns["activity"][out] == activity], self._events.outings[activity], life.second
             )
         columns[PURCHASES][out] += self.site.sells[columns["place"][out]] & (columns["activity"][out] != WORK)
-        # They give the outing up, and make for home at their next half hour.
-        columns["out_luck"][failed], columns["lingering"][failed] = 1, True
+        # People whose trip failed give the outing up, and make for home at their next half hour.
+        columns[OUT_DRAW][failed] = 1
+        columns["lingering"][failed] = True

@@ -14,11 +14,11 @@ OF_TRIPS = {
     ("departure_hour", "mean"): ((_since_dawn - _since_dawn.dt.truncate("1d")).dt.total_seconds() + DAWN) / HOUR,
     **{("mode", mode): (pl.col("mode") == mode).cast(pl.Float64) for mode in MODES},
 }
-"""What each measure and option averages. An hour runs from 4 to 28."""
+"""The value that is averaged over trips, by measure and option. The hour of departure runs from 4 to 28."""
 
 
 def completed_trips(parts: Parts, day: int) -> pl.DataFrame:
-    """`person`, and a column for each of `OF_TRIPS`, named by its measure or its mode."""
+    """A day's completed trips, with `person` and a column for each of `OF_TRIPS`, named by its measure or mode."""
     names = [option if measure == "mode" else measure for measure, option in OF_TRIPS]
     trips = parts.read("trips", day)
     if trips is None:

@@ -1,4 +1,4 @@
-"""Sets the first arm's ordinary days against held-out respondents."""
+"""Compares the first arm's ordinary days with those of held-out survey respondents."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -9,10 +9,11 @@ from manyfolk.core.clock import day_of
 from manyfolk.engine.feature import Validation
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.simulation.output import SimulationOutput
-from manyfolk.features.town.anchors.checks import CHECKED
-from manyfolk.features.town.anchors.strata import STRATA, strata_of
+from manyfolk.features.town.base_rates.checks import CHECKED
+from manyfolk.features.town.base_rates.strata import STRATA, strata_of
 from manyfolk.features.town.site import Site
 from manyfolk.features.town.trip_measures import completed_trips
+from manyfolk.predictors.methods import HUMAN
 from manyfolk.stats.card import NO_HUMAN_DATA, Verdict, judge, unvalidated
 from manyfolk.stats.items import Item
 from manyfolk.stats.moments import Moments, moment_scores
@@ -21,7 +22,7 @@ from manyfolk.store.parts import Parts
 from manyfolk.store.tables import Row
 
 _SCALES = {"departure_hour": 5.0}
-"""A gap counts as a share of the humans' mean, but for a time of day, of this many hours."""
+"""The unit in which a gap in a time of day is measured, in hours. Other gaps are shares of the humans' mean."""
 
 
 def validate_days(plan: Plan, site: Site, output: SimulationOutput) -> Validation:
@@ -37,39 +38,44 @@ def validate_days(plan: Plan, site: Site, output: SimulationOutput) -> Validatio
     for day_type in dict.fromkeys(map(site.day_type, ordinary)):
         days = [day for day in ordinary if site.day_type(day) == day_type]
         for measure in CHECKED:
-            if human := site.anchors.checks.moments(measure, day_type, shares):
+            if human := site.base_rates.checks.moments(measure, day_type, shares):
                 keys = {"measure": measure, "arm": arm, "time": days[0]}
                 cards += [keys | row for row in _scored(plan, site, output.by_method(arm), measure, days, human)]
-                estimates.append(keys | _estimate(human))
+                estimates.append(keys | _human_estimate(human))
     why = NO_HUMAN_DATA if ordinary else "the first arm has no whole, ordinary day"
     return Validation(estimates, cards, dict.fromkeys(CHECKED, why) | {"mode": NO_HUMAN_DATA})
 
 
-def _estimate(human: Moments) -> Row:
+def _human_estimate(human: Moments) -> Row:
+    """The humans' mean and its 95% interval, as part of a row of the table `estimates`."""
     half = Z95 * human.mean_error
-    keys = {"option": "mean", "subgroup": "all", "method": "human", "n_human": human.respondents, "extrapolated": False}
+    keys = {"option": "mean", "subgroup": "all", "method": HUMAN, "n_human": human.respondents, "extrapolated": False}
     return keys | {"estimate": human.mean, "low": human.mean - half, "high": human.mean + half}
 
 
 def _scored(
     plan: Plan, site: Site, by_method: Mapping[str, list[Parts]], measure: str, days: Sequence[int], human: Moments
 ) -> Iterator[Row]:
-    weights, match = plan.people["weight"].to_numpy(), plan.study.match
+    """For each method, the card's row that compares the mean and variance of a measure with the humans'."""
+    weights = plan.people["weight"].to_numpy()
+    match = plan.study.match
     item = Item(measure, ("",), ("", ""), (0, 1), "mean")
-    for method, histories in by_method.items():
+    for method, replicates in by_method.items():
         sums = np.zeros(3)
-        for parts in histories:
+        for parts in replicates:
             for day in days:
                 table = parts.read("days", day)
-                table = table if table is not None and measure in table.columns else completed_trips(parts, day)
+                if table is None or measure not in table.columns:
+                    table = completed_trips(parts, day)
                 values = table[measure].to_numpy().astype(float)
                 sums += [weights[table["person"].to_numpy()] @ values**power for power in range(3)]
         if not sums[0]:
             continue
-        mean, people = sums[1] / sums[0], weights.sum() ** 2 / np.square(weights).sum()
+        mean = sums[1] / sums[0]
+        people = weights.sum() ** 2 / np.square(weights).sum()
         scores = moment_scores(mean, sums[2] / sums[0] - mean**2, people, human, _SCALES.get(measure, human.mean or 1))
         verdict = judge(scores, item, match.model_copy(update={"mean": match.daily}))
-        if why := _elsewhere(plan, site):
+        if why := _why_unvalidated(plan, site):
             verdict = unvalidated(why)
         elif verdict.claim == "inconclusive" and people < human.respondents:
             verdict = Verdict(
@@ -82,8 +88,8 @@ def _scored(
         yield row
 
 
-def _elsewhere(plan: Plan, site: Site) -> str | None:
-    """Why the surveys say nothing of this town, if they do not."""
+def _why_unvalidated(plan: Plan, site: Site) -> str | None:
+    """The reason why the US surveys cannot validate this town, or None if they can."""
     abroad = not site.settings.country.startswith("US") or (site.settings.map and site.map.projection.lon > -60)
     if site.settings.diaries or (plan.study.people.is_us_adults and not abroad):
         return None

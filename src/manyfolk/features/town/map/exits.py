@@ -6,17 +6,18 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.spatial import KDTree
 
 from manyfolk.core.arrays import Floats
-from manyfolk.features.town.map.features import Way
 from manyfolk.features.town.map.geometry import headings, lengths
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.map_data import Way
+from manyfolk.features.town.map.network import StreetNetwork
 from manyfolk.features.town.map.ways import TERTIARY, for_cars, rank
 
 _SECTORS = 24
 
 
-def find_exits(roads: Network, ways: list[Way]) -> tuple[pl.DataFrame, list[str]]:
-    """Rows of x, y, name, size, road_node and road_start; and notes."""
-    graph, middle = roads.graph(), int(roads.core.argmax())
+def find_exits(roads: StreetNetwork, ways: list[Way]) -> tuple[pl.DataFrame, list[str]]:
+    """The ways out of town, as rows of x, y, name, size, road_node and road_start, and notes for the report."""
+    graph = roads.graph()
+    middle = int(roads.core.argmax())
     outward, inward = (breadth_first_order(way, middle, return_predecessors=False) for way in (graph, graph.T))
     neighbours = np.diff((graph + graph.T).indptr)
     dead_ends = (neighbours == 1) | (np.diff(graph.indptr) == 0)
@@ -46,7 +47,7 @@ def find_exits(roads: Network, ways: list[Way]) -> tuple[pl.DataFrame, list[str]
 
 
 def _cut_ends(ways: list[Way]) -> Floats:
-    """Where a main road would lead on, had the extract not ended it."""
+    """The points at which a main road would lead on, if the edge of the extract had not cut it."""
     ends = [
         way.points[end]
         for way in ways
@@ -58,7 +59,7 @@ def _cut_ends(ways: list[Way]) -> Floats:
 
 
 def _at_edge(others: Floats) -> bool:
-    """Whether some quarter of the horizon holds next to nothing of the town."""
+    """Whether a point is at the town's edge: almost none of the offsets to `others` lie in some quarter circle."""
     sectors = np.histogram(headings(others[lengths(others) > 50]), _SECTORS, (-np.pi, np.pi))[0]
     quarters = sum(np.roll(sectors, shift) for shift in range(_SECTORS // 4))
     return bool(np.min(quarters) <= 0.01 * len(others))

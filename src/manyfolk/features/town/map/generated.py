@@ -12,8 +12,8 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.randomness import generator
-from manyfolk.features.town.map.features import Features, Site, Tags, Way
 from manyfolk.features.town.map.geometry import Projection, lengths
+from manyfolk.features.town.map.map_data import MapData, MapObject, Tags, Way
 from manyfolk.features.town.map.timetable import Timetable, hops_between
 
 _BLOCK, _CITY_BLOCK = 150.0, 200.0
@@ -21,7 +21,7 @@ _MAIN_EVERY = 5
 _RIVER_ROW = -3
 _MOST_HOUSES = 30_000
 _DISTRICT = 50_000
-"""The most people in one."""
+"""The most people in one district of a city."""
 _TREES = (
     "Alder Ash Aspen Beech Birch Cedar Cherry Chestnut Cypress Elm Fir Hawthorn Hazel Hickory Holly Juniper Larch "
     "Laurel Linden Magnolia Maple Myrtle Oak Olive Pine Poplar Rowan Spruce Sycamore Walnut Willow Yew"
@@ -52,7 +52,7 @@ _VENUES = (
 
 
 class GeneratedTown:
-    """Corners are (column, row) on the grid, with the centre at (0, 0)."""
+    """A made-up town for so many people. Street corners are (column, row) on its grid, with the centre at (0, 0)."""
 
     def __init__(self, people: int, seed: int) -> None:
         self._people = people
@@ -67,20 +67,22 @@ class GeneratedTown:
         self._districts = _sunflower(math.ceil(people / _DISTRICT))
         self._mains_reach = self._radius * (0.95 if self._is_city else 0.8)
 
-    def features(self) -> Features:
+    def map_data(self) -> MapData:
+        """The town's streets, buildings, parks and signals, in the form that an extract gives."""
         mains = self._span[self._span % _MAIN_EVERY == 0]
         crossings = np.array([(column, row) for column in mains for row in mains])
         signals = self._at(crossings[lengths(crossings) < self._mains_reach])
-        sites = [*self._land(), *self._homes(), *self._venues()]
+        objects = [*self._land(), *self._homes(), *self._venues()]
         note = f"No map was given, so a town {2 * self._radius * self._block / 1000:.1f} km across was generated."
-        features = Features(self._ways(), sites, signals, Projection(0.0, 0.0), [note])
+        map_data = MapData(self._ways(), objects, signals, Projection(0.0, 0.0), [note])
         # A city's trips are long enough to begin and end at corners.
-        return replace(features, link_metres=2 * self._block) if self._is_city else features
+        return replace(map_data, link_metres=2 * self._block) if self._is_city else map_data
 
     def timetable(self) -> Timetable:
         """A line along every main street, from 06:00 to 23:00: every 15 minutes, or 30 at weekends."""
         stops: dict[tuple[int, int], int] = {}
-        calls, run = [], 0
+        calls = []
+        run = 0
         for line in self._span[(self._span % _MAIN_EVERY == 0) & (np.abs(self._span) < self._mains_reach)]:
             for east_west in (True, False):
                 corners = self._street(line, east_west)
@@ -99,13 +101,17 @@ class GeneratedTown:
         return Timetable(points, hops, weekdays, np.array([[-1, 2**31]] * 2), np.empty((0, 3), dtype=int))
 
     def _at(self, corners: Ints) -> Floats:
+        """The positions of street corners, in metres."""
         return corners * self._block + self._shifts[corners[:, 0] - self._span[0], corners[:, 1] - self._span[0]]
 
     def _street_at(self, y: float) -> str:
         return _street_name(round(y / self._block), east_west=True)
 
     def _street(self, line: int, east_west: bool) -> Ints:
-        corners = np.column_stack([self._span, np.full(len(self._span), line)])[:, :: 1 if east_west else -1]
+        """The corners along one line of the grid. A few main streets run on past the edge of town."""
+        corners = np.column_stack([self._span, np.full(len(self._span), line)])
+        if not east_west:
+            corners = corners[:, ::-1]
         leaves_town = line % ((1 if self._is_city else 2) * _MAIN_EVERY) == 0 and abs(line) < 0.6 * self._radius
         return corners[lengths(corners) <= self._radius + (2.5 if leaves_town else 0.5)]
 
@@ -113,16 +119,18 @@ class GeneratedTown:
         ways = []
         for line in range(-self._radius, self._radius + 1):
             for east_west in (True, False):
-                corners, main = self._street(line, east_west), line % _MAIN_EVERY == 0
+                corners = self._street(line, east_west)
+                main = line % _MAIN_EVERY == 0
                 tags = {"highway": "residential", "name": _street_name(line, east_west), "maxspeed": "35"}
                 if main and abs(line) < self._mains_reach:
-                    wide = line == 0 or self._is_city
-                    tags |= {"highway": "secondary" if line else "primary", "maxspeed": "50", "lanes": "24"[wide]}
+                    lanes = "4" if line == 0 or self._is_city else "2"
+                    tags |= {"highway": "secondary" if line else "primary", "maxspeed": "50", "lanes": lanes}
                     if self._is_city:
-                        # They run one way and the other in turn, so that no turn waits for oncoming traffic.
+                        # Main streets are one-way, in alternate directions, so no turn waits for oncoming traffic.
                         tags |= {"oneway": "-1" if line // _MAIN_EVERY % 2 else "yes", "oneway:bicycle": "no"}
                 gaps = self._random.random(len(corners)) < (0 if main else 0.1)
-                gaps |= (corners[:, 1] == _RIVER_ROW + 1) & (not main and not east_west)
+                if not main and not east_west:
+                    gaps |= corners[:, 1] == _RIVER_ROW + 1  # Only main streets bridge the river.
                 for first, last in pairwise([0, *np.flatnonzero(gaps), len(corners)]):
                     if last - first > 1:
                         part = corners[first:last]
@@ -139,18 +147,18 @@ class GeneratedTown:
         side = self._random.choice([-1, 1], count) * self._random.uniform(18, 35, count)
         return np.column_stack([x * self._block, np.round(y) * self._block + side])
 
-    def _homes(self) -> list[Site]:
+    def _homes(self) -> list[MapObject]:
         households = max(self._people / 2.4, 50)
         houses = min(round(households * 0.75), _MOST_HOUSES)
         blocks = min(round((households - houses) / 12), _MOST_HOUSES // 3)
         footprint = (households - houses) / blocks * 30
         return [
-            *(Site({"building": "house"}, x, y, 110) for x, y in self._plots(houses, 1.0)),
-            *(Site({"building": "apartments"}, x, y, footprint) for x, y in self._plots(blocks, 0.7)),
+            *(MapObject({"building": "house"}, x, y, 110) for x, y in self._plots(houses, 1.0)),
+            *(MapObject({"building": "apartments"}, x, y, footprint) for x, y in self._plots(blocks, 0.7)),
         ]
 
-    def _venues(self) -> list[Site]:
-        sites = []
+    def _venues(self) -> list[MapObject]:
+        objects = []
         works = ("building=industrial", "Works", 1000, 5000, 0.2)
         for venue in (*_VENUES, works):
             tag, name, residents, floor, spread = venue
@@ -159,24 +167,27 @@ class GeneratedTown:
                 max(round(self._people / residents), 1), spread, (0.45, -0.6) if venue is works else (0, 0)
             )
             for (x, y), size in zip(plots, floor * self._random.lognormal(-0.08, 0.4, len(plots)), strict=True):
-                sites.append(Site({"building": "yes", key: value, "name": f"{self._street_at(y)} {name}"}, x, y, size))
-        return sites
+                objects.append(
+                    MapObject({"building": "yes", key: value, "name": f"{self._street_at(y)} {name}"}, x, y, size)
+                )
+        return objects
 
-    def _land(self) -> list[Site]:
+    def _land(self) -> list[MapObject]:
+        """The river and the parks."""
         square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
         middle = (_RIVER_ROW + 0.5) * self._block
-        sites = [
-            Site({"natural": "water"}, 0, middle, 1, square * ((self._radius + 2) * self._block, 25) + (0, middle))
+        objects = [
+            MapObject({"natural": "water"}, 0, middle, 1, square * ((self._radius + 2) * self._block, 25) + (0, middle))
         ]
         blocks = np.unique(self._plots(max(self._people // 1500, 3), 0.9) // self._block, axis=0)
         for x, y in (blocks + (blocks[:, 1:] == _RIVER_ROW) * (0, 1) + 0.5) * self._block:
             tags: Tags = {"leisure": "park", "name": f"{self._street_at(y)} Park"}
-            sites.append(Site(tags, x, y, 110 * 70, square * (55, 35) + (x, y)))
-        return sites
+            objects.append(MapObject(tags, x, y, 110 * 70, square * (55, 35) + (x, y)))
+        return objects
 
 
 def _sunflower(count: int) -> Floats:
-    """The middles of so many discs that fill a disc of radius 1 evenly, with as much area in all."""
+    """The centres of `count` equal discs, spread evenly over a disc of radius 1 that has their total area."""
     turns = np.arange(count) * np.pi * (3 - math.sqrt(5))
     reach = np.sqrt((np.arange(count) + 0.5) / (count - 0.5)) * (1 - 1 / math.sqrt(count))
     return np.column_stack([np.cos(turns), np.sin(turns)]) * reach[:, None]

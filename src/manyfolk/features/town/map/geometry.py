@@ -11,13 +11,13 @@ _METRES_PER_DEGREE = 111_195.0
 
 @dataclass(frozen=True)
 class Projection:
-    """Metres east and north of a point."""
+    """A flat projection to metres east and north of a longitude and latitude."""
 
     lon: float
     lat: float
 
     def to_metres(self, degrees: Floats) -> Floats:
-        """From rows of longitude and latitude to rows of x and y."""
+        """Converts rows of longitude and latitude to rows of x and y."""
         offsets = degrees - (self.lon, self.lat)
         offsets[..., 0] = (offsets[..., 0] + 180) % 360 - 180
         return offsets * self._scale
@@ -35,7 +35,7 @@ def lengths(offsets: Floats) -> Floats:
 
 
 def headings(offsets: Floats) -> Floats:
-    """Radians anticlockwise from east."""
+    """The direction of each offset, in radians anticlockwise from east."""
     return np.arctan2(offsets[..., 1], offsets[..., 0])
 
 

@@ -25,6 +25,7 @@ _AGAIN = "Download the feed again from the operator."
 def read_gtfs(
     path: Path, key: Key, projection: Projection, street_nodes: Floats, start: date, days: int
 ) -> tuple[Timetable, list[str]]:
+    """The timetable of the feed's stops that lie near `street_nodes`, and notes for the report."""
     feed = _Feed(path, key)
     every_stop = feed.table("stops", stop_id="id", stop_lon="number?", stop_lat="number?").drop_nulls()
     every_stop = every_stop.filter(pl.col("stop_lon").abs() <= 180, pl.col("stop_lat").abs() <= 90)
@@ -51,9 +52,11 @@ def read_gtfs(
         notes.append(
             f"{dangling:,} rows of stop_times.txt name an unknown trip or an unplaced stop, and were left out."
         )
-    if undated := calls.filter(~pl.col("service").is_in(timetable.dated_services))["trip_id"].n_unique():
+    undated = calls.filter(~pl.col("service").is_in(timetable.dated_services))["trip_id"].n_unique()
+    if undated:
         notes.append(f"{undated:,} trips never run, since no calendar gives their service_id a day.")
-    if idle := [start + timedelta(day) for day, count in enumerate(runs) if not count]:
+    idle = [start + timedelta(day) for day, count in enumerate(runs) if not count]
+    if idle:
         notes.append(f"No bus runs on {len(idle)} of the {len(runs)} days, the first of them {idle[0]}.")
     return timetable, notes
 
@@ -74,7 +77,7 @@ _TYPES = {
 
 
 class _Feed:
-    """A zip file or a folder."""
+    """The files of a GTFS feed, in a zip file or a folder."""
 
     def __init__(self, path: Path, key: Key) -> None:
         self._path, self._key = path, key
@@ -83,7 +86,7 @@ class _Feed:
         return InputError(f"{self._path.name} {fault}", self._key)
 
     def table(self, name: str, *, needed: bool = True, **columns: str) -> pl.DataFrame:
-        """The columns, each of a type in `_TYPES`. One whose type ends in `?` may be blank or absent."""
+        """Reads these columns of a file, each as a type in `_TYPES`. A type ending in `?` may be blank or absent."""
         cells = self._cells(f"{name}.txt")
         if cells is None and needed:
             raise self.error(f"has no {name}.txt, or an empty one, so it is not a whole GTFS feed. {_AGAIN}")
@@ -93,7 +96,8 @@ class _Feed:
         cells = cells.with_row_index("Line", 2).filter(pl.any_horizontal(pl.exclude("Line").str.strip_chars() != ""))
         table = {}
         for column, kind in columns.items():
-            optional, (read, expected) = kind.endswith("?"), _TYPES[kind.rstrip("?")]
+            optional = kind.endswith("?")
+            read, expected = _TYPES[kind.rstrip("?")]
             if column not in cells.columns and not optional:
                 raise self.error(
                     f"lacks the column {column} in {name}.txt. Its first line must name it, between commas."
@@ -121,7 +125,7 @@ class _Feed:
             raise self.error(f"has a {file} that is not valid CSV: look for an unclosed quotation mark.") from error
 
     def _content(self, file: str) -> bytes:
-        """From the top of the feed, or else from a folder inside it."""
+        """A file's bytes, from the top of the feed or else from a folder inside it. A missing file is empty."""
         with reading(self._path, self._key):
             if self._path.is_dir():
                 found = next(chain(self._path.glob(file), sorted(self._path.glob(f"*/{file}"))), None)
@@ -158,6 +162,7 @@ def _stops_on_map(feed: _Feed, stops: pl.DataFrame, projection: Projection, stre
 
 
 def _calls(feed: _Feed) -> pl.DataFrame:
+    """Every trip's calls at stops, from stop_times.txt, with missing times filled in."""
     calls = feed.table(
         "stop_times",
         trip_id="id",
@@ -195,9 +200,10 @@ def _repeated(feed: _Feed, calls: pl.DataFrame) -> pl.DataFrame:
     if (repeats["headway_secs"] <= 0).any():
         raise feed.error("has a headway_secs of 0 or less in frequencies.txt. Give the seconds between two buses.")
     repeats = repeats.join(calls.group_by("trip_id").len("calls"), on="trip_id", maintain_order="left")
-    for trip in repeats.filter(pl.col("end_time") < pl.col("start_time"))["trip_id"].head(1):
+    backwards = repeats.filter(pl.col("end_time") < pl.col("start_time"))["trip_id"]
+    if len(backwards):
         raise feed.error(
-            f"has an end_time before its start_time for the trip {trip!r} in frequencies.txt. "
+            f"has an end_time before its start_time for the trip {backwards[0]!r} in frequencies.txt. "
             "Write times after midnight as 24:30:00 and so on."
         )
     repeats = repeats.filter(pl.col("start_time") < pl.col("end_time"))
@@ -216,6 +222,7 @@ def _repeated(feed: _Feed, calls: pl.DataFrame) -> pl.DataFrame:
 
 
 def _calendar(feed: _Feed, services: pl.DataFrame, start: date) -> tuple[Flags, Ints, Ints]:
+    """The days on which each service runs, as the `weekdays`, `spans` and `exceptions` of a `Timetable`."""
     flags = dict.fromkeys(_WEEK, "whole")
     weekly = feed.table("calendar", needed=False, service_id="id", start_date="date", end_date="date", **flags)
     dated = feed.table("calendar_dates", needed=False, service_id="id", date="date", exception_type="whole")
@@ -231,6 +238,7 @@ def _calendar(feed: _Feed, services: pl.DataFrame, start: date) -> tuple[Flags, 
 
 
 def _no_service(timetable: Timetable, start: date, days: int) -> str:
+    """The error's text for a feed that has no bus on any day of the run."""
     served = np.unique(timetable.hops["service"])
     added = timetable.exceptions[np.isin(timetable.exceptions[:, 1], served) & (timetable.exceptions[:, 2] == 1), 0]
     known = [*timetable.spans[served][timetable.weekdays[served].any(axis=1)].ravel(), *added]

@@ -20,7 +20,8 @@ def read_hours(text: str) -> Week | None:
     rest = "".join(text.lower().replace("24/7", "00:00-24:00").split())
     opens, closes = [0] * 7, [0] * 7
     while rest:
-        if not (rule := _RULE.match(rest)):
+        rule = _RULE.match(rest)
+        if not rule:
             return None
         spans = [_minutes(*map(int, span)) for span in re.findall(_SPAN, rule["times"])] or [(0, 0)]
         for day in _days(rule["days"] or "mo-su"):
@@ -31,7 +32,9 @@ def read_hours(text: str) -> Week | None:
 
 def _minutes(hour: int, minute: int, end_hour: int, end_minute: int) -> tuple[int, int]:
     start, end = hour * 60 + minute, end_hour * 60 + end_minute
-    return start, end + 1440 * (end <= start)
+    if end <= start:
+        end += 1440
+    return start, end
 
 
 def _days(text: str) -> list[int]:

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from manyfolk.core.arrays import Flags, Floats, Ints
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.network import StreetNetwork
 from manyfolk.features.town.map.ways import MOTORWAY, SERVICE
 
 CLEAR, GIVE_WAY, FIRST_GREEN, SECOND_GREEN = range(4)
@@ -17,7 +17,8 @@ CLEAR, GIVE_WAY, FIRST_GREEN, SECOND_GREEN = range(4)
 _JUNCTION_METRES = 35.0
 
 
-def with_controls(roads: Network, signals: Floats) -> Network:
+def with_controls(roads: StreetNetwork, signals: Floats) -> StreetNetwork:
+    """The roads, with a column `control` that says what a driver meets at the end of each link."""
     links = roads.links
     start, end, heading = links["start"].to_numpy(), links["end"].to_numpy(), links["end_heading"].to_numpy()
     rank, way = links["rank"].to_numpy(), links["way"].to_numpy()
@@ -39,8 +40,8 @@ def with_controls(roads: Network, signals: Floats) -> Network:
     return replace(roads, links=links.with_columns(control=np.where(group[end] >= 0, lights, control)))
 
 
-def keeps_left(roads: Network) -> bool:
-    """Whether the roundabouts turn clockwise. With none, traffic keeps right."""
+def keeps_left(roads: StreetNetwork) -> bool:
+    """Whether traffic keeps left, judged by whether the roundabouts turn clockwise. With none, it keeps right."""
     bends = (pl.col("end_heading") - pl.col("start_heading")).sin()
     return bool(roads.links.filter("roundabout").select(bends.sum()).item() < 0)
 

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from manyfolk.features.town.map.features import Tags
+from manyfolk.features.town.map.map_data import Tags
 
 
 class Assumed(NamedTuple):
+    """What is assumed of a kind of place: its square metres of floor, the floor for each job, and its hours."""
+
     floor: float
     floor_per_job: float
     hours: str
@@ -25,7 +27,7 @@ ASSUMED = {
 }
 KINDS = tuple(ASSUMED)
 
-# Where a tag says more than its kind does.
+# Floor areas and opening hours for the tags that differ from the rest of their kind.
 FLOORS = {"shop=supermarket": 1500, "shop=department_store": 4000, "shop=mall": 8000, "amenity=hospital": 8000}
 HOURS = {
     **dict.fromkeys(["amenity=hospital", "amenity=police", "amenity=fuel"], "24/7"),
@@ -85,18 +87,23 @@ KEYS = tuple(_TAGGED)
 
 
 def classify(tags: Tags) -> tuple[str, str] | None:
-    """The kind, or `unknown` for a building of no stated use, and the tag that says so. None where nobody goes."""
+    """An object's kind of place and the tag that gives it, or None if nobody goes there.
+
+    A building of no stated use has the kind `unknown`.
+    """
     if tags.get("amenity") in {"parking", "shelter", "toilets"}:
         return None
     for key, kinds in _KIND_OF.items():
-        if key in tags and (kind := kinds.get(tags[key], kinds.get("*"))):
+        if key not in tags:
+            continue
+        if kind := kinds.get(tags[key], kinds.get("*")):
             private = kind == "park" and (tags.get("access") == "private" or tags.get("garden:type") == "residential")
             return None if private else (kind, f"{key}={tags[key]}")
     return None
 
 
 def scenery(tags: Tags) -> str | None:
-    """How an area is drawn."""
+    """Whether an area is drawn as `water`, as `park` or, with None, not at all."""
     if tags.get("natural") in {"water", "bay"} or tags.get("waterway") in {"riverbank", "dock"}:
         return "water"
     green = tags.get("leisure") in {"park", "nature_reserve", "golf_course"} or tags.get("natural") == "wood"

@@ -9,14 +9,16 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from manyfolk.core.arrays import Flags, Floats, Ints
-from manyfolk.features.town.map.features import Tags, Way
 from manyfolk.features.town.map.geometry import headings, lengths
+from manyfolk.features.town.map.map_data import Tags, Way
 from manyfolk.features.town.map.ways import Uses, is_roundabout, rank
 
 
 @dataclass(frozen=True)
-class Network:
-    """Every `core` node can reach every other. The rest lie on one-way roads that lead into the map or out of it.
+class StreetNetwork:
+    """A directed graph of roads, or of paths for walkers and cyclists.
+
+    Every `core` node can reach every other. The rest lie on one-way roads that lead into the map or out of it.
 
     `links` has start, end, metres, speed, lanes, walkable, rank, slip, roundabout, name, way, start_heading and
     end_heading, and for roads `control`. A link's line runs through `points` from first_point to last_point.
@@ -34,13 +36,14 @@ class Network:
         return np.diff((graph + graph.T).indptr) > 2
 
     def graph(self, weights: Floats | None = None) -> csr_array:
-        """The links as a matrix: of parallel links the lightest, and none of infinite weight."""
+        """The links as a sparse matrix of weights. It keeps the lightest of parallel links, and no infinite one."""
         return _graph(self.links, len(self.nodes), weights)
 
 
-def build_network(ways: list[Way], uses: Callable[[Tags], Uses], link_metres: float) -> Network | None:
-    """None if the ways do not make one."""
-    usable = [(way, both) for way in ways if any(both := uses(way.tags))]
+def build_network(ways: list[Way], uses: Callable[[Tags], Uses], link_metres: float) -> StreetNetwork | None:
+    """The network of the ways that `uses` allows, or None if they do not make one."""
+    directions = ((way, uses(way.tags)) for way in ways)
+    usable = [(way, both) for way, both in directions if any(both)]
     if not usable:
         return None
     points, ids, way_of = _points([way for way, _ in usable], link_metres)
@@ -64,6 +67,7 @@ def build_network(ways: list[Way], uses: Callable[[Tags], Uses], link_metres: fl
 
 
 def _attributes(usable: list[tuple[Way, Uses]], direction: int) -> pl.DataFrame:
+    """A row of speed, lanes and other attributes for each way that can be used in this direction."""
     rows = [
         (index, *use, rank(tags), tags["highway"].endswith("_link"), is_roundabout(tags), street_name(tags))
         for index, ((tags, *_), both) in enumerate(usable)
@@ -78,7 +82,7 @@ def street_name(tags: Tags) -> str | None:
 
 
 def _points(ways: list[Way], link_metres: float) -> tuple[Floats, Ints, Ints]:
-    """Every way's points in turn, with more put into long straights; their ids, counted from 0; and their ways."""
+    """All the ways' points, with more added along long straights, and each point's id, from 0, and way."""
     points = np.concatenate([way.points for way in ways])
     ids = np.unique(np.concatenate([way.ids for way in ways]), return_inverse=True)[1]
     way_of = np.repeat(np.arange(len(ways)), [len(way.ids) for way in ways])
@@ -107,22 +111,25 @@ def _pieces(points: Floats, ids: Ints, way_of: Ints, link_metres: float) -> pl.D
     return pl.DataFrame({**pieces, "metres": metres}).filter(~ends[first] & (ids[first] != ids[last]))
 
 
-def _main_part(links: pl.DataFrame, points: Floats, ids: Ints) -> Network | None:
+def _main_part(links: pl.DataFrame, points: Floats, ids: Ints) -> StreetNetwork | None:
+    """The largest strongly connected part of the links, with whatever leads into it or out of it."""
     count = int(ids.max()) + 1
     parts = connected_components(_graph(links.filter("walkable"), count), connection="strong")[1]
     core = parts == np.bincount(parts).argmax()
-    graph, kept = _graph(links, count), np.zeros(count, dtype=bool)
+    graph = _graph(links, count)
+    kept = np.zeros(count, dtype=bool)
     for direction in (graph, graph.T):
         kept[breadth_first_order(direction, int(core.argmax()), return_predecessors=False)] = True
     if core.sum() < 2:
         return None
     start, end = links["start"].to_numpy(), links["end"].to_numpy()
-    joined, number = kept[start] & kept[end], np.cumsum(kept) - 1
+    joined = kept[start] & kept[end]
+    number = np.cumsum(kept) - 1
     nodes = np.empty((count, 2))
     nodes[ids] = points
     lost = links.filter(~joined).group_by(pl.min_horizontal("first_point", "last_point").alias("piece")).first()
     links = links.with_columns(start=number[start], end=number[end]).filter(joined)
-    return Network(nodes[kept], core[kept], links, points, float(lost["metres"].sum()))
+    return StreetNetwork(nodes[kept], core[kept], links, points, float(lost["metres"].sum()))
 
 
 def _graph(links: pl.DataFrame, count: int, weights: Floats | None = None) -> csr_array:

@@ -22,7 +22,7 @@ _CHUNK = 1_000_000
 
 
 class TooLarge(Exception):
-    """Which limit an extract is past."""
+    """An extract is past a limit, which the message names."""
 
 
 def check_extract(path: Path) -> None:
@@ -43,20 +43,24 @@ def check_extract(path: Path) -> None:
 
 
 def check_outlines(points: int) -> None:
-    """Any number of relations can share one long way, and each gets a copy."""
+    """Refuses too many points in multipolygons. Any number of them can share one long way, and each copies it."""
     _check(points, MOST_PARTS, "points in the outlines of its multipolygons")
 
 
 def check_streets(lines: Iterable[Floats]) -> None:
-    """A long street is cut into links, so its length takes memory even if it has two nodes."""
+    """Refuses too great a length of streets. They are cut into links, so even one with two nodes takes memory."""
     metres = sum(lengths(line[1:] - line[:-1]).sum() for line in lines)
     _check(metres / 1000, MOST_STREET_KM, "km of streets and paths")
 
 
 def _count(chunks: Iterable[bytes]) -> None:
-    """In OPL, each object is a line. A node has ` x`, after a bare ` T` if it has no tags, and lists have commas."""
+    """Counts the objects in a stream of OPL text, and raises `TooLarge` at the first limit that they pass.
+
+    In OPL, each object is a line. A node has ` x`, after a bare ` T` if it has no tags, and lists have commas.
+    """
     nodes = bare_nodes = objects = commas = size = 0
-    memory, before = machine_bytes(), b""
+    memory = machine_bytes()
+    before = b""
     for chunk in chunks:
         nodes += (before[-1:] + chunk).count(b" x")
         bare_nodes += (before + chunk).count(b" T x")

@@ -10,7 +10,7 @@ from manyfolk.features.town.map.ways import PATH
 
 
 def outline(places: pl.DataFrame, shapes: Iterable[pl.DataFrame]) -> dict[str, Any]:
-    """From the tables `places` and `shapes`, in whole metres."""
+    """The roads, areas and bounding box to draw, in whole metres, from the tables `places` and `shapes`."""
     drawn = pl.concat(shapes, how="diagonal_relaxed").filter(pl.col("rank").fill_null(0) < PATH)
     lines = [
         [kind, rank or 0, np.column_stack([x, y]).round().astype(int).ravel().tolist()]

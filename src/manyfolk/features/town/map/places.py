@@ -7,14 +7,14 @@ import polars as pl
 from scipy.spatial import KDTree
 
 from manyfolk.core.arrays import Flags, Floats
-from manyfolk.features.town.map.features import Site, Tags
 from manyfolk.features.town.map.geometry import inside
 from manyfolk.features.town.map.hours import read_hours
 from manyfolk.features.town.map.kinds import ASSUMED, FLOORS, HOURS, KINDS, classify
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.map_data import MapObject, Tags
+from manyfolk.features.town.map.network import StreetNetwork
 from manyfolk.features.town.map.ways import MOTORWAY
 
-# In square metres.
+# Areas that tell kinds of building apart, in square metres.
 _SHED, _LARGEST_HOUSE, _FLAT, _LARGEST_VENUE = 30, 450, 90, 20_000
 _FARTHEST_METRES = 300
 _HOUSES = [f"building={value}" for value in ("house", "detached", "semidetached_house", "semi", "bungalow", "farm")]
@@ -23,20 +23,20 @@ _SCHEMA = {"x": float, "y": float, "kind": str, "tag": str, "name": str, "hours"
 _KIND, _TAG, _AREA, _LEVELS = pl.col("kind"), pl.col("tag"), pl.col("area"), pl.col("levels")
 
 
-def find_places(sites: list[Site]) -> tuple[pl.DataFrame, list[str]]:
-    """Rows of x, y, kind, tag, name, hours, size, dwellings and jobs; and notes."""
+def find_places(objects: list[MapObject]) -> tuple[pl.DataFrame, list[str]]:
+    """The places, as rows of x, y, kind, tag, name, hours, size, dwellings and jobs, and notes for the report."""
     rows = [
         (x, y, *found, tags.get("name"), tags.get("opening_hours"), area, _levels(tags), "building" in tags)
-        for tags, x, y, area, _ in sites
+        for tags, x, y, area, _ in objects
         if (found := classify(tags))
     ]
     places = pl.DataFrame(rows, schema={**_SCHEMA, "levels": float, "building": bool}, orient="row")
     places = places.filter((_KIND != "unknown") | (_AREA >= _SHED) | (_AREA == 0))
     points = _points(places)
-    campus = _within(points, sites, "amenity", {"school", "college", "university", "hospital"})
+    campus = _within(points, objects, "amenity", {"school", "college", "university", "hospital"})
     places = places.with_columns(
-        business=_within(points, sites, "landuse", {"industrial", "commercial", "retail", "railway", "port"}),
-        housing=_within(points, sites, "landuse", {"residential"}),
+        business=_within(points, objects, "landuse", {"industrial", "commercial", "retail", "railway", "port"}),
+        housing=_within(points, objects, "landuse", {"residential"}),
         hosts=_hosts_venue(places),
     )
     # A campus is one place, and so is a low building with the shops that are mapped inside it.
@@ -50,9 +50,9 @@ def find_places(sites: list[Site]) -> tuple[pl.DataFrame, list[str]]:
 
 
 def join_to_streets(
-    places: pl.DataFrame, exits: pl.DataFrame, roads: Network, paths: Network
+    places: pl.DataFrame, exits: pl.DataFrame, roads: StreetNetwork, paths: StreetNetwork
 ) -> tuple[pl.DataFrame, list[str]]:
-    """The table that `TownMap` describes, and notes."""
+    """Joins places and exits to their nearest nodes. Returns `TownMap.places`, and notes for the report."""
     # Nobody's door opens on a motorway or a slip road.
     local = np.zeros(len(roads.nodes), dtype=bool)
     local[roads.links.filter(pl.col("rank") != MOTORWAY, ~pl.col("slip"))["end"]] = True
@@ -74,6 +74,7 @@ def join_to_streets(
 
 
 def _levels(tags: Tags) -> float | None:
+    """A building's number of storeys, from its tagged levels or height."""
     for key, per_level in (("building:levels", 1), ("height", 3.3)):
         if number := re.match(r"\d+(\.\d+)?", tags.get(key, "")):
             return min(max(round(float(number[0]) / per_level), 1), 100)
@@ -84,23 +85,26 @@ def _points(places: pl.DataFrame) -> Floats:
     return places.select("x", "y").to_numpy().reshape(-1, 2)
 
 
-def _nearest(network: Network, allowed: Flags, places: pl.DataFrame) -> tuple[Floats, Floats]:
+def _nearest(network: StreetNetwork, allowed: Flags, places: pl.DataFrame) -> tuple[Floats, Floats]:
+    """The distance from each place to the nearest allowed node, and that node's number."""
     distance, index = KDTree(network.nodes[allowed]).query(_points(places))
     return distance, np.flatnonzero(allowed)[index]
 
 
-def _within(points: Floats, sites: list[Site], key: str, values: set[str]) -> Flags:
+def _within(points: Floats, objects: list[MapObject], key: str, values: set[str]) -> Flags:
     """Which points lie on land that has one of these tags."""
-    found, tree = np.zeros(len(points), dtype=bool), KDTree(points)
-    for site in sites:
-        if site.outline is not None and site.tags.get(key) in values and "building" not in site.tags:
-            reach = np.abs(site.outline - (site.x, site.y)).max()
-            near = np.array(tree.query_ball_point((site.x, site.y), reach, p=np.inf), dtype=int)
-            found[near] |= inside(points[near], site.outline)
+    found = np.zeros(len(points), dtype=bool)
+    tree = KDTree(points)
+    for item in objects:
+        if item.outline is not None and item.tags.get(key) in values and "building" not in item.tags:
+            reach = np.abs(item.outline - (item.x, item.y)).max()
+            near = np.array(tree.query_ball_point((item.x, item.y), reach, p=np.inf), dtype=int)
+            found[near] |= inside(points[near], item.outline)
     return found
 
 
 def _hosts_venue(places: pl.DataFrame) -> Flags:
+    """Which places have a shop or other venue mapped as a point inside them."""
     venues = places.filter(_AREA == 0, ~pl.col("building"), _KIND != "park")
     return KDTree(_points(venues)).query(_points(places))[0] < 0.7 * np.sqrt(places["area"].to_numpy())
 
@@ -156,6 +160,7 @@ def _by_kind(field: str) -> pl.Expr:
 
 
 def _with_every_kind(places: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """The places, with one of each missing kind added at the middle of the map. It adds to `notes`."""
     missing = [kind for kind in KINDS if kind != "home" and kind not in places["kind"]]
     if not missing:
         return places
@@ -168,6 +173,7 @@ def _with_every_kind(places: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 
 def _with_hours(places: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """The places, with the minutes at which each opens and closes on each day. It adds to `notes`."""
     venue = ~_KIND.is_in(["home", "work", "exit"])
     readable = [text for text in places["hours"].drop_nulls().unique() if read_hours(text)]
     stated = venue & pl.col("hours").is_in(readable).fill_null(False)

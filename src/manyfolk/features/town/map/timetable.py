@@ -21,7 +21,9 @@ HOP = np.dtype(
 
 @dataclass(frozen=True)
 class Timetable:
-    """`hops` are `HOP` records, whose seconds count from the midnight that begins their service day.
+    """A town's bus timetable, as hops from one stop to the next.
+
+    `hops` are `HOP` records, whose seconds count from the midnight that begins their service day.
 
     A run is one vehicle's journey. Its service runs on `weekdays[service]` between the two day numbers of
     `spans[service]`, except as `exceptions` (day, service, runs) say. Day 0 is the map's `start`.
@@ -35,10 +37,11 @@ class Timetable:
 
     @property
     def dated_services(self) -> Ints:
-        """Those that run on any day at all."""
+        """The numbers of the services that run on any day at all."""
         return np.union1d(np.flatnonzero(self.weekdays.any(axis=1)), self.exceptions[self.exceptions[:, 2] == 1, 1])
 
     def hops_on(self, day: int, weekday: int) -> np.ndarray:
+        """The hops of the services that run on this day of the run, which is this day of the week."""
         running = self.weekdays[:, weekday] & (self.spans[:, 0] <= day) & (day <= self.spans[:, 1])
         changed = self.exceptions[self.exceptions[:, 0] == day]
         running[changed[:, 1]] = changed[:, 2]
@@ -46,7 +49,7 @@ class Timetable:
 
 
 def hops_between(calls: pl.DataFrame, stops: Floats) -> np.ndarray:
-    """From rows of run, service, stop, arrives, leaves, boards and alights, each run's in order."""
+    """`HOP` records, from rows of run, service, stop, arrives, leaves, boards and alights in each run's order."""
     pairs = calls.with_columns(pl.col("arrives", "alights").shift(-1), start="stop", end=pl.col("stop").shift(-1))
     pairs = pairs.filter(pl.col("run") == pl.col("run").shift(-1))
     pairs = pairs.with_columns(metres=lengths(stops[pairs["end"]] - stops[pairs["start"]]))

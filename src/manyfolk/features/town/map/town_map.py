@@ -8,13 +8,15 @@ import polars as pl
 from manyfolk.core.arrays import Flags
 from manyfolk.core.clock import DAY
 from manyfolk.features.town.map.geometry import Projection
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.network import StreetNetwork
 from manyfolk.features.town.map.timetable import Timetable
 
 
 @dataclass(frozen=True)
 class TownMap:
-    """`places` has at least one row of every kind, and these columns:
+    """A town's places, roads, paths and bus timetable.
+
+    `places` has at least one row of every kind, and these columns:
 
     - `place`, the row's number; `x`, `y`; `kind`; `tag`, such as `amenity=school`; `name` and `street`, or null;
     - `size`, in square metres of floor or their like; `dwellings` and `jobs`, weights that any kind may carry;
@@ -27,8 +29,8 @@ class TownMap:
     """
 
     places: pl.DataFrame
-    roads: Network
-    paths: Network
+    roads: StreetNetwork
+    paths: StreetNetwork
     streets: pl.DataFrame
     areas: pl.DataFrame
     timetable: Timetable | None
@@ -37,9 +39,9 @@ class TownMap:
     notes: tuple[str, ...]
 
     def open_at(self, second: int) -> Flags:
-        """Which places are open."""
+        """Which places are within their opening hours at this second of the town's clock."""
         weekday, minute = (self.start.weekday() + second // DAY) % 7, second % DAY // 60
         opens, closes = self.places["opens"].to_numpy(), self.places["closes"].to_numpy()
-        return ((opens[:, weekday] <= minute) & (minute < closes[:, weekday])) | (
-            minute + 1440 < closes[:, weekday - 1]
-        )
+        open_today = (opens[:, weekday] <= minute) & (minute < closes[:, weekday])
+        open_since_yesterday = minute + 1440 < closes[:, weekday - 1]
+        return open_today | open_since_yesterday

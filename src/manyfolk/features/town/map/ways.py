@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from manyfolk.features.town.map.features import Tags
+from manyfolk.features.town.map.map_data import Tags
 
-WALKING = 1.34
-CYCLING = 4.2
+WALKING, CYCLING = 1.34, 4.2
+"""The speeds of walking and cycling, in metres a second."""
 
 MOTORWAY, TERTIARY, SERVICE, PATH = 0, 4, 6, 7
 # Rank, and the km/h that is assumed where no limit is tagged.
@@ -40,18 +40,19 @@ Uses = tuple[Use | None, Use | None]
 
 
 def rank(tags: Tags) -> int:
+    """A way's class of road, from `MOTORWAY`, which is 0, down to `PATH`."""
     return _ROADS.get(tags["highway"].removesuffix("_link"), (PATH, 0))[0]
 
 
 def speed_limit(tags: Tags) -> float | None:
-    """In km/h."""
+    """A way's tagged speed limit in km/h, if it has one."""
     if match := re.match(r"([1-9]\d{0,2}(?:\.\d+)?)\s*(mph)?", tags.get("maxspeed", "")):
         return float(match[1]) * (1.609 if match[2] else 1)
     return None
 
 
 def for_cars(tags: Tags) -> Uses:
-    """Along the way, and against it."""
+    """How cars may use a way, along it and against it. None means that they may not."""
     road = tags["highway"].removesuffix("_link")
     minor = tags.get("service") in {"parking_aisle", "driveway", "drive-through", "emergency_access"}
     if (
@@ -64,7 +65,9 @@ def for_cars(tags: Tags) -> Uses:
     slip = road != tags["highway"]
     speed = (speed_limit(tags) or min(_ROADS[road][1], 60 if slip else 999)) / 3.6
     along, against = _directions(tags)
-    shared = _count(tags.get("lanes")) // (along + against) or (2 if rank(tags) <= 1 and not (slip or against) else 1)
+    shared = _count(tags.get("lanes")) // (along + against)
+    if not shared:
+        shared = 2 if rank(tags) <= 1 and not (slip or against) else 1
     return (
         Use(speed, _count(tags.get("lanes:forward")) or shared) if along else None,
         Use(speed, _count(tags.get("lanes:backward")) or shared) if against else None,
@@ -72,17 +75,15 @@ def for_cars(tags: Tags) -> Uses:
 
 
 def for_walkers_and_cyclists(tags: Tags) -> Uses:
-    """Where a bicycle may not be ridden, it is pushed."""
+    """How walkers and cyclists may use a way, along it and against it. Where riding is barred, they push."""
     if rank(tags) == MOTORWAY:
         return None, None
     walkable = not _barred(tags, "foot")
     welcome = tags["highway"] not in _WALKED or tags.get("bicycle") in {"yes", "designated", "permissive"}
     ridden = welcome and not _barred(tags, "bicycle", "vehicle") and tags.get("bicycle") != "dismount"
     directions = (True, True) if tags.get("oneway:bicycle") == "no" else _directions(tags)
-    along, against = (
-        Use(CYCLING, walkable=walkable) if ridden and allowed else Use(WALKING) if walkable else None
-        for allowed in directions
-    )
+    pushing = Use(WALKING) if walkable else None
+    along, against = (Use(CYCLING, walkable=walkable) if ridden and allowed else pushing for allowed in directions)
     return along, against
 
 
@@ -91,12 +92,13 @@ def is_roundabout(tags: Tags) -> bool:
 
 
 def _directions(tags: Tags) -> tuple[bool, bool]:
+    """Whether vehicles may go along a way, and against it."""
     oneway = tags.get("oneway", "yes" if is_roundabout(tags) or tags["highway"] == "motorway" else "no")
     return oneway != "-1", oneway not in {"yes", "true", "1"}
 
 
 def _barred(tags: Tags, *keys: str) -> bool:
-    """The first of the keys that is tagged decides."""
+    """Whether access is barred, by the first of these keys that is tagged, or else by `access`."""
     return next((tags[key] for key in (*keys, "access") if key in tags), "yes") in _BARRED
 
 

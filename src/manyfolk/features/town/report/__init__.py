@@ -1,1 +1,1 @@
-"""The pictures of a day in town."""
+"""The town's section of the report: its results, charts, map and diaries."""

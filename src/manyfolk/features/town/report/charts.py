@@ -1,4 +1,4 @@
-"""Activities, departures and modes, beside held-out respondents'."""
+"""Charts of activities, departures and modes, beside those of held-out respondents."""
 
 import numpy as np
 import polars as pl
@@ -6,9 +6,10 @@ import polars as pl
 from manyfolk.display.chart import Chart
 from manyfolk.display.dots import STYLES, dots
 from manyfolk.display.lines import FROM_ZERO, arm_line, figure, line
-from manyfolk.features.town.anchors.routines import SLOT_MINUTES, SLOTS
+from manyfolk.features.town.base_rates.routines import SLOT_MINUTES, SLOTS
 from manyfolk.features.town.report.day import ShownDay
 from manyfolk.features.town.travel.trips import MODES
+from manyfolk.predictors.methods import HUMAN
 
 _TICKS = range(4, 29, 4)
 _HOURS = {"tickvals": list(_TICKS), "ticktext": [f"{hour % 24:02}:00" for hour in _TICKS], "range": [4, 28]}
@@ -16,10 +17,13 @@ _DOTTED = "The dotted lines are where sleep and work end for held-out respondent
 
 
 def activities(day: ShownDay, arm: str) -> Chart:
-    episodes, results = day.episodes.filter(arm=arm).sort("minute"), day.results
+    """A stacked chart of the share of an arm's people doing each activity, through the day."""
+    results = day.results
+    episodes = day.episodes.filter(arm=arm).sort("minute")
     minutes = (np.arange(SLOTS) + 0.5) * SLOT_MINUTES
     minutes = minutes[minutes < (results.when(results.calendar.end) - day.dawn).total_seconds() / 60]
-    people, hours = episodes.select("person").unique(), (4 + minutes / 60).tolist()
+    people = episodes.select("person").unique()
+    hours = (4 + minutes / 60).tolist()
     moments = pl.DataFrame({"minute": minutes}).join(people, how="cross").sort("minute")
     doing = moments.join_asof(episodes, on="minute", by="person", check_sortedness=False)
     traces = []
@@ -28,29 +32,33 @@ def activities(day: ShownDay, arm: str) -> Chart:
         if len(slots):
             shares = (100 * np.bincount(slots, minlength=len(hours)) / people.height).round(1).tolist()
             traces.append(line(name, hours, shares, width=0) | {"stackgroup": "day", "fillcolor": colour})
-    real = 100 * np.cumsum(results.town["held_out"]["activities"], axis=1)[: len(hours), : 0 if day.day_type else 2]
-    traces += [
-        line("Humans", hours, ends.tolist(), color="white", dash="dot") | {"showlegend": False} for ends in real.T
-    ]
+    if not day.day_type:
+        real = 100 * np.cumsum(results.town["held_out"]["activities"], axis=1)[: len(hours), :2]
+        for ends in real.T:
+            traces.append(line("Humans", hours, ends.tolist(), color="white", dash="dot") | {"showlegend": False})
     shown = figure(traces, _HOURS, {"range": [0, 100], "ticksuffix": "%"})
     return Chart("Activities by hour", "" if day.day_type else _DOTTED, shown)
 
 
 def departures(day: ShownDay) -> Chart:
-    results, hours, traces = day.results, (np.arange(24) + 4.5).tolist(), []
+    """A chart of each arm's departures in each hour, beside the humans'."""
+    results = day.results
+    hours = (np.arange(24) + 4.5).tolist()
+    traces = []
     trips = day.table("trips", "depart", pl.col("failure").is_null())
     for arm in results.study.arms:
         counts = np.bincount((trips.filter(arm=arm)["minute"] // 60).cast(pl.Int64), minlength=24)
         traces.append(arm_line(results.study.arms, arm, hours, (100 * counts / day.size).round(2).tolist()))
     shares = results.town["held_out"]["departures"]
-    for human in results.tables["estimates"].filter(measure="trips", method="human").iter_rows(named=True):
+    for human in results.tables["estimates"].filter(measure="trips", method=HUMAN).iter_rows(named=True):
         if shares and results.town["day_types"][human["time"]] == day.day_type:
             real = (100 * human["estimate"] * np.array(shares[day.day_type])).round(2).tolist()
-            traces.append(line("Humans", hours, real, color=STYLES["human"][1], dash="dot"))
+            traces.append(line("Humans", hours, real, color=STYLES[HUMAN][1], dash="dot"))
     return Chart("Departures in each hour, for 100 people", "", figure(traces, _HOURS, FROM_ZERO))
 
 
 def modes(day: ShownDay) -> Chart | None:
+    """A chart of each mode's share of trips, beside the known shares, or None if the day has no estimates of them."""
     results = day.results
     rows = results.tables["estimates"].filter(measure="mode", subgroup="all", time=results.day)
     if rows.is_empty():
@@ -59,7 +67,7 @@ def modes(day: ShownDay) -> Chart | None:
     wanted = results.settings.mode_shares
     if real := wanted or results.town["held_out"]["modes"]:
         known = pl.DataFrame(
-            {"row": MODES, "method": "human", "panel": results.arm, **dict.fromkeys(("estimate", "low", "high"), real)}
+            {"row": MODES, "method": HUMAN, "panel": results.arm, **dict.fromkeys(("estimate", "low", "high"), real)}
         )
         rows = pl.concat([rows, known], how="diagonal_relaxed")
     rows = rows.with_columns(

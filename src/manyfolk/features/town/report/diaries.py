@@ -24,6 +24,8 @@ _UNNAMED = {
 
 @dataclass(frozen=True)
 class ShownDiary:
+    """One person's day as the report prints it: who they are, what they did and planned, and what they thought."""
+
     person: int
     persona: str
     episodes: list[Row]
@@ -31,20 +33,23 @@ class ShownDiary:
     thoughts: list[str]
 
 
-def diaries(day: ShownDay) -> Iterator[ShownDiary]:
-    """Up to three spotlight people's, or else that of someone who goes to work and to one other place."""
-    folder, arm = day.results.folder, pl.col("arm") == day.arms[-1]
-    plans = day.table("plans", "time", arm)
-    counts = (
-        day.episodes.filter(arm)
-        .group_by("person")
-        .agg(**{n: (pl.col("activity") == n).sum() for n in ("travel", "work")})
+def _typical_worker(episodes: pl.DataFrame) -> pl.Series:
+    """The one person whose day is nearest to three trips and two episodes of work."""
+    counts = episodes.group_by("person").agg(
+        **{name: (pl.col("activity") == name).sum() for name in ("travel", "work")}
     )
-    typical = counts.cast(pl.Int64).sort((pl.col("travel") - 3).abs() + (pl.col("work") - 2).abs(), "person")["person"][
-        :1
-    ]
+    distance = (pl.col("travel") - 3).abs() + (pl.col("work") - 2).abs()
+    return counts.cast(pl.Int64).sort(distance, "person")["person"][:1]
+
+
+def diaries(day: ShownDay) -> Iterator[ShownDiary]:
+    """The diaries of up to three spotlight people or, with none, of one typical worker."""
+    folder = day.results.folder
+    arm = pl.col("arm") == day.arms[-1]
+    plans = day.table("plans", "time", arm)
+    people = plans["person"].unique().sort()[:3] if plans.height else _typical_worker(day.episodes.filter(arm))
     unnamed = pl.col("kind").replace(_UNNAMED) + (" on " + pl.col("street")).fill_null("")
-    for number in plans["person"].unique().sort()[:3] if plans.height else typical:
+    for number in people:
         own = pl.col("person") == number
         at_home = pl.col("place") == folder.table("residents", own)["home"].item()
         rides = day.table("trips", "depart", own, arm).select("mode", "metres", "failure", start="depart")

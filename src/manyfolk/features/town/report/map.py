@@ -12,10 +12,12 @@ _DRAWN = 2000
 
 
 def ground(day: ShownDay) -> dict[str, Any]:
+    """The map's streets, areas and bounds, with the colours of the activities."""
     return outline(day.places, [day.results.folder.table("shapes")]) | palette(day.colours)
 
 
 def palette(colours: dict[str, str]) -> dict[str, Any]:
+    """The activities' colours as a list, and the index of travel in it."""
     return {"colours": list(colours.values()), "travel": [*colours].index("travel")}
 
 
@@ -28,7 +30,7 @@ def tracks(day: ShownDay, arm: str) -> list[list[int]]:
 
 
 def placed(day: ShownDay, episodes: pl.DataFrame) -> pl.DataFrame:
-    """`person`, and each episode's minute, activity, x and y. A trip is placed where it began."""
+    """The episodes as rows of person, minute, activity, x and y. A trip is placed where it began."""
     episodes = episodes.join(day.places, on="place", how="left", maintain_order="left")
     activity = pl.col("activity").cast(pl.Enum(list(day.colours))).to_physical()
     where = pl.col("x", "y").forward_fill().backward_fill().over("person")

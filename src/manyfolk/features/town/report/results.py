@@ -1,4 +1,4 @@
-"""What a day in town came to, in sentences and rows."""
+"""The results of a day in town, as sentences and rows for the report."""
 
 from functools import cached_property
 
@@ -9,8 +9,9 @@ from manyfolk.display.dots import STYLES
 from manyfolk.display.words import duration, listing, percent
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.engine.results.worlds import WorldResults
-from manyfolk.features.town.anchors.checks import CHECKED
+from manyfolk.features.town.base_rates.checks import CHECKED
 from manyfolk.features.town.settings import TownSettings
+from manyfolk.predictors.methods import HUMAN
 from manyfolk.store.tables import Row
 
 _CLEARED = " Half of them were there {} after the message, nine in ten after {}, and the last after {}."
@@ -26,7 +27,9 @@ class TownResults(WorldResults):
         if settings is None:
             raise InputError("This run has no town.")
         super().__init__(run)
-        self.settings, self.calls, self.town = settings, settings.calls, self.about["town"]
+        self.settings = settings
+        self.prompted_activities = settings.prompted_activities
+        self.town = self.about["town"]
 
     @property
     def headline(self) -> str:
@@ -56,46 +59,41 @@ class TownResults(WorldResults):
 
     @property
     def _scored(self) -> pl.DataFrame:
-        """The cards of what the town's surveys check."""
+        """The rows of the table `validity` that were scored against held-out respondents."""
         return self.tables["validity"].drop_nulls(["mean_error", "n_scoring"])
 
     @cached_property
     def checked(self) -> dict[int, list[tuple[str, Row, list[Row]]]]:
         """For the first ordinary day of each type: each measure, the humans, and each method's card."""
-        found, cards = {}, self._scored.sort(pl.col("method").cast(pl.Enum(list(STYLES))))
+        found = {}
+        cards = self._scored.sort(pl.col("method").cast(pl.Enum(list(STYLES))))
         for day in cards["time"].unique().sort():
-            found[day] = [
-                (measure, human, cards.filter(measure=measure, time=day).to_dicts())
-                for measure in CHECKED
-                if (human := self.one("estimates", measure, time=day, method="human"))
-            ]
+            rows = []
+            for measure in CHECKED:
+                if human := self.one("estimates", measure, time=day, method=HUMAN):
+                    rows.append((measure, human, cards.filter(measure=measure, time=day).to_dicts()))
+            found[day] = rows
         return found
 
     @cached_property
     def clearances(self) -> list[str]:
-        """How long it took those who answered a call to get there, from the last message before the first left."""
-        sentences, size = [], self.folder.about["population"]["size"] * self.study.replicates
-        called = self.folder.table("trips", pl.col("purpose").is_in(list(self.calls)))
-        for (arm, name), trips in called.sort("depart").group_by("arm", "purpose", maintain_order=True):
-            told = max(
-                (
-                    self.when(t)
-                    for step, t in self.changes
-                    if step.tell and step.happens_in(str(arm)) and self.when(t) <= trips["depart"][0]
-                ),
-                default=trips["depart"][0],
-            )
-            there = trips.filter(pl.col("failure").is_null(), pl.col("arrive").is_not_null())
+        """For each arm and prompted activity, sentences on how many people set out and how soon they arrived."""
+        prompted = self.folder.table("trips", pl.col("purpose").is_in(list(self.prompted_activities)))
+        groups = prompted.sort("depart").group_by("arm", "purpose", maintain_order=True)
+        return [self._clearance(str(arm), str(name), trips) for (arm, name), trips in groups]
+
+    def _clearance(self, arm: str, name: str, trips: pl.DataFrame) -> str:
+        """Describes one arm's trips for one activity, timed from the last message before the first departure."""
+        size = self.folder.about["population"]["size"] * self.study.replicates
+        first = trips["depart"][0]
+        messages = [self.when(time) for step, time in self.changes if step.tell and step.happens_in(arm)]
+        told = max((time for time in messages if time <= first), default=first)
+        there = trips.filter(pl.col("failure").is_null(), pl.col("arrive").is_not_null())
+        action = self.prompted_activities[name].do
+        text = f"In the {arm} arm, {percent(trips.height / size)} of people set out to {action}."
+        if there.height:
             waits = (there["arrive"] - told).dt.total_seconds()
-            times = [duration(float(waits.quantile(share) or 0)) for share in (0.5, 0.9, 1.0)]
-            sentence = (
-                f"In the {arm} arm, {percent(trips.height / size)} of people set out to {self.calls[str(name)].do}."
-            )
-            if there.height:
-                sentence += _CLEARED.format(*times)
-            sentences.append(
-                sentence
-                + f" {percent(1 - there.height / trips.height)} of them found no room, or did not get there."
-                * (there.height < trips.height)
-            )
-        return sentences
+            text += _CLEARED.format(*(duration(float(waits.quantile(share) or 0)) for share in (0.5, 0.9, 1.0)))
+        if there.height < trips.height:
+            text += f" {percent(1 - there.height / trips.height)} of them found no room, or did not get there."
+        return text

@@ -1,6 +1,6 @@
 """The order in which vehicles move: by the second at which each is due, and then by its trip's id.
 
-Time is cut into short spells. A vehicle waits in its spell's list, and only the present spell is kept in order.
+It is a calendar queue: time is cut into short buckets, each with a list, and only the present one is kept in order.
 """
 
 from typing import NamedTuple
@@ -11,11 +11,14 @@ from manyfolk.core.arrays import Ints
 from manyfolk.core.compiled import compiled_inline
 
 END = -1
-_SPELLS_FOR_EACH = 4
+_BUCKETS_PER_VEHICLE = 4
 
 
 class Agenda(NamedTuple):
-    """Each spell's list of slots runs from `first` through `after`. `heap` holds those of the present spell."""
+    """The vehicles that are due to move from `start` to `until`, each known by its slot in the array of vehicles.
+
+    A bucket's linked list begins at `first` and goes on through `after`. `heap` holds the present bucket's vehicles.
+    """
 
     start: float
     until: float
@@ -25,8 +28,8 @@ class Agenda(NamedTuple):
 
 
 def new_agenda(start: float, until: float, slots: int, due: int) -> Agenda:
-    """For so many slots, of which so many are due as it starts."""
-    lists = np.full(_SPELLS_FOR_EACH * due + 1, END, np.int32)
+    """An empty agenda for `slots` vehicles, of which `due` are due to move before `until`."""
+    lists = np.full(_BUCKETS_PER_VEHICLE * due + 1, END, np.int32)
     return Agenda(float(start), float(until), lists, np.empty(slots, np.int32), np.empty(slots, np.uint32))
 
 
@@ -36,22 +39,23 @@ def enter(agenda: Agenda, vehicles: np.ndarray, slot: int, present: int, size: i
     due = vehicles[slot].due
     if due >= agenda.until:
         return size
-    spell = int(max(due - agenda.start, 0) * ((len(agenda.first) - 1) / (agenda.until - agenda.start)))
-    if spell <= present:
+    bucket = int(max(due - agenda.start, 0) * ((len(agenda.first) - 1) / (agenda.until - agenda.start)))
+    if bucket <= present:
         return _push(agenda.heap, vehicles, slot, size)
-    agenda.after[slot], agenda.first[spell] = agenda.first[spell], slot
+    agenda.after[slot], agenda.first[bucket] = agenda.first[bucket], slot
     return size
 
 
 @compiled_inline
-def first_in(agenda: Agenda, spell: int) -> int:
-    return agenda.first[spell] if spell < len(agenda.first) else END
+def first_in(agenda: Agenda, bucket: int) -> int:
+    """The first slot in a bucket's list, or `END`."""
+    return agenda.first[bucket] if bucket < len(agenda.first) else END
 
 
 @compiled_inline
-def begin_spell(agenda: Agenda, vehicles: np.ndarray, spell: int) -> int:
-    """Fills the empty heap, and gives its size."""
-    slot, size = agenda.first[spell], 0
+def begin_bucket(agenda: Agenda, vehicles: np.ndarray, bucket: int) -> int:
+    """Moves a bucket's vehicles into the empty heap, and returns its size."""
+    slot, size = agenda.first[bucket], 0
     while slot != END:
         size = _push(agenda.heap, vehicles, slot, size)
         slot = agenda.after[slot]
@@ -60,7 +64,7 @@ def begin_spell(agenda: Agenda, vehicles: np.ndarray, spell: int) -> int:
 
 @compiled_inline
 def take_first(heap: Ints, vehicles: np.ndarray, size: int) -> int:
-    """From a heap that is then of this size."""
+    """Removes and returns the slot that is due soonest. `size` is the heap's size after the removal."""
     first, last, place = heap[0], heap[size], 0
     while 2 * place + 1 < size:
         child = 2 * place + 1

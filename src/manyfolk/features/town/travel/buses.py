@@ -1,4 +1,4 @@
-"""Journeys by bus, with the walks at each end and between buses, by a scan of the day's hops in order of time."""
+"""Finds the quickest bus journeys, with their walks and changes, by scanning the day's hops in order of time."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import DAY
 from manyfolk.core.compiled import compiled_in_place, compiled_inline
 from manyfolk.core.shards import Shards
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.network import StreetNetwork
 from manyfolk.features.town.map.timetable import HOP, Timetable
 from manyfolk.features.town.map.ways import WALKING
 
@@ -22,7 +22,7 @@ _KEPT_SECONDS = 900.0
 LEAST_IN_A_SHARD = 1000
 
 _NEARBY = np.dtype([("stop", np.int32), ("metres", np.float32)])
-_QUESTION = np.dtype([("second", np.float64), ("origin", np.int64), ("destination", np.int64)])
+_QUERY = np.dtype([("second", np.float64), ("origin", np.int64), ("destination", np.int64)])
 # The earliest that a traveller can be somewhere, and the metres that it takes.
 _LABEL = np.dtype([("second", np.float64), ("walked", np.float64), ("ridden", np.float64)])
 # The best way found to be aboard a run, for the journey of that number.
@@ -30,20 +30,23 @@ _SEAT = np.dtype([("journey", np.int64), ("walked", np.float64), ("ridden", np.f
 
 
 class Buses:
-    def __init__(self, timetable: Timetable, first_weekday: int, paths: Network, walkable_metres: Floats) -> None:
+    """A journey planner for a town's buses, which uses the connection scan algorithm."""
+
+    def __init__(self, timetable: Timetable, first_weekday: int, paths: StreetNetwork, walkable_metres: Floats) -> None:
         self._timetable, self._first_weekday = timetable, first_weekday
         self._stop_nodes = np.flatnonzero(paths.core)[KDTree(paths.nodes[paths.core]).query(timetable.stops)[1]]
         self._nearby = _nearby_stops(paths, walkable_metres, self._stop_nodes)
         self._runs = int(timetable.hops["run"].max()) + 1
         self._days: dict[int, np.ndarray] = {}
-        self._asked, self._answers = np.zeros(0, dtype=_QUESTION), np.zeros(0, dtype=_LABEL)
+        self._asked = np.zeros(0, dtype=_QUERY)
+        self._answers = np.zeros(0, dtype=_LABEL)
 
     def journeys(self, origins: Ints, destinations: Ints, seconds: Floats, shards: Shards) -> np.ndarray:
-        """Between path nodes: the second of arrival, infinite if no bus serves, and the metres walked and ridden.
+        """For each journey between path nodes: the second of arrival, or infinity, and the metres walked and ridden.
 
         A rider looks a journey up and then makes it, so the latest answers are kept.
         """
-        asked = np.rec.fromarrays([seconds, origins, destinations], dtype=_QUESTION).view(_QUESTION, np.ndarray)
+        asked = np.rec.fromarrays([seconds, origins, destinations], dtype=_QUERY).view(_QUERY, np.ndarray)
         new = asked[np.searchsorted(self._asked, asked) == np.searchsorted(self._asked, asked, "right")]
         if len(new):
             earliest, latest = seconds.min() - _KEPT_SECONDS, seconds.max() + _KEPT_SECONDS
@@ -54,7 +57,8 @@ class Buses:
         return self._answers[np.searchsorted(self._asked, asked)]
 
     def _search(self, asked: np.ndarray, shards: Shards) -> np.ndarray:
-        found, days = np.zeros(len(asked), dtype=_LABEL), asked["second"] // DAY
+        found = np.zeros(len(asked), dtype=_LABEL)
+        days = asked["second"] // DAY
         for day in np.unique(days):
             hops, today = self._hops_around(int(day)), asked[days == day]
             first = np.searchsorted(hops["leaves"], today["second"].min())
@@ -65,7 +69,7 @@ class Buses:
         return found
 
     def _hops_around(self, day: int) -> np.ndarray:
-        """Yesterday's buses may run past midnight, and a late journey may end on tomorrow's."""
+        """The hops that a day's journeys can use, in order of time, including yesterday's and tomorrow's buses."""
         if day not in self._days:
             parts = []
             for offset, service_day in enumerate(range(day - 1, day + 2)):
@@ -82,9 +86,10 @@ class Buses:
         return self._days[day]
 
 
-def _nearby_stops(paths: Network, metres: Floats, stop_nodes: Ints) -> np.ndarray:
+def _nearby_stops(paths: StreetNetwork, metres: Floats, stop_nodes: Ints) -> np.ndarray:
     """For each node, the nearest stops on foot, nearest first. Unused entries are infinitely far."""
-    graph, found = paths.graph(metres), []
+    graph = paths.graph(metres)
+    found = []
     for first in range(0, len(stop_nodes), 64):
         distances = dijkstra(graph, indices=stop_nodes[first : first + 64], limit=_LONGEST_WALK)
         stops, nodes = np.nonzero(np.isfinite(distances))
@@ -100,6 +105,7 @@ def _nearby_stops(paths: Network, metres: Floats, stop_nodes: Ints) -> np.ndarra
 
 
 def _journeys(hops: np.ndarray, nearby: np.ndarray, stop_nodes: Ints, asked: np.ndarray) -> np.ndarray:
+    """The `_LABEL` at the destination of each journey that is asked for."""
     seconds = asked["second"].copy()
     trips = np.column_stack([asked["origin"], asked["destination"], np.searchsorted(hops["leaves"], seconds)])
     stops, ends = np.zeros(len(stop_nodes), dtype=_LABEL), np.zeros(len(asked), dtype=_LABEL)
@@ -120,6 +126,7 @@ def _scan(
     seats: np.ndarray,
     ends: np.ndarray,
 ) -> None:
+    """Writes each trip's earliest arrival to `ends`. `stops`, `last_walk` and `seats` are working space."""
     for trip in range(len(trips)):
         origin, destination, end = trips[trip, 0], trips[trip, 1], ends[trip]
         end.second = np.inf
@@ -157,5 +164,6 @@ def _scan(
 
 @compiled_inline
 def _improve(label: np.record, second: float, walked: float, ridden: float) -> None:
+    """Replaces a label with this arrival, if it is earlier."""
     if second < label.second:
         label.second, label.walked, label.ridden = second, walked, ridden

@@ -11,7 +11,9 @@ from manyfolk.features.town.travel.driving import CLEARING, MAIN_ROAD_GAP, SIDE_
 
 
 class Conflicts(NamedTuple):
-    """The move from link a to link b is number `a.first_move + b.choice`.
+    """For each move through a junction, the other moves that it must wait for.
+
+    The move from link a to link b is number `a.first_move + b.choice`.
 
     Move m is held up by each of `foes[first[m] : first[m + 1]]`, for its `seconds` after a car has made it.
     """
@@ -22,7 +24,7 @@ class Conflicts(NamedTuple):
 
 
 def find_conflicts(links: np.ndarray) -> Conflicts:
-    """From `LINK` records, whose headings are those of a town that drives on the right."""
+    """The conflicts among `LINK` records, whose headings must be those of a town that drives on the right."""
     table = pl.DataFrame({name: links[name] for name in links.dtype.names or ()}).with_row_index("link")
     onward = table.select("choice", node="start", onward="link", out="start_heading", width="lanes")
     moves = table.join(onward, left_on="end", right_on="node", suffix="_onward")
@@ -59,4 +61,5 @@ def find_conflicts(links: np.ndarray) -> Conflicts:
 
 
 def _on_right(point: str) -> pl.Expr:
+    """Whether a point on the circle around a junction lies to the right of a move."""
     return (pl.col(point) - pl.col("enters")) % (2 * np.pi) < (pl.col("leaves") - pl.col("enters")) % (2 * np.pi)

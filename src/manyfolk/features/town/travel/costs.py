@@ -14,7 +14,7 @@ _GRAMS_PER_KM = np.array([0, 0, 165.74, 107.72, 206.38])
 
 
 def cents_and_grams(mode: Ints, party: Ints, ridden: Floats, empty: Floats) -> tuple[Ints, Floats]:
-    """From the metres ridden, and those that a taxi drove to fetch the party."""
+    """Each trip's cost in cents and in grams of CO2, from the metres ridden and those a taxi drove empty."""
     payers = np.where(mode == BUS, party, 1)
     cents = (_FARE_CENTS[mode] * (ridden > 0) + _CENTS_PER_KM[mode] * ridden / 1000) * payers
     return np.round(cents).astype(np.int64), _GRAMS_PER_KM[mode] * (ridden + empty) / 1000 * payers

@@ -47,16 +47,16 @@ def _record(floats: str, integers: str, *first: tuple[str, type]) -> np.dtype:
 
 # The road links, and after them a driveway for each node, where cars wait to pull out. Its start is -1.
 LINK = _record("start_heading end_heading metres speed storage", "start end control lanes first_lane first_move choice")
-# `cars` and `gaps` count real cars. `spent` and `passed` total the seconds and vehicles since times were last updated.
-# `blocked_by` is the link that last had no room for one of its cars.
+# The traffic on a link. `cars` and `gaps` count real cars. `spent` and `passed` total the seconds and vehicles since
+# travel times were last updated. `blocked_by` is the link that last had no room for one of its cars.
 LOAD = _record("cars gaps gaps_at spent passed", "vehicles blocked_by closed")
 LANE = _record("free_at", "tail vehicles")
-# From one link to the next: the speed through the junction, when a car last made it, the lanes of the first link that
-# serve the turn, and the range of its entries in the conflicts.
+# A move from one link to the next: the speed through the junction, when a car last made the move, the lanes of the
+# first link that serve it, and the range of its entries in the conflicts.
 MOVE = _record("speed made_at", "first_lane lanes first_foe last_foe")
 TAXI = _record("", "node hired")
-# `due` is the second of its next move, which is infinite behind another vehicle; `ready` is when it reaches the link's
-# end. It drives from `origin` to `goal`; `pickup` and `stand` are where a taxi fetches it and waits afterwards.
+# A vehicle's `due` is the second of its next move, which is infinite behind another vehicle, and `ready` is when it
+# reaches the link's end. It drives from `origin` to `goal`. A taxi fetches at `pickup`, and then waits at `stand`.
 VEHICLE = _record(
     "due ready entered since planned set_out pace metres empty_metres",
     "stage link lane behind step steps node goal origin pickup stand taxi failure",

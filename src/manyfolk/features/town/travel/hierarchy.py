@@ -1,4 +1,4 @@
-"""Ranks a network's nodes from its shape alone, and adds the shortcuts by which every route can climb and then fall."""
+"""Builds a contraction hierarchy: it ranks a network's nodes by its shape alone, and adds shortcuts between them."""
 
 from typing import NamedTuple
 
@@ -8,11 +8,13 @@ from scipy.sparse.csgraph import depth_first_order, laplacian
 from scipy.sparse.linalg import spilu
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.network import StreetNetwork
 
 
 class Hierarchy(NamedTuple):
-    """Edge e joins the ranks `lower[e]` and `upper[e]`; arc 2e runs up it and arc 2e + 1 down.
+    """A network's nodes by rank, with enough shortcuts that every quickest route climbs in rank and then falls.
+
+    Edge e joins the ranks `lower[e]` and `upper[e]`; arc 2e runs up it and arc 2e + 1 down.
 
     The edges above rank r are `first[r]` to `first[r + 1]`, in rising order, and those below it are `below[k]`, for k
     from `first_below[r]` to `first_below[r + 1]`. A rank's lowest edge leads to its parent in a tree, and the others to
@@ -32,7 +34,8 @@ class Hierarchy(NamedTuple):
     link_metres: Floats
 
 
-def build_hierarchy(network: Network) -> Hierarchy:
+def build_hierarchy(network: StreetNetwork) -> Hierarchy:
+    """A network's hierarchy, which holds for any travel times."""
     count, graph = len(network.nodes), network.graph()
     start, end = network.links["start"].to_numpy(), network.links["end"].to_numpy()
     # The order that keeps a matrix's factors sparse is also the order that needs few shortcuts.
@@ -49,7 +52,8 @@ def build_hierarchy(network: Network) -> Hierarchy:
     rank, edges = renamed[rank], np.sort(renamed[lower] * count + renamed[upper])
     lower, upper = np.divmod(edges, count)
     first, below = np.searchsorted(lower, np.arange(count + 1)), np.argsort(upper, kind="stable")
-    parents, depth = upper[first[:-2]], np.zeros(count, np.uint32)
+    parents = upper[first[:-2]]
+    depth = np.zeros(count, np.uint32)
     for node in range(count - 2, -1, -1):
         depth[node] = depth[parents[node]] + 1
     tops = np.append(np.flatnonzero(parents != np.arange(1, count)), count - 1)
@@ -57,7 +61,7 @@ def build_hierarchy(network: Network) -> Hierarchy:
     arcs = 2 * np.searchsorted(edges, np.minimum(start, end) * count + np.maximum(start, end)) + (start > end)
     indexes = [rank, first, lower, upper, np.searchsorted(upper[below], np.arange(count + 1)), below]
     indexes += [depth, depth[upper], tops[np.searchsorted(tops, np.arange(count))], arcs]
-    # Compiled code checks a signed index for counting from the end.
+    # Unsigned indexes are faster, since numba checks every signed one for being negative.
     return Hierarchy._make([*(own.astype(np.uint32) for own in indexes), network.links["metres"].to_numpy().copy()])
 
 

@@ -9,7 +9,7 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.compiled import compiled_in_place, compiled_inline
 from manyfolk.core.prefetch import prefetch
 from manyfolk.features.town.map.junctions import FIRST_GREEN
-from manyfolk.features.town.travel.agenda import END, Agenda, begin_spell, enter, first_in, take_first
+from manyfolk.features.town.travel.agenda import END, Agenda, begin_bucket, enter, first_in, take_first
 from manyfolk.features.town.travel.conflicts import Conflicts
 from manyfolk.features.town.travel.driving import (
     ACCELERATION,
@@ -38,7 +38,7 @@ Record = Any
 
 
 class Roads(NamedTuple):
-    """Arrays of the records in `driving`, and each vehicle's route."""
+    """The state of the roads: arrays of the records that `driving` defines, and each vehicle's route."""
 
     nodes: Floats
     links: np.ndarray
@@ -52,16 +52,16 @@ class Roads(NamedTuple):
 
 @compiled_in_place
 def run(roads: Roads, conflicts: Conflicts, router: Router, agenda: Agenda, scale: float) -> None:
-    """Makes every move that is due within the agenda's time. The vehicles' slots make no difference."""
+    """Makes every move that is due within the agenda's time. The order of the vehicles' slots makes no difference."""
     nodes, links, moves, loads, lanes, taxis, vehicles, routes = roads
-    spell, waiting = -1, 0
+    bucket, waiting = -1, 0
     for slot in range(len(vehicles)):
-        enter(agenda, vehicles, slot, spell, waiting)
-    while waiting or spell + 1 < len(agenda.first):
+        enter(agenda, vehicles, slot, bucket, waiting)
+    while waiting or bucket + 1 < len(agenda.first):
         if not waiting:
-            spell += 1
-            _look_ahead(roads, agenda, spell)
-            waiting = begin_spell(agenda, vehicles, spell)
+            bucket += 1
+            _look_ahead(roads, agenda, bucket)
+            waiting = begin_bucket(agenda, vehicles, bucket)
             continue
         waiting -= 1
         slot = take_first(agenda.heap, vehicles, waiting)
@@ -77,20 +77,13 @@ def run(roads: Roads, conflicts: Conflicts, router: Router, agenda: Agenda, scal
             target = car.pickup if car.stage == FETCHING else car.goal
             abandoned = now - car.set_out > LONGEST_DRIVE
             if car.node != target and not abandoned:
-                stale = now - max(car.planned, car.since) > RETHINK
-                if car.step == car.steps or stale or loads[routes[slot, car.step]].closed:
-                    car.step, car.steps = 0, write_route(router, car.node, target, routes[slot])
-                    car.planned = now
-                onward = routes[slot, car.step] if car.steps else -1
+                onward = _next_link(car, slot, routes, loads, router, target, now)
             if onward < 0:
                 follower = _leave(car, link, load, lanes[car.lane], vehicles, link.speed, now, scale)
-                stranded = GRIDLOCK if abandoned else CUT_OFF if car.metres else UNREACHABLE
-                _stop(car, taxis, ARRIVED if car.node == target else stranded, now)
+                _stop(car, taxis, _outcome(car, target, abandoned), now)
             else:
-                move, held_until = moves[link.first_move + links[onward].choice], 0.0
-                for foe in range(move.first_foe, move.last_foe):
-                    held_until = max(held_until, moves[conflicts.foes[foe]].made_at + conflicts.seconds[foe] * scale)
-                car.due = _right_of_way(car, link, held_until, now, scale)
+                move = moves[link.first_move + links[onward].choice]
+                car.due = _right_of_way(car, link, _held_until(move, moves, conflicts, scale), now, scale)
                 if car.due == now and _is_full(links[onward], loads[onward], link.start < 0, now):
                     load.blocked_by = onward
                     if not _may_creep(links, loads, car.link, now):
@@ -107,20 +100,49 @@ def run(roads: Roads, conflicts: Conflicts, router: Router, agenda: Agenda, scal
             car.link, car.entered, car.ready = onward, now, ready
             car.lane = _choose_lane(links, moves, lanes, onward, after)
             _join(vehicles, slot, loads[onward], lanes[car.lane], scale)
-        waiting = enter(agenda, vehicles, slot, spell, waiting)
+        waiting = enter(agenda, vehicles, slot, bucket, waiting)
         if follower >= 0:
-            waiting = enter(agenda, vehicles, follower, spell, waiting)
+            waiting = enter(agenda, vehicles, follower, bucket, waiting)
 
 
 @compiled_inline
-def _look_ahead(roads: Roads, agenda: Agenda, spell: int) -> None:
-    """Fetches what the next three spells will need. Each round reads only what the one before it has fetched."""
+def _next_link(car: Record, slot: int, routes: Ints, loads: np.ndarray, router: Router, target: int, now: float) -> int:
+    """The next link of a car's route, or -1 if there is no way. A used-up, stale or closed route is planned again."""
+    stale = now - max(car.planned, car.since) > RETHINK
+    if car.step == car.steps or stale or loads[routes[slot, car.step]].closed:
+        car.step, car.steps = 0, write_route(router, car.node, target, routes[slot])
+        car.planned = now
+    return routes[slot, car.step] if car.steps else -1
+
+
+@compiled_inline
+def _held_until(move: Record, moves: np.ndarray, conflicts: Conflicts, scale: float) -> float:
+    """The second until which the cars that made conflicting moves hold up this move."""
+    held_until = 0.0
+    for foe in range(move.first_foe, move.last_foe):
+        held_until = max(held_until, moves[conflicts.foes[foe]].made_at + conflicts.seconds[foe] * scale)
+    return held_until
+
+
+@compiled_inline
+def _outcome(car: Record, target: int, abandoned: bool) -> int:
+    """The index into `FAILURES` for a car that goes no further."""
+    if car.node == target:
+        return ARRIVED
+    if abandoned:
+        return GRIDLOCK
+    return CUT_OFF if car.metres else UNREACHABLE
+
+
+@compiled_inline
+def _look_ahead(roads: Roads, agenda: Agenda, bucket: int) -> None:
+    """Prefetches the memory that the next three buckets need. Each round reads only what the last one fetched."""
     vehicles, links, loads, routes = roads.vehicles, roads.links, roads.loads, roads.routes
-    slot = first_in(agenda, spell + 3)
+    slot = first_in(agenda, bucket + 3)
     while slot != END:
         prefetch(vehicles, slot)
         slot = agenda.after[slot]
-    slot = first_in(agenda, spell + 2)
+    slot = first_in(agenda, bucket + 2)
     while slot != END:
         car = vehicles[slot]
         prefetch(routes[slot], car.step)
@@ -129,7 +151,7 @@ def _look_ahead(roads: Roads, agenda: Agenda, spell: int) -> None:
         prefetch(roads.lanes, car.lane)
         prefetch(vehicles, car.behind)
         slot = agenda.after[slot]
-    slot = first_in(agenda, spell + 1)
+    slot = first_in(agenda, bucket + 1)
     while slot != END:
         car = vehicles[slot]
         if car.step < car.steps:
@@ -158,6 +180,7 @@ def _choose_lane(links: np.ndarray, moves: np.ndarray, lanes: np.ndarray, link: 
 
 @compiled_inline
 def _join(vehicles: np.ndarray, slot: int, load: Record, lane: Record, scale: float) -> None:
+    """Adds a vehicle to the back of a lane."""
     car = vehicles[slot]
     if lane.vehicles:
         vehicles[lane.tail].behind = slot
@@ -174,7 +197,7 @@ def _join(vehicles: np.ndarray, slot: int, load: Record, lane: Record, scale: fl
 def _leave(
     car: Record, link: Record, load: Record, lane: Record, vehicles: np.ndarray, speed: float, now: float, scale: float
 ) -> int:
-    """Takes the head off its lane, and returns the slot of the new head, or -1."""
+    """Takes the first vehicle off its lane, and returns the slot of the one behind it, or -1."""
     headway = (REACTION + CAR_METRES / speed) * scale
     if link.control >= FIRST_GREEN and _into_cycle(link, now) < GREEN:
         # A vehicle that stands for many takes its time out of green lights alone.
@@ -197,6 +220,7 @@ def _leave(
 
 @compiled_inline
 def _stop(car: Record, taxis: np.ndarray, failure: int, now: float) -> None:
+    """Ends a drive: a taxi that has reached its passenger takes them aboard, and any other trip is over."""
     car.link, car.step, car.steps = -1, 0, 0
     if car.stage == FETCHING and failure == ARRIVED:
         car.stage, car.node, car.due = DRIVING, car.origin, now + BOARDING
@@ -250,6 +274,7 @@ def _gaps(link: Record, load: Record, now: float) -> float:
 
 @compiled_inline
 def _is_full(link: Record, load: Record, pulling_out: bool, now: float) -> bool:
+    """Whether a link has no room for another car. A car that is pulling out of a driveway needs more."""
     room = link.storage * (ROOM_TO_PULL_OUT if pulling_out else 1.0)
     if load.vehicles < (1 if pulling_out else link.lanes) or load.cars + load.gaps < room:
         return False
@@ -258,7 +283,10 @@ def _is_full(link: Record, load: Record, pulling_out: bool, now: float) -> bool:
 
 @compiled_inline
 def _may_creep(links: np.ndarray, loads: np.ndarray, link: int, now: float) -> bool:
-    """A ring of full links that wait on each other can only move by creeping on, from the fuller to the less full."""
+    """Whether a blocked car may move anyway, to break a ring of full links that wait on each other.
+
+    A car creeps only from a fuller link to a less full one.
+    """
     ahead = loads[link].blocked_by
     if loads[ahead].cars - links[ahead].storage > loads[link].cars - links[link].storage:
         return False

@@ -14,7 +14,7 @@ from manyfolk.core.compiled import compiled_in_place, compiled_inline
 from manyfolk.features.town.travel.hierarchy import Hierarchy
 
 _MOST_LABELLED = 2**25
-"""Past so many seconds, the labels are forgotten and made again."""
+"""The most entries that the labels may hold, after which they are cleared and made again as needed."""
 _PADDED = 16
 """Labels are a multiple of this long, for the processor's vector instructions."""
 _UNMADE = -1
@@ -23,9 +23,9 @@ _UNMADE = -1
 class Router(NamedTuple):
     """A hierarchy with travel times. An arc is the two arcs in `halves`, or else -1 and a link.
 
-    The rest changes no answer. Side 0 is towards the ancestors, and side 1 from them. The label of a rank begins at
-    `label_at[side, rank]` in `labels`, which are `filled` so far. It was made through the first `useful_count` of the
-    rank's entries in `useful`, which are edges. `stack` and `route` are room to work in.
+    The other fields are caches and working space. Side 0 is towards the ancestors, and side 1 from them. The label of a
+    rank begins at `label_at[side, rank]` in `labels`, which are `filled` so far. It was made through the first
+    `useful_count` of the rank's entries in `useful`, which are edges.
     """
 
     hierarchy: Hierarchy
@@ -41,8 +41,9 @@ class Router(NamedTuple):
 
 
 def build_router(hierarchy: Hierarchy, link_seconds: Floats) -> Router:
-    """A link of infinite seconds is closed."""
-    edges, nodes, sizes = len(hierarchy.upper), len(hierarchy.rank), hierarchy.depth.astype(int) + _PADDED
+    """A router for these travel times on each link. A link whose time is infinite is closed."""
+    edges, nodes = len(hierarchy.upper), len(hierarchy.rank)
+    sizes = hierarchy.depth.astype(int) + _PADDED
     router = Router(
         hierarchy,
         seconds=np.empty(2 * edges, np.float32),
@@ -60,14 +61,14 @@ def build_router(hierarchy: Hierarchy, link_seconds: Floats) -> Router:
 
 
 def seconds_between(router: Router, origins: Ints, destinations: Ints) -> Floats:
-    """Of each quickest route, and infinite where there is none."""
+    """The seconds of each quickest route, or infinity where there is none."""
     seconds = np.empty(len(origins))
     _time(router, origins.astype(np.int64), destinations.astype(np.int64), seconds)
     return seconds
 
 
 def metres_between(router: Router, origins: Ints, destinations: Ints) -> Floats:
-    """Of each quickest route, and 0 where there is none."""
+    """The metres of each quickest route, or 0 where there is none."""
     metres = np.zeros(len(origins))
     _measure(router, origins.astype(np.int64), destinations.astype(np.int64), metres)
     return metres
@@ -75,7 +76,7 @@ def metres_between(router: Router, origins: Ints, destinations: Ints) -> Floats:
 
 @compiled_in_place
 def customise(router: Router, link_seconds: Floats) -> None:
-    """Takes up new travel times."""
+    """Updates the router's shortcuts to new travel times on each link."""
     tree, seconds, halves, edge_to = router.hierarchy, router.seconds, router.halves, router.stack
     _forget_labels(router)
     seconds[:] = np.inf
@@ -158,7 +159,7 @@ def _forget_labels(router: Router) -> None:
 
 @compiled_inline
 def _label(router: Router, side: int, rank: int | np.int64) -> int:
-    """Where it begins. It has an entry for each ancestor's depth."""
+    """The index in `labels` at which a rank's label begins. The label and its ancestors' are made if need be."""
     tree, waiting, node = router.hierarchy, 0, rank
     while router.label_at[side, node] == _UNMADE:
         router.stack[waiting] = node
@@ -174,6 +175,7 @@ def _label(router: Router, side: int, rank: int | np.int64) -> int:
 
 @compiled_inline
 def _make_label(router: Router, side: int, rank: int) -> None:
+    """Works out a rank's seconds to or from each ancestor, by depth, from the ancestors' own labels."""
     tree, count, at = router.hierarchy, 0, router.filled[0]
     own = router.labels[at : at + (tree.depth[rank] // _PADDED + 1) * _PADDED]
     own[:] = np.inf

@@ -8,7 +8,7 @@ import polars as pl
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.randomness import uniform
 from manyfolk.features.town.map.junctions import CLEAR, FIRST_GREEN, GIVE_WAY, keeps_left
-from manyfolk.features.town.map.network import Network
+from manyfolk.features.town.map.network import StreetNetwork
 from manyfolk.features.town.travel import driving
 from manyfolk.features.town.travel.agenda import new_agenda
 from manyfolk.features.town.travel.conflicts import Conflicts, find_conflicts
@@ -22,9 +22,9 @@ _CHANGING = ("loads", "lanes", "taxis", "vehicles", "moves", "routes")
 
 
 class Traffic:
-    """Works in road nodes. Each vehicle takes the room and the time of `scale` cars."""
+    """Drives cars and taxis between road nodes. Each vehicle takes the room and the time of `scale` real cars."""
 
-    def __init__(self, network: Network, seed: int, stands: Ints, scale: float) -> None:
+    def __init__(self, network: StreetNetwork, seed: int, stands: Ints, scale: float) -> None:
         self._seed, self._scale = seed, float(scale)
         links = _links(network)
         self._conflicts = find_conflicts(links)
@@ -38,14 +38,16 @@ class Traffic:
             vehicles=np.zeros(0, dtype=driving.VEHICLE),
             routes=np.zeros((0, driving.ROUTE_LINKS), dtype=np.int32),
         )
-        self._roads.loads["blocked_by"], self._roads.taxis["node"] = -1, stands
-        self._usual, self._unremarkable = _quiet_seconds(links[: len(network.links)])
+        self._roads.loads["blocked_by"] = -1
+        self._roads.taxis["node"] = stands
+        self._usual, self._queue_threshold = _quiet_seconds(links[: len(network.links)])
         self._delays = np.zeros(len(network.links))
-        self._router, self._outdated = build_router(build_hierarchy(network), self._usual), False
+        self._router = build_router(build_hierarchy(network), self._usual)
+        self._outdated = False
 
     @property
     def router(self) -> Router:
-        """Knows of closures, and of the queues at the last update."""
+        """The router, brought up to date with the closures and with the delays at the last update."""
         if self._outdated:
             closed = self._roads.loads["closed"][: len(self._delays)]
             customise(self._router, np.where(closed, np.inf, self._usual + self._delays))
@@ -62,7 +64,10 @@ class Traffic:
         self._outdated = True
 
     def add(self, ids: Ints, seconds: Floats, origins: Ints, goals: Ints, by_taxi: Flags) -> None:
-        """`origins` and `goals` have two nodes each: the one that cars arrive at, and the one that they leave from."""
+        """Adds vehicles that set out at the given seconds.
+
+        `origins` and `goals` have two nodes each: the one that cars arrive at, and the one that they leave from.
+        """
         new = np.zeros(len(ids), dtype=driving.VEHICLE)
         new["id"], new["due"], new["set_out"] = ids, seconds, seconds
         new["pickup"], new["origin"] = origins.T
@@ -71,7 +76,8 @@ class Traffic:
         new["stage"] = np.where(by_taxi, driving.CALLING, driving.DRIVING)
         new["pace"] = driving.PACE + driving.PACE_SPREAD * (2 * uniform(ids, self._seed, "driving pace") - 1)
         vehicles, routes = self._roads.vehicles, self._roads.routes
-        if (short := len(new) - int((vehicles["stage"] == driving.UNUSED).sum())) > 0:
+        short = len(new) - int((vehicles["stage"] == driving.UNUSED).sum())
+        if short > 0:
             spare = np.zeros(max(short, len(vehicles) // 2), dtype=driving.VEHICLE)
             spare["due"] = np.inf
             vehicles = np.concatenate([vehicles, spare])
@@ -79,11 +85,12 @@ class Traffic:
         vehicles[np.flatnonzero(vehicles["stage"] == driving.UNUSED)[: len(new)]] = new
 
     def advance(self, now: int, until: int) -> np.ndarray:
-        """The `VEHICLE` records that ended, each at its second `ready`."""
+        """Moves the traffic on to `until`, and returns the `VEHICLE` records that ended, each at its `ready`."""
         vehicles = self._roads.vehicles
         while now < until:
             start, now = now, min(until, (now // _UPDATE_SECONDS + 1) * _UPDATE_SECONDS)
-            if due := int(np.count_nonzero(vehicles["due"] < now)):
+            due = int(np.count_nonzero(vehicles["due"] < now))
+            if due:
                 run(self._roads, self._conflicts, self.router, new_agenda(start, now, len(vehicles), due), self._scale)
             if now % _UPDATE_SECONDS == 0:
                 self._update_delays(now)
@@ -97,7 +104,8 @@ class Traffic:
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         self._roads = self._roads._replace(**{name: state[name].copy() for name in _CHANGING})
-        self._delays, self._outdated = state["delays"].copy(), True
+        self._delays = state["delays"].copy()
+        self._outdated = True
 
     def _update_delays(self, now: int) -> None:
         """Averages the old delays with what drivers have just met, or are still sitting in."""
@@ -106,13 +114,15 @@ class Traffic:
         loads["spent"] = loads["passed"] = 0
         on_road = np.flatnonzero((vehicles["link"] >= 0) & (vehicles["link"] < len(met)) & (vehicles["stage"] > 0))
         np.maximum.at(met, vehicles["link"][on_road], now - vehicles["entered"][on_road])
-        delays = (self._delays + np.where(met > self._unremarkable, met - self._usual, 0)) / 2
+        delays = (self._delays + np.where(met > self._queue_threshold, met - self._usual, 0)) / 2
         delays[delays < 2] = 0
         if not np.array_equal(delays, self._delays):
-            self._delays, self._outdated = delays, True
+            self._delays = delays
+            self._outdated = True
 
 
-def _links(network: Network) -> np.ndarray:
+def _links(network: StreetNetwork) -> np.ndarray:
+    """A `LINK` record for each road link, and then one for each node's driveway."""
     links = np.zeros(len(network.links) + len(network.nodes), dtype=driving.LINK)
     roads, driveways = links[: len(network.links)], links[len(network.links) :]
     for name in ("metres", "speed", "start_heading", "end_heading", "start", "end", "control", "lanes"):
@@ -128,23 +138,27 @@ def _links(network: Network) -> np.ndarray:
     # An exit's driveway is the road from beyond the map, so each is as wide as the widest road that it joins.
     np.maximum.at(driveways["lanes"], roads["start"], roads["lanes"])
     choices = np.bincount(roads["start"], minlength=len(driveways))[links["end"]]
-    links["first_lane"], links["first_move"] = np.cumsum(links["lanes"]) - links["lanes"], np.cumsum(choices) - choices
+    links["first_lane"] = np.cumsum(links["lanes"]) - links["lanes"]
+    links["first_move"] = np.cumsum(choices) - choices
     return links
 
 
 def _moves(links: np.ndarray, conflicts: Conflicts) -> np.ndarray:
-    """Lanes count from the kerb."""
+    """A `MOVE` record for each pair of a link and a link that leads on from it. Lanes count from the kerb."""
     choices = np.bincount(links["start"] + 1, minlength=links["end"].max() + 2)[links["end"] + 1]
-    link, by_start = links.repeat(choices), np.argsort(links["start"], kind="stable")
+    link = links.repeat(choices)
+    by_start = np.argsort(links["start"], kind="stable")
     firsts = np.searchsorted(links["start"][by_start], link["end"])
     onward = links[by_start[firsts + np.arange(len(link)) - link["first_move"]]]
     turn = onward["start_heading"] - link["end_heading"]
-    turning, moves = np.cos(turn) < np.cos(driving.TURN), np.zeros(len(link), dtype=driving.MOVE)
+    turning = np.cos(turn) < np.cos(driving.TURN)
+    moves = np.zeros(len(link), dtype=driving.MOVE)
     limits = [link["speed"], onward["speed"], np.where(turning, driving.TURNING_SPEED, np.inf)]
     moves["speed"] = np.min([*limits, np.where(link["control"] == GIVE_WAY, driving.GIVE_WAY_SPEED, np.inf)], axis=0)
     moves["lanes"] = np.where(turning, np.minimum(link["lanes"], onward["lanes"]), link["lanes"])
     moves["first_lane"] = link["first_lane"] + (link["lanes"] - moves["lanes"]) * (np.sin(turn) > -0.01)
-    moves["made_at"], moves["first_foe"], moves["last_foe"] = -np.inf, conflicts.first[:-1], conflicts.first[1:]
+    moves["made_at"] = -np.inf
+    moves["first_foe"], moves["last_foe"] = conflicts.first[:-1], conflicts.first[1:]
     return moves
 
 
@@ -152,6 +166,7 @@ def _quiet_seconds(links: np.ndarray) -> tuple[Floats, Floats]:
     """Each link's mean time on empty roads, and the time beyond which there must be a queue."""
     cruising = links["metres"] / (links["speed"] * driving.PACE)
     stopping = links["speed"] * (1 / driving.ACCELERATION + 1 / driving.BRAKING) / 2
-    lights, red = links["control"] >= FIRST_GREEN, driving.CYCLE - driving.GREEN
+    lights = links["control"] >= FIRST_GREEN
+    red = driving.CYCLE - driving.GREEN
     junction = lights * red / driving.CYCLE * (red / 2 + stopping) + (links["control"] == GIVE_WAY) * stopping
     return cruising + junction, cruising * 1.2 + stopping + lights * red + 10

@@ -20,7 +20,7 @@ from manyfolk.features.town.travel.traffic import Traffic
 from manyfolk.features.town.travel.trips import BIKE, BUS, CAR, MODES, NO_BUS, TAXI, UNREACHABLE, WALK, Arrivals, Trips
 
 _STEP_SECONDS = 600
-# Getting a car out, or parking it, and the speed between the door and the road.
+# The time to get a car out or to park it, and the speed between the door and the road.
 _PARKING_SECONDS, _DRIVEWAY_SPEED = 45.0, 4.0
 _USUAL_TAXI_WAIT = 300.0
 _CODES = range(len(MODES))
@@ -30,14 +30,18 @@ _ENDED = np.dtype([(name, np.float64 if name in ("metres", "grams") else np.int6
 
 
 class Travel:
-    """Seconds count from the midnight that begins the map's `start`; places are rows of its `places`.
+    """A town's transport by every mode, which takes trips as they depart and returns them as they end.
+
+    Seconds count from the midnight that begins the map's `start`, and places are rows of its `places`.
 
     Each car takes the road space of `scale` cars, for people who are a sample of the town. Results do not depend on
     how departures are ordered or batched, nor on the steps in which time advances.
     """
 
     def __init__(self, town: TownMap, seed: int, *, taxis: int = 20, scale: float = 1.0) -> None:
-        self._town, self._taxis, self.now, self.shards = town, taxis, 0, Shards()
+        self._town, self._taxis = town, taxis
+        self.now = 0
+        self.shards = Shards()
         places = town.places
         self._points = points = places.select("x", "y").to_numpy()
         self._path_node = places["path_node"].to_numpy()
@@ -55,11 +59,6 @@ class Travel:
         # A trip waits in `booked`, is `on_road` if it is driven, and is `ending` once its outcome is known.
         self._booked, self._on_road = np.zeros(0, dtype=_BOOKED), np.zeros(0, dtype=_BOOKED)
         self._ending = np.zeros(0, dtype=_ENDED)
-
-    @property
-    def under_way(self) -> int:
-        """Trips that were given to `depart` and that `advance` has not yet returned."""
-        return len(self._booked) + len(self._on_road) + len(self._ending)
 
     def jams(self) -> dict[str, Floats]:
         """The ends of each road link that has a queue, and the seconds that it adds."""
@@ -99,25 +98,30 @@ class Travel:
 
     @property
     def offered(self) -> Flags:
-        """[mode]: whether the town has it at all."""
-        return np.array([(mode != BUS or bool(self._buses)) and (mode != TAXI or self._taxis > 0) for mode in _CODES])
+        """[mode]: whether the town has each mode at all."""
+        offered = np.ones(len(MODES), bool)
+        offered[BUS] = self._buses is not None
+        offered[TAXI] = self._taxis > 0
+        return offered
 
     def expected(self, origins: Ints, destinations: Ints, second: int | Ints) -> Floats:
-        """[trip, mode], as `expected_by` gives them."""
+        """[trip, mode]: the expected seconds of each trip by every mode, as `expected_by` gives them."""
         leaving = np.broadcast_to(second, len(origins))
         return np.column_stack(
             [self.expected_by(np.full(len(origins), mode), origins, destinations, leaving) for mode in _CODES]
         )
 
     def expected_by(self, modes: Ints, origins: Ints, destinations: Ints, leaving: Ints) -> Floats:
-        """Seconds from door to door, in the present traffic. Infinite where the mode cannot serve."""
+        """Each trip's seconds from door to door in the present traffic, or infinity if its mode cannot serve."""
         seconds = np.empty(len(origins))
         for mode in np.unique(modes):
             some = modes == mode
             start, end = origins[some], destinations[some]
             if mode in (CAR, TAXI):
                 driven = seconds_between(self._traffic.router, self._road_nodes[start, 1], self._road_nodes[end, 0])
-                wait = 0 if mode == CAR else _USUAL_TAXI_WAIT if self._taxis else np.inf
+                wait = 0.0
+                if mode == TAXI:
+                    wait = _USUAL_TAXI_WAIT if self._taxis else np.inf
                 seconds[some] = driven + self._parking[start] + self._parking[end] + wait
             else:
                 seconds[some] = self._plan(mode, start, end, leaving[some])[0]
@@ -135,6 +139,7 @@ class Travel:
             self._set_closed_paths(self._closed_paths | on_foot)
 
     def reopen(self, street: str | Ints, *, key: Key = ()) -> None:
+        """Opens a named street, or rows of `roads.links`, to everyone again."""
         roads, on_foot = self._links_of(street, key)
         self._closed_roads &= ~roads
         self._traffic.set_closed(self._closed_roads)
@@ -149,13 +154,15 @@ class Travel:
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         """Takes up the `state` of a `Travel` that was made with the same arguments."""
-        self.now, self._closed_roads = int(state["now"].item()), state["closed_roads"].copy()
+        self.now = int(state["now"].item())
+        self._closed_roads = state["closed_roads"].copy()
         self._booked, self._on_road, self._ending = (state[name].copy() for name in ("booked", "on_road", "ending"))
         self._traffic.restore(state)
         if not np.array_equal(state["closed_paths"], self._closed_paths):
             self._set_closed_paths(state["closed_paths"].copy())
 
     def _links_of(self, street: str | Ints, key: Key) -> tuple[Flags, Flags]:
+        """Which road links, and which path links, belong to a street."""
         if not isinstance(street, str):
             roads = np.zeros_like(self._closed_roads)
             roads[street] = True
@@ -168,6 +175,7 @@ class Travel:
         return roads, paths
 
     def _set_closed_paths(self, closed: Flags) -> None:
+        """Closes exactly these path links, and rebuilds the routers for walking, cycling and the bus."""
         paths, timetable = self._town.paths, self._town.timetable
         metres = np.where(closed, np.inf, paths.links["metres"])
         walkable = np.where(paths.links["walkable"], metres, np.inf)
@@ -195,8 +203,10 @@ class Travel:
         return seconds, found["walked"] + found["ridden"] + doors, found["ridden"]
 
     def _set_out(self, trips: np.ndarray) -> None:
+        """Starts trips. Those on foot, by bicycle and by bus are worked out at once, and the rest join the traffic."""
         for mode in (WALK, BIKE, BUS):
-            if len(some := trips[trips["mode"] == mode]):
+            some = trips[trips["mode"] == mode]
+            if len(some):
                 seconds, metres, ridden = self._plan(mode, some["origin"], some["destination"], some["second"])
                 went = np.isfinite(seconds)
                 failure = np.where(went, 0, NO_BUS if mode == BUS else UNREACHABLE)
@@ -211,6 +221,7 @@ class Travel:
         self._on_road = np.concatenate([self._on_road, driven])
 
     def _park(self, vehicles: np.ndarray) -> None:
+        """Ends the trips of the vehicles that have stopped, at their destination or else at the nearest place."""
         if not len(vehicles):
             return
         vehicles = vehicles[np.argsort(vehicles["id"])]
@@ -235,6 +246,7 @@ class Travel:
         ridden: Floats,
         empty: Floats,
     ) -> None:
+        """Stores the outcomes of trips, for `advance` to return once their seconds have come."""
         ended = np.zeros(len(trips), dtype=_ENDED)
         ended["id"], ended["place"], ended["failure"], ended["metres"] = trips["id"], place, failure, metres
         ended["second"] = np.maximum(np.ceil(second), trips["second"] + 1)

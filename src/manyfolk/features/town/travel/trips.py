@@ -19,7 +19,7 @@ ARRIVED, UNREACHABLE, NO_BUS, NO_TAXI, CUT_OFF, GRIDLOCK = range(6)
 
 
 class Trips(NamedTuple):
-    """No two trips under way may share an id. A party travels together, in one vehicle."""
+    """Trips that are about to depart. No two under way may share an id. A party travels together, in one vehicle."""
 
     id: Ints
     origin: Ints

@@ -1,4 +1,4 @@
-"""What a map is made from. An extract and the generated town both come in this form, with OpenStreetMap's tags."""
+"""The raw data of a map. An extract and the generated town both come in this form, with OpenStreetMap's tags."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ Tags = dict[str, str]
 
 
 class Way(NamedTuple):
-    """A street or a path. Ways meet where they share an id. `cut` says if the extract ends it, at its start and end."""
+    """A street or a path, which meets others where they share an id. `cut` marks the ends that the extract cuts off."""
 
     tags: Tags
     ids: Ints
@@ -18,7 +18,7 @@ class Way(NamedTuple):
     cut: tuple[bool, bool] = (False, False)
 
 
-class Site(NamedTuple):
+class MapObject(NamedTuple):
     """A building, a point of interest or a piece of land. A point has an area of 0 and no outline."""
 
     tags: Tags
@@ -29,11 +29,13 @@ class Site(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Features:
+class MapData:
+    """The ways, objects and traffic signals from which a map is built, with notes for the report."""
+
     ways: list[Way]
-    sites: list[Site]
+    objects: list[MapObject]
     signals: Floats
     projection: Projection
     notes: list[str]
     link_metres: float = 140.0
-    """Places join the network at nodes, so a long street gets one about this often."""
+    """The usual distance between nodes along a long street. Places can join the network only at nodes."""

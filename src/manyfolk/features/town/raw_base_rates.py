@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
-from manyfolk.features.town.anchors.anchors import Anchors
-from manyfolk.features.town.anchors.outings import NEAR_OR_FAR
-from manyfolk.features.town.anchors.routines import ACTIVITIES, SLOTS, Routines
-from manyfolk.features.town.anchors.strata import SHAPE, STUDENT
+from manyfolk.features.town.base_rates.base_rates import BaseRates
+from manyfolk.features.town.base_rates.outings import NEAR_OR_FAR
+from manyfolk.features.town.base_rates.routines import ACTIVITIES, SLOTS, Routines
+from manyfolk.features.town.base_rates.strata import SHAPE, STUDENT
 from manyfolk.features.town.decisions import ACTIVITY, FAR, KIND, MODE, OUT, WORDS
 from manyfolk.minds.responses import STAGES, Responses
+from manyfolk.predictors.methods import RAW
 from manyfolk.predictors.question import Question, fill
 from manyfolk.stats.logits import FLOOR
 
 _SLOTS_PER_DRAW = 6
-_RAW = WORDS["raw"]
+_PREFACES = WORDS["raw"]
 _HOURS = (
     "5 in the morning",
     "8 in the morning",
@@ -30,29 +31,37 @@ _HOURS = (
 
 
 def raw_questions() -> Iterator[list[Question]]:
-    """For activity, out, kind, far and mode."""
-    yield [ACTIVITY.question(fill(_RAW["hour"], {"hour": hour, "day": day})) for day in _RAW["days"] for hour in _HOURS]
-    yield [OUT.question(fill(_RAW["about_to"], {"activity": option.lower()})) for option in ACTIVITY.options]
+    """Five lists of questions that replace the surveys: for the decisions activity, out, kind, far and mode."""
+    yield [
+        ACTIVITY.question(fill(_PREFACES["hour"], {"hour": hour, "day": day}))
+        for day in _PREFACES["days"]
+        for hour in _HOURS
+    ]
+    yield [OUT.question(fill(_PREFACES["about_to"], {"activity": option.lower()})) for option in ACTIVITY.options]
     yield [KIND.question()]
     yield [FAR.question()]
     yield [
-        MODE.question(fill(_RAW["journey"], {"car": car, "distance": far}))
-        for car in _RAW["cars"]
-        for far in _RAW["distances"]
+        MODE.question(fill(_PREFACES["journey"], {"car": car, "distance": far}))
+        for car in _PREFACES["cars"]
+        for far in _PREFACES["distances"]
     ]
 
 
-def raw_anchors(responses: Responses, anchors: Anchors) -> Anchors:
-    """Each stage of life gets a routine for each type of day. Households, cars and the checks stay as they are."""
+def raw_base_rates(responses: Responses, base_rates: BaseRates) -> BaseRates:
+    """The base rates, with routines and outings from the model's answers in place of the surveys'.
+
+    Each stage of life gets a routine for each type of day. Households, cars and the checks stay as they are.
+    """
     activity, out, kind, far, mode = (
-        np.array([responses.of_stages(question, "raw") for question in questions]) for questions in raw_questions()
+        np.array([responses.of_stages(question, RAW) for question in questions]) for questions in raw_questions()
     )
     by_hour = np.log(activity + FLOOR).reshape(2, len(_HOURS), len(STAGES), -1).swapaxes(1, 2)
     pull = by_hour.repeat(_SLOTS_PER_DRAW, axis=2).reshape(-1, SLOTS, len(ACTIVITIES))
     day_type, employment, age, _ = np.indices((2, *SHAPE))
     stage = np.where(employment == STUDENT, 1, 2 * age + (employment > STUDENT))
     cells = np.eye(len(pull))[day_type * len(STAGES) + stage]
-    nothing, usual = np.zeros((len(ACTIVITIES),) * 2), anchors.outings
+    nothing = np.zeros((len(ACTIVITIES),) * 2)
+    usual = base_rates.outings
     outings = replace(
         usual,
         out=np.broadcast_to(logit(out[..., 0].mean(axis=1))[:, None], usual.out.shape),
@@ -63,5 +72,5 @@ def raw_anchors(responses: Responses, anchors: Anchors) -> Anchors:
         modes=mode.mean(axis=1).reshape(usual.modes.shape),
     )
     return replace(
-        anchors, routines=Routines(pull, nothing, nothing[0], cells), outings=outings, slots_per_draw=_SLOTS_PER_DRAW
+        base_rates, routines=Routines(pull, nothing, nothing[0], cells), outings=outings, slots_per_draw=_SLOTS_PER_DRAW
     )

@@ -1,4 +1,4 @@
-"""The kinds of people whose days differ: by employment, age and gender."""
+"""Strata: the groups of people, by employment, age and gender, whose days differ."""
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,7 @@ from manyfolk.people.align import standard_codes
 
 FULL_TIME, PART_TIME, STUDENT, NOT_WORKING = range(4)
 SHAPE = (4, 3, 2)
-"""Employment; under 30, under 60 and older; women and men. One past the last level of each means unknown."""
+"""The numbers of levels of employment, age (under 30, under 60, older) and gender. One past the last is unknown."""
 _WITH_UNKNOWN = tuple(size + 1 for size in SHAPE)
 STRATA = int(np.prod(_WITH_UNKNOWN))
 _CODES = {
@@ -20,7 +20,10 @@ ATTRIBUTES = tuple(_CODES)
 
 
 def strata_of(table: pl.DataFrame, in_work: Ints | None = None) -> Ints:
-    """`in_work` overrules a person's own employment: 1 if they have a job, 0 if they seek one, and -1 if neither."""
+    """Each person's stratum.
+
+    `in_work` overrules a person's own employment: 1 if they have a job, 0 if they seek one, and -1 if neither.
+    """
     codes = [np.array(coded)[standard_codes(table, name)] for name, coded in _CODES.items()]
     if in_work is not None:
         codes[0][(in_work == 1) & (codes[0] == NOT_WORKING)] = FULL_TIME
@@ -39,7 +42,7 @@ def age_of(strata: Ints) -> Ints:
 
 
 def cell_sums(strata: Ints, values: Floats) -> Floats:
-    """[*SHAPE, column] from [respondent, column]. Someone with an unknown attribute is shared among its levels."""
+    """[*SHAPE, column]: sums of [respondent, column]. Someone with an unknown attribute is shared among its levels."""
     sums = np.array([np.bincount(strata, column, STRATA) for column in values.T], float).T.reshape(*_WITH_UNKNOWN, -1)
     for axis, size in enumerate(SHAPE):
         known, unknown = np.split(sums, [size], axis)
@@ -48,7 +51,10 @@ def cell_sums(strata: Ints, values: Floats) -> Floats:
 
 
 def by_stratum(cells: Floats, borrowed: float) -> Floats:
-    """[stratum, column] from `cell_sums`. Each adds this share of the sums of all who are employed alike."""
+    """[stratum, column]: the `cell_sums` of each stratum, including those with unknown attributes.
+
+    Each stratum also gets the share `borrowed` of the sums of everyone with its employment, so that none is empty.
+    """
     for axis in range(len(SHAPE)):
         cells = np.concatenate([cells, cells.sum(axis, keepdims=True)], axis)
     alike, everyone = cells[:, -1:, -1:], cells[-1:, -1:, -1:]
