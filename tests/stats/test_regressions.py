@@ -9,16 +9,16 @@ from manyfolk.core.errors import RunStopped
 from manyfolk.people.attributes import Attribute
 from manyfolk.stats import multilevel
 from manyfolk.stats.contrasts import Contrasts
-from manyfolk.stats.design_matrix import Columns
+from manyfolk.stats.design_matrix import DesignMatrix
 from manyfolk.stats.gaussian_process import GaussianProcess
 
 
 def fit(columns, answers, weights, contrasts):
     """With a standard normal prior on every coefficient."""
     rows, zeros = np.zeros((len(columns), len(contrasts.spreads))), np.zeros((len(contrasts.spreads), 3))
-    design = Columns(sparse.csr_array(columns), np.eye(3), rows[:, :, None][:, :, :0])
-    observed = multilevel.Observed(design, rows, answers, weights, contrasts.basis)
-    return multilevel.fit(observed, multilevel.Prior(zeros, zeros + 1, np.zeros(3, int)))
+    design = DesignMatrix(sparse.csr_array(columns), np.eye(3), rows[:, :, None][:, :, :0])
+    data = multilevel.FitData(design, rows, answers, weights, contrasts.basis)
+    return multilevel.fit(data, multilevel.Prior(zeros, zeros + 1, np.zeros(3, int)))
 
 
 def sample(options, rows=80):

@@ -1,4 +1,4 @@
-"""Humans set the level; the model supplies differences between people, and the response to what is new.
+"""Anchoring: a regression in which humans set the level, and the model adds differences between people and responses.
 
     logit p = human regression(person) + w * model(person, neutral) + b * (model(person, situation) - model(neutral))
 
@@ -17,32 +17,32 @@ from manyfolk.core.levels import Levels
 from manyfolk.stats.contrasts import Contrasts
 from manyfolk.stats.logits import from_logits
 from manyfolk.stats.offsets import offsets
-from manyfolk.stats.regression import Belief, Regression
+from manyfolk.stats.regression import NormalPrior, Regression
 from manyfolk.stats.survey_weights import effective, unexplained
 from manyfolk.stats.terms import Term, Terms, indicators
 
 # Prior mean and standard deviation of w, for a score of unit spread.
-TRUST_IN_DIFFERENCES = Belief(0.8, 0.6)
-# The same for b, where humans can fit it. Simulated effects tend to overshoot.
-TRUST_IN_RESPONSE = Belief(0.5, 0.5)
+TRUST_IN_DIFFERENCES = NormalPrior(0.8, 0.6)
+# Prior mean and standard deviation of b, where humans can fit it. Simulated effects tend to overshoot.
+TRUST_IN_RESPONSE = NormalPrior(0.5, 0.5)
 
 
 @dataclass(frozen=True)
 class Rows:
-    """People or humans as the regression sees them. The model's parts are [row, contrast]."""
+    """People or humans as the regression sees them. `score` and the fields after it are [row, contrast]."""
 
     levels: Levels
     heard: Flags
-    """[row, message]."""
+    """[row, message]: whether the row has heard each message."""
     weights: Floats
     score: Floats
     """How the model sets this row apart in the neutral situation, as far as humans' attributes can show it."""
     shift: Floats
-    """What the messages heard did to the model."""
+    """The change in the model's logits that comes of the messages heard."""
     unseen: Floats
     """The rest of the score, which comes from attributes that the humans lack."""
     untested: Floats
-    """What factors and earlier answers that the humans lack did to the model."""
+    """The change in the model's logits that comes of factors and earlier answers that the humans lack."""
 
     def __getitem__(self, rows: Ints | slice) -> "Rows":
         return Rows(*(part[rows] for part in vars(self).values()))
@@ -50,23 +50,24 @@ class Rows:
 
 @dataclass(frozen=True)
 class Coefficients:
-    """One set of them, or several draws along a first axis."""
+    """One set of the regression's coefficients, or several posterior draws of them along a first axis."""
 
     cells: Floats
-    """[cell, contrast]."""
+    """[cell, contrast]: the effect of each cell of each term."""
     differences: Floats
-    """[contrast]: w."""
+    """[contrast]: w, the weight of the model's differences between people."""
     response: Floats
-    """[contrast]: b."""
+    """[contrast]: b, the weight of the model's response to messages."""
 
     def __getitem__(self, draws: int | slice) -> "Coefficients":
         return Coefficients(self.cells[draws], self.differences[draws], self.response[draws])
 
 
 class Anchor:
-    """A fit to some humans. `people` is a sample of the population in the neutral situation.
+    """The anchored regression, fitted to some humans' answers to one item.
 
-    `distance` is the standard deviation, in log odds, of any gap between humans and people that no attribute shows.
+    `people` is a sample of the population in the neutral situation. `distance` is the standard deviation, in log odds,
+    of any gap between humans and people that no attribute shows.
     """
 
     def __init__(
@@ -84,22 +85,22 @@ class Anchor:
         heard = humans.heard.sum(axis=0)
         self.response_fitted = model and bool(np.any((heard > 0) & (heard < len(answers))))
         self.contrasts = contrasts.decoupled((self.weights @ answers + 1) / (self.weights.sum() + answers.shape[1]))
-        self._turn = self.contrasts.of_logits(contrasts.basis.T).astype(np.float32)
-        self._plain = contrasts
+        self._rotation = self.contrasts.of_logits(contrasts.basis.T).astype(np.float32)
+        self._original_contrasts = contrasts
 
         # With no humans who heard a message, its anchored effect is the model's alone.
         told = [*terms.told, *terms.told_by_level] if self.response_fitted or not model else []
         weights = unexplained(humans.weights, indicators(terms.main, humans.levels, humans.heard))
-        features = np.stack([humans.score @ self._turn, humans.shift @ self._turn], axis=2)
+        features = np.stack([humans.score @ self._rotation, humans.shift @ self._rotation], axis=2)
         regression = Regression(humans.levels, humans.heard, features, answers, weights, self.contrasts)
-        response = TRUST_IN_RESPONSE if self.response_fitted else Belief(float(model), 0)
-        self._fits = [regression.search(terms, told, (Belief(0, 0), response))]
-        self._shares = np.ones(1)
+        response = TRUST_IN_RESPONSE if self.response_fitted else NormalPrior(float(model), 0)
+        self._fits = [regression.search(terms, told, (NormalPrior(0, 0), response))]
+        self._fit_weights = np.ones(1)
         if model:
             self._fits.append(regression.refit(self._fits[0], self._fits[0].terms, (TRUST_IN_DIFFERENCES, response)))
             # Cross-validation decides how far the model's differences between people count at all.
             without, with_them = (weights @ np.sum(answers * np.log(fit.left_out), axis=1) for fit in self._fits)
-            self._shares = expit([without - with_them, with_them - without])
+            self._fit_weights = expit([without - with_them, with_them - without])
 
         fitted = self._fits[0].terms
         taken = {(term.crossed, term.message) for term in fitted}
@@ -110,15 +111,15 @@ class Anchor:
         self.terms = [*fitted, *self._unfitted]
         self.width = _width(self.terms) + 2
         """How many coefficients each contrast has."""
-        mean = np.tensordot(self._shares, [fit.mean for fit in self._fits], 1)
+        mean = np.tensordot(self._fit_weights, [fit.mean for fit in self._fits], 1)
         self.coefficients = self._by_cell(mean, np.zeros((len(mean), _width(self._unfitted))))
-        self.residuals: Floats = answers - np.tensordot(self._shares, [fit.left_out for fit in self._fits], 1)
+        self.residuals: Floats = answers - np.tensordot(self._fit_weights, [fit.left_out for fit in self._fits], 1)
         """[human, option]: each answer less its prediction from the other humans."""
         self._offsets = np.zeros((len(self.coefficients.cells), answers.shape[1]), np.float32)
         self._calibrate(people, terms, humans.levels)
 
     def probabilities(self, rows: Rows) -> Floats:
-        """[row, option]."""
+        """[row, option]: each row's predicted probabilities, at the posterior mean."""
         parts = (self._logits(rows[some], self.coefficients) for some in slices(len(rows.weights)))
         return np.concatenate([from_logits(logits) for logits in parts])
 
@@ -140,24 +141,24 @@ class Anchor:
         return stream.standard_normal((count, len(self.contrasts.spreads), self.width))
 
     def draws(self, normals: Floats) -> Coefficients:
-        """From the posterior."""
+        """Draws coefficients from the posterior, given standard normal numbers from `normals`."""
         fitted, unfitted = np.split(normals, [self._fits[0].mean.shape[1]], axis=2)
-        # The fits take turns, so that any first few draws are a fair mixture.
-        turns = np.searchsorted(np.cumsum(self._shares)[:-1], (np.arange(len(normals)) * 0.618034 + 0.5) % 1)
+        # The golden ratio spreads the draws over the fits, so that any first few draws are a fair mixture.
+        fit_of_draw = np.searchsorted(np.cumsum(self._fit_weights)[:-1], (np.arange(len(normals)) * 0.618034 + 0.5) % 1)
         drawn = np.empty_like(fitted)
-        for number in np.unique(turns):
-            drawn[turns == number] = self._fits[number].draw(fitted[turns == number])
+        for number in np.unique(fit_of_draw):
+            drawn[fit_of_draw == number] = self._fits[number].draw(fitted[fit_of_draw == number])
         spreads = np.concatenate([np.zeros(0), *(term.spreads for term in self._unfitted)])
         return self._by_cell(drawn, unfitted * spreads * np.sqrt(self.contrasts.spreads)[:, None])
 
     def trust(self, coefficients: Coefficients | None = None) -> tuple[Floats, Floats]:
-        """w and b, averaged over the contrasts."""
+        """The weights w and b of the model's differences and of its response, averaged over the contrasts."""
         own = self.coefficients if coefficients is None else coefficients
         importance = self.contrasts.spreads / self.contrasts.spreads.sum()
         return own.differences @ importance, own.response @ importance
 
     def _by_cell(self, fitted: Floats, unfitted: Floats) -> Coefficients:
-        """Both are [..., contrast, column], and `fitted` ends with w and b."""
+        """Turns coefficients by column, [..., contrast, column], into effects by cell. `fitted` ends with w and b."""
         columns = np.concatenate([fitted[..., :-2], unfitted], axis=-1)
         parts = np.split(columns, np.cumsum([term.basis.shape[1] for term in self.terms])[:-1], axis=-1)
         cells = [term.basis @ part.swapaxes(-1, -2) for term, part in zip(self.terms, parts, strict=True)]
@@ -165,13 +166,14 @@ class Anchor:
         return Coefficients(*(part.astype(np.float32) for part in parts))
 
     def _logits(self, rows: Rows, own: Coefficients) -> Floats:
-        cells, by_cell = indicators(self.terms, rows.levels, rows.heard), np.moveaxis(own.cells, -2, 0)
+        cells = indicators(self.terms, rows.levels, rows.heard)
+        by_cell = np.moveaxis(own.cells, -2, 0)
         contrasts = np.moveaxis((cells @ by_cell.reshape(len(by_cell), -1)).reshape(-1, *by_cell.shape[1:]), 0, -2)
         fixed = cells @ self._offsets
         if self.uses_model:
-            contrasts = contrasts + own.differences[..., None, :] * ((rows.score + rows.unseen) @ self._turn)
-            contrasts += own.response[..., None, :] * (rows.shift @ self._turn)
-            fixed += rows.untested @ self._plain.basis.T.astype(np.float32)
+            contrasts = contrasts + own.differences[..., None, :] * ((rows.score + rows.unseen) @ self._rotation)
+            contrasts += own.response[..., None, :] * (rows.shift @ self._rotation)
+            fixed += rows.untested @ self._original_contrasts.basis.T.astype(np.float32)
         return contrasts @ self.contrasts.basis.T.astype(np.float32) + fixed
 
     def _calibrate(self, people: Rows, terms: Terms, humans: Levels) -> None:
@@ -192,9 +194,8 @@ class Anchor:
             return
         members = indicators(terms.main, people.levels, people.heard).T.multiply(shares).tocsr()
         wanted = members @ self.probabilities(tested) + 1e-12
-        constant, *by_attribute = (
-            slice(*ends) for ends in pairwise(np.cumsum([0, *(len(t.basis) for t in terms.main)]))
-        )
+        starts = np.cumsum([0, *(len(term.basis) for term in terms.main)])
+        constant, *by_attribute = (slice(*ends) for ends in pairwise(starts))
         known = [part for part, given in zip(by_attribute, terms.given(humans), strict=True) if given]
         for _ in range(3):
             for part in [*known, constant]:

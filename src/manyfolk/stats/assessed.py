@@ -12,17 +12,19 @@ class Assessed:
 
     scores: Scores
     residual_variance: float | None = None
-    """Of single humans' answers about their predictions."""
+    """The variance of single humans' answers about their predictions."""
 
 
 def score_columns(assessed: Assessed, baseline: Assessed | None) -> dict[str, Any]:
-    scores, ratio = assessed.scores, assessed.scores.variance_ratio
+    """The card's columns for a method's subgroup error, its variance ratio and its gain over the baseline."""
+    scores = assessed.scores
+    ratio = scores.variance_ratio
     return {
         "n_scoring": scores.humans,
         "subgroup_error": scores.subgroup_error,
-        "variance_ratio": ratio and ratio.value,
-        "variance_low": ratio and ratio.low,
-        "variance_high": ratio and ratio.high,
+        "variance_ratio": ratio.value if ratio else None,
+        "variance_low": ratio.low if ratio else None,
+        "variance_high": ratio.high if ratio else None,
         "gain": _gain(scores, baseline.scores) if baseline else None,
     }
 

@@ -20,15 +20,15 @@ class Match(Settings):
     """How close counts as a match. These margins are manyfolk's own; the literature sets none."""
 
     mean: float = Field(default=0.05, gt=0, lt=1)
-    """For each option's share, or for a scale's mean as a share of its range. Tails get half of it."""
+    """The margin for each option's share, or for a scale's mean as a share of its range. Tails get half of it."""
     subgroups: float = Field(default=0.05, gt=0, lt=1)
-    """For the root mean square error over subgroups."""
+    """The margin for the root mean square error over subgroups."""
     daily: float = Field(default=0.1, gt=0, lt=1)
-    """For time use and travel, as a share of the humans' mean."""
+    """The margin for time use and travel, as a share of the humans' mean."""
     variance: tuple[float, float] = (0.8, 1.25)
-    """For the ratio of simulated to human variance."""
+    """The lowest and highest ratio of simulated to human variance."""
     correlation: float = Field(default=0.05, gt=0, lt=2)
-    """For the correlation between the answers to two questions."""
+    """The margin for the correlation between the answers to two questions."""
 
     @model_validator(mode="after")
     def _brackets_one(self) -> Self:
@@ -39,6 +39,8 @@ class Match(Settings):
 
 @dataclass(frozen=True)
 class Verdict:
+    """The claim that a result supports, whether that answers the research question, and why."""
+
     claim: Claim
     answers_question: bool
     reason: str
@@ -47,15 +49,15 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Correlation:
-    """Between the answers to one item and to another."""
+    """The correlation between the answers to one item and to another, among the people and among the humans."""
 
     other: str
     simulated: float
     human: float
     least_gap: float
-    """How far apart the two surely are, given both samples' sizes."""
+    """The smallest gap between the two correlations that both samples' sizes leave plausible."""
     largest_gap: float
-    """Among all of the item's correlations, whether by chance or not."""
+    """The largest gap among all of the item's correlations, whether it is due to chance or not."""
 
 
 NO_HUMAN_DATA = "there are no human data on it"
@@ -66,7 +68,9 @@ def unvalidated(why: str) -> Verdict:
 
 
 def judge(scores: Scores, item: Item, match: Match) -> Verdict:
-    ratio, (low, high) = scores.variance_ratio, match.variance
+    """Decides the claim for an item, by equivalence tests of its mean and variance against the humans'."""
+    ratio = scores.variance_ratio
+    low, high = match.variance
     mean = _within(scores.mean_gap, 0, match.mean)
     # Cross-fitted predictions agree with their humans on average by construction, so each fold must agree too.
     if mean == "match" and scores.fold_error > match.mean:
@@ -77,21 +81,14 @@ def judge(scores: Scores, item: Item, match: Match) -> Verdict:
     if mean == "off":
         return Verdict("none", False, "The mean is off, so this says little about real people.")
     if mean == "unclear":
-        room = max(match.mean - scores.mean_gap.value, match.mean / 2)
-        needed = _humans_for(scores.humans, (scores.mean_gap.high - scores.mean_gap.value) / room)
-        if scores.mean_gap.high - scores.mean_gap.value < match.mean / 2:
-            reason = f"The gap to the humans is too near the margin to call. About {needed:,} humans might settle it."
-        else:
-            reason = f"Too few humans to tell whether the mean matches. About {needed:,} would do."
-        return Verdict("inconclusive", False, reason, needed)
+        return _unclear_mean(scores, match)
 
     answers, shortfall = _meets_needs(scores, item, match, spread)
     if spread == "match":
-        reason = (
-            "The mean matches, and neither people nor humans vary much."
-            if flat
-            else "The mean and the variance both match."
-        )
+        if flat:
+            reason = "The mean matches, and neither people nor humans vary much."
+        else:
+            reason = "The mean and the variance both match."
         return Verdict("distribution", answers, reason + shortfall)
     if spread == "off" and ratio:
         how = "too alike" if ratio.high < low else "too different"
@@ -108,7 +105,7 @@ def judge(scores: Scores, item: Item, match: Match) -> Verdict:
 
 
 def with_correlation(verdict: Verdict, found: Correlation, item: Item, match: Match) -> Verdict:
-    """Answers that do not go together as the humans' do are not their distribution, whatever each item's shares."""
+    """Weakens a verdict if the answers correlate with another item's differently from the humans' answers."""
     if found.least_gap <= match.correlation or verdict.claim in ("none", "unvalidated"):
         return verdict
     reason = (
@@ -120,6 +117,17 @@ def with_correlation(verdict: Verdict, found: Correlation, item: Item, match: Ma
     return replace(verdict, claim=claim, answers_question=answers, reason=reason)
 
 
+def _unclear_mean(scores: Scores, match: Match) -> Verdict:
+    room = max(match.mean - scores.mean_gap.value, match.mean / 2)
+    half_width = scores.mean_gap.high - scores.mean_gap.value
+    needed = _humans_for(scores.humans, half_width / room)
+    if half_width < match.mean / 2:
+        reason = f"The gap to the humans is too near the margin to call. About {needed:,} humans might settle it."
+    else:
+        reason = f"Too few humans to tell whether the mean matches. About {needed:,} would do."
+    return Verdict("inconclusive", False, reason, needed)
+
+
 def _within(found: Bounded | None, low: float, high: float) -> Check:
     if found is None:
         return "unclear"
@@ -129,14 +137,14 @@ def _within(found: Bounded | None, low: float, high: float) -> Check:
 
 
 def _humans_for(humans: int, too_wide: float) -> int:
-    """An interval's width goes with the square root of the sample. Rounded up to two figures."""
+    """The sample size, rounded up to two figures, that would narrow an interval by the factor `too_wide`."""
     needed = humans * max(too_wide**2, 2)
     unit = 10 ** max(0, int(math.log10(needed)) - 1)
     return math.ceil(needed / unit) * unit
 
 
 def _meets_needs(scores: Scores, item: Item, match: Match, spread: Check) -> tuple[bool, str]:
-    """Once the mean matches: whether the rest of what the question needs does, and a sentence if not."""
+    """Whether all that the question needs besides the mean matches, and a sentence to say so if it does not."""
     gaps = scores.option_gaps
     tails = [gaps[0], gaps[-1]] if item.values else [gaps[int(scores.human_shares.argmin())]]
     checks: dict[str, Check] = {

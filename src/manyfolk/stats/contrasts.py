@@ -9,13 +9,16 @@ from manyfolk.core.arrays import Floats
 
 @dataclass(frozen=True)
 class Contrasts:
+    """A basis for the logits of an item's options, with a prior variance for each of its directions."""
+
     basis: Floats
-    """[option, contrast]."""
+    """[option, contrast]: the logits that one unit of each contrast stands for."""
     spreads: Floats
     """How much people are expected to differ in each contrast, as a variance."""
 
     @classmethod
     def of(cls, options: int, ordered: bool) -> "Contrasts":
+        """Orthogonal polynomial contrasts for this many options."""
         polynomials, _ = np.linalg.qr(np.polynomial.chebyshev.chebvander(np.linspace(1, -1, options), options - 1))
         degrees = np.arange(1, options)
         # On a scale, people differ mostly in which end they lean to, and less in each finer wiggle.
@@ -23,6 +26,7 @@ class Contrasts:
         return cls(polynomials[:, 1:] * np.sign(polynomials[0, 1:]) / np.sqrt(2), spreads)
 
     def of_logits(self, logits: Floats) -> Floats:
+        """Turns logits, [..., option], into contrasts, [..., contrast]."""
         return logits @ np.linalg.pinv(self.basis).T.astype(logits.dtype)
 
     def decoupled(self, shares: Floats) -> "Contrasts":
@@ -31,7 +35,7 @@ class Contrasts:
         A fit can then treat the contrasts nearly one by one, so that its time grows only in step with the options.
         """
         scaled = self.basis * np.sqrt(self.spreads)
-        _, turn = np.linalg.eigh(scaled.T @ (np.diag(shares) - np.outer(shares, shares)) @ scaled)
-        turned = scaled @ turn[:, ::-1]
-        spreads = 2 * np.square(turned).sum(axis=0)
-        return Contrasts(turned * np.where(turned[0] < 0, -1, 1) / np.sqrt(spreads), spreads)
+        _, rotation = np.linalg.eigh(scaled.T @ (np.diag(shares) - np.outer(shares, shares)) @ scaled)
+        rotated = scaled @ rotation[:, ::-1]
+        spreads = 2 * np.square(rotated).sum(axis=0)
+        return Contrasts(rotated * np.where(rotated[0] < 0, -1, 1) / np.sqrt(spreads), spreads)

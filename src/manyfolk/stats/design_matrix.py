@@ -8,24 +8,26 @@ from scipy import sparse
 from manyfolk.core.arrays import Floats, Ints
 
 
-class Columns:
-    """Every contrast has the columns `cells @ basis`, and then its own `features`, which are [row, contrast, feature].
+class DesignMatrix:
+    """A regression's design matrix, whose coefficients are [contrast, column].
 
-    Coefficients are [contrast, column].
+    Every contrast has the columns `cells @ basis`, and then its own `features`, which are [row, contrast, feature].
     """
 
     def __init__(self, cells: sparse.csr_array, basis: Floats, features: Floats) -> None:
-        self._cells, self._basis, self._features = cells.astype(float), basis, features.astype(float)
+        self._cells = cells.astype(float)
+        self._basis = basis
+        self._features = features.astype(float)
         self.shared = basis.shape[1]
         self.width = self.shared + features.shape[2]
 
     def times(self, coefficients: Floats) -> Floats:
-        """[row, contrast]."""
+        """[row, contrast]: the linear predictor for these coefficients."""
         shared, own = np.split(coefficients, [self.shared], axis=1)
         return self._cells @ (self._basis @ shared.T) + np.einsum("rcf,cf->rc", self._features, own)
 
     def totals(self, values: Floats) -> Floats:
-        """[contrast, column]: each column's dot product with [row, contrast]."""
+        """[contrast, column]: each column's dot product with `values`, which are [row, contrast]."""
         return np.hstack([(self._cells.T @ values).T @ self._basis, np.einsum("rcf,rc->cf", self._features, values)])
 
     def grams(self, weights: Floats, first: Ints, second: Ints) -> Floats:
@@ -43,7 +45,7 @@ class Columns:
         return grams
 
     def variances(self, covariances: Floats) -> Floats:
-        """[row, contrast]: of `times`, where each contrast's coefficients have the covariance [column, column]."""
+        """[row, contrast]: the linear predictor's variance, given covariances [contrast, column, column]."""
         shared = self.shared
         by_cell = self._basis @ covariances[:, :shared, :shared] @ self._basis.T
         variances = 2 * (self._products @ by_cell.reshape(len(by_cell), -1).T)

@@ -25,17 +25,24 @@ class Sample:
     weights: Floats
 
     def of(self, people: Rows) -> Rows:
+        """The sampled rows of the people, with the sample's weights."""
         return replace(people[self.rows], weights=self.weights)
 
 
 class Evidence:
-    """`people` and `humans` are tables in the same labels; `humans` has only the columns that it shares."""
+    """The people and the humans as rows for the anchored regression, with the model's predictions for both.
+
+    `people` and `humans` are tables with the same labels. `humans` has only the columns that both share.
+    """
 
     def __init__(
         self, people: pl.DataFrame, sample: Sample, humans: pl.DataFrame, terms: Terms, contrasts: Contrasts
     ) -> None:
-        self._people, self._sample, self._humans = people, sample, humans
-        self._terms, self._contrasts = terms, contrasts
+        self._people = people
+        self._sample = sample
+        self._humans = humans
+        self._terms = terms
+        self._contrasts = contrasts
         self._shared = [attribute for attribute in terms.attributes if attribute.name in humans.columns]
         self.neutral = self._blank(people, people["weight"].to_numpy())
         self.humans = self._blank(humans, humans["weight"].to_numpy())
@@ -50,10 +57,10 @@ class Evidence:
         situational: Sequence[Attribute],
         answered: Collection[str],
     ) -> None:
-        """`neutral` is the model's [person, option] when no message has been heard.
+        """Adds the model's probabilities when no message has been heard: `neutral`, which is [person, option].
 
-        It was told the `described` columns, of which `traits` are the ones that a regression can use. `answered`
-        names the recalled answers that the humans gave too. How those go with this one is left to the humans.
+        The model was told the `described` columns, of which `traits` are the ones that a regression can use. `answered`
+        names the recalled answers that the humans gave too, whose link to this answer is left to the humans.
         """
         sample, humans = self._sample, self._humans
         self._logits = self._contrasts.of_logits(centred_logits(neutral))
@@ -64,7 +71,7 @@ class Evidence:
             lacking.sort(key=lambda attribute: attribute.name in answered)
             # Fitted beside the attributes, since earlier answers go with them.
             effects = self._additive(score, [*traits, *lacking])[-1 - sum(a.missing + 1 for a in lacking) :]
-            effects[0] = 0  # In the constant's place.
+            effects[0] = 0  # `levels_of` expects a constant in this place.
             levels = levels_of(self._people, lacking)
             score -= self._centred(levels @ effects)
             effects[1 + sum(a.missing + 1 for a in lacking if a.name not in answered) :] = 0
@@ -77,13 +84,13 @@ class Evidence:
         seen, of_humans = (levels_of(table, self._shared) @ effects for table in (self._people, humans))
         said = [*described, *(attribute.name for attribute in situational)]
         if set(said) <= set(humans.columns):
-            twins = _twins(humans.select(said), self._people.select(said))
-            seen, of_humans = score, np.where(twins[:, None] >= 0, score[twins], of_humans)
+            matches = _matching_people(humans.select(said), self._people.select(said))
+            seen, of_humans = score, np.where(matches[:, None] >= 0, score[matches], of_humans)
         self.neutral = replace(self.neutral, score=seen, unseen=score - seen, untested=untested)
         self.humans = replace(self.humans, score=of_humans)
 
     def in_arm(self, heard: Flags, raw: Floats | None) -> Rows:
-        """The people once they have heard an arm's messages, where the model gives `raw`."""
+        """The people's rows once they have heard an arm's messages. `raw` is the model's probabilities there."""
         rows = replace(self.neutral, heard=heard)
         if raw is None or self._logits is None:
             return rows
@@ -110,8 +117,9 @@ class Evidence:
         return Rows(self._terms.levels(table), heard, weights, zeros, zeros, zeros, zeros)
 
     def _additive(self, values: Floats, attributes: Sequence[Attribute], among: Flags | None = None) -> Floats:
-        """[level, contrast]: a lightly shrunken least-squares fit on the sample. A level nobody has gets zero."""
-        rows, weights = self._sample.rows, self._sample.weights / self._sample.weights.mean()
+        """[level, contrast]: main effects on `values`, by light ridge regression on the sample. Unseen levels get 0."""
+        rows = self._sample.rows
+        weights = self._sample.weights / self._sample.weights.mean()
         if among is not None:
             rows, weights = rows[among[rows]], weights[among[rows]]
         levels = levels_of(self._people[rows], attributes).matrix()
@@ -123,8 +131,8 @@ class Evidence:
         return np.linalg.solve(gram + np.diag(penalty), weighted @ values[rows]).astype(np.float32)
 
 
-def _twins(humans: pl.DataFrame, people: pl.DataFrame) -> Ints:
-    """For each human, a person of whom the model was told just the same, or -1."""
-    kinds = people.with_row_index("(twin)").unique(people.columns, keep="first")
+def _matching_people(humans: pl.DataFrame, people: pl.DataFrame) -> Ints:
+    """For each human, the row of a person with exactly the same description, or -1 if there is none."""
+    kinds = people.with_row_index("(match)").unique(people.columns, keep="first")
     found = humans.cast(people.schema).join(kinds, people.columns, "left", nulls_equal=True, maintain_order="left")
-    return found["(twin)"].cast(pl.Int64).fill_null(-1).to_numpy()
+    return found["(match)"].cast(pl.Int64).fill_null(-1).to_numpy()

@@ -1,4 +1,4 @@
-"""The shares that a fit to humans gives, with the error that comes of having asked those humans and no others."""
+"""The shares that a regression on humans predicts, with the error that comes of sampling those humans."""
 
 from collections.abc import Hashable
 from functools import cached_property
@@ -17,15 +17,18 @@ _DRAWS_AT_ONCE = 20
 
 
 class FittedShares:
-    """Every arm gets the same posterior draws, so what the arms' errors share cancels in an effect."""
+    """Estimates shares from an `Anchor`. Arms get the same posterior draws, so shared errors cancel in an effect."""
 
     def __init__(self, anchor: Anchor, neutral: Rows, groups: Subgroups, sample: Sample, seed: int) -> None:
-        self.anchor, self._neutral, self._groups, self._sample = anchor, neutral, groups, sample
+        self.anchor = anchor
+        self._neutral = neutral
+        self._groups = groups
+        self._sample = sample
         self._sampled = groups.of(sample.rows, sample.weights)
         self._draws = anchor.draws(anchor.normals(DRAWS, generator(seed, "posterior")))
 
     def estimate(self, rows: Rows) -> tuple[Uncertain, Floats]:
-        """[subgroup, option], and each person's probabilities."""
+        """The shares, [subgroup, option], and each person's probabilities."""
         probabilities = self.anchor.probabilities(rows)
         shares = self._groups.means(probabilities)
         unchanged = not (rows.heard.any() or rows.shift.any())
@@ -37,7 +40,7 @@ class FittedShares:
         return Uncertain(shares, errors), probabilities
 
     def _posterior_errors(self, rows: Rows) -> Floats:
-        """[part, subgroup, option], on the sample of the people."""
+        """[part, subgroup, option]: the shares' error from the posterior, computed on the sample of the people."""
         sampled = rows[self._sample.rows]
         changes = (self.anchor.changes(sampled, self._draws[some]) for some in slices(DRAWS, _DRAWS_AT_ONCE))
         drawn = np.concatenate([self._sampled.means(own.swapaxes(0, 1)) for own in changes], axis=1).swapaxes(0, 1)
@@ -55,11 +58,12 @@ class FittedShares:
         """
         weights, residuals = self.anchor.weights, self.anchor.residuals
         shares = weights / weights.sum()
-        pulls = shares[:, None] * (residuals - shares @ residuals)
-        powered = pulls.T @ pulls / max(1 - shares @ shares, 0.25)
+        influences = shares[:, None] * (residuals - shares @ residuals)
+        powered = influences.T @ influences / max(1 - shares @ shares, 0.25)
         overall = self._sampled.means(self.anchor.probabilities(self._neutral[self._sample.rows]))[0]
         # An option that nobody chose leaves no residuals, so half an answer is its least error.
-        lacking, toward = (0.5 / weights.sum() ** 2 - powered.diagonal()).clip(0), np.eye(len(overall)) - overall
+        lacking = (0.5 / weights.sum() ** 2 - powered.diagonal()).clip(0)
+        toward = np.eye(len(overall)) - overall
         posterior = self._neutral_errors[:, 0]
         variances, axes = np.linalg.eigh(powered + (toward.T * lacking) @ toward - posterior.T @ posterior)
         return (axes * np.sqrt(variances.clip(0))).T / overall.clip(1e-9)

@@ -15,13 +15,13 @@ from manyfolk.people.attributes import Attribute
 _MOST_TUNING_ROWS = 400
 _PREDICTED_AT_ONCE = 2048
 _LARGEST_LOG = 12.0
-"""A line search may try variances so large that rounding swamps the noise, and the kernel cannot be factored."""
+"""The cap on a log variance. A line search may try ones so large that the kernel cannot be factored."""
 # On matrices this small, NumPy's threads and SciPy's only get in each other's way.
 _on_one_thread: Callable[[Any], Any] = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 def _distances(attribute: Attribute) -> Floats:
-    """[level, level], the missing level included."""
+    """[level, level]: the distances between an attribute's levels, the missing level included."""
     distances = 1 - np.eye(attribute.missing + 1)
     if attribute.positions is not None and attribute.missing > 2:
         ranks = np.linspace(0, 2, attribute.missing)
@@ -30,7 +30,7 @@ def _distances(attribute: Attribute) -> Floats:
 
 
 class GaussianProcess:
-    """The kernel is a sum of one term per attribute, plus a product over all of them for the interactions."""
+    """Gaussian process regression whose kernel has a term for each attribute, plus a product for interactions."""
 
     @_on_one_thread
     def __init__(self, attributes: Sequence[Attribute], codes: Ints, targets: Floats) -> None:
@@ -50,19 +50,20 @@ class GaussianProcess:
         self._weights = cho_solve(cho_factor(kernel), targets)
 
     def predict(self, codes: Ints) -> Floats:
-        """[row, target]."""
+        """[row, target]: the posterior mean for rows with these codes."""
         return self._mean + self._scale * (self._kernel(codes) @ self._weights)
 
     @_on_one_thread
     def predict_crossed(self, codes: Ints, endings: Ints) -> Floats:
-        """[row, ending, target]: each row of the first attributes, completed by each ending of the last ones."""
+        """[row, ending, target]: predictions for each row of the first attributes with each ending of the others."""
         split, targets = codes.shape[1], self._weights.shape[1]
         own, exponents = self._level_tables(slice(split))
         ending_own, ending_exponents = self._level_tables(slice(split, None))
         ending_levels = one_hot(endings, [len(table) for table in self._tables[split:]])
         by_ending = self._joint * np.exp(ending_levels @ ending_exponents).T[:, :, None] * self._weights[:, None, :]
         by_ending = by_ending.reshape(len(self._codes), -1).astype(np.float32)
-        own, exponents = own @ self._weights, exponents.astype(np.float32)
+        own = own @ self._weights
+        exponents = exponents.astype(np.float32)
         constant = (ending_levels @ ending_own + 1) @ self._weights
         predicted = np.empty((len(codes), len(endings), targets), np.float32)
         for rows in slices(len(codes), _PREDICTED_AT_ONCE):
@@ -86,7 +87,7 @@ class GaussianProcess:
         return 1 + levels @ own + self._joint * np.exp(levels @ exponents)
 
     def _pairwise(self, codes: Ints) -> Floats:
-        """[0] the distances and [1] the similarities, each [attribute, pair of rows]."""
+        """The distances and the similarities between rows, each [attribute, pair of rows]."""
         distances = np.array([table[np.ix_(c, c)].ravel() for table, c in zip(self._tables, codes.T, strict=True)])
         return np.array([distances, np.exp(-distances)])
 
@@ -109,5 +110,5 @@ class GaussianProcess:
             ]
         )
         loss = 0.5 * np.sum(targets * weights) + outputs * np.log(factor[0].diagonal()).sum()
-        strayed = (logs - self._prior) / 2
-        return loss + 0.5 * strayed @ strayed, gradient + strayed / 2
+        from_prior = (logs - self._prior) / 2
+        return loss + 0.5 * from_prior @ from_prior, gradient + from_prior / 2

@@ -27,19 +27,21 @@ class Item:
     wordings: tuple[str, ...]
     options: tuple[str, ...]
     values: tuple[float, ...] | None
-    """What each option scores, if they form a scale. The options then run from the lowest to the highest."""
+    """The options' scores, if they form a scale. The options then run from the lowest to the highest."""
     needs: Needs
     part: Part | None = None
 
     @property
     def outcomes(self) -> tuple[str, ...]:
+        """The names of what is estimated: each option's share and, for a scale, the mean."""
         return (*self.options, "mean") if self.values else self.options
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
-        """[outcome]: the least and the most that each can be."""
+        """The least and the most that each outcome can be."""
         return self.to_outcomes().min(axis=0), self.to_outcomes().max(axis=0)
 
     def to_outcomes(self) -> Floats:
-        """[option, outcome]: turns shares into shares and, for a scale, the mean."""
-        return np.column_stack([np.eye(len(self.options)), *([self.values] if self.values else [])])
+        """[option, outcome]: the matrix that turns shares into outcomes."""
+        shares = np.eye(len(self.options))
+        return np.column_stack([shares, self.values]) if self.values else shares

@@ -1,4 +1,4 @@
-"""The scale on which probabilities are added and compared."""
+"""Converts between probabilities and logits, the scale on which effects are added and compared."""
 
 import numpy as np
 

@@ -16,20 +16,30 @@ class Moments:
     mean_error: float
     variance_error: float
     respondents: int
-    """Their effective number."""
+    """The effective number of respondents."""
 
 
 def moment_scores(mean: float, variance: float, people: float, human: Moments, scale: float) -> Scores:
-    """The gap is a share of `scale`. The simulated people's own noise is taken to be like the humans'."""
+    """Scores a simulated mean and variance against the humans'. The gap in means is a share of `scale`.
+
+    The simulated people's sampling noise is taken to be like the humans'.
+    """
     widening = Z90 * np.sqrt(1 + human.respondents / people)
-    gap, half = abs(mean - human.mean) / scale, widening * human.mean_error / scale
+    gap = abs(mean - human.mean) / scale
+    half = widening * human.mean_error / scale
     low, high = (human.variance + sign * widening * human.variance_error for sign in (-1, 1))
-    ratio = (
-        Bounded(variance / human.variance, variance / high, variance / low if low > 0 else np.inf)
-        if human.variance
-        else None
-    )
+    ratio = None
+    if human.variance:
+        ratio = Bounded(variance / human.variance, variance / high, variance / low if low > 0 else np.inf)
     gaps = Bounded(gap, max(gap - half, 0), gap + half)
     return Scores(
-        human.respondents, gap, gaps, [gaps], np.ones(1), None, None, ratio, (variance**0.5 / scale, high**0.5 / scale)
+        humans=human.respondents,
+        fold_error=gap,
+        mean_gap=gaps,
+        option_gaps=[gaps],
+        human_shares=np.ones(1),
+        subgroup_error=None,
+        subgroup_gap=None,
+        variance_ratio=ratio,
+        spreads=(variance**0.5 / scale, high**0.5 / scale),
     )

@@ -15,7 +15,8 @@ def offsets(logits: Floats, weights: Floats, places: Ints, targets: Floats) -> F
 
     People with NaN are left out, and a place with nobody gets nothing.
     """
-    weights, logits = np.where(np.isnan(logits[:, 0]), 0, weights), np.nan_to_num(logits)
+    weights = np.where(np.isnan(logits[:, 0]), 0, weights)
+    logits = np.nan_to_num(logits)
     sizes = np.bincount(places, weights, len(targets))
     averages = one_hot(places[:, None], [len(targets)]).T.multiply(weights / sizes.clip(1e-300)[places]).tocsr()
     targets = targets.clip(LEAST_SHARE)

@@ -9,7 +9,7 @@ POWER, SIGNIFICANCE = 0.8, 0.05
 
 
 def humans_per_arm(effect: float, control_variance: float, treated_variance: float) -> int | None:
-    """For a two-sided test of two means. None if there is no effect to find."""
+    """The humans that each arm needs for a two-sided test of two means, or None if there is no effect to find."""
     if not abs(effect) > 1e-6:
         return None
     strength = ndtri(1 - SIGNIFICANCE / 2) + ndtri(POWER)

@@ -1,4 +1,4 @@
-"""People's probabilities as they might equally have come out, so that anything computed from them gets an interval."""
+"""Redraws people's probabilities within an estimate's error, so that anything computed from them gets an interval."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -18,13 +18,15 @@ _BUCKETS = 256
 
 @dataclass(frozen=True)
 class PosteriorDraws:
+    """An anchored fit, draws of its coefficients, and the people to whom they apply."""
+
     anchor: Anchor
     coefficients: Coefficients
     rows: Rows
 
 
 def tied_draws(anchor: Anchor, respondents: Ints, seed: int) -> Coefficients:
-    """Posterior draws that go with other items' as the humans' residuals do: a gloomy sample is so on every item.
+    """Posterior draws that correlate with other items' as the humans' residuals do, since the items share a sample.
 
     Every item weighs the same normal numbers by its own residuals, summed into buckets with random signs.
     """
@@ -39,10 +41,11 @@ def tied_draws(anchor: Anchor, respondents: Ints, seed: int) -> Coefficients:
 
 
 class Redraws:
-    """Of one estimate, whose `shares` are [subgroup, option] over `groups`.
+    """Random versions of the people's probabilities behind one estimate, whose `shares` are [subgroup, option].
 
-    Each starts from a posterior draw, if there is a fit. Everyone's logits then shift, so that over the redraws the
-    shares vary just as the estimate's interval says: overall or, with `by_region`, at each level of the first group.
+    Each redraw starts from a posterior draw, if there is a fit. Everyone's logits then shift, so that over the redraws
+    the shares vary just as the estimate's interval says: overall or, with `by_region`, at each level of the first
+    group.
     """
 
     def __init__(
@@ -55,9 +58,11 @@ class Redraws:
         by_region: bool = False,
     ) -> None:
         """`key` is the seed and the measure. Arms share it, so what their errors share cancels in an effect."""
-        self._probabilities, self._posterior = probabilities, posterior
+        self._probabilities = probabilities
+        self._posterior = posterior
         sample = groups.sample(key[0])
-        self._rows, self._sampled = sample.rows, groups.of(sample.rows, sample.weights)
+        self._rows = sample.rows
+        self._sampled = groups.of(sample.rows, sample.weights)
         self._places = groups.levels_in(0) if by_region else np.zeros(len(probabilities), np.int8)
         places = slice(int(self._places.max()) + 1)
 
@@ -75,19 +80,21 @@ class Redraws:
         self._shifts = np.einsum("pij,dpj->dpi", inverses, np.nan_to_num(wanted - moved)).clip(-4, 4)
 
     def probabilities(self, number: int, rows: Ints | slice = slice(None)) -> Floats:
-        """[row, option]."""
+        """[row, option]: the people's probabilities in one redraw."""
         shifts = self._shifts[number].astype(np.float32)[self._places[rows]]
         return from_logits(np.log(self._drawn(number, rows).clip(1e-30)) + shifts)
 
     def shares(self) -> Floats:
-        """[redraw, subgroup, option], on a sample of the people."""
+        """[redraw, subgroup, option]: the shares in every redraw, computed on a sample of the people."""
         return np.array([self._sampled.means(self.probabilities(number, self._rows)) for number in range(REDRAWS)])
 
     def _drawn(self, number: int, rows: Ints | slice) -> Floats:
         usual = self._probabilities[rows]
-        if not (own := self._posterior):
+        posterior = self._posterior
+        if posterior is None:
             return usual
-        drawn = np.maximum(usual + own.anchor.changes(own.rows[rows], own.coefficients[number]), usual / 50)
+        changes = posterior.anchor.changes(posterior.rows[rows], posterior.coefficients[number])
+        drawn = np.maximum(usual + changes, usual / 50)
         return drawn / drawn.sum(axis=1, keepdims=True)
 
 

@@ -11,13 +11,13 @@ from manyfolk.core.arrays import Flags, Floats
 from manyfolk.core.levels import Levels
 from manyfolk.stats import multilevel
 from manyfolk.stats.contrasts import Contrasts
-from manyfolk.stats.design_matrix import Columns
-from manyfolk.stats.interactions import Screen
-from manyfolk.stats.multilevel import Observed, Posterior, Prior
+from manyfolk.stats.design_matrix import DesignMatrix
+from manyfolk.stats.interactions import InteractionScreen
+from manyfolk.stats.multilevel import FitData, Posterior, Prior
 from manyfolk.stats.terms import HEARD_MESSAGE, Term, Terms, indicators
 
 
-class Belief(NamedTuple):
+class NormalPrior(NamedTuple):
     """The prior of a feature's coefficient. With no spread, it stays at the mean."""
 
     mean: float
@@ -26,14 +26,14 @@ class Belief(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit:
-    """Its coefficients are [contrast, column]: the terms' columns, and then one for every feature."""
+    """A fitted regression. Its coefficients are [contrast, column]: the terms' columns, then one for each feature."""
 
     terms: Sequence[Term]
     posterior: Posterior
     start: Floats
-    """The prior's mean."""
+    """[contrast, column]: the prior's mean."""
     free: Flags
-    """[column]: whether it was fitted."""
+    """[column]: whether the column was fitted, rather than held at its prior mean."""
 
     @property
     def mean(self) -> Floats:
@@ -53,52 +53,53 @@ class Fit:
 
 @dataclass(frozen=True)
 class Regression:
-    """The humans of one fit."""
+    """Some humans' attributes and answers, to which terms can be fitted."""
 
     levels: Levels
     heard: Flags
     features: Floats
-    """[human, contrast, feature]."""
+    """[human, contrast, feature]: numeric predictors, such as the model's logits."""
     answers: Floats
     weights: Floats
     contrasts: Contrasts
 
-    def search(self, terms: Terms, told: Sequence[Term], beliefs: Sequence[Belief]) -> Fit:
+    def search(self, terms: Terms, told: Sequence[Term], feature_priors: Sequence[NormalPrior]) -> Fit:
         """Starts from each attribute and message alone, and adds the interactions that the residuals call for."""
         hearers = self.heard.sum(axis=0)
         told = [term for term in told if hearers[term.message]]
         messages = [replace(term, spreads=np.full(1, HEARD_MESSAGE)) for term in told if not term.crossed]
         plain = [*terms.main, *terms.unrepresented(self.levels), *messages]
-        fit = self.refit(None, plain, beliefs)
+        fit = self.refit(None, plain, feature_priors)
         given = np.flatnonzero(terms.given(self.levels)).tolist()
         for first in (True, False):
-            screen = Screen(fit.posterior, self.levels, self.heard, self.weights, self.contrasts.spreads)
+            screen = InteractionScreen(fit.posterior, self.levels, self.heard, self.weights, self.contrasts.spreads)
             # Triples wait for the second round, since each shows whatever its pairs do.
             further = screen.interactions(given, fit.terms, triples=not first)
             if first:
                 further += screen.responses(term for term in told if term.crossed and term.crossed[0] in given)
             if further:
-                fit = self.refit(fit, [*fit.terms, *further], beliefs)
+                fit = self.refit(fit, [*fit.terms, *further], feature_priors)
         return fit
 
-    def refit(self, earlier: Fit | None, terms: Sequence[Term], beliefs: Sequence[Belief]) -> Fit:
-        """`earlier` is a fit of the first of these terms, from which the search sets out."""
-        means, spreads = np.array(beliefs, dtype=float).T
+    def refit(self, earlier: Fit | None, terms: Sequence[Term], feature_priors: Sequence[NormalPrior]) -> Fit:
+        """Fits these terms. The search starts from `earlier`, if given, which is a fit of the first few of them."""
+        means, spreads = np.array(feature_priors, dtype=float).T
         learnt = spreads > 0
         basis = block_diag(*(term.basis for term in terms))
-        columns = Columns(indicators(terms, self.levels, self.heard), basis, self.features[:, :, learnt])
+        columns = DesignMatrix(indicators(terms, self.levels, self.heard), basis, self.features[:, :, learnt])
         offsets = self.features[:, :, ~learnt] @ means[~learnt]
-        observed = Observed(columns, offsets, self.answers, self.weights, self.contrasts.basis)
+        data = FitData(columns, offsets, self.answers, self.weights, self.contrasts.basis)
 
         start = np.tile(np.append(np.zeros(columns.shared), means), (len(self.contrasts.spreads), 1))
         free = np.append(np.ones(columns.shared, bool), learnt)
         prior = self._prior(terms, start[:, free], spreads[learnt])
-        first, scales = prior.mean.copy(), np.ones(prior.scale.max() + 1)
+        first = prior.mean.copy()
+        scales = np.ones(prior.scale.max() + 1)
         if earlier:
-            known = earlier.mean.shape[1] - len(beliefs)
+            known = earlier.mean.shape[1] - len(feature_priors)
             first[:, :known] = earlier.mean[:, :known]
             scales[: len(earlier.posterior.scales)] = earlier.posterior.scales
-        return Fit(terms, multilevel.fit(observed, prior, first, scales), start, free)
+        return Fit(terms, multilevel.fit(data, prior, first, scales), start, free)
 
     def _prior(self, terms: Sequence[Term], mean: Floats, features: Floats) -> Prior:
         variance = np.outer(self.contrasts.spreads, np.concatenate([term.spreads for term in terms]) ** 2)

@@ -1,4 +1,4 @@
-"""The mean over replicates, which differ by luck and, where a model was asked, by taking turns with its wordings."""
+"""The mean over replicates, which differ in their random draws and, where a model was asked, in their wording."""
 
 from collections.abc import Hashable
 
@@ -9,17 +9,22 @@ from manyfolk.core.arrays import Floats
 from manyfolk.stats.uncertain import Z95, Uncertain
 
 WORDINGS = 2
-"""Replicates take turns with this many wordings of the prompts."""
+"""The number of prompt wordings that replicates use in turn."""
 
 
-def across_replicates(values: Floats, worded: bool, luck: bool = True) -> Uncertain:
-    """The first axis is the replicate, and NaN leaves one out. With no `luck`, only wording sets them apart."""
+def across_replicates(values: Floats, worded: bool, noisy: bool = True) -> Uncertain:
+    """The mean of `values` over replicates, with its error. The first axis is the replicate, and NaN leaves one out.
+
+    `worded` says that the replicates differ in wording, and `noisy` that they differ by simulation noise.
+    """
     count = len(values)
-    # A replicate for each wording cannot tell wording from luck, so it is all taken for luck.
-    kinds = WORDINGS if worded and count >= WORDINGS + luck else 1
+    # One replicate for each wording cannot tell wording from noise, so any difference is then taken for noise.
+    needed = WORDINGS + 1 if noisy else WORDINGS
+    kinds = WORDINGS if worded and count >= needed else 1
     kind = np.arange(count) % kinds
     means = np.array([_mean(values[kind == own]) for own in range(kinds)])
-    mean, errors = _mean(means), dict[Hashable, Floats]()
+    mean = _mean(means)
+    errors: dict[Hashable, Floats] = {}
     if kinds > 1:
         # Either wording could have been the only one, and more replicates do not shrink that.
         errors["wording"] = np.nan_to_num(means - mean) / np.sqrt(kinds)

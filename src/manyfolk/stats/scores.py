@@ -18,19 +18,21 @@ class Fold:
     """One prediction, and the humans who score it."""
 
     predicted: Floats
-    """[subgroup, option]."""
+    """[subgroup, option]: the predicted shares."""
     answers: Floats
-    """[human, option]."""
+    """[human, option]: the answers of the humans who score the prediction."""
     groups: Subgroups
 
     @cached_property
     def shares(self) -> Floats:
-        """[subgroup, option]: the humans' own."""
+        """[subgroup, option]: the humans' own shares."""
         return self.groups.means(self.answers)
 
 
 @dataclass(frozen=True)
 class Bounded:
+    """A value with the ends of its 90% interval."""
+
     value: float
     low: float
     high: float
@@ -38,7 +40,7 @@ class Bounded:
 
 @dataclass(frozen=True)
 class Scores:
-    """Errors are in shares. A scale's are in its mean, as a share of its range."""
+    """How far predictions lie from the humans. Errors are in shares or, for a scale's mean, in shares of its range."""
 
     humans: int
     fold_error: float
@@ -57,14 +59,16 @@ class Scores:
 
 
 def score(folds: Sequence[Fold], everyone: Fold, values: Sequence[float] | None) -> Scores:
-    """`everyone` has all the folds' humans, and the mean of their predictions."""
+    """Scores the folds' predictions. `everyone` has all the folds' humans, and the mean of their predictions."""
     options = everyone.answers.shape[1]
     outcome = np.eye(options) if values is None else ((np.array(values) - values[0]) / np.ptp(values))[:, None]
     errors = [np.abs((fold.predicted - fold.shares) @ outcome).max(axis=1) for fold in folds]
     in_subgroups = np.concatenate([error[1:] for error in errors])
     gaps = _gaps(everyone, outcome)
-    total = values is not None and options > 2
-    ratio, spreads = _total_variance(everyone, outcome[:, 0]) if total else _between_variance(folds, everyone)
+    if values is not None and options > 2:
+        ratio, spreads = _total_variance(everyone, outcome[:, 0])
+    else:
+        ratio, spreads = _between_variance(folds, everyone)
     return Scores(
         humans=len(everyone.answers),
         fold_error=float(np.mean([error[0] for error in errors])),
@@ -79,20 +83,22 @@ def score(folds: Sequence[Fold], everyone: Fold, values: Sequence[float] | None)
 
 
 def largest(gaps: Sequence[Bounded]) -> Bounded:
+    """The largest value among some gaps, with the largest of each end of their intervals."""
     return Bounded(*(max(getattr(gap, end) for gap in gaps) for end in ("value", "low", "high")))
 
 
 def _moments(fold: Fold, outcome: Floats) -> tuple[Floats, Floats]:
     """[subgroup, outcome]: the humans' means, and unbiased sampling variances of those. NaN under two humans."""
-    means, sizes = fold.shares @ outcome, fold.groups.effective_sizes[:, None]
-    return means, (fold.groups.means((fold.answers @ outcome) ** 2) - means**2) / np.where(
-        sizes > 1.5, sizes - 1, np.nan
-    )
+    means = fold.shares @ outcome
+    sizes = fold.groups.effective_sizes[:, None]
+    freedom = np.where(sizes > 1.5, sizes - 1, np.nan)
+    return means, (fold.groups.means((fold.answers @ outcome) ** 2) - means**2) / freedom
 
 
 def _typical_noise(fold: Fold, everyone: Fold, outcome: Floats) -> Floats:
-    """Like the variances of `_moments`, but never zero merely because a few humans agree."""
-    size, (shares, *_) = everyone.groups.effective_sizes[0], everyone.shares
+    """[subgroup, outcome]: sampling variances from smoothed overall shares, so never zero where a few humans agree."""
+    size = everyone.groups.effective_sizes[0]
+    shares = everyone.shares[0]
     smooth = (shares * size + 2 / len(shares)) / (size + 2)
     return (smooth @ outcome**2 - (smooth @ outcome) ** 2) / np.maximum(fold.groups.effective_sizes, 1)[:, None]
 
@@ -106,11 +112,12 @@ def _gaps(everyone: Fold, outcome: Floats) -> list[Bounded]:
 
 
 def _net_mean_square(differences: Floats, noise: Floats, typical: Floats, shares: Floats) -> tuple[float, float] | None:
-    """Over [subgroup, outcome]: the weighted mean of squares less their noise, and the variance of that."""
+    """The weighted mean of squared differences, [subgroup, outcome], less their noise, and that mean's variance."""
     usable = ~np.isnan(noise + differences).any(axis=1)
     if not usable.any():
         return None
-    shares, typical = shares[usable] / shares[usable].sum(), typical[usable]
+    shares = shares[usable] / shares[usable].sum()
+    typical = typical[usable]
     net = differences[usable] ** 2 - noise[usable]
     # The outcomes of one subgroup are taken to err together, which is exact for yes and no and cautious otherwise.
     spreads = np.sqrt(4 * net.clip(0) * typical + 2 * typical**2).mean(axis=1)
@@ -132,7 +139,7 @@ def _subgroup_gap(folds: Sequence[Fold], everyone: Fold, outcome: Floats) -> Bou
 
 
 def _between_variance(folds: Sequence[Fold], everyone: Fold) -> tuple[Bounded | None, tuple[float, float]]:
-    """A yes-or-no answer's total variance follows from its mean, so only the part between subgroups can be tested."""
+    """The ratio of variances between subgroups, for answers whose total variance follows from their mean."""
     each = np.eye(everyone.answers.shape[1])
     means, noise = _moments(everyone, each)
     shares = np.where(np.isnan(noise + everyone.predicted).any(axis=1), 0, everyone.groups.shares)[1:]
@@ -146,7 +153,8 @@ def _between_variance(folds: Sequence[Fold], everyone: Fold) -> tuple[Bounded | 
 
 def _total_variance(everyone: Fold, values: Floats) -> tuple[Bounded | None, tuple[float, float]]:
     predicted, human = everyone.predicted[0], everyone.shares[0]
-    simulated, squares = predicted @ (values - predicted @ values) ** 2, (values - human @ values) ** 2
+    simulated = predicted @ (values - predicted @ values) ** 2
+    squares = (values - human @ values) ** 2
     error = np.sqrt(_typical_noise(everyone, everyone, squares[:, None])[0, 0])
     return _ratio(float(simulated), float(human @ squares), error)
 

@@ -16,13 +16,15 @@ def with_response_error(anchored: Uncertain, raw: Uncertain, neutral: Uncertain)
 
 
 def human_estimate(answers: Floats, groups: Subgroups, arm: str) -> Uncertain:
-    """Weighted shares. Each subgroup's error is that of a random sample of its effective size."""
-    shares, sizes = groups.means(answers), np.maximum(groups.effective_sizes, 1e-9)[:, None]
+    """The humans' weighted shares. Each subgroup's error is that of a random sample of its effective size."""
+    shares = groups.means(answers)
+    sizes = np.maximum(groups.effective_sizes, 1e-9)[:, None]
     options = answers.shape[1]
     # Half an answer more for each option, so that a unanimous handful does not look certain.
     smooth = (shares * sizes + 0.5) / (sizes + options / 2)
     parts = np.sqrt(smooth.T / sizes.T)[:, :, None] * (np.eye(options)[:, None] - smooth)
-    # A source for each subgroup would be exact but huge. Those that are compared, a factor's levels, lie side by side.
-    lanes = np.eye(min(len(shares), 32))[np.arange(len(shares)) % 32].T
-    parts = (lanes[:, None, :, None] * np.nan_to_num(parts)).reshape(-1, *shares.shape)
+    # Independent parts for every subgroup would be exact but huge, so subgroups that are 32 apart share theirs. The
+    # subgroups that get compared, a factor's levels, lie side by side.
+    slots = np.eye(min(len(shares), 32))[np.arange(len(shares)) % 32].T
+    parts = (slots[:, None, :, None] * np.nan_to_num(parts)).reshape(-1, *shares.shape)
     return Uncertain(shares, {("respondents", arm): parts})

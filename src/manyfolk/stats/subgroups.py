@@ -20,12 +20,15 @@ BLOCKS = 64
 
 
 def blocks_of(people: pl.DataFrame) -> Ints:
-    """They are dealt at random, since a treatment may go by `person % 2`."""
+    """Each person's block for sampling errors. Blocks are random, since a treatment may go by `person % 2`."""
     return (uniform(people["person"].to_numpy(), "block") * BLOCKS).astype(int)
 
 
 class Subgroups:
-    """Subgroup 0 is `all`; then come the levels of each attribute. A missing value is in none of its attribute's."""
+    """The subgroups of a table's rows: subgroup 0 is `all`, and then come the levels of each attribute.
+
+    A row with a missing value is in none of that attribute's subgroups.
+    """
 
     def __init__(
         self,
@@ -34,7 +37,8 @@ class Subgroups:
         weights: Floats | None = None,
         levels: Levels | None = None,
     ) -> None:
-        self.attributes, self._table = attributes, table
+        self.attributes = attributes
+        self._table = table
         self.weights = table["weight"].to_numpy() if weights is None else weights
         self.labels = ["all", *(f"{a.name}={level}" for a in attributes for level in a.levels)]
         self.attribute_of: Ints = np.repeat(np.arange(-1, len(attributes)), [1, *(a.missing for a in attributes)])
@@ -43,19 +47,21 @@ class Subgroups:
         self._known = np.delete(np.arange(sum(self._levels.sizes)), np.cumsum(self._levels.sizes)[1:] - 1)
 
     def of(self, rows: Ints, weights: Floats | None = None) -> "Subgroups":
+        """The same subgroups, over only these rows."""
         return Subgroups(self.attributes, self._table[rows], self.weights[rows] if weights is None else weights)
 
     def reweighted(self, weights: Floats) -> "Subgroups":
         return Subgroups(self.attributes, self._table, weights, self._levels)
 
     def levels_in(self, attribute: int) -> Ints:
-        """[row]: the number of its subgroup by one attribute, or 0 where the value is missing."""
-        codes, first = self._levels.codes[:, attribute + 1].astype(int), np.argmax(self.attribute_of == attribute)
+        """[row]: the number of each row's subgroup by one attribute, or 0 where the value is missing."""
+        codes = self._levels.codes[:, attribute + 1].astype(int)
+        first = np.argmax(self.attribute_of == attribute)
         return np.where(codes < self.attributes[attribute].missing, codes + first, 0)
 
     @cached_property
     def members(self) -> sparse.csr_array:
-        """[subgroup, row]."""
+        """[subgroup, row]: 1 where the row is in the subgroup."""
         return self._levels.matrix().T.tocsr()[self._known]
 
     @cached_property
@@ -68,12 +74,12 @@ class Subgroups:
 
     @cached_property
     def effective_sizes(self) -> Floats:
-        """Kish's."""
+        """Kish's effective sample size of each subgroup."""
         sums, squares = (self._levels.totals(weights)[self._known] for weights in (self.weights, self.weights**2))
         return sums**2 / np.maximum(squares, 1e-300)
 
     def means(self, values: Floats) -> Floats:
-        """[subgroup, ...] from [row, ...]. Rows with NaN are left out, and an empty subgroup is NaN."""
+        """[subgroup, ...]: weighted means of [row, ...]. Rows with NaN are left out, and an empty subgroup is NaN."""
         flat = values.reshape(len(values), np.prod(values.shape[1:], dtype=int))
         totals = np.zeros((sum(self._levels.sizes), 1 + flat.shape[1]))
         for rows in slices(len(flat)):
@@ -82,7 +88,7 @@ class Subgroups:
             return (totals[self._known, 1:] / totals[self._known, :1]).reshape(-1, *values.shape[1:])
 
     def sampling_errors(self, values: Floats) -> Floats:
-        """[part, subgroup, option]: what it matters that these people were drawn, and not others like them."""
+        """[part, subgroup, option]: the means' error from sampling these people, estimated from random blocks."""
         by_block = np.zeros((sum(self._levels.sizes) * BLOCKS, values.shape[1]))
         sizes_by_block = [size * BLOCKS for size in self._levels.sizes]
         for rows in slices(len(values)):
@@ -95,7 +101,7 @@ class Subgroups:
             return ((totals - sizes * totals.sum(axis=1, keepdims=True) / size) / size).swapaxes(0, 1)
 
     def sample(self, seed: int) -> Sample:
-        """Few enough rows to push hundreds of posterior draws through, with some from every subgroup."""
+        """A sample small enough to evaluate hundreds of posterior draws on, with rows from every subgroup."""
         wanted = np.zeros(sum(self._levels.sizes))
         wanted[self._known] = np.where(self.attribute_of < 0, SAMPLED, SAMPLED_IN_A_SUBGROUP) / self.counts.clip(1)
         chances = np.zeros(len(self._levels))
@@ -114,6 +120,7 @@ class Subgroups:
         weighted = np.ones((len(some), 1 + some.shape[1]))
         weighted[:, 1:] = some
         weighted *= self.weights[rows, None]
-        if (unanswered := np.isnan(weighted)).any():
+        unanswered = np.isnan(weighted)
+        if unanswered.any():
             weighted[unanswered | unanswered[:, 1:2]] = 0
         return weighted

@@ -9,7 +9,7 @@ _PENALTIES = np.logspace(-1, 5, 13)
 
 
 def effective(weights: Floats) -> Floats:
-    """Scaled to sum to Kish's effective sample size."""
+    """The weights, scaled to sum to Kish's effective sample size."""
     return weights * weights.sum() / (weights @ weights)
 
 
@@ -27,6 +27,6 @@ def unexplained(weights: Floats, cells: sparse.csr_array) -> Floats:
     strengths, axes = np.linalg.eigh((cells.T @ cells).toarray() - np.outer(counts, counts) / len(logs))
     # Ridge regression, with the penalty chosen by generalised cross-validation.
     inverses = 1 / (strengths.clip(0) + _PENALTIES[:, None])
-    left = logs[:, None] - cells @ (axes @ (inverses * (axes.T @ (cells.T @ logs))).T)
+    residuals = logs[:, None] - cells @ (axes @ (inverses * (axes.T @ (cells.T @ logs))).T)
     freedom = (len(logs) - 1 - inverses @ strengths.clip(0)).clip(1e-3)
-    return effective(np.exp(left[:, np.argmin(left.var(axis=0) / freedom**2)]))
+    return effective(np.exp(residuals[:, np.argmin(residuals.var(axis=0) / freedom**2)]))

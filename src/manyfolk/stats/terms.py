@@ -19,10 +19,10 @@ LEVELS = 0.3
 TREND = 0.18
 MESSAGE = 0.5
 HEARD_MESSAGE = 1.25
-"""Where humans heard it, they should decide. Such messages share a learnt factor, which pools many small ones."""
+"""The wider prior for a message that humans heard. Such messages share a learnt factor, which pools small effects."""
 MESSAGE_BY_LEVEL = 0.15
 UNREPRESENTED = 0.8
-"""Of the gap between a lopsided pilot and the kinds of people whom it lacks."""
+"""The prior standard deviation of the gap between a lopsided pilot and the kinds of people whom it lacks."""
 # Any pollster expects these to matter most, and a baseline that did not would flatter the model.
 IMPORTANCE = {"party": 3.0, "ideology": 2.0, "race": 1.5}
 MOST_LEVELS_TO_INTERACT = 8
@@ -33,13 +33,13 @@ class Term:
     """Coefficients for the cells of some crossed attributes, among those who heard a message or else everyone."""
 
     crossed: tuple[int, ...]
-    """The attributes, by their places. With none, there is one cell."""
+    """The indexes of the attributes that the term crosses. With none, the term has one cell."""
     basis: Floats
-    """[cell, column]."""
+    """[cell, column]: the matrix that turns the term's coefficients into each cell's effect."""
     spreads: Floats
     """[column]: the prior's standard deviation."""
     scales: Ints
-    """[column]. Those with the same number above zero share a factor on their variance, which is learnt."""
+    """[column]: group numbers. Columns with the same number above zero share a learnt factor on their variance."""
     message: int | None = None
 
     @classmethod
@@ -51,16 +51,19 @@ class Term:
 
 def cells_of(levels: Levels, crossed: Sequence[int]) -> Ints:
     """Each row's cell of some attributes, or -1 where a value is missing."""
-    cells, known = np.zeros(len(levels), np.int32), np.ones(len(levels), bool)
+    cells = np.zeros(len(levels), np.int32)
+    known = np.ones(len(levels), bool)
     for place in crossed:
         codes, size = levels.codes[:, place + 1], levels.sizes[place + 1] - 1
-        cells, known = cells * size + codes, known & (codes < size)
+        cells = cells * size + codes
+        known = known & (codes < size)
     return np.where(known, cells, -1)
 
 
 def indicators(terms: Sequence[Term], levels: Levels, heard: Flags) -> sparse.csr_array:
-    """[row, cell], over all the terms' cells in turn. `heard` is [row, message]."""
-    starts, told = np.cumsum([0, *(len(term.basis) for term in terms)], dtype=np.int32), heard.sum(axis=0)
+    """[row, cell]: 1 where a row is in a cell, over all the terms' cells in turn. `heard` is [row, message]."""
+    starts = np.cumsum([0, *(len(term.basis) for term in terms)], dtype=np.int32)
+    told = heard.sum(axis=0)
     columns = []
     for term, start in zip(terms, starts, strict=False):
         if term.message is None or told[term.message]:
@@ -75,37 +78,40 @@ def indicators(terms: Sequence[Term], levels: Levels, heard: Flags) -> sparse.cs
 
 
 def levels_of(table: pl.DataFrame, attributes: Sequence[Attribute]) -> Levels:
-    """A constant, then each attribute's levels."""
+    """A table's rows coded as a constant, followed by each attribute's levels."""
     codes = chain([np.zeros(table.height, dtype=np.int8)], (attribute.codes(table) for attribute in attributes))
     return Levels.of(codes, [1, *(attribute.missing + 1 for attribute in attributes)])
 
 
 def importance_of(name: str) -> float:
+    """The factor by which the prior on an attribute's effects is wider than usual."""
     return IMPORTANCE.get(attribute_named(name) or "", 1.0)
 
 
 class Terms:
-    """Levels are centred on the population, so a respondent with a missing value counts as average in it.
+    """The terms that a regression may use for some attributes and messages.
 
-    Giving them a level of their own would let missingness leak the outcome, as a question asked only of voters does.
+    Levels are centred on the population, so a respondent with a missing value counts as average. A level for missing
+    values would let missingness leak the outcome, as a question asked only of voters does.
     """
 
     def __init__(self, attributes: Sequence[Attribute], people: pl.DataFrame, weights: Floats, messages: int) -> None:
-        self.attributes, self.messages = attributes, messages
+        self.attributes = attributes
+        self.messages = messages
         shares = [np.bincount(a.codes(people), weights, a.missing + 1)[:-1] + 1e-12 for a in attributes]
         self.shares = [share / share.sum() for share in shares]
         self.main = [Term.of((), np.ones((1, 1)), INTERCEPT, learnt=False)]
         """The intercept, and a term for each attribute."""
         self.main += [self._of_attribute(place) for place in range(len(attributes))]
         self.told = [Term.of((), np.ones((1, 1)), MESSAGE, learnt=False, message=own) for own in range(messages)]
-        """What each message does to everyone."""
+        """A term for each message's effect on everyone."""
         self.told_by_level = [
             Term.of((place,), centred(self.shares[place]), MESSAGE_BY_LEVEL, learnt=True, message=message)
             for message in range(messages)
             for place, attribute in enumerate(attributes)
             if attribute.missing <= MOST_LEVELS_TO_INTERACT
         ]
-        """How that differs by each attribute."""
+        """Terms for how each message's effect differs by each attribute."""
 
     def levels(self, table: pl.DataFrame) -> Levels:
         return levels_of(table, self.attributes)
@@ -115,7 +121,7 @@ class Terms:
         return [bool(np.any(humans.codes[:, place + 1] < a.missing)) for place, a in enumerate(self.attributes)]
 
     def unrepresented(self, humans: Levels) -> list[Term]:
-        """For each attribute in which the humans are lopsided: how far the levels that they are short of differ.
+        """A term for each attribute in which the humans are lopsided, by which the levels that they lack may differ.
 
         The usual priors suit a fair sample. They would take the people whom a pilot lacks to be much like the rest.
         """
@@ -136,7 +142,8 @@ class Terms:
 
     def _of_attribute(self, place: int) -> Term:
         attribute, shares = self.attributes[place], self.shares[place]
-        importance, count = importance_of(attribute.name), attribute.missing
+        importance = importance_of(attribute.name)
+        count = attribute.missing
         if attribute.positions is None or count < 3:
             return Term.of((place,), centred(shares), LEVELS * importance, learnt=True)
         positions = np.arange(count) - shares @ np.arange(count)
