@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.predictors.correction import Errors, Trial, corrected
+from manyfolk.predictors.correction import MeanErrors, Trial, corrected
 from manyfolk.stats.subgroups import Subgroups
 
 _BASE = ("level", "politics", "rest")
@@ -134,8 +134,8 @@ class Fitter:
 
 
 def trial(tested: Sequence[Tested]) -> Trial:
-    means = {method: np.mean([test.errors(method) for test in tested], axis=0) for method in Errors.model_fields}
-    overall, subgroups = (Errors(**{method: round(means[method][i], 4) for method in means}) for i in range(2))
+    means = {method: np.mean([test.errors(method) for test in tested], axis=0) for method in MeanErrors.model_fields}
+    overall, subgroups = (MeanErrors(**{method: round(means[method][i], 4) for method in means}) for i in range(2))
     squares = [test.gaps["corrected"] ** 2 for test in tested]
     deviations = np.sqrt(np.mean([[square[0].mean(), np.nanmean(square[1:])] for square in squares], axis=0))
     worst = max(test.errors("corrected")[0] for test in tested)
@@ -155,4 +155,4 @@ def resampled(tested: Sequence[Tested], draws: int = 4000) -> dict[str, Floats]:
     topics, places = np.unique([test.topic for test in tested], return_inverse=True)
     counts = np.random.default_rng(0).multinomial(len(topics), np.ones(len(topics)) / len(topics), draws)[:, places]
     weights = counts / counts.sum(axis=1, keepdims=True)
-    return {method: weights @ np.array([test.errors(method) for test in tested]) for method in Errors.model_fields}
+    return {method: weights @ np.array([test.errors(method) for test in tested]) for method in MeanErrors.model_fields}

@@ -23,7 +23,7 @@ from mock_server import PASSING_FAULTS, MockServer, at_random
 
 import manyfolk
 from manyfolk.core.errors import RunStopped
-from manyfolk.predictors.backends.server import retry as patience
+from manyfolk.predictors.backends.server import retry
 from manyfolk.study.schema import TABLES
 
 FAULTS = (*PASSING_FAULTS, "hang")
@@ -131,7 +131,7 @@ def cut_off(root, clean):
 
 
 def main():
-    patience.FIRST_WAIT = 0.002
+    retry.FIRST_WAIT = 0.002
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job would pass on "ignore".
     with tempfile.TemporaryDirectory() as folder:
         with MockServer() as server:

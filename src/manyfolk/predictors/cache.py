@@ -1,4 +1,4 @@
-"""Answers already bought, in SQLite, keyed on everything that shaped them."""
+"""The cache of a model's answers, in SQLite, keyed on everything that shaped them."""
 
 import hashlib
 import json
@@ -14,16 +14,19 @@ from manyfolk.predictors.backends.protocol import Choice, Prompt
 
 FORMAT = 1
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_SALVAGED_BY = 3
-"""Hex digits. A damaged page costs the answers after it whose keys begin alike: at most one in 4,096."""
+_SALVAGE_DIGITS = 3
+"""A damaged cache is read in groups of keys that share this many hex digits, so a bad page costs only its group."""
 
 
 def request_key(identity: Mapping[str, str], request: Choice | Prompt) -> str:
+    """The cache key of a request to the model that has this identity."""
     content = [type(request).__name__, identity, request]
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=vars).encode()).hexdigest()
 
 
 class Cache(Protocol):
+    """A store of answers by key."""
+
     def get(self, keys: Sequence[str]) -> dict[str, Any]: ...
 
     def put(self, answers: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,7 +34,7 @@ class Cache(Protocol):
 
 
 class AnswerCache:
-    """Several runs may share one: the first answer stored under a key is the one that stays."""
+    """The cache on disk. Several runs may share it: the first answer stored under a key is the one that stays."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "answers.sqlite"
@@ -66,20 +69,24 @@ class AnswerCache:
                 yield database
         except (sqlite3.Error, OSError, ValueError) as error:
             if isinstance(error, ValueError) or (getattr(error, "sqlite_errorcode", 0) & 0xFF) in _DAMAGE:
-                raise self._salvaged() from None
+                raise self._salvage() from None
             raise RunStopped(
                 f"The answer cache {self._path} cannot be used ({error}). Mend that, or set MANYFOLK_CACHE to "
                 "another folder."
             ) from None
 
-    def _salvaged(self) -> RunStopped:
-        """The run stops even so, since whatever was lost would be paid for again."""
-        aside, saved = self._path.with_name(f"damaged-{uuid4().hex[:8]}.sqlite"), {}
+    def _salvage(self) -> RunStopped:
+        """Moves a damaged cache aside and copies what can be read into a new one.
+
+        Returns the error that stops the run even so, since whatever was lost would be paid for again.
+        """
+        aside = self._path.with_name(f"damaged-{uuid4().hex[:8]}.sqlite")
+        saved = {}
         self._path.replace(aside)
         with closing(sqlite3.connect(aside)) as database:
             database.text_factory = bytes
             database.execute("pragma writable_schema = on")  # SQLite then reads a file that has been cut short.
-            for start in (f"{number:0{_SALVAGED_BY}x}" for number in range(16**_SALVAGED_BY)):
+            for start in (f"{number:0{_SALVAGE_DIGITS}x}" for number in range(16**_SALVAGE_DIGITS)):
                 with suppress(sqlite3.Error):
                     for key, answer in database.execute("select * from answers where key glob ?", [f"{start}*"]):
                         with suppress(ValueError, TypeError):

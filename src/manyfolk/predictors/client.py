@@ -1,4 +1,4 @@
-"""Gets answers to prompts as cheaply as is exact: merged, then from the cache, then from the model."""
+"""Gets answers to prompts: duplicates are merged, the cache is consulted, and only the rest go to the model."""
 
 import time
 from collections import Counter, defaultdict
@@ -23,6 +23,8 @@ _SUSPICIOUS = 8
 
 
 class CachedModelClient:
+    """A model behind a cache, which also records every answer that a run uses."""
+
     def __init__(self, model: Model, cache: Cache, meter: Meter, progress: Progress) -> None:
         model.connect(meter)
         self.identity = model.identity()
@@ -36,7 +38,7 @@ class CachedModelClient:
         """The requests of each label."""
 
     def choose(self, choices: Sequence[Choice], label: str) -> Floats:
-        """[choice, option], with NaN where the model gave no answer, and past a choice's last option."""
+        """[choice, option]: the probabilities, with NaN where the model gave no answer and past the last option."""
         probabilities = np.full((len(choices), max(len(choice.options) for choice in choices)), np.nan)
         for row, answer in zip(probabilities, self._ask(choices, self._model.choose, label), strict=True):
             if not isinstance(answer, Missing):
@@ -69,7 +71,10 @@ class CachedModelClient:
         return [self.answers[request] for request in requests]
 
     def _send_checked(self, requests: Mapping[str, Request], send: Send[Request], label: str) -> None:
-        """Prompts are sent in order, so a server that breaks for a while would leave out whole groups of people."""
+        """Sends requests, and checks the server before accepting a long streak of unreadable replies as missing.
+
+        Prompts are sent in order, so a server that breaks for a while would otherwise leave out whole groups of people.
+        """
         suspect = self._send(requests, send, label)
         if not suspect:
             return
@@ -88,12 +93,16 @@ class CachedModelClient:
         suspect: dict[str, Any] = {}
         batches = send(list(requests.values()), self._meter)
         with self._progress.bar(label, len(keys)) as advance:
-            for batch in _followed(batches, advance):
+            for batch in _with_progress(batches, advance):
                 lasting: dict[str, Any] = {}
                 for place, answer in batch.items():
                     if not isinstance(answer, Missing) or answer == REFUSED:
-                        (suspect if len(streak) >= _SUSPICIOUS else lasting).update(streak)
-                        lasting[keys[place]], streak = stored(answer), {}
+                        if len(streak) >= _SUSPICIOUS:
+                            suspect.update(streak)
+                        else:
+                            lasting.update(streak)
+                        streak = {}
+                        lasting[keys[place]] = stored(answer)
                     elif answer.lasting:
                         streak[keys[place]] = stored(answer)
                 given = {keys[place]: stored(answer) for place, answer in batch.items()}
@@ -107,7 +116,8 @@ class CachedModelClient:
     def _check_model(self, kind: type[Request], send: Send[Request], label: str) -> None:
         """Stops the run unless the model can still answer a prompt that it answered before."""
         answered = (r for r, answer in self.answers.items() if isinstance(r, kind) and not isinstance(answer, Missing))
-        if (control := next(answered, None)) is None:
+        control = next(answered, None)
+        if control is None:
             if kind is Choice:
                 raise RunStopped(f"{self.why_unanswered(label)} Check the server, reword it, or use another model.")
         elif not self._gets_an_answer(control, send):
@@ -124,8 +134,8 @@ class CachedModelClient:
         self.answers |= {requests[key]: restored(answer) for key, answer in answers.items()}
 
 
-def _followed(batches: Iterator[Mapping[int, Any]], advance: Callable[[int], None]) -> Iterator[Mapping[int, Any]]:
-    """If whoever follows the run stops it, the back end is told, so that it hands over the answers in flight."""
+def _with_progress(batches: Iterator[Mapping[int, Any]], advance: Callable[[int], None]) -> Iterator[Mapping[int, Any]]:
+    """Reports each batch's progress. If that stops the run, the back end first hands over the answers in flight."""
     for batch in batches:
         yield batch
         try:
@@ -138,9 +148,11 @@ def _followed(batches: Iterator[Mapping[int, Any]], advance: Callable[[int], Non
 
 
 def stored(answer: object) -> object:
+    """An answer in the form that the cache keeps."""
     # A refusal was paid for too, and keeping it makes a repeated run identical.
     return {"missing": answer.reason} if isinstance(answer, Missing) else answer
 
 
 def restored(answer: Any) -> Any:
+    """An answer read back from the form that the cache keeps."""
     return Missing(answer["missing"]) if isinstance(answer, dict) else answer

@@ -32,8 +32,8 @@ POLITICS = ("party", "ideology")
 _WORDS = tomllib.loads(files(__package__).joinpath("correction.toml").read_text("utf-8"))
 
 
-class Errors(BaseModel):
-    """Mean total variation from the humans' shares."""
+class MeanErrors(BaseModel):
+    """The mean total variation from the humans' shares: corrected, raw, and for an even split."""
 
     corrected: float
     raw: float
@@ -44,8 +44,8 @@ class Trial(BaseModel):
     """How some questions fared, each under a correction that was fitted without its topic."""
 
     questions: int
-    overall: Errors
-    subgroups: Errors
+    overall: MeanErrors
+    subgroups: MeanErrors
     least_saving: float
     """The low end of a 95% interval, over topics, for how much smaller the overall error is than raw's."""
     worst: float
@@ -55,19 +55,21 @@ class Trial(BaseModel):
 
     @property
     def won(self) -> bool:
-        """It beat both on average, and raw, which it would replace, by more than chance."""
+        """Whether the correction beat raw and an even split on average, and beat raw by more than chance."""
         best = all(errors.corrected < min(errors.raw, errors.uniform) for errors in (self.overall, self.subgroups))
         return best and self.least_saving > 0
 
 
 class Correction(BaseModel):
+    """One model's fitted coefficients, with their record on held-out topics."""
+
     format: Literal[1] = 1
     model: dict[str, str]
-    """What a model's identity must hold."""
+    """The entries that a model's identity must have for the correction to apply."""
     source: str
     coefficients: dict[str, float]
     trials: dict[str, Trial]
-    """By kind of question."""
+    """The held-out errors for each kind of question."""
 
 
 def shipped_corrections() -> list[Correction]:
@@ -79,7 +81,10 @@ def find_correction(identity: Mapping[str, str]) -> Correction | None:
 
 
 def kind_of(options: Sequence[str]) -> str:
-    return "yes or no" if len(options) == 2 and _worded("assent", options).sum() == 1 else f"{len(options)} options"
+    """The kind of question that has these options, which is a key of `Correction.trials`."""
+    if len(options) == 2 and _worded("assent", options).sum() == 1:
+        return "yes or no"
+    return f"{len(options)} options"
 
 
 def probes(text: str, options: Sequence[str]) -> list[Choice]:
@@ -90,7 +95,7 @@ def probes(text: str, options: Sequence[str]) -> list[Choice]:
 
 
 def terms(raw: Floats, probed: Floats, options: Sequence[str], people: pl.DataFrame) -> dict[str, Floats]:
-    """What is known of a question before any human answers it. Each is [option] or, like `raw`, [person, option].
+    """The correction's predictors for a question, by name. Each is [option] or, like `raw`, [person, option].
 
     `probed` is the model's [prompt, option] for the question's `probes`.
     """
@@ -99,7 +104,8 @@ def terms(raw: Floats, probed: Floats, options: Sequence[str], people: pl.DataFr
     party, ideology = (Attribute.of(people[name]) for name in POLITICS)
     cells = party.codes(people) * (ideology.missing + 1) + ideology.codes(people)
     camps = people.select("weight", "party", camp=pl.Series(cells))
-    camp, parties = Attribute.of(camps["camp"]), Attribute("party", ("Democrat", "Republican"))
+    camp = Attribute.of(camps["camp"])
+    parties = Attribute("party", ("Democrat", "Republican"))
     level, democrats, republicans, *by_camp = Subgroups([parties, camp], camps).means(logits)
     in_camp = np.array(by_camp)[camp.codes(camps)]
     return {
@@ -114,7 +120,7 @@ def terms(raw: Floats, probed: Floats, options: Sequence[str], people: pl.DataFr
 
 
 def corrected(known: Mapping[str, Floats], coefficients: Mapping[str, float]) -> Floats:
-    """[person, option]. Whoever the model left unanswered stays so."""
+    """[person, option]: the corrected probabilities, from a question's `terms`. Unanswered people stay NaN."""
     return from_logits(sum((known[name] * times for name, times in coefficients.items()), 0 * known["rest"]))
 
 
@@ -126,7 +132,7 @@ class CorrectedPrediction:
     trial: Trial
 
     def shares(self, groups: Subgroups, seed: int) -> Uncertain:
-        """The held-out errors include whatever wording, order and surrogates did, so those need no terms here."""
+        """[subgroup, option]: the shares, with the held-out error, which covers wording, order and surrogates too."""
         options = self.probabilities.shape[1]
         overall, in_subgroups = self.trial.deviations
         deviations = np.where(groups.attribute_of < 0, overall, in_subgroups)
@@ -144,7 +150,8 @@ class CorrectedPredictor:
     method = CORRECTED
 
     def __init__(self, gateway: Gateway, correction: Correction) -> None:
-        self._gateway, self._correction = gateway, correction
+        self._gateway = gateway
+        self._correction = correction
 
     def predict(self, people: pl.DataFrame, question: Question, label: str) -> CorrectedPrediction:
         raw = self._gateway.predict(people, question, label).probabilities

@@ -10,17 +10,19 @@ from manyfolk.predictors.question import Question
 
 VARIANT = "(variant)"
 FAMILY = 4
-"""Training people come in families that differ only in the persona's last words, which costs few extra tokens."""
+"""The size of a family: training people who differ only in the persona's last words, and so share most tokens."""
 LAST_WORDS = 3
 
 
 class Design:
+    """The samples of people on whom a surrogate is trained and audited."""
+
     def __init__(self, reference: pl.DataFrame, persona: Persona, seed: int) -> None:
         self._order = persona.spoken_order
         # Sorted, so that the order of a file's rows does not change who is asked.
         self._people = reference.select(*self._order, pl.col("weight").alias("(w)"))
         self._people = self._people.sort(self._people.columns)
-        self._ladder = np.cumsum(self._people["(w)"].to_numpy())
+        self._cumulative_weights = np.cumsum(self._people["(w)"].to_numpy())
         self._seed = seed
 
     def training(self, question: Question, start: int, stop: int) -> pl.DataFrame:
@@ -34,21 +36,26 @@ class Design:
         return pl.DataFrame([*people, *self._situations(question, families, "training")])
 
     def audit(self, question: Question, start: int, stop: int) -> pl.DataFrame:
-        """Rows of an endless random sample of the people as they are."""
+        """Rows `start` to `stop` of an endless random sample of the people as they are."""
         rows = np.arange(start, stop)
         people = self._people.select(self._order)[self._draw(rows, "audit")]
         return people.hstack(self._situations(question, rows, "audit"))
 
     def _draw(self, rows: Ints, purpose: str) -> Ints:
-        return np.searchsorted(self._ladder, uniform(rows, self._seed, "design", purpose) * self._ladder[-1], "right")
+        return np.searchsorted(
+            self._cumulative_weights,
+            uniform(rows, self._seed, "design", purpose) * self._cumulative_weights[-1],
+            "right",
+        )
 
     def _spread(self, names: tuple[str, ...], count: int, purpose: str, candidates: int = 3) -> Ints:
-        """Of a few people drawn for each place, the one whose levels have been seen least."""
+        """Picks `count` people, each the one among a few random candidates whose levels have been seen least."""
         drawn = self._draw(np.arange(count * candidates), purpose).reshape(count, candidates)
         if not names:
             return drawn[:, 0]
         ranks = self._people.select(pl.col(name).rank("dense").fill_null(0) for name in names).to_numpy()
-        seen, columns = np.zeros((len(names), ranks.max() + 1)), np.arange(len(names))
+        seen = np.zeros((len(names), ranks.max() + 1))
+        columns = np.arange(len(names))
         chosen = []
         for people in drawn:
             chosen.append(people[np.log1p(seen[columns, ranks[people]]).sum(axis=1).argmin()])

@@ -1,4 +1,4 @@
-"""Every decision is a question to this gateway; nothing else talks to a model."""
+"""The gateway through which every question reaches a model. Nothing else talks to one."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -34,7 +34,7 @@ class TextGateway:
     def open(
         cls, settings: ModelSettings, meter: Meter, files: Sequence[DataFile], loading: Progress, working: Progress
     ) -> "TextGateway | None":
-        """With the user's cache, or None for `model: none`. `files` are those whose rows will be in the prompts."""
+        """Opens a model with the user's cache, or gives None for `model: none`. `files` supply the prompts' rows."""
         model = open_model(settings, loading, files)
         return cls(CachedModelClient(model, AnswerCache(cache_folder()), meter, working)) if model else None
 
@@ -48,7 +48,7 @@ class TextGateway:
         return Gateway(self._client, population, seed, surrogate)
 
     def choose(self, choices: Sequence[Choice], label: str) -> Floats:
-        """[choice, option], for prompts that are about a text and not a population. Unanswered ones are NaN."""
+        """[choice, option]: the model's probabilities for ready-made prompts. Unanswered ones are NaN."""
         return self._client.choose(choices, label)
 
     def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
@@ -93,7 +93,8 @@ class Gateway(TextGateway):
         """The surrogate for a question, which is fitted and audited when it is first needed."""
         if question not in self._surrogates:
             assert self.planner.surrogate
-            ask, design = partial(self._ask, question, label), self.planner.design
+            ask = partial(self._ask, question, label)
+            design = self.planner.design
             self._surrogates[question] = Surrogate(question, self._attributes, design, ask, self.planner.surrogate)
             self.audits.append((label, self._surrogates[question].audit))
         return self._surrogates[question]

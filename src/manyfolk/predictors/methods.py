@@ -11,12 +11,12 @@ class Method:
     rank: int
     """Of the methods that a measure has, the one with the lowest rank leads."""
     uses_humans: bool
-    """Whether it is fitted to the study's own humans, where there are any."""
+    """Whether the method is fitted to the study's own humans, where there are any."""
     label: str
     description: str
     colour: str
     symbol: str
-    """The shape of its marks, by Plotly's name."""
+    """The shape of the method's marks in charts, by Plotly's name."""
     interval_colour: str | None = None
     """A paler colour for intervals that are so wide that they would drown the others."""
 
@@ -63,7 +63,7 @@ METHODS = {
         symbol="square",
     ),
 }
-"""In the order in which tables and charts show them."""
+"""Every method, in the order in which tables and charts show them."""
 LEADING = tuple(sorted(METHODS, key=lambda name: METHODS[name].rank))
 
 

@@ -20,7 +20,7 @@ class PromptPlanner:
         self.persona = Persona.of(population.reference, population.describe)
         self.design = Design(population.reference, self.persona, seed)
         self.surrogate = None if unlearnable_columns(population) else surrogate
-        """None if everyone is asked in full."""
+        """The surrogate's settings, or None if everyone is asked in full."""
 
     def merge(self, people: pl.DataFrame, question: Question) -> tuple[pl.DataFrame, Ints]:
         """The people who differ in something that the prompt says, and each person's row among them."""
@@ -41,7 +41,7 @@ class PromptPlanner:
         ]
 
     def foresee(self, people: pl.DataFrame, question: Question) -> list[list[Choice]]:
-        """The prompts of each round that might be needed. The first round always is."""
+        """The prompts of each round that might be needed. The first round is always asked."""
         kinds, _ = self.merge(people, question)
         if self.surrogate is None or not self.needs_surrogate(kinds, question):
             return [self.choices(kinds, question)]

@@ -28,13 +28,13 @@ class PromptedPrediction:
     """What the model answered, or its surrogates did, when it played each person."""
 
     by_variant: Floats
-    """[person, variant, option]. A person is NaN throughout if any of their prompts went unanswered."""
+    """[person, variant, option]: the probabilities, all NaN for a person if any of their prompts went unanswered."""
     audits: Sequence[tuple[Flags, Audit]] = ()
     """The audit of each surrogate used, with the people that it stood in for."""
 
     @cached_property
     def probabilities(self) -> Floats:
-        """[person, option], over all wordings and orders."""
+        """[person, option]: the probabilities, averaged over all wordings and orders."""
         # NumPy's own mean is several times slower over so short an axis.
         return reduce(np.add, self.by_variant.swapaxes(0, 1)) / self.by_variant.shape[1]
 
@@ -49,7 +49,9 @@ class PromptedPrediction:
     def shares_and_sensitivity(self, groups: Subgroups, seed: int) -> tuple[Uncertain, Sensitivity]:
         means = groups.means(self.by_variant)
         ways = means.reshape(len(means), -1, ORDERS, means.shape[-1]).transpose(1, 2, 0, 3)
-        wordings, orders, value = ways.mean(axis=1), ways.mean(axis=0), means.mean(axis=1)
+        wordings = ways.mean(axis=1)
+        orders = ways.mean(axis=0)
+        value = means.mean(axis=1)
         errors: dict[Hashable, Floats] = {
             "people": groups.sampling_errors(self.probabilities),
             # Another wording could have been the only one, whereas the orders are always averaged.
@@ -64,7 +66,7 @@ class PromptedPrediction:
 
 
 def _surrogate_error(audit: Audit, served: Floats, groups: Subgroups, seed: int) -> Uncertain:
-    """The bias that the audit found, the bias that it could have missed, and each subgroup's own."""
+    """A surrogate's error in the shares: the bias that its audit found or could have missed, and each subgroup's."""
     count = np.sum(~np.isnan(audit.residuals[:, 0]))
     residuals = np.nan_to_num(audit.residuals)[:, None, :]
     shared = np.concatenate([residuals.sum(axis=0, keepdims=True), residuals]) / count

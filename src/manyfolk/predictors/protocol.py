@@ -15,7 +15,7 @@ class Prediction(Protocol):
 
     @property
     def probabilities(self) -> Floats:
-        """[person, option], with NaN for anyone who could not be predicted."""
+        """[person, option]: each answer's probability, with NaN for anyone who could not be predicted."""
 
     def shares(self, groups: Subgroups, seed: int) -> Uncertain:
         """[subgroup, option]: the mean probabilities, with every error of this prediction."""
@@ -25,7 +25,10 @@ class Predictor(Protocol):
     """Takes people and a question, and gives probabilities with their uncertainty."""
 
     method: str
-    """The name that its estimates carry. It is a key of `METHODS`."""
+    """The name that the predictor's estimates carry, which is a key of `METHODS`."""
 
     def predict(self, people: pl.DataFrame, question: Question, label: str) -> Prediction:
-        """`people` has the described attributes and the situation's columns. `label` names the progress bar."""
+        """Predicts each person's answer.
+
+        `people` has the described attributes and the situation's columns. `label` names the progress bar.
+        """

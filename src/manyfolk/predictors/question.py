@@ -11,18 +11,19 @@ from manyfolk.predictors.backends.protocol import Choice
 
 _WORDS = tomllib.loads(files(__package__).joinpath("question.toml").read_text("utf-8"))
 ORDERS = 2
-"""Options are shown as written and reversed, which gives each the same average place."""
+"""The number of option orders. Options are shown as written and reversed, which gives each the same average place."""
 PLACEBO = "The library has put up a new sign."
 """Any added sentence moves a model, so people who are told nothing read this in place of a message."""
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 def fill(text: str, values: Mapping[str, Any]) -> str:
-    """One pass over the known names only, so that other braces, and braces in the values, stay as they are."""
+    """Fills the known {names} in one pass, so that other braces, and braces in the values, stay as they are."""
     return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
 
 
 def offered(options: tuple[str, ...], reverse: int) -> str:
+    """The options as a prompt lists them, such as `"A", "B" or "C"`."""
     *others, last = [f'"{option}"' for option in options[:: -1 if reverse else 1]]
     return f"{', '.join(others)} or {last}"
 
@@ -35,16 +36,18 @@ class Situation:
     recalled: tuple[tuple[str, str], ...] = ()
     """Earlier questions: the column that holds each one's answer, and its text."""
     columns: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    """Possible values of earlier answers, and factors, whose columns are named {like_this}."""
+    """The name and possible values of each earlier answer and factor. A factor's column is named {like_this}."""
     lived: tuple[str, ...] = ()
-    """The columns that hold sentences on their life of late."""
+    """The columns that hold sentences about a person's recent life in a simulation."""
     reworded: tuple[str, ...] = ()
-    """What takes the place of `heard` in every second wording, if anything does."""
+    """The texts that replace `heard` in every second wording, if any do."""
 
     def answers(self, person: Mapping[str, Any]) -> list[tuple[str, str]]:
+        """The text of each recalled question that this person answered, with their answer."""
         return [(self.fill(text, person), person[name]) for name, text in self.recalled if person[name] is not None]
 
     def lines(self, person: Mapping[str, Any], wording: int) -> list[str]:
+        """The lines of a prompt that come before the question."""
         recalled = [
             fill(_WORDS["recalled"], {"question": asked, "answer": said}) for asked, said in self.answers(person)
         ]
@@ -58,14 +61,16 @@ class Situation:
 
 @dataclass(frozen=True)
 class Question:
+    """A closed question with its options, in one situation."""
+
     wordings: tuple[str, ...]
-    """The text, then any paraphrases."""
+    """The question's text, followed by any paraphrases."""
     options: tuple[str, ...]
     situation: Situation = Situation()
 
     @property
     def variants(self) -> int:
-        """How many ways it is asked: variant `v` has wording `v // ORDERS` and order `v % ORDERS`."""
+        """How many ways the question is asked: variant `v` has wording `v // ORDERS` and order `v % ORDERS`."""
         return max(len(self.wordings), len(_WORDS["frames"])) * ORDERS
 
     def choice(self, person: Mapping[str, Any], persona: str, variant: int) -> Choice:

@@ -27,19 +27,20 @@ def save_record(identity: Mapping[str, str], questions: list[dict[str, Any]]) ->
 
 
 def find_record(identity: Mapping[str, str]) -> Record | None:
-    """With the model's `correction`, if it has one, so that a run keeps the numbers that it was corrected by."""
-    record, correction = _measured(identity), find_correction(identity)
+    """A model's record, with its `correction` if it has one, so that a run keeps the numbers that corrected it."""
+    record = _saved_or_shipped(identity)
+    correction = find_correction(identity)
     if correction is None:
         return record
     return (record or {"questions": []}) | {"correction": correction.model_dump(mode="json")}
 
 
-def _measured(identity: Mapping[str, str]) -> Record | None:
-    """The one made on this machine, or else one that ships with the package."""
-    # One that is damaged counts as none, and the report then says how to make it again.
+def _saved_or_shipped(identity: Mapping[str, str]) -> Record | None:
+    """The record that was made on this machine, or else one that ships with the package."""
+    # A damaged record counts as none, and the report then says how to make it again.
     with suppress(FileNotFoundError, ValueError):
         return json.loads(_file(identity).read_bytes())
+    if "server" in identity:
+        return None
     shipped = [json.loads(file.read_bytes()) for file in SHIPPED.glob("*.json")]
-    return next(
-        (record for record in shipped if record["model"] == identity["name"] and "server" not in identity), None
-    )
+    return next((record for record in shipped if record["model"] == identity["name"]), None)

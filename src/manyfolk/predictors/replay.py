@@ -13,7 +13,7 @@ from manyfolk.store.run_folder import RunFolder
 
 
 class Replay:
-    """It is the model, the embedder and the cache, so that nothing on this machine is read or changed."""
+    """A run's recorded answers, acting as model, embedder and cache, so that a replay touches no real ones."""
 
     def __init__(self, run: RunFolder) -> None:
         self._run = run
@@ -23,7 +23,7 @@ class Replay:
         self._shown = {Choice(asked, persona, tuple(options)): shown for asked, persona, options, shown in prompts}
 
     def connect(self, meter: Meter) -> None:
-        """There is nothing to reach."""
+        """Does nothing, since a replay has no server to reach."""
 
     def identity(self) -> dict[str, str]:
         return self._run.about["model"]
@@ -51,7 +51,8 @@ class Replay:
 
     def _answers(self, requests: Sequence[Choice | Prompt]) -> Iterator[dict[int, Any]]:
         keys = [request_key({}, request) for request in requests]
-        if len(found := self.get(keys)) < len(set(keys)):
+        found = self.get(keys)
+        if len(found) < len(set(keys)):
             raise self._unrecorded()
         yield {place: restored(found[key]) for place, key in enumerate(keys)}
 

@@ -15,16 +15,17 @@ Embed = Callable[[Sequence[str]], list[list[float]]]
 
 
 class Similarity:
-    """Embeddings are cached beside the answers, so a repeated run loads no weights for them either."""
+    """Compares texts by their embeddings, which are cached so that a repeated run loads no weights."""
 
     def __init__(self, cache: Cache, embed: Embed | None = None) -> None:
-        self._cache, self._embed = cache, embed or embedding.Embedder().embed
+        self._cache = cache
+        self._embed = embed or embedding.Embedder().embed
         self.vectors: dict[str, list[float]] = {}
-        """All that this run has used, by key."""
+        """Every embedding that this run has used, by cache key."""
 
     @classmethod
     def open(cls) -> "Similarity":
-        """With the user's cache."""
+        """A `Similarity` that uses the user's cache."""
         return cls(AnswerCache(cache_folder()))
 
     def __call__(self, query: str, texts: Sequence[str]) -> Floats:
@@ -37,6 +38,8 @@ class Similarity:
         return vectors[1:] @ vectors[0]
 
     def _fetch(self, texts: Mapping[str, str]) -> None:
-        self.vectors |= self._cache.get(list(texts)) if texts else {}
+        if not texts:
+            return
+        self.vectors |= self._cache.get(list(texts))
         if new := [key for key in texts if key not in self.vectors]:
             self.vectors |= self._cache.put(dict(zip(new, self._embed([texts[key] for key in new]), strict=True)))

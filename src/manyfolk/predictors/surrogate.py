@@ -29,10 +29,12 @@ class SurrogateSettings(Settings):
 
 @dataclass(frozen=True)
 class Audit:
+    """A surrogate's errors on fresh people, for whom the model was asked too."""
+
     residuals: Floats
     """[audited person, option]: the model's probability minus the surrogate's."""
     round: int
-    """Audits of the same round asked the same people, so their errors pair up."""
+    """The number of the round. Audits of the same round asked the same people, so their errors pair up."""
     prompts: int
     unanswered: int
 
@@ -41,26 +43,30 @@ class Audit:
         return float(np.nanmean(np.abs(self.residuals).sum(axis=1)) / 2)
 
     def row(self) -> dict[str, float]:
-        """For the table `audits`."""
+        """This audit's row of the table `audits`."""
         counts = {"prompts": self.prompts, "unanswered": self.unanswered, "audited": len(self.residuals)}
         return {**counts, "total_variation": self.total_variation}
 
 
 def rounds(design: Design, question: Question, budget: int) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
-    """The new training people and the fresh auditors of each round that the budget allows."""
+    """The new people to train on, and the fresh people to audit on, in each round that the budget allows."""
     plan: list[tuple[pl.DataFrame, pl.DataFrame]] = []
     trained = 0
-    while (left := budget - trained - AUDITED * (len(plan) + 1)) >= FAMILY * 10:
+    left = budget - AUDITED
+    while left >= FAMILY * 10:
         more = min(max(FIRST_TRAINING, trained * 3 // 4), left) // FAMILY * FAMILY
         audited = AUDITED * len(plan)
         plan.append(
             (design.training(question, trained, trained + more), design.audit(question, audited, audited + AUDITED))
         )
         trained += more
+        left -= more + AUDITED
     return plan
 
 
 class Surrogate:
+    """A regression that predicts the model's answers, trained in rounds until an audit passes or the budget ends."""
+
     def __init__(
         self,
         question: Question,
@@ -74,11 +80,12 @@ class Surrogate:
         ways = [Attribute("", tuple(map(str, np.unique(column)))) for column in self._variants.T]
         codes = np.empty((0, len(self._attributes) + len(ways)), dtype=np.int32)
         answers = np.empty((0, len(question.options)))
-        for number, (training, auditors) in enumerate(rounds(design, question, settings.prompts)):
+        for number, (training, audited) in enumerate(rounds(design, question, settings.prompts)):
             # One request, so that both share the question's tokens. A failed audit's people train the next round.
-            people = pl.concat([training, auditors])
+            people = pl.concat([training, audited])
             new_codes = np.column_stack([self._codes(people), self._variants[people[VARIANT].to_numpy()]])
-            codes, answers = np.vstack([codes, new_codes]), np.vstack([answers, ask(people)])
+            codes = np.vstack([codes, new_codes])
+            answers = np.vstack([answers, ask(people)])
             answered = ~np.isnan(answers[:, 0])
             if answered.mean() < 0.5 or answered[-AUDITED:].sum() < AUDITED // 3:
                 raise RunStopped(
@@ -93,7 +100,7 @@ class Surrogate:
                 break
 
     def predict(self, people: pl.DataFrame) -> Floats:
-        """[person, variant, option]."""
+        """[person, variant, option]: the predicted probabilities."""
         return from_logits(self._process.predict_crossed(self._codes(people), self._variants))
 
     def _codes(self, people: pl.DataFrame) -> Ints:

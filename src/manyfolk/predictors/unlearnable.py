@@ -6,21 +6,24 @@ from manyfolk.core.errors import InputError
 from manyfolk.people.population import Population
 
 _MOST_LEVELS, _LARGEST_TAIL = 100, 0.05
-"""A surrogate's sample meets about so many of a column's values. So large a share of people may hold others."""
+"""About how many of a column's values a surrogate's sample meets, and the share of people who may hold others."""
 _FEWEST_LEVELS, _NEARLY_ALL = 10, 0.8
 _MOST_ASKED = 2500
-"""Different people, each of whom takes about four prompts a question. Asking more needs the study's consent."""
+"""The most different people who are asked in full without `surrogate: off`. Each takes about four prompts."""
 
 
 def unlearnable_columns(population: Population) -> list[str]:
-    """A surrogate sees a word only as the same as another or not, so it learns nothing of one that it has not met."""
+    """The described columns with too many values. A surrogate learns nothing about a value that it has not met."""
     return [name for name in population.describe if _is_unlearnable(population, name)]
 
 
 def check_learnable(population: Population) -> None:
-    """For a study with a model and a surrogate. Refuses to ask about very many people in full without being told to."""
+    """Refuses a study that expects a surrogate but would have to ask the model about very many people in full."""
     columns = unlearnable_columns(population)
-    if columns and (count := population.table.select(population.describe).n_unique()) > _MOST_ASKED:
+    if not columns:
+        return
+    count = population.table.select(population.describe).n_unique()
+    if count > _MOST_ASKED:
         raise InputError(
             f"The people's {columns[0]} has too many different values for a surrogate to learn, so the model must be "
             f"asked about all {count:,} different people. Set `surrogate: off` to do so, and see `manyfolk estimate` "

@@ -7,11 +7,11 @@ from toy import BIAS, WAGE, one, toy_humans, toy_model, true_share
 
 import manyfolk
 from manyfolk.predictors import correction
-from manyfolk.predictors.backends.begun import WORDS
+from manyfolk.predictors.backends.prefill import WORDS
 from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
-from manyfolk.predictors.correction import Correction, Errors, Trial, corrected, terms
+from manyfolk.predictors.correction import Correction, MeanErrors, Trial, corrected, terms
 
-WON, LOST = Errors(corrected=0.08, raw=0.25, uniform=0.2), Errors(corrected=0.22, raw=0.25, uniform=0.2)
+WON, LOST = MeanErrors(corrected=0.08, raw=0.25, uniform=0.2), MeanErrors(corrected=0.22, raw=0.25, uniform=0.2)
 PEOPLE = {"from": "us-adults", "size": 3000, "describe": ["ideology", "party"]}
 REALLY_SHIPPED = correction.SHIPPED
 

@@ -12,20 +12,20 @@ from transformers.models.llama.modeling_llama import LlamaMLP
 from manyfolk.core.errors import RunStopped
 from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import generator
+from manyfolk.predictors.backends.local.generation import LEAST_LIKELY
 from manyfolk.predictors.backends.local.hardware import Hardware, fitting_batch, native_integers
 from manyfolk.predictors.backends.local.integers import IntegerMLP
-from manyfolk.predictors.backends.local.network import Network
-from manyfolk.predictors.backends.local.reply import LEAST_LIKELY
-from manyfolk.predictors.backends.local.tree import Answers
+from manyfolk.predictors.backends.local.network import NeuralNetwork
+from manyfolk.predictors.backends.local.tree import OptionTokens
 from manyfolk.predictors.backends.meter import Budget, CapReached, Meter
 from manyfolk.predictors.backends.protocol import Prompt
 
 STOPS = [2, 7, 12, 17, 22]
 NUMBERS = SimpleNamespace(decode=lambda tokens, skip_special_tokens: str(tokens))
 # Stems of 4 to 14 tokens that branch at many depths, and fill several batches of several blocks.
-_luck = np.random.default_rng(0)
-STEMS = [(3, 4, *_luck.integers(5, 8, length).tolist()) for length in _luck.integers(2, 13, 30)]
-QUESTIONS = [Answers.of([(*stem, 20, 21), (*stem, 20, 22), (*stem, 23)]) for stem in STEMS]
+_stream = np.random.default_rng(0)
+STEMS = [(3, 4, *_stream.integers(5, 8, length).tolist()) for length in _stream.integers(2, 13, 30)]
+QUESTIONS = [OptionTokens.of([(*stem, 20, 21), (*stem, 20, 22), (*stem, 23)]) for stem in STEMS]
 PROMPTS = [(Prompt((), max_tokens=1 + seed % 7, seed=seed), stem) for seed, stem in enumerate(STEMS[:9] + STEMS[:2])]
 
 
@@ -38,11 +38,11 @@ def tiny(family, **settings):
 
 def written_alone(module, prompt, tokens):
     """The definition, with no batch or cache, and noise for the whole vocabulary."""
-    luck, reply = generator(prompt.seed, "writing"), []
+    stream, reply = generator(prompt.seed, "writing"), []
     while len(reply) < prompt.max_tokens and not set(reply) & set(STOPS):
         with torch.no_grad():
             logits = module(input_ids=torch.tensor([[*tokens, *reply]])).logits[0, -1].numpy()
-        noisy = logits + luck.gumbel(scale=prompt.temperature, size=len(logits))
+        noisy = logits + stream.gumbel(scale=prompt.temperature, size=len(logits))
         reply.append(int(np.where(np.exp(logits - logits.max()) < LEAST_LIKELY, -np.inf, noisy).argmax()))
     return str(reply)
 
@@ -66,7 +66,7 @@ def test_architectures_are_packed_only_where_that_is_right(family, settings, lon
     module = tiny(family, **settings)
     expected = np.array([forward_passes(module, request) for request in QUESTIONS[::3]])
     texts = [written_alone(module, *request) for request in PROMPTS]
-    network = Network(module, Hardware("cpu", "float32", 96))
+    network = NeuralNetwork(module, Hardware("cpu", "float32", 96))
     assert network.longest_packed == longest_packed
     probabilities, replies = answers_of(network, Meter())
     assert probabilities[::3] == pytest.approx(expected, abs=1e-4)
@@ -74,7 +74,7 @@ def test_architectures_are_packed_only_where_that_is_right(family, settings, lon
 
 
 def test_the_order_of_the_requests_changes_no_bit():
-    network = Network(tiny("llama").bfloat16(), Hardware("cpu", "bfloat16", 32))
+    network = NeuralNetwork(tiny("llama").bfloat16(), Hardware("cpu", "bfloat16", 32))
     forwards, backwards = (merged(network.score(each, Meter())) for each in (QUESTIONS, QUESTIONS[::-1]))
     assert np.array_equal(forwards, backwards[::-1])
 
@@ -93,7 +93,7 @@ def test_integers_stay_close_though_one_channel_dwarfs_the_rest():
 
 
 def test_writing_stops_before_a_cap():
-    network, meter = Network(tiny("llama"), Hardware("cpu", "float32", 32)), Meter(Budget(tokens=60))
+    network, meter = NeuralNetwork(tiny("llama"), Hardware("cpu", "float32", 32)), Meter(Budget(tokens=60))
     with pytest.raises(CapReached):
         merged(network.write(PROMPTS, NUMBERS, meter, Progress()))
     assert 0 < meter.spent.tokens <= 60
@@ -121,7 +121,7 @@ def short_of_memory(network, fails):
 
 @pytest.mark.parametrize("verb", ["score", "write"])
 def test_running_out_of_memory_halves_the_batch_and_answers_each_request_once(verb):
-    network, full = Network(tiny("llama"), Hardware("cpu", "float32", 128)), []
+    network, full = NeuralNetwork(tiny("llama"), Hardware("cpu", "float32", 128)), []
     arguments = (QUESTIONS, Meter()) if verb == "score" else (PROMPTS, NUMBERS, Meter(), Progress())
     expected = merged(getattr(network, verb)(*arguments))
     # Memory fills up after the first batch, and takes two halvings to suffice.
@@ -134,7 +134,7 @@ def test_running_out_of_memory_halves_the_batch_and_answers_each_request_once(ve
 
 
 def test_a_gpu_with_no_room_stops_the_run():
-    network = Network(tiny("llama"), Hardware("cpu", "float32", 128))
+    network = NeuralNetwork(tiny("llama"), Hardware("cpu", "float32", 128))
     short_of_memory(network, lambda tokens: tokens > 8)
     with pytest.raises(RunStopped, match="ran out of memory, even with 32 tokens"):
         merged(network.score(QUESTIONS, Meter()))

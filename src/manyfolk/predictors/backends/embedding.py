@@ -10,8 +10,10 @@ NAME = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Embedder:
+    """The embedding model, which loads when it is first used."""
+
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """Each of length 1."""
+        """Each text's embedding, scaled to length 1."""
         import torch
 
         tokenizer, network = self._loaded

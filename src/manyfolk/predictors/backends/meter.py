@@ -23,11 +23,13 @@ class Budget(Settings):
 
     def after(self, spent: "Spend") -> "Budget":
         """What is left for the next of several runs that share these caps."""
-        return self.model_copy(update={name: cap and cap - getattr(spent, name) for name, cap in self})
+        return self.model_copy(update={name: cap - getattr(spent, name) for name, cap in self if cap})
 
 
 @dataclass(frozen=True)
 class Spend:
+    """An amount of model use, in prompts, tokens and dollars."""
+
     prompts: int = 0
     tokens: int = 0
     dollars: float = 0.0
@@ -40,11 +42,11 @@ class Spend:
 
 
 class CapReached(RunStopped):
-    pass
+    """The next call to the model could pass one of the budget's caps."""
 
 
 class Meter:
-    """Reserve the most that a call can cost before making it, then settle what it did cost.
+    """The account of a run's spending. Reserve the most that a call can cost, then settle what it did cost.
 
     `on_spend` is given what a crash must count as spent: that includes every reservation, before its call is made.
     Once nothing is reserved, it has been given the true figure.
@@ -64,6 +66,7 @@ class Meter:
         self._lock = Lock()
 
     def reserve(self, most: Spend) -> None:
+        """Sets aside the most that a call can cost, or raises `CapReached`."""
         with self._lock:
             total = self.spent + self._reserved + most
             for name, cap in self.budget:
@@ -77,6 +80,7 @@ class Meter:
             self._reservations += 1
 
     def settle(self, reserved: Spend, actual: Spend) -> None:
+        """Replaces a reservation with what the call cost."""
         with self._lock:
             self._reservations -= 1
             # Starting again from nothing leaves no rounding error in the dollars.
@@ -87,7 +91,7 @@ class Meter:
 
     @contextmanager
     def spending(self, cost: Spend) -> Iterator[None]:
-        """For a call whose cost is known beforehand."""
+        """Reserves and settles a call whose cost is known beforehand."""
         self.reserve(cost)
         try:
             yield

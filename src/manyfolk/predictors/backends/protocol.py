@@ -22,6 +22,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Message:
+    """One message of a chat."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
@@ -44,7 +46,7 @@ class Missing:
 
     reason: str
     lasting: bool = True
-    """False if the user can mend the cause without changing the request, so that it must not be cached."""
+    """Whether the failure may be cached. It may not if the user can mend the cause without changing the request."""
 
 
 @dataclass(frozen=True)
@@ -61,23 +63,25 @@ Probabilities = tuple[float, ...]
 
 
 class Model(Protocol):
-    """Answers come in batches of (place in the request, answer) as they finish, so that none paid for is lost.
+    """A language model. It yields answers in batches, by place in the request, so that none paid for is lost.
 
     A back end asks `meter` before it spends. It raises RunStopped when it cannot go on, after yielding all it has.
     """
 
     def connect(self, meter: Meter) -> None:
-        """Called once, before anything but `quote` and `show`."""
+        """Prepares the back end. It is called once, before anything but `quote` and `show`."""
 
     def identity(self) -> dict[str, str]:
         """Everything besides the request that shapes an answer. It holds no secret and loads no weights."""
 
-    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Probabilities | Missing]]: ...
+    def choose(self, choices: Sequence[Choice], meter: Meter) -> Iterator[dict[int, Probabilities | Missing]]:
+        """Yields the probability of each option of each choice."""
 
-    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]: ...
+    def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]:
+        """Yields the text that the model writes for each prompt."""
 
     def show(self, choice: Choice) -> str:
         """The whole prompt as the model reads it."""
 
     def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
-        """Spends nothing and loads no weights."""
+        """Estimates these requests' cost and time, without spending anything or loading weights."""

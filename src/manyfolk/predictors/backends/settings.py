@@ -40,7 +40,10 @@ def model_name(settings: ModelSettings) -> str:
 
 
 def open_model(settings: ModelSettings, progress: Progress, files: Sequence[DataFile] = ()) -> Model | None:
-    """`files` are those whose rows will be in the prompts. A server needs the user's approval for them and its key."""
+    """The back end that the settings name, or None for `model: none`.
+
+    `files` are those whose rows will be in the prompts. A server needs the user's approval for them and for its key.
+    """
     if isinstance(settings, ServerSettings):
         from manyfolk.predictors.backends.server.backend import ServerModel
 

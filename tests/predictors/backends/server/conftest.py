@@ -6,14 +6,14 @@ import pytest
 from mock_server import MockServer
 
 from manyfolk.predictors.backends.meter import Meter
-from manyfolk.predictors.backends.server import retry as patience
+from manyfolk.predictors.backends.server import retry
 from manyfolk.predictors.backends.server.backend import ServerModel
 from manyfolk.predictors.backends.server.settings import ServerSettings
 
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_WAIT", 0.0001)
+    monkeypatch.setattr(retry, "FIRST_WAIT", 0.0001)
 
 
 @pytest.fixture

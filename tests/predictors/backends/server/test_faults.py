@@ -14,7 +14,7 @@ from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.progress import Progress
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Message, Missing, Prompt
-from manyfolk.predictors.backends.server import retry as patience
+from manyfolk.predictors.backends.server import retry
 from manyfolk.predictors.cache import AnswerCache
 from manyfolk.predictors.client import CachedModelClient
 
@@ -69,7 +69,7 @@ def test_an_answer_that_never_comes_is_missing(serve, connect, fault, reason, re
 @pytest.mark.parametrize("truncates", [False, True])
 def test_a_prompt_past_the_context_is_missing(serve, connect, truncates):
     server = serve(context=2048, truncates=truncates)
-    assert ask(connect(server), choice("very " * 3000)) == patience.TOO_LONG
+    assert ask(connect(server), choice("very " * 3000)) == retry.TOO_LONG
     assert len(server.requests) == 1
 
 

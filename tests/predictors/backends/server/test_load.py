@@ -10,9 +10,9 @@ from server_asking import SHARES, ask, choice, merged
 
 from manyfolk.core.errors import InputError
 from manyfolk.predictors.backends.meter import Meter
-from manyfolk.predictors.backends.server import retry as patience
+from manyfolk.predictors.backends.server import retry
 from manyfolk.predictors.backends.server.backend import ServerModel
-from manyfolk.predictors.backends.server.concurrency import FIRST_WINDOW, Pace
+from manyfolk.predictors.backends.server.concurrency import FIRST_WINDOW, ConcurrencyWindow
 from manyfolk.predictors.backends.server.settings import ServerSettings
 
 
@@ -20,33 +20,33 @@ def people(count):
     return [choice(age) for age in range(count)]
 
 
-def settled(pace, seconds_under):
+def settled(limit, seconds_under):
     """The longest wait over 3,000 replies, each sent into a full window."""
     longest = 0
-    for load in chain(range(1, FIRST_WINDOW), (int(pace.window) for _ in range(3000))):
-        pace.note(load, seconds := seconds_under(load))
+    for load in chain(range(1, FIRST_WINDOW), (int(limit.window) for _ in range(3000))):
+        limit.note(load, seconds := seconds_under(load))
         longest = max(longest, seconds)
     return longest
 
 
 @pytest.mark.parametrize("seconds", [0.05, 1, 30])
 def test_the_window_opens_fully_on_a_server_that_works_in_parallel(seconds):
-    pace, luck = Pace(256, timeout=120), random.Random(1)
-    settled(pace, lambda load: seconds * luck.lognormvariate(0, 0.3))
-    assert pace.window > 200
+    limit, stream = ConcurrencyWindow(256, timeout=120), random.Random(1)
+    settled(limit, lambda load: seconds * stream.lognormvariate(0, 0.3))
+    assert limit.window > 200
 
 
 @pytest.mark.parametrize("seconds", [0.1, 2, 25])
 def test_the_queue_stays_short_on_a_server_that_takes_one_at_a_time(seconds):
-    pace = Pace(256, timeout=120)
-    assert settled(pace, lambda load: seconds * load) <= max(3, FIRST_WINDOW * seconds)
+    limit = ConcurrencyWindow(256, timeout=120)
+    assert settled(limit, lambda load: seconds * load) <= max(3, FIRST_WINDOW * seconds)
 
 
 def test_the_window_closes_when_a_server_slows_down():
-    pace = Pace(256, timeout=120)
-    settled(pace, lambda load: 0.5)
-    settled(pace, lambda load: 0.5 * load)
-    assert pace.window < 5
+    limit = ConcurrencyWindow(256, timeout=120)
+    settled(limit, lambda load: 0.5)
+    settled(limit, lambda load: 0.5 * load)
+    assert limit.window < 5
 
 
 def test_connections_are_reused_and_concurrency_is_a_ceiling(serve, connect):
@@ -99,7 +99,7 @@ def test_further_addresses_keep_the_cached_answers(serve, connect):
 
 @pytest.mark.parametrize("fault", ["drop", "overloaded", "hang"])
 def test_an_address_that_dies_is_passed_over_and_later_used_again(serve, tmp_path, monkeypatch, fault):
-    monkeypatch.setattr(patience, "FIRST_WAIT", 0.05)
+    monkeypatch.setattr(retry, "FIRST_WAIT", 0.05)
     frail, sound, said = serve(), serve(), []
     settings = ServerSettings(server=[frail.url, sound.url], name="m", timeout=0.5 if fault == "hang" else 60)
     (model := ServerModel(settings, tmp_path, said.append)).connect(Meter())

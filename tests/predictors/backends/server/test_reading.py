@@ -10,7 +10,7 @@ from manyfolk.core.errors import InputError
 from manyfolk.predictors.backends.protocol import Choice, Missing
 from manyfolk.predictors.backends.server import conversations, logprobs, parsing
 from manyfolk.predictors.backends.server.dialect import Dialect
-from manyfolk.predictors.backends.server.exchange import Completion, Reply
+from manyfolk.predictors.backends.server.exchange import ChatReply, Completion
 from manyfolk.predictors.backends.server.failures import Failure, Fault, asked_wait, diagnose
 from manyfolk.predictors.backends.server.retry import seconds_to_wait
 from manyfolk.predictors.backends.server.settings import ServerSettings
@@ -67,19 +67,19 @@ def test_logprobs_are_read(positions, expected):
 def test_words_that_turn_out_to_share_a_token_are_asked_again_by_number():
     talk = conversations.choose(Choice("Who?", "I vote.", ("Harris", "Haley")), Dialect())
     next(talk)
-    again = talk.send(Reply(choices=[completion({"Harris": 0.6, "H": 0.4})]))
+    again = talk.send(ChatReply(choices=[completion({"Harris": 0.6, "H": 0.4})]))
     assert "1. Harris\n2. Haley\n" in again.messages[0].content
     with pytest.raises(StopIteration) as finished:
-        talk.send(Reply(choices=[completion({"1": 0.6, "2": 0.4})]))
+        talk.send(ChatReply(choices=[completion({"1": 0.6, "2": 0.4})]))
     assert finished.value.value == pytest.approx((0.6, 0.4))
 
 
 def test_options_that_hold_numbers_are_never_numbered():
     talk = conversations.choose(Choice("How often?", "I vote.", ("Seldom", "Sometimes", "2 times")), Dialect())
     next(talk)
-    talk.send(Reply(choices=[completion({"Seldom": 0.6, "S": 0.4})]))
+    talk.send(ChatReply(choices=[completion({"Seldom": 0.6, "S": 0.4})]))
     with pytest.raises(StopIteration) as finished:
-        talk.send(Reply(choices=[{"message": {"content": '{"Seldom": 25, "2 times": 75}'}}]))
+        talk.send(ChatReply(choices=[{"message": {"content": '{"Seldom": 25, "2 times": 75}'}}]))
     assert finished.value.value == (0.25, 0, 0.75)
 
 

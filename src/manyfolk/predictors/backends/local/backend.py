@@ -12,18 +12,20 @@ from safetensors import SafetensorError
 
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
-from manyfolk.predictors.backends.begun import WORDS, begun
 from manyfolk.predictors.backends.local import source
 from manyfolk.predictors.backends.local.hardware import find_hardware, multiply_rate
-from manyfolk.predictors.backends.local.tree import Answers, PrefixTree, Tokens
+from manyfolk.predictors.backends.local.tree import OptionTokens, PrefixTree, Tokens
 from manyfolk.predictors.backends.meter import Meter, Spend
+from manyfolk.predictors.backends.prefill import WORDS, prefilled
 from manyfolk.predictors.backends.protocol import Choice, Message, Missing, Probabilities, Prompt, Quote
 
 if TYPE_CHECKING:
-    from manyfolk.predictors.backends.local.network import Network
+    from manyfolk.predictors.backends.local.network import NeuralNetwork
 
 
 class LocalModel:
+    """A transformers model that runs in this process."""
+
     def __init__(self, name: str, progress: Progress | None = None) -> None:
         self._name = name
         self._progress = progress or Progress()
@@ -31,7 +33,7 @@ class LocalModel:
         self.hardware = find_hardware(name)
 
     def connect(self, meter: Meter) -> None:
-        """There is nothing to reach."""
+        """Does nothing, since a local model has no server to reach."""
 
     def identity(self) -> dict[str, str]:
         return {
@@ -52,25 +54,29 @@ class LocalModel:
         return self.network.write(list(zip(prompts, encoded, strict=True)), self.tokenizer, meter, self._progress)
 
     def show(self, choice: Choice) -> str:
-        *messages, reply = begun(choice)
+        *messages, reply = prefilled(choice)
         return self._chat(messages, reply.content)
 
     def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
         scored = len(PrefixTree(tokens for request in self.tokenize(choices) for tokens in request.inputs))
         read = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
-        written, count = sum(prompt.max_tokens for prompt in prompts), len(choices) + len(prompts)
-        least, most = scored + len(PrefixTree(read)) + written // 3, scored + sum(map(len, read)) + written
+        written = sum(prompt.max_tokens for prompt in prompts)
+        count = len(choices) + len(prompts)
+        least = scored + len(PrefixTree(read)) + written // 3
+        most = scored + sum(map(len, read)) + written
         # Writing runs in narrow batches, far under the rate of a wide multiplication.
         seconds = (least * self._token_seconds, (most + 4 * written) * 1.6 * self._token_seconds)
         return Quote(Spend(count, least), Spend(count, most), *seconds)
 
-    def tokenize(self, choices: Sequence[Choice]) -> list[Answers]:
+    def tokenize(self, choices: Sequence[Choice]) -> list[OptionTokens]:
         # Prompt and option are encoded together, since a token can span the join. The closing quotation mark tells
         # "1" from "10".
-        texts = [
-            [f'{prompt}{self._inert(option)}"' for option in c.options] for c in choices for prompt in [self.show(c)]
-        ]
-        return [Answers.of(self._encode(options)) for options in texts]
+        requests = []
+        for choice in choices:
+            prompt = self.show(choice)
+            texts = [f'{prompt}{self._escaped(option)}"' for option in choice.options]
+            requests.append(OptionTokens.of(self._encode(texts)))
+        return requests
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -80,16 +86,16 @@ class LocalModel:
             return AutoTokenizer.from_pretrained(self._folder, trust_remote_code=False)
 
     @cached_property
-    def network(self) -> "Network":
+    def network(self) -> "NeuralNetwork":
         from transformers.utils.logging import disable_progress_bar
 
-        from manyfolk.predictors.backends.local.network import Network
+        from manyfolk.predictors.backends.local.network import NeuralNetwork
 
         self._progress.say(f"Loading {self._name} ({self.hardware.device}, {self.hardware.numbers})")
         with self._loading():
             folder = source.fetch_weights(self._name, self._folder)
             disable_progress_bar()
-            return Network.load(folder, self.hardware)
+            return NeuralNetwork.load(folder, self.hardware)
 
     @contextmanager
     def _loading(self) -> Iterator[None]:
@@ -122,25 +128,27 @@ class LocalModel:
         tokens = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         return re.compile("|".join(map(re.escape, tokens)) or "$^")
 
-    def _inert(self, text: str) -> str:
-        """Users' text stays text: a control token such as <|im_end|> in it is broken up."""
+    def _escaped(self, text: str) -> str:
+        """Breaks up any control token, such as <|im_end|>, so that a user's text is read as text."""
         return self._control_tokens.sub(lambda token: f"{token[0][:1]} {token[0][1:]}", text)
 
     def _chat(self, messages: Sequence[Message], lead: str) -> str:
-        turns = [{**asdict(message), "content": self._inert(message.content)} for message in messages]
-        if not (template := self.tokenizer.chat_template):
-            return "\n\n".join([*(turn["content"] for turn in turns), self._inert(lead)])
+        turns = [{**asdict(message), "content": self._escaped(message.content)} for message in messages]
+        template = self.tokenizer.chat_template
+        if not template:
+            return "\n\n".join([*(turn["content"] for turn in turns), self._escaped(lead)])
         if messages[0].role == "system" and ("system" not in template or "System role not" in template):
             turns = [{"role": "user", "content": f"{turns[0]['content']}\n\n{turns[1]['content']}"}, *turns[2:]]
         opening = self.tokenizer.apply_chat_template(
             turns, tokenize=False, add_generation_prompt=True, enable_thinking=False, thinking=False
         )
-        return opening + self._inert(lead)
+        return opening + self._escaped(lead)
 
     def _encode(self, texts: list[str]) -> list[Tokens]:
         encoded = self.tokenizer(texts, add_special_tokens=False, verbose=False).input_ids if texts else []
         limit = getattr(self._config.get_text_config(), "max_position_embeddings", None)
-        if limit and (longest := max(map(len, encoded), default=0)) > limit:
+        longest = max(map(len, encoded), default=0)
+        if limit and longest > limit:
             raise InputError(
                 f"A prompt has {longest:,} tokens, and {self._name} reads at most {limit:,}. Shorten the texts.",
                 ("model",),

@@ -11,16 +11,18 @@ import torch
 SMALLEST_BATCH = 32
 HELD_BATCHES = 8
 """Writing holds the keys and values of at most this many batches of tokens."""
-_BEAR_INTEGERS = {"HuggingFaceTB/SmolLM2-1.7B-Instruct"}
+_INT8_MODELS = {"HuggingFaceTB/SmolLM2-1.7B-Instruct"}
 """Models whose answers were measured to move no further in int8 than in bfloat16."""
 
 
 @dataclass(frozen=True)
 class Hardware:
+    """The device and number format on which a model runs."""
+
     device: str
     dtype: str
     batch_tokens: int
-    """At the most: a GPU that is short of memory gets fewer."""
+    """The most tokens in a batch. A GPU that is short of memory gets fewer."""
     integers: bool = False
 
     @property
@@ -37,11 +39,11 @@ def find_hardware(model: str) -> Hardware:
     # Native bfloat16 is several times faster than float32; emulated, it is several times slower.
     if native_bfloat16():
         return Hardware("cpu", "bfloat16", 512)
-    return Hardware("cpu", "float32", 512, integers=model in _BEAR_INTEGERS and native_integers())
+    return Hardware("cpu", "float32", 512, integers=model in _INT8_MODELS and native_integers())
 
 
 def native_integers() -> bool:
-    """Without VNNI, sums of bytes' products can overflow."""
+    """Whether the CPU has VNNI, without which sums of int8 products can overflow."""
     return bool(torch.cpu.get_capabilities().get("avx512_vnni"))
 
 
@@ -50,7 +52,7 @@ def native_bfloat16() -> bool:
 
 
 def keep_freed_memory() -> None:
-    """glibc hands each layer's activations back to the system, and faulting them in again takes a tenth of the time."""
+    """Stops glibc from handing freed activations back to the system, which costs a tenth of the time."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         ctypes.CDLL(None).mallopt(trim_threshold, 256 << 20)

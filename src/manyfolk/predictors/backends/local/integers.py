@@ -1,6 +1,6 @@
 """Half of a network's multiplications in 8-bit integers, which a CPU with VNNI does about four times as fast.
 
-Only the gate and up projections bear it. The manual's page on performance has what the others would cost.
+Only the gate and up projections are quantised, since the other layers would lose too much accuracy.
 """
 
 from typing import Any
@@ -14,21 +14,22 @@ _BLOCK, _LARGEST, _ZERO = 128, 127, 128
 _ROTATION = torch.tensor(hadamard(_BLOCK) / _BLOCK**0.5, dtype=torch.float32)
 
 
-def _in_steps(rows: Any) -> tuple[Any, Any]:
-    """Each row, rotated and counted in steps of its own, and the size of those steps."""
+def _quantised(rows: Any) -> tuple[Any, Any]:
+    """The rows, rotated and rounded to whole numbers in int8's range, and each row's step size."""
     rotated = (rows.reshape(-1, _BLOCK) @ _ROTATION).view(rows.shape)
     step = rotated.abs().amax(-1, keepdim=True).clamp_min_(1e-12) / _LARGEST
     return rotated.div_(step).round_(), step
 
 
 class IntegerLinear(torch.nn.Module):  # type: ignore[misc]
-    """Takes bytes, and gives a product that is still counted in its inputs' steps."""
+    """An int8 linear layer. It takes quantised inputs, and its output must still be multiplied by their step size."""
 
     def __init__(self, linear: Any, batch_tokens: int) -> None:
         super().__init__()
-        counts, steps = _in_steps(linear.weight.detach())
+        counts, steps = _quantised(linear.weight.detach())
         self._packed = torch.ops.onednn.qlinear_prepack(counts.to(torch.int8), [batch_tokens, linear.in_features])
-        self._steps, self._zeros = steps.flatten(), torch.zeros(len(steps), dtype=torch.long)
+        self._steps = steps.flatten()
+        self._zeros = torch.zeros(len(steps), dtype=torch.long)
 
     def forward(self, counts: Any) -> Any:
         return torch.ops.onednn.qlinear_pointwise(
@@ -37,7 +38,7 @@ class IntegerLinear(torch.nn.Module):  # type: ignore[misc]
 
 
 class IntegerMLP(torch.nn.Module):  # type: ignore[misc]
-    """For Llama's, which has SiLU and no biases."""
+    """Llama's feed-forward block, which has SiLU and no biases, with its gate and up projections in int8."""
 
     def __init__(self, mlp: Any, batch_tokens: int) -> None:
         super().__init__()
@@ -45,7 +46,7 @@ class IntegerMLP(torch.nn.Module):  # type: ignore[misc]
         self.down_proj = mlp.down_proj
 
     def forward(self, inputs: Any) -> Any:
-        counts, step = _in_steps(inputs)
+        counts, step = _quantised(inputs)
         counts = counts.add_(_ZERO).to(torch.uint8)
         gate = torch.nn.functional.silu(self.gate_proj(counts).mul_(step), inplace=True)
         # The up projection's step can wait until the rows are narrow again.

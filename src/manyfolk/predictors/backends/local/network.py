@@ -1,4 +1,4 @@
-"""A loaded network, and the fastest way of running it that is right for it."""
+"""A loaded neural network, and the fastest way of running it that gives correct results."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -13,10 +13,10 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
 from manyfolk.core.progress import Progress
 from manyfolk.predictors.backends.local import weights
+from manyfolk.predictors.backends.local.generation import Generation
 from manyfolk.predictors.backends.local.hardware import SMALLEST_BATCH, Hardware, fitting_batch, keep_freed_memory
-from manyfolk.predictors.backends.local.reply import Reply
 from manyfolk.predictors.backends.local.scoring import score_packed, score_rows
-from manyfolk.predictors.backends.local.tree import Answers, Tokens
+from manyfolk.predictors.backends.local.tree import OptionTokens, Tokens
 from manyfolk.predictors.backends.local.writing import write
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Missing, Prompt
@@ -25,10 +25,12 @@ Request = TypeVar("Request")
 Answer = TypeVar("Answer")
 
 
-class Network:
+class NeuralNetwork:
+    """A loaded model that scores options and writes text, packing prompts into a prefix tree where it can."""
+
     def __init__(self, module: Any, hardware: Hardware) -> None:
         self.module = module.to(hardware.device).eval()
-        weights.fit(self.module, hardware)
+        weights.optimise(self.module, hardware)
         self.batch_tokens = fitting_batch(hardware, module.config.get_text_config())
         layers = DynamicCache(config=module.config).layers
         # Convolution and state-space layers mix tokens outside attention, where no mask can keep branches apart.
@@ -40,13 +42,13 @@ class Network:
         self.longest_packed = min(windows, default=np.inf) if packs else 0
 
     @classmethod
-    def load(cls, folder: Path, hardware: Hardware) -> "Network":
+    def load(cls, folder: Path, hardware: Hardware) -> "NeuralNetwork":
         network = cls(weights.load(folder, hardware), hardware)
         if hardware.device == "cpu":
             keep_freed_memory()
         return network
 
-    def score(self, requests: Sequence[Answers], meter: Meter) -> Iterator[dict[int, Floats]]:
+    def score(self, requests: Sequence[OptionTokens], meter: Meter) -> Iterator[dict[int, Floats]]:
         longest = max(len(tokens) for request in requests for tokens in request.sequences)
         score = score_packed if longest <= self.longest_packed else score_rows
         return self._within_memory(requests, lambda left: score(self.module, left, meter, self.batch_tokens))
@@ -58,7 +60,7 @@ class Network:
         stops = set(np.atleast_1d(self.module.generation_config.eos_token_id or tokenizer.eos_token_id).tolist())
 
         def attempt(left: Sequence[tuple[Prompt, Tokens]]) -> Iterator[dict[int, str | Missing]]:
-            replies = [Reply(prompt, tokens, tokenizer, stops, progress.writing) for prompt, tokens in left]
+            replies = [Generation(prompt, tokens, tokenizer, stops, progress.writing) for prompt, tokens in left]
             for places in write(self.module, replies, meter, self.batch_tokens, packed):
                 yield {place: replies[place].text().strip() or Missing("empty reply") for place in places}
 
@@ -83,8 +85,10 @@ class Network:
                 self.batch_tokens //= 2
 
     def _packing_agrees(self) -> bool:
-        """Catches what the configuration does not reveal, such as positions that are counted rather than read."""
-        requests = [Answers.of([(11, *path, option) for option in range(30, 38)]) for path in ((12, 13, 14), (15, 16))]
+        """Whether packed and plain scoring agree on a trial. Some networks ignore the positions they are given."""
+        requests = [
+            OptionTokens.of([(11, *path, option) for option in range(30, 38)]) for path in ((12, 13, 14), (15, 16))
+        ]
         try:
             packed, rows = (
                 np.concatenate([row for batch in score(self.module, requests, Meter(), 64) for row in batch.values()])

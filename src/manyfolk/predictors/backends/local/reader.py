@@ -1,4 +1,4 @@
-"""Runs a network on tokens that each see only their own past, which is kept once for all that share it."""
+"""Runs a network on tokens that each attend only to their own prefix, whose keys and values are stored once."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,13 +9,13 @@ import torch
 from transformers import DynamicCache
 
 from manyfolk.core.arrays import Flags, Ints
-from manyfolk.predictors.backends.local.weights import is_plain
+from manyfolk.predictors.backends.local.weights import is_llama_like
 
 _MOST_BLOCKS = 16
 
 
-class _Slots(DynamicCache):  # type: ignore[misc]
-    """Stores each token's keys and values in the slot `written`, and hands each block the slots `shown` to it."""
+class _SlotCache(DynamicCache):  # type: ignore[misc]
+    """A cache that stores each token's keys and values in the slot `written`, and gives blocks the slots `shown`."""
 
     written: Any
     shown: Any
@@ -39,8 +39,11 @@ class _Slots(DynamicCache):  # type: ignore[misc]
 
 
 class Reader:
+    """Feeds a prefix tree's tokens to a network, keeping their keys and values in a fixed number of slots."""
+
     def __init__(self, module: Any, slots: int) -> None:
-        self._module, self._slots = module, _Slots(slots)
+        self._module = module
+        self._slots = _SlotCache(slots)
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def read(self, tokens: Ints, depths: Ints, slots: Ints, sees: Flags, wanted: Ints, blocks: int) -> Any:
@@ -53,11 +56,13 @@ class Reader:
         grid = np.arange(-(-len(tokens) // width) * width).clip(max=len(tokens) - 1).reshape(-1, width)
         shown, visible = _narrowed(sees[grid])
         device, dtype = self._module.device, self._module.dtype
-        self._slots.written, self._slots.shown, ids, positions, rows, seen = (
-            torch.tensor(array, device=device)
-            # A multiplication needs a row, even if none is wanted.
-            for array in (slots[grid.ravel()], shown, tokens[grid], depths[grid], wanted.tolist() or [0], visible)
-        )
+        self._slots.written = torch.tensor(slots[grid.ravel()], device=device)
+        self._slots.shown = torch.tensor(shown, device=device)
+        ids = torch.tensor(tokens[grid], device=device)
+        positions = torch.tensor(depths[grid], device=device)
+        # A multiplication needs a row, even if none is wanted.
+        rows = torch.tensor(wanted.tolist() or [0], device=device)
+        seen = torch.tensor(visible, device=device)
         # An additive mask suits both eager and sdpa attention; a boolean one blocks nothing under eager.
         mask = torch.zeros_like(seen, dtype=dtype).masked_fill(~seen, torch.finfo(dtype).min)[:, None]
         with _finishing_only(self._module, rows, grid.shape):
@@ -68,7 +73,10 @@ class Reader:
 
 
 def blocks_for(depths: Ints) -> int:
-    """Every block gets a copy of its past, so deep tokens are cut into few. A power of two divides a full batch."""
+    """How many blocks to cut a batch into. Each block copies its prefix, so deep tokens get few.
+
+    The number is a power of two, so that it divides a full batch.
+    """
     return 2 ** int(np.log2(np.clip(3 * len(depths) / (depths.max() + 1), 1, _MOST_BLOCKS)))
 
 
@@ -84,7 +92,7 @@ def _narrowed(sees: Flags) -> tuple[Ints, Flags]:
 
 @contextmanager
 def _finishing_only(module: Any, rows: Any, shape: tuple[int, ...]) -> Iterator[None]:
-    """Once the last layer has a token's keys and values, the rest serves only that token's own logits."""
+    """Skips the work after the last layer's attention for all tokens but `rows`, whose logits are wanted."""
 
     def pick(_: Any, inputs: tuple[Any]) -> Any:
         return inputs[0].flatten(0, 1)[None, rows]
@@ -101,7 +109,7 @@ def _finishing_only(module: Any, rows: Any, shape: tuple[int, ...]) -> Iterator[
 
 
 def _after_last_attention(module: Any) -> list[Any]:
-    if not is_plain(module.config):
+    if not is_llama_like(module.config):
         return []
     last = module.model.layers[-1]
     return [last.self_attn.o_proj, last.mlp]

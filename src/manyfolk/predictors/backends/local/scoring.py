@@ -10,14 +10,14 @@ from scipy.special import softmax
 
 from manyfolk.core.arrays import Floats
 from manyfolk.predictors.backends.local.reader import Reader, blocks_for
-from manyfolk.predictors.backends.local.tree import Answers, PrefixTree
+from manyfolk.predictors.backends.local.tree import OptionTokens, PrefixTree
 from manyfolk.predictors.backends.meter import Meter, Spend
 
 Scored = Iterator[dict[int, Floats]]
 
 
-def score_packed(network: Any, requests: Sequence[Answers], meter: Meter, batch_tokens: int) -> Scored:
-    """Walks the tree a batch of nodes at a time, keeping the keys and values of only the path that leads on."""
+def score_packed(network: Any, requests: Sequence[OptionTokens], meter: Meter, batch_tokens: int) -> Scored:
+    """Scores options by walking a prefix tree in batches, keeping only the keys and values that later nodes need."""
     tree = PrefixTree(tokens for request in requests for tokens in request.inputs)
     reads: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     finishes: dict[int, list[int]] = defaultdict(list)
@@ -39,7 +39,8 @@ def score_packed(network: Any, requests: Sequence[Answers], meter: Meter, batch_
         rows, indexes, options, tokens = np.array(taken, dtype=np.int64).reshape(-1, 4).T
         done = [index for node in nodes.tolist() for index in finishes.get(node, ())]
         with meter.spending(Spend(len(done), len(nodes))):
-            depths, sees = tree.depths[nodes], tree.sees(nodes, held) & (held >= 0)
+            depths = tree.depths[nodes]
+            sees = tree.sees(nodes, held) & (held >= 0)
             logits = reader.read(tree.tokens[nodes], depths, slots, sees, wanted, blocks_for(depths))
             likelihoods = logits.log_softmax(-1)[rows, tokens].tolist()
         for index, option, likelihood in zip(indexes, options, likelihoods, strict=True):
@@ -47,8 +48,8 @@ def score_packed(network: Any, requests: Sequence[Answers], meter: Meter, batch_
         yield {index: softmax(totals[index]) for index in done}
 
 
-def score_rows(network: Any, requests: Sequence[Answers], meter: Meter, batch_tokens: int) -> Scored:
-    """Ordinary forward passes, which any architecture can do. Padding goes on the right, where nothing reads it."""
+def score_rows(network: Any, requests: Sequence[OptionTokens], meter: Meter, batch_tokens: int) -> Scored:
+    """Scores options by ordinary forward passes, which any architecture can do. Padding goes on the right."""
     widest = max(sum(map(len, request.inputs)) for request in requests)
     step = max(1, batch_tokens // widest)
     for start in range(0, len(requests), step):
@@ -63,7 +64,7 @@ def score_rows(network: Any, requests: Sequence[Answers], meter: Meter, batch_to
         yield {i: _probabilities(requests[i], likelihoods, first) for i in batch}
 
 
-def _probabilities(request: Answers, likelihoods: dict[tuple[int, ...], Floats], first: int) -> Floats:
+def _probabilities(request: OptionTokens, likelihoods: dict[tuple[int, ...], Floats], first: int) -> Floats:
     totals = [
         sum(float(likelihoods[tokens[:-1]][at - 1 - first, tokens[at]]) for at in range(request.start, len(tokens)))
         for tokens in request.sequences

@@ -48,7 +48,7 @@ def fetch_weights(name: str, folder: Path) -> Path:
 
 
 def revision(name: str, folder: Path) -> str:
-    """Changes whenever the weights may have."""
+    """An identifier of a model's files, which changes whenever the weights may have."""
     if not Path(name).is_dir():
         return folder.name
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]

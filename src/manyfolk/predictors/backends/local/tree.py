@@ -15,7 +15,7 @@ def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
 
 
 @dataclass(frozen=True)
-class Answers:
+class OptionTokens:
     """One prompt, continued by each of its options just far enough to tell that option from the others.
 
     Scoring the rest of an option would only penalise the long ones: once begun, it is copied from the question.
@@ -26,7 +26,7 @@ class Answers:
     """The first position at which the sequences differ."""
 
     @classmethod
-    def of(cls, whole: Sequence[Sequence[int]]) -> "Answers":
+    def of(cls, whole: Sequence[Sequence[int]]) -> "OptionTokens":
         shared = [[shared_length(a, b) for j, b in enumerate(whole) if j != i] for i, a in enumerate(whole)]
         cut = tuple(tuple(tokens[: max(lengths) + 1]) for tokens, lengths in zip(whole, shared, strict=True))
         return cls(cut, min(shared[0]))
@@ -38,7 +38,7 @@ class Answers:
 
 
 class PrefixTree:
-    """Nodes are numbered depth first, so a node's descendants are the run of numbers that follows it."""
+    """A tree of tokens, numbered depth first, so that a node's descendants are the run of numbers after it."""
 
     def __init__(self, sequences: Iterable[Tokens]) -> None:
         tokens: list[int] = []
@@ -53,7 +53,8 @@ class PrefixTree:
             path = path[:shared] + list(range(len(tokens), len(tokens) + len(sequence) - shared))
             tokens += sequence[shared:]
             depths += range(shared, len(sequence))
-            self.paths[sequence], previous = path, sequence
+            self.paths[sequence] = path
+            previous = sequence
         self.tokens = np.array(tokens, dtype=np.int64)
         self.depths = np.array(depths, dtype=np.int64)
         self._ends = np.array([ends.get(node, len(tokens)) for node in range(len(tokens))], dtype=np.int64)

@@ -13,14 +13,15 @@ from manyfolk.predictors.backends.local.integers import IntegerMLP
 from manyfolk.predictors.backends.local.source import weight_files
 
 
-def is_plain(config: Any) -> bool:
-    """Families that are built like Llama and only ever call their linear layers, so that those may be replaced."""
+def is_llama_like(config: Any) -> bool:
+    """Whether a network is built like Llama and only ever calls its linear layers, so that those may be replaced."""
     return config.model_type in {"llama", "mistral", "qwen2", "qwen3", "smollm3", "phi3", "gemma3_text", "olmo2"}
 
 
 def load(folder: Path, hardware: Hardware) -> Any:
-    config, dtype = AutoConfig.from_pretrained(folder, trust_remote_code=False), getattr(torch, hardware.dtype)
-    if not (is_plain(config) and can_prepack(hardware)) or hasattr(config, "quantization_config"):
+    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    dtype = getattr(torch, hardware.dtype)
+    if not (is_llama_like(config) and can_prepack(hardware)) or hasattr(config, "quantization_config"):
         return AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, use_safetensors=True, trust_remote_code=False)
     # transformers would map the files, whose pages then stay in memory beside the prepacked copy.
     weights: dict[str, torch.Tensor] = {}
@@ -34,8 +35,9 @@ def load(folder: Path, hardware: Hardware) -> Any:
     return module
 
 
-def fit(module: Any, hardware: Hardware) -> None:
-    if not is_plain(module.config):
+def optimise(module: Any, hardware: Hardware) -> None:
+    """Replaces a Llama-like network's linear layers with faster or more precise ones for this hardware."""
+    if not is_llama_like(module.config):
         return
     if module.dtype == torch.bfloat16:
         module.lm_head = FullPrecisionHead(module.lm_head)
@@ -66,7 +68,7 @@ class PrepackedLinear(torch.nn.Module):  # type: ignore[misc]
 
 
 class FullPrecisionHead(torch.nn.Module):  # type: ignore[misc]
-    """In bfloat16 a logit near 20 moves in steps of 0.125, which is three points of probability."""
+    """The output layer in float32. In bfloat16 a logit near 20 moves in steps of three points of probability."""
 
     def __init__(self, linear: Any) -> None:
         super().__init__()

@@ -1,5 +1,6 @@
 """Batched text generation: packed as a prefix tree, or in plain rows."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 import torch
 from transformers import GenerationConfig
 
+from manyfolk.predictors.backends.local.generation import Generation
 from manyfolk.predictors.backends.local.hardware import HELD_BATCHES
 from manyfolk.predictors.backends.local.reader import Reader, blocks_for
-from manyfolk.predictors.backends.local.reply import Reply
 from manyfolk.predictors.backends.local.tree import PrefixTree, Tokens, shared_length
 from manyfolk.predictors.backends.meter import Meter, Spend
 
@@ -17,7 +18,9 @@ _BATCH_TOKENS_PER_REPLY = 16
 _REPLIES_IN_A_BLOCK = 4
 
 
-def write(network: Any, replies: Sequence[Reply], meter: Meter, batch_tokens: int, packed: bool) -> Iterator[list[int]]:
+def write(
+    network: Any, replies: Sequence[Generation], meter: Meter, batch_tokens: int, packed: bool
+) -> Iterator[list[int]]:
     """Yields the places of the replies as they are finished."""
     for places in _batches(replies, batch_tokens, packed):
         batch = [replies[place] for place in places]
@@ -31,8 +34,8 @@ def write(network: Any, replies: Sequence[Reply], meter: Meter, batch_tokens: in
         yield places
 
 
-def _batches(replies: Sequence[Reply], batch_tokens: int, packed: bool) -> Iterator[list[int]]:
-    """Prompts that begin alike go together, or in plain rows those of like length, for as many as memory holds."""
+def _batches(replies: Sequence[Generation], batch_tokens: int, packed: bool) -> Iterator[list[int]]:
+    """Groups replies into batches that fit in memory: by shared beginnings if packed, and otherwise by length."""
     order = sorted(
         range(len(replies)), key=lambda place: (0 if packed else len(replies[place].read), replies[place].read)
     )
@@ -40,39 +43,46 @@ def _batches(replies: Sequence[Reply], batch_tokens: int, packed: bool) -> Itera
     previous: Tokens = ()
     held = 0
     for place in order:
-        read, whole = replies[place].read, len(replies[place].read) + replies[place].prompt.max_tokens
-        held += whole - packed * shared_length(previous, read)
+        read = replies[place].read
+        whole = len(read) + replies[place].prompt.max_tokens
+        shared = shared_length(previous, read) if packed else 0
+        held += whole - shared
         if places and (held > HELD_BATCHES * batch_tokens or len(places) >= batch_tokens / _BATCH_TOKENS_PER_REPLY):
             yield places
-            places, held = [], whole
+            places = []
+            held = whole
         places.append(place)
         previous = read
     yield places
 
 
-def _most_tokens(batch: Sequence[Reply], packed: bool) -> int:
+def _most_tokens(batch: Sequence[Generation], packed: bool) -> int:
     lengths = [reply.prompt.max_tokens for reply in batch]
     if packed:
         return len(PrefixTree(reply.read for reply in batch)) + sum(lengths)
     return len(batch) * (max(len(reply.read) for reply in batch) + max(lengths))
 
 
-def _write_packed(network: Any, batch: Sequence[Reply], batch_tokens: int) -> int:
-    """Shared beginnings are read and held once, and a reply leaves the batch as it ends. Returns the tokens used."""
+def _write_packed(network: Any, batch: Sequence[Generation], batch_tokens: int) -> int:
+    """Writes a batch of replies, reading their shared beginnings once, and returns the number of tokens used."""
     tree = PrefixTree(reply.read for reply in batch)
     slots = _most_tokens(batch, packed=True)
-    reader, every = Reader(network, slots), np.arange(len(tree))
+    reader = Reader(network, slots)
+    every = np.arange(len(tree))
     ends = np.array([tree.paths[reply.read][-1] for reply in batch])
     for nodes in tree.batches(batch_tokens):
-        rows, depths = np.flatnonzero(np.isin(ends, nodes)), tree.depths[nodes]
+        rows = np.flatnonzero(np.isin(ends, nodes))
+        depths = tree.depths[nodes]
         wanted, order = np.unique(ends[rows] - nodes[0], return_inverse=True)
         logits = reader.read(tree.tokens[nodes], depths, nodes, tree.sees(nodes, every), wanted, blocks_for(depths))
         for row, scores in zip(rows.tolist(), logits[order], strict=True):
             batch[row].draw(scores)
 
-    sees, filled = np.pad(tree.sees(ends, every), [(0, 0), (0, slots - len(tree))]), len(tree)
+    sees = np.pad(tree.sees(ends, every), [(0, 0), (0, slots - len(tree))])
+    filled = len(tree)
     while going := [row for row, reply in enumerate(batch) if not reply.finished]:
-        places, blocks = np.arange(len(going)), -(-len(going) // _REPLIES_IN_A_BLOCK)
+        places = np.arange(len(going))
+        blocks = math.ceil(len(going) / _REPLIES_IN_A_BLOCK)
         tokens = np.array([batch[row].written[-1] for row in going])
         depths = sees[going].sum(axis=1)
         sees[going, filled + places] = True
@@ -83,8 +93,8 @@ def _write_packed(network: Any, batch: Sequence[Reply], batch_tokens: int) -> in
     return len(tree) + sum(len(reply.written) for reply in batch)
 
 
-def _write_rows(network: Any, batch: Sequence[Reply]) -> int:
-    """The library's own loop, which any architecture can do, with our draws and stopping. Returns the tokens used."""
+def _write_rows(network: Any, batch: Sequence[Generation]) -> int:
+    """Writes a batch with transformers' own loop, which suits any architecture, and returns the tokens used."""
 
     def drawn(_: Any, logits: Any) -> Any:
         for reply, scores in zip(batch, logits, strict=True):
@@ -96,7 +106,8 @@ def _write_rows(network: Any, batch: Sequence[Reply]) -> int:
     def finished(*_: Any, **__: Any) -> Any:
         return torch.tensor([reply.finished for reply in batch], device=network.device)
 
-    width, longest = max(len(reply.read) for reply in batch), max(reply.prompt.max_tokens for reply in batch)
+    width = max(len(reply.read) for reply in batch)
+    longest = max(reply.prompt.max_tokens for reply in batch)
     padded = torch.tensor([[-1] * (width - len(reply.read)) + [*reply.read] for reply in batch], device=network.device)
     output = network.generate(
         input_ids=padded.clamp(min=0),

@@ -14,7 +14,7 @@ from manyfolk.core.folders import config_folder
 
 @dataclass(frozen=True)
 class Approval:
-    """Leave to send one thing to one server: the key in a `variable`, or the rows of the file with a `digest`."""
+    """Permission to send a server one thing: the key in a `variable`, or the rows of the file with a `digest`."""
 
     server: str
     variable: str | None = None
@@ -42,7 +42,10 @@ def read_approvals() -> list[Approval]:
 
 
 def change_approvals(added: Iterable[Approval] = (), withdrawn: Iterable[Approval] = ()) -> None:
-    added, withdrawn, file = list(added), set(withdrawn), approvals_file()
+    """Adds approvals to the user's record and withdraws others, under a lock."""
+    added = list(added)
+    withdrawn = set(withdrawn)
+    file = approvals_file()
     if not withdrawn and set(added) <= set(read_approvals()):
         return
     try:

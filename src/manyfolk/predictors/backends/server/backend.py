@@ -10,43 +10,44 @@ from manyfolk.core.errors import InputError
 from manyfolk.predictors.backends.meter import Meter, Spend
 from manyfolk.predictors.backends.protocol import Choice, Missing, Probabilities, Prompt, Quote
 from manyfolk.predictors.backends.server import conversations, costs, prompts
-from manyfolk.predictors.backends.server.dialect import Dialect, recall, remember
-from manyfolk.predictors.backends.server.dispatch import Dispatch
+from manyfolk.predictors.backends.server.dialect import Dialect, load_dialect, save_dialect
+from manyfolk.predictors.backends.server.dispatch import Dispatcher
 from manyfolk.predictors.backends.server.endpoints import Endpoints
-from manyfolk.predictors.backends.server.exchange import Answer, Conversation
-from manyfolk.predictors.backends.server.probe import Probe
+from manyfolk.predictors.backends.server.exchange import Answer, ServerConversation
+from manyfolk.predictors.backends.server.probe import ServerProbe
 from manyfolk.predictors.backends.server.retry import Rejected
 from manyfolk.predictors.backends.server.settings import ServerSettings
 
-# For one request. Only a run can tell, so estimates assume a wide range.
+# How long one request may take. Only a run can tell, so estimates assume a wide range.
 _QUICK_SECONDS, _SLOW_SECONDS = 0.2, 3.0
-_FEW_LANES = 8
+_LOW_CONCURRENCY = 8
 
 
 class ServerModel:
-    """Call `connect` before `identity`, `choose` or `write`."""
+    """A model on a server. Call `connect` before `identity`, `choose` or `write`."""
 
     def __init__(
-        self, settings: ServerSettings, notes_folder: Path, say: Callable[[str], None] = lambda text: None
+        self, settings: ServerSettings, dialects_folder: Path, say: Callable[[str], None] = lambda text: None
     ) -> None:
-        self._settings, self._say = settings, say
+        self._settings = settings
+        self._say = say
         # The first address stands for all, so that adding or losing another keeps the cached answers.
         self._address = settings.server[0]
         digest = hashlib.sha256(json.dumps([self._address, settings.name, settings.read]).encode()).hexdigest()
-        self._note = notes_folder / f"server-{digest[:16]}.json"
-        self._remembered = recall(self._note)
+        self._dialect_file = dialects_folder / f"server-{digest[:16]}.json"
+        self._known_dialect = load_dialect(self._dialect_file)
 
     def connect(self, meter: Meter) -> None:
-        """Probe the server, unless an earlier run has."""
+        """Probes the server for what it accepts, unless an earlier run has."""
         if meter.budget.dollars is not None and self._settings.price is None:
             raise InputError(
                 "A cap on dollars needs the model's price: add `price: {input: 0.5, output: 2}`, "
                 "in dollars per million tokens.",
                 key=("model", "price"),
             )
-        if self._remembered is None:
-            self._remembered = Probe(self._endpoints, meter).run()
-            remember(self._remembered, self._note)
+        if self._known_dialect is None:
+            self._known_dialect = ServerProbe(self._endpoints, meter).run()
+            save_dialect(self._known_dialect, self._dialect_file)
 
     def identity(self) -> dict[str, str]:
         return {
@@ -76,9 +77,9 @@ class ServerModel:
             request = next(conversations.write(prompt, self._possible_dialects()[0]))
             ranges.append((costs.least(request, self._settings.price), costs.most(request, self._settings.price)))
         least, most = (sum((ends[end] for ends in ranges), Spend()) for end in (0, 1))
-        lanes = self._settings.concurrency * len(self._settings.server)
-        slowest = most.prompts * _SLOW_SECONDS / min(lanes, _FEW_LANES)
-        return Quote(least, most, least.prompts * _QUICK_SECONDS / lanes, slowest)
+        concurrency = self._settings.concurrency * len(self._settings.server)
+        slowest = most.prompts * _SLOW_SECONDS / min(concurrency, _LOW_CONCURRENCY)
+        return Quote(least, most, least.prompts * _QUICK_SECONDS / concurrency, slowest)
 
     def cost_range(self, choice: Choice) -> tuple[Spend, Spend]:
         """The least and the most that one choice can cost, retries aside. It makes no request."""
@@ -90,27 +91,33 @@ class ServerModel:
         )
 
     def _dispatch(
-        self, kind: str, places: list[int], talk: Callable[[int], Conversation[Answer | Missing]], meter: Meter
+        self,
+        kind: str,
+        places: list[int],
+        converse: Callable[[int], ServerConversation[Answer | Missing]],
+        meter: Meter,
     ) -> Iterator[dict[int, Answer | Missing]]:
         if not places:
             return  # With nothing to ask, no key is needed.
         try:
-            yield from Dispatch(((place, talk(place)) for place in places), kind, self._endpoints, meter)
+            yield from Dispatcher(((place, converse(place)) for place in places), kind, self._endpoints, meter)
         except Rejected as rejection:
-            raise Rejected(f"{rejection} If the server has changed, delete {self._note} to probe it again.") from None
+            raise Rejected(
+                f"{rejection} If the server has changed, delete {self._dialect_file} to probe it again."
+            ) from None
 
     def _possible_dialects(self) -> list[Dialect]:
-        if self._remembered:
-            return [self._remembered]
+        if self._known_dialect:
+            return [self._known_dialect]
         if self._settings.read == "auto":
             return [Dialect(), Dialect(carries_on=True), Dialect(read="stated"), Dialect(read="samples")]
         return [Dialect(read=self._settings.read)]
 
     @property
     def _dialect(self) -> Dialect:
-        if self._remembered is None:
+        if self._known_dialect is None:
             raise RuntimeError("Call connect() first.")
-        return self._remembered
+        return self._known_dialect
 
     @cached_property
     def _endpoints(self) -> Endpoints:
@@ -121,5 +128,5 @@ class ServerModel:
 
 
 def _in_prefix_order(texts: Sequence[tuple[str, ...]]) -> list[int]:
-    """Sorted, each prompt shares the longest start that it can with the one before, which a server has just cached."""
+    """The texts' indexes in sorted order, so that each prompt starts like one that the server has just cached."""
     return sorted(range(len(texts)), key=texts.__getitem__)

@@ -20,7 +20,7 @@ from pydantic import ValidationError
 
 from manyfolk.core.errors import InputError
 from manyfolk.core.loopback import is_loopback
-from manyfolk.predictors.backends.server.exchange import Reply, Request
+from manyfolk.predictors.backends.server.exchange import ChatReply, ChatRequest
 from manyfolk.predictors.backends.server.failures import Failure, Fault, Outcome, asked_wait, diagnose
 from manyfolk.predictors.backends.server.settings import ServerSettings
 
@@ -30,7 +30,7 @@ _IDLE_SECONDS = 2
 
 
 class Client:
-    """Its event loop has a thread of its own, so that it also works in a notebook, where one is already running."""
+    """An HTTP client whose event loop has its own thread, so that it also works inside a notebook's loop."""
 
     def __init__(self, settings: ServerSettings) -> None:
         self._settings = settings
@@ -43,8 +43,8 @@ class Client:
         self._session = asyncio.run_coroutine_threadsafe(self._open(), self._loop).result()
         weakref.finalize(self, _close, self._session, self._loop)
 
-    def send(self, address: str, request: Request) -> Future[Outcome]:
-        """Returns at once. Cancelling the future hangs up, on which most servers stop work."""
+    def send(self, address: str, request: ChatRequest) -> Future[Outcome]:
+        """Starts a request and returns at once. Cancelling the future hangs up, on which most servers stop work."""
         messages = [{"role": message.role, "content": message.content} for message in request.messages]
         body = json.dumps({"model": self._settings.name, "messages": messages, **request.parameters})
         return asyncio.run_coroutine_threadsafe(self._timed(address, body.encode()), self._loop)
@@ -63,8 +63,9 @@ class Client:
         started = time.monotonic()
         return Outcome(await self._post(address, body), time.monotonic() - started)
 
-    async def _post(self, address: str, body: bytes) -> Reply | Failure:
-        url, proxy = f"{address}/chat/completions", self._proxies[address]
+    async def _post(self, address: str, body: bytes) -> ChatReply | Failure:
+        url = f"{address}/chat/completions"
+        proxy = self._proxies[address]
         try:
             # A redirect would take the key to an address that the study does not name.
             async with self._session.post(url, data=body, proxy=proxy, allow_redirects=False) as response:
@@ -81,7 +82,7 @@ class Client:
         except (aiohttp.ClientError, OSError):
             return Failure(Fault.BROKEN, "the connection dropped", maybe_billed=True)
 
-    def _read(self, response: aiohttp.ClientResponse, text: str) -> Reply | Failure:
+    def _read(self, response: aiohttp.ClientResponse, text: str) -> ChatReply | Failure:
         if response.status >= 300:
             return self._failure(response, text, response.status)
         body = _json(text)
@@ -92,7 +93,7 @@ class Client:
             case {"error": dict() | str()} | {"choices": [{"finish_reason": "error"}]}:
                 return self._failure(response, text, 500)
         try:
-            return Reply.model_validate(body)
+            return ChatReply.model_validate(body)
         except ValidationError:
             fault = Fault.BROKEN if isinstance(body, dict) and "choices" in body else Fault.NOT_AN_API
             return Failure(fault, "the reply is not a chat completion", maybe_billed=True)
@@ -100,7 +101,7 @@ class Client:
     def _failure(self, response: aiohttp.ClientResponse, text: str, status: int) -> Failure:
         fault = diagnose(status, text)
         # Servers quote parts of a bad key, which no search for the whole key would find.
-        detail = f"HTTP {status}" if fault is Fault.BAD_KEY else f"HTTP {status}: {self._quote(_complaint(text))}"
+        detail = f"HTTP {status}" if fault is Fault.BAD_KEY else f"HTTP {status}: {self._quote(_error_message(text))}"
         return Failure(fault, detail, maybe_billed=response.status < 300, wait=asked_wait(response.headers))
 
     def _quote(self, text: str) -> str:
@@ -118,7 +119,7 @@ def _close(session: aiohttp.ClientSession, loop: asyncio.AbstractEventLoop) -> N
 
 
 def _allow_sockets(count: int) -> None:
-    """macOS lets a process open only 256 files until it asks for more."""
+    """Raises the limit on open files, which macOS sets at only 256."""
     if sys.platform != "win32":
         import resource
 
@@ -153,7 +154,7 @@ def _json(text: str) -> Any:
     return None
 
 
-def _complaint(body: str) -> str:
+def _error_message(body: str) -> str:
     match _json(body):
         case {"error": {"message": str(text)}} | {"error": str(text)} | {"message": str(text)} | {"detail": str(text)}:
             return text

@@ -8,8 +8,8 @@ _SLOWDOWN = 3
 _HARMLESS_SECONDS = 2.0
 
 
-class Pace:
-    """By Little's law, requests in flight = throughput × latency.
+class ConcurrencyWindow:
+    """The number of requests to keep in flight, which by Little's law is throughput × latency.
 
     The window is what would bring latency to its target if throughput rose no further. So it keeps growing on a server
     that works in parallel, and leaves only a short queue at one that does not.
@@ -17,11 +17,12 @@ class Pace:
 
     def __init__(self, most: int, timeout: float) -> None:
         self.window: float = min(FIRST_WINDOW, most)
-        self._most, self._timeout = most, timeout
+        self._most = most
+        self._timeout = timeout
         self._seconds_alone = self._seconds = self._load = 0.0
 
     def note(self, load: int, seconds: float) -> None:
-        """A reply took these seconds, and its request was sent as one of `load`."""
+        """Updates the window for a reply that took these seconds, and was sent with `load` requests in flight."""
         if load == 1 or not self._seconds_alone:
             self._seconds_alone = _smoothed(self._seconds_alone, seconds, 0.5)
         self._seconds = _smoothed(self._seconds, max(seconds, 1e-6), 0.2)

@@ -1,4 +1,4 @@
-"""Decides whether a key, or a file's rows, may go to a server. A study is someone's text, and has no say in it."""
+"""Decides whether a key, or a file's rows, may go to a server. Only the user can approve that, never a study file."""
 
 import shlex
 import sys
@@ -35,7 +35,7 @@ PROVIDERS = (
 
 @dataclass(frozen=True)
 class DataFile:
-    """A file whose rows reach the model. It is known by its contents, so that other rows in its place are asked for."""
+    """A file whose rows reach the model. It is known by its contents, so changed rows need a new approval."""
 
     path: Path
     recorded_digest: str | None = None
@@ -48,7 +48,7 @@ class DataFile:
 
 
 def require_approval(settings: str | ServerSettings, files: Sequence[DataFile]) -> None:
-    """Returns only if the key and the rows may go to every address. It asks at a terminal, and connects to nothing."""
+    """Raises unless the key and the rows may go to every address. It asks at a terminal, and connects to nothing."""
     if not isinstance(settings, ServerSettings):
         return
     needed = [Approval(address, settings.key) for address in settings.server if settings.key]

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from manyfolk.predictors.backends.begun import begun
+from manyfolk.predictors.backends.prefill import prefilled
 from manyfolk.predictors.backends.protocol import Choice, Message, Missing, Probabilities, Prompt
 from manyfolk.predictors.backends.server import logprobs, parsing, prompts
 from manyfolk.predictors.backends.server.dialect import Dialect
-from manyfolk.predictors.backends.server.exchange import Answer, Completion, Conversation, Reply, Request
+from manyfolk.predictors.backends.server.exchange import Answer, ChatReply, ChatRequest, Completion, ServerConversation
 from manyfolk.predictors.backends.server.retry import REFUSED, Rejected
 
 TRIES = 3
@@ -17,19 +17,21 @@ SAMPLES = 20
 _EMPTY = Missing("the reply is empty")
 
 
-def choose(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+def choose(choice: Choice, dialect: Dialect) -> ServerConversation[Probabilities | Missing]:
+    """The conversation that gets a choice's probabilities, in the way that the server's dialect allows."""
     if dialect.read == "samples":
         return _sampled(choice, dialect)
-    if dialect.read == "stated" or (form := logprobs.form_for(choice.options)) == "stated":
+    form = "stated" if dialect.read == "stated" else logprobs.form_for(choice.options)
+    if form == "stated":
         return _stated(choice, dialect)
     return _scored(choice, form, dialect)
 
 
-def write(prompt: Prompt, dialect: Dialect) -> Conversation[str | Missing]:
+def write(prompt: Prompt, dialect: Dialect) -> ServerConversation[str | Missing]:
     messages = prompts.for_text(prompt)
     limit = prompt.max_tokens + 2 * len(prompt.lead.split())
 
-    def request(attempt: int) -> Request:
+    def request(attempt: int) -> ChatRequest:
         return dialect.request(messages, limit, temperature=prompt.temperature, seed=(prompt.seed + attempt) % 2**31)
 
     def read(completion: Completion) -> str | Missing:
@@ -38,20 +40,20 @@ def write(prompt: Prompt, dialect: Dialect) -> Conversation[str | Missing]:
     return _until_usable(request, read)
 
 
-def scoring_request(choice: Choice, form: prompts.Form, dialect: Dialect) -> Request:
-    messages = begun(choice) if dialect.carries_on and form == "words" else prompts.for_choice(choice, form)
+def scoring_request(choice: Choice, form: prompts.Form, dialect: Dialect) -> ChatRequest:
+    messages = prefilled(choice) if dialect.carries_on and form == "words" else prompts.for_choice(choice, form)
     return scoring(messages, dialect)
 
 
-def scoring(messages: tuple[Message, ...], dialect: Dialect) -> Request:
-    # Unless the reply is begun, the answer may follow a quote mark or two.
+def scoring(messages: tuple[Message, ...], dialect: Dialect) -> ChatRequest:
+    # Unless the reply is prefilled, the answer may follow a quote mark or two.
     limit = 1 if messages[-1].role == "assistant" else 3
     # Some servers report logprobs after temperature, and 1 leaves them as they are.
     return dialect.request(messages, limit, temperature=1, logprobs=True, top_logprobs=dialect.top_logprobs)
 
 
-def single(request: Request) -> Conversation[Reply]:
-    """A blank reply is the server's slip and not the model's answer, so the very same request is made again."""
+def single(request: ChatRequest) -> ServerConversation[ChatReply]:
+    """Gets the reply to one request, repeating the request while the server sends a blank reply."""
     for _ in range(BLANK_TRIES):
         reply = yield request
         if not _is_blank(request, reply):
@@ -59,7 +61,7 @@ def single(request: Request) -> Conversation[Reply]:
     return reply
 
 
-def _is_blank(request: Request, reply: Reply) -> bool:
+def _is_blank(request: ChatRequest, reply: ChatReply) -> bool:
     completion = reply.first
     if completion.refused:
         return False
@@ -69,10 +71,11 @@ def _is_blank(request: Request, reply: Reply) -> bool:
     return "logprobs" in request.parameters and not any(token.top_logprobs for token in completion.tokens)
 
 
-def _scored(choice: Choice, form: prompts.Form, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+def _scored(choice: Choice, form: prompts.Form, dialect: Dialect) -> ServerConversation[Probabilities | Missing]:
     for _ in range(TRIES):
         labels = choice.options if form == "words" else [str(place + 1) for place in range(len(choice.options))]
-        reply = yield from single(request := scoring_request(choice, form, dialect))
+        request = scoring_request(choice, form, dialect)
+        reply = yield from single(request)
         completion = reply.first
         if _is_blank(request, reply):
             if completion.text:
@@ -81,13 +84,15 @@ def _scored(choice: Choice, form: prompts.Form, dialect: Dialect) -> Conversatio
         answer = _unusable(completion) or logprobs.read(completion, labels)
         if not isinstance(answer, Missing):
             break
-        # This tokenizer starts two of the words alike.
-        if answer is logprobs.AMBIGUOUS and (form := logprobs.form_without_words(choice.options)) == "stated":
-            return (yield from _stated(choice, dialect))
+        if answer is logprobs.AMBIGUOUS:
+            # This tokenizer starts two of the words alike.
+            form = logprobs.form_without_words(choice.options)
+            if form == "stated":
+                return (yield from _stated(choice, dialect))
     return answer
 
 
-def _stated(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+def _stated(choice: Choice, dialect: Dialect) -> ServerConversation[Probabilities | Missing]:
     messages = prompts.for_choice(choice, "stated")
     limit = 32 + sum(len(option.encode()) + 8 for option in choice.options)
     return _until_usable(
@@ -97,7 +102,7 @@ def _stated(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Mi
     )
 
 
-def _sampled(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | Missing]:
+def _sampled(choice: Choice, dialect: Dialect) -> ServerConversation[Probabilities | Missing]:
     messages = prompts.for_choice(choice, "words")
     limit = 8 + max(len(option.encode()) for option in choice.options)
     named: list[int | None] = []
@@ -114,10 +119,11 @@ def _sampled(choice: Choice, dialect: Dialect) -> Conversation[Probabilities | M
 
 
 def _until_usable(
-    request: Callable[[int], Request], read: Callable[[Completion], Answer | Missing]
-) -> Conversation[Answer | Missing]:
+    request: Callable[[int], ChatRequest], read: Callable[[Completion], Answer | Missing]
+) -> ServerConversation[Answer | Missing]:
     for attempt in range(TRIES):
-        reply = yield from single(sent := request(attempt))
+        sent = request(attempt)
+        reply = yield from single(sent)
         if _is_blank(sent, reply):
             return _EMPTY
         answer = _unusable(reply.first) or read(reply.first)

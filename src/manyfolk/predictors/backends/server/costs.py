@@ -1,32 +1,34 @@
 """What a request can cost, and what it did."""
 
 from manyfolk.predictors.backends.meter import Spend
-from manyfolk.predictors.backends.server.exchange import Reply, Request
+from manyfolk.predictors.backends.server.exchange import ChatReply, ChatRequest
 from manyfolk.predictors.backends.server.settings import Price
 
 
-def most(request: Request, price: Price | None, times: int = 1) -> Spend:
+def most(request: ChatRequest, price: Price | None, times: int = 1) -> Spend:
+    """The most that a request can cost, if it is sent this many `times`."""
     return _spend(request.most_input, request.most_output, price, times)
 
 
-def least(request: Request, price: Price | None, times: int = 1) -> Spend:
+def least(request: ChatRequest, price: Price | None, times: int = 1) -> Spend:
+    """The least that a request can cost, if it is sent this many `times`."""
     return _spend(_words(request), request.parameters.get("n", 1), price, times)
 
 
-def actual(request: Request, reply: Reply, price: Price | None) -> Spend:
+def actual(request: ChatRequest, reply: ChatReply, price: Price | None) -> Spend:
     """The reported usage, or the upper bound where the server reports none."""
     if reply.input_tokens is None or reply.output_tokens is None:
         return most(request, price)
     return _spend(reply.input_tokens, reply.output_tokens, price)
 
 
-def was_truncated(request: Request, reply: Reply) -> bool:
+def was_truncated(request: ChatRequest, reply: ChatReply) -> bool:
     """Whether the server read clearly fewer tokens than the prompt has words, as when Ollama cuts one silently."""
     # No context is under 1,000 tokens: a count that small has left out a cached prefix.
     return 1000 <= (reply.input_tokens or 0) < 0.9 * _words(request)
 
 
-def _words(request: Request) -> int:
+def _words(request: ChatRequest) -> int:
     return sum(len(message.content.split()) for message in request.messages)
 
 

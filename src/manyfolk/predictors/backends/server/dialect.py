@@ -1,4 +1,4 @@
-"""What one server accepts, as the probe found it, and the note that remembers it."""
+"""What one server accepts, as the probe found it, and the file in which that is saved."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +8,7 @@ from uuid import uuid4
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from manyfolk.predictors.backends.protocol import Message
-from manyfolk.predictors.backends.server.exchange import Request
+from manyfolk.predictors.backends.server.exchange import ChatRequest
 from manyfolk.predictors.backends.server.settings import Reading
 
 # Servers trim the tail by default, which hides rare answers. The last entry is for `transformers serve`.
@@ -26,6 +26,8 @@ _TOKENS_AROUND_A_MESSAGE = 8
 
 
 class Dialect(BaseModel):
+    """The request parameters that one server accepts, and the way to read probabilities from it."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     format: Literal[1] = 1
@@ -38,11 +40,11 @@ class Dialect(BaseModel):
     """Room added to every reply, for a model that cannot be stopped from thinking."""
     top_logprobs: int = 20
     carries_on: bool = False
-    """Whether a reply can be begun for the model."""
+    """Whether the server continues a prefilled reply."""
     added_tokens: int = 512
     """The most that the server adds to a prompt, in its chat template and its own system message."""
 
-    def request(self, messages: tuple[Message, ...], max_tokens: int, **wanted: Any) -> Request:
+    def request(self, messages: tuple[Message, ...], max_tokens: int, **wanted: Any) -> ChatRequest:
         """A request with those of the wanted parameters that this server accepts."""
         limit = max_tokens + self.thinking_tokens
         parameters = {name: value for name, value in (WHOLE_DISTRIBUTION | wanted).items() if name in self.accepts}
@@ -50,31 +52,31 @@ class Dialect(BaseModel):
             parameters |= CARRY_ON
         # No tokenizer makes more than one token of a byte.
         text_tokens = sum(len(message.content.encode()) + _TOKENS_AROUND_A_MESSAGE for message in messages)
-        return Request(
+        return ChatRequest(
             messages,
             parameters | self.thinking_switch | {self.limit_field: limit},
             most_input=text_tokens + self.added_tokens,
             most_output=limit * parameters.get("n", 1),
         )
 
-    def but(self, **changes: Any) -> "Dialect":
+    def replaced(self, **changes: Any) -> "Dialect":
         return self.model_copy(update=changes)
 
     def accepting(self, *names: str) -> "Dialect":
-        return self.but(accepts=(*self.accepts, *names))
+        return self.replaced(accepts=(*self.accepts, *names))
 
 
-def recall(note: Path) -> Dialect | None:
-    """The remembered dialect. A damaged note, or one of another format, only costs a new probe."""
+def load_dialect(file: Path) -> Dialect | None:
+    """The saved dialect, or None if its file is absent, damaged or of another format. That only costs a new probe."""
     with suppress(OSError, ValidationError):
-        dialect = Dialect.model_validate_json(note.read_bytes())
+        dialect = Dialect.model_validate_json(file.read_bytes())
         if dialect.model_fields_set == set(Dialect.model_fields):
             return dialect
     return None
 
 
-def remember(dialect: Dialect, note: Path) -> None:
-    note.parent.mkdir(parents=True, exist_ok=True)
-    draft = note.with_suffix(f".{uuid4().hex}.tmp")  # Two runs may share the folder.
+def save_dialect(dialect: Dialect, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(f".{uuid4().hex}.tmp")  # Two runs may share the folder.
     draft.write_text(dialect.model_dump_json(indent=2), encoding="utf-8")
-    draft.replace(note)
+    draft.replace(file)

@@ -1,4 +1,4 @@
-"""Carries many conversations at once, under the meter's caps.
+"""Runs many conversations with a server at once, under the meter's caps.
 
 The client's thread only does HTTP. The caller's thread does all the rest, so nothing here needs a lock.
 """
@@ -15,10 +15,9 @@ from typing import Generic
 from manyfolk.core.errors import RunStopped
 from manyfolk.predictors.backends.meter import CapReached, Meter, Spend
 from manyfolk.predictors.backends.protocol import Missing
-from manyfolk.predictors.backends.server import costs
-from manyfolk.predictors.backends.server import retry as patience
-from manyfolk.predictors.backends.server.endpoints import Endpoint, Endpoints, Trip
-from manyfolk.predictors.backends.server.exchange import Answer, Conversation, Reply, Request
+from manyfolk.predictors.backends.server import costs, retry
+from manyfolk.predictors.backends.server.endpoints import Endpoint, Endpoints, SentRequest
+from manyfolk.predictors.backends.server.exchange import Answer, ChatReply, ChatRequest, ServerConversation
 from manyfolk.predictors.backends.server.failures import Failure, Fault, Outcome
 
 # The caller stores each batch on disk, so a reply waits this long for others to join it.
@@ -27,38 +26,46 @@ _GATHERING_SECONDS = 0.02
 
 @dataclass(order=True)
 class _Task(Generic[Answer]):
+    """A conversation's next request, with when it is due and how it has failed so far."""
+
     due: float
     place: int
-    conversation: Conversation[Answer | Missing] = field(compare=False)
-    request: Request = field(compare=False)
+    conversation: ServerConversation[Answer | Missing] = field(compare=False)
+    request: ChatRequest = field(compare=False)
     failures: list[Failure] = field(default_factory=list, compare=False)
     failed_at: Endpoint | None = field(default=None, compare=False)
     reserved: Spend = field(default=Spend(), compare=False)
 
 
-class Dispatch(Generic[Answer]):
-    """Iterate once, for batches of answers by their conversations' places.
+class Dispatcher(Generic[Answer]):
+    """Sends conversations' requests. Iterate over it once, for batches of answers by each conversation's place.
 
-    Nothing takes an answer's place in flight until the caller has had it, so a crash loses at most one window.
+    No new request replaces an answered one until the caller has had the answer, so a crash loses at most one window.
     """
 
     def __init__(
-        self, talks: Iterable[tuple[int, Conversation[Answer | Missing]]], kind: str, endpoints: Endpoints, meter: Meter
+        self,
+        conversations: Iterable[tuple[int, ServerConversation[Answer | Missing]]],
+        kind: str,
+        endpoints: Endpoints,
+        meter: Meter,
     ) -> None:
-        self._kind, self._endpoints, self._meter = kind, endpoints, meter
+        self._kind = kind
+        self._endpoints = endpoints
+        self._meter = meter
         self._price = endpoints.settings.price
-        self._unstarted = (_Task(0, place, talk, next(talk)) for place, talk in talks)
+        self._unstarted = (_Task(0, place, conversation, next(conversation)) for place, conversation in conversations)
         self._next = next(self._unstarted, None)
-        # A task goes from unfunded to waiting (a heap) to in flight, and back to unfunded for its next request.
-        self._unfunded: list[_Task[Answer]] = []
+        # A task goes from unreserved to waiting (a heap) to in flight, and back to unreserved for its next request.
+        self._unreserved: list[_Task[Answer]] = []
         self._waiting: list[_Task[Answer]] = []
-        self._in_flight: dict[Future[Outcome], tuple[_Task[Answer], Trip]] = {}
-        self._landed: SimpleQueue[Future[Outcome]] = SimpleQueue()
+        self._in_flight: dict[Future[Outcome], tuple[_Task[Answer], SentRequest]] = {}
+        self._finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
         self._answers: dict[int, Answer | Missing] = {}
         self._error: BaseException | None = None
 
     def __iter__(self) -> Iterator[dict[int, Answer | Missing]]:
-        """A RunStopped thrown in is raised again, after the answers that were in flight."""
+        """Yields batches of answers. A RunStopped thrown in is raised again, after the answers in flight."""
         try:
             while self._step():
                 if self._answers:
@@ -73,7 +80,7 @@ class Dispatch(Generic[Answer]):
             raise self._error
 
     def _step(self) -> bool:
-        """Returns whether there was anything to wait for, or to hand over."""
+        """Sends what it can and gathers replies. Returns whether there was anything to wait for or hand over."""
         try:
             self._launch()
             if not self._in_flight and (self._error or not self._waiting):
@@ -83,29 +90,30 @@ class Dispatch(Generic[Answer]):
             self._stop(stop)
         except KeyboardInterrupt as interrupt:
             self._error = interrupt
-            self._land_what_is_back()
+            self._finish_all_returned()
             self._abandon()
         return True
 
     def _launch(self) -> None:
         if self._error:
             return
-        self._fund()
+        self._reserve_tasks()
         now = time.monotonic()
         while self._waiting and self._waiting[0].due <= now:
-            if (endpoint := self._endpoints.free(self._kind, self._waiting[0].failed_at)) is None:
+            endpoint = self._endpoints.free(self._kind, self._waiting[0].failed_at)
+            if endpoint is None:
                 return
             task = heapq.heappop(self._waiting)
-            trip, future = self._endpoints.send(endpoint, self._kind, task.request)
-            self._in_flight[future] = task, trip
-            future.add_done_callback(self._landed.put)
+            sent, future = self._endpoints.send(endpoint, self._kind, task.request)
+            self._in_flight[future] = task, sent
+            future.add_done_callback(self._finished.put)
 
-    def _fund(self) -> None:
-        """Conversations under way go first. A new one starts only when none of those is held back by a cap."""
+    def _reserve_tasks(self) -> None:
+        """Reserves budget for the conversations under way, and then for new ones if no cap holds those back."""
         try:
-            while self._unfunded:
-                self._reserve(self._unfunded[-1])
-                self._unfunded.pop()
+            while self._unreserved:
+                self._reserve(self._unreserved[-1])
+                self._unreserved.pop()
             room = self._endpoints.room(self._kind)
             while self._next and len(self._waiting) + len(self._in_flight) < room:
                 self._next.due = time.monotonic()
@@ -125,46 +133,47 @@ class Dispatch(Generic[Answer]):
         # Half of the requests stay in flight, so that the server has work while the batch is stored.
         enough = len(self._in_flight) // 2
         with suppress(Empty):
-            self._land(self._landed.get(timeout=self._seconds_to_next_chance()))
+            self._finish(self._finished.get(timeout=self._seconds_until_next_send()))
             until = time.monotonic() + _GATHERING_SECONDS
             while len(self._in_flight) > enough:
-                self._land(self._landed.get(timeout=max(until - time.monotonic(), 0)))
-        self._land_what_is_back()
+                self._finish(self._finished.get(timeout=max(until - time.monotonic(), 0)))
+        self._finish_all_returned()
 
-    def _land_what_is_back(self) -> None:
-        while not self._landed.empty():
-            self._land(self._landed.get())
+    def _finish_all_returned(self) -> None:
+        while not self._finished.empty():
+            self._finish(self._finished.get())
 
-    def _seconds_to_next_chance(self) -> float:
-        """Until a waiting request might go. It is short, since on Windows a wait is deaf to Ctrl-C."""
+    def _seconds_until_next_send(self) -> float:
+        """The time until a waiting request might be sent. It is kept short, since on Windows a wait ignores Ctrl-C."""
         now = time.monotonic()
         moments = [task.due for task in self._waiting[:1]] + [each.paused_until for each in self._endpoints.all]
         return min([0.1, *(moment - now for moment in moments if moment > now)])
 
-    def _land(self, future: Future[Outcome]) -> None:
+    def _finish(self, future: Future[Outcome]) -> None:
         outcome = future.result()
-        task, trip = self._in_flight.pop(future)
-        self._endpoints.land(trip, outcome)
-        if isinstance(result := outcome.result, Reply):
+        task, sent = self._in_flight.pop(future)
+        self._endpoints.finish(sent, outcome)
+        result = outcome.result
+        if isinstance(result, ChatReply):
             self._advance(task, result)
             self._meter.settle(task.reserved, costs.actual(task.request, result, self._price))
         else:
-            self._recover(task, trip, result)
+            self._recover(task, sent, result)
             cost = costs.most(task.request, self._price) if result.maybe_billed else Spend(prompts=1)
             self._meter.settle(task.reserved, cost)
 
-    def _advance(self, task: _Task[Answer], reply: Reply) -> None:
+    def _advance(self, task: _Task[Answer], reply: ChatReply) -> None:
         if costs.was_truncated(task.request, reply):
-            self._answers[task.place] = patience.TOO_LONG
+            self._answers[task.place] = retry.TOO_LONG
             return
         try:
-            self._unfunded.append(_Task(0, task.place, task.conversation, task.conversation.send(reply)))
+            self._unreserved.append(_Task(0, task.place, task.conversation, task.conversation.send(reply)))
         except StopIteration as finished:
             self._answers[task.place] = finished.value
         except RunStopped as stop:
             self._stop(stop)
 
-    def _recover(self, task: _Task[Answer], trip: Trip, failure: Failure) -> None:
+    def _recover(self, task: _Task[Answer], sent: SentRequest, failure: Failure) -> None:
         endpoints = self._endpoints
         if task.failures and task.failures[-1].at < endpoints.answered_at():
             # A rate limit that lets other requests through is no reason to give up on this one.
@@ -174,28 +183,28 @@ class Dispatch(Generic[Answer]):
         if failure.fault in (Fault.UNREACHABLE, Fault.SILENT):
             untried = not endpoints.any_up() and endpoints.answered_at() < 0
         else:
-            untried = trip.endpoint.answered_at < 0
-        match patience.verdict(task.failures, endpoints.settings, trip.endpoint.address, untried):
+            untried = sent.endpoint.answered_at < 0
+        match retry.decide(task.failures, endpoints.settings, sent.endpoint.address, untried):
             case Missing() as missing:
                 self._answers[task.place] = missing
             case Exception() as error:
                 self._stop(error)
             case None:
                 elsewhere = task.failed_at is None and len(endpoints.all) > 1
-                task.due = time.monotonic() + (0 if elsewhere else patience.seconds_to_wait(task.failures))
-                task.failed_at = trip.endpoint
-                self._unfunded.append(task)
+                task.due = time.monotonic() + (0 if elsewhere else retry.seconds_to_wait(task.failures))
+                task.failed_at = sent.endpoint
+                self._unreserved.append(task)
 
     def _stop(self, error: Exception) -> None:
-        """Send nothing more. The error is raised once the requests in flight have landed."""
+        """Stops sending. The error is raised once the requests in flight have finished."""
         self._error = self._error or error
 
     def _abandon(self) -> None:
         for future in self._in_flight:
             future.cancel()
         while self._in_flight:
-            _, (task, trip) = self._in_flight.popitem()
-            self._endpoints.land(trip, None)
+            _, (task, sent) = self._in_flight.popitem()
+            self._endpoints.finish(sent, None)
             self._meter.settle(task.reserved, costs.most(task.request, self._price))  # The server may still bill it.
         while self._waiting:
             self._meter.settle(self._waiting.pop().reserved, Spend())

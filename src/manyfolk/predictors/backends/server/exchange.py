@@ -11,7 +11,9 @@ from manyfolk.predictors.backends.protocol import Message
 
 
 @dataclass(frozen=True)
-class Request:
+class ChatRequest:
+    """One request for a chat completion, with bounds on what it can cost."""
+
     messages: tuple[Message, ...]
     parameters: dict[str, Any]
     """The body's other fields, in the server's own words."""
@@ -19,26 +21,32 @@ class Request:
     most_output: int
     """Upper bounds on the tokens that the server can bill."""
     planned: int = 1
-    """How many like it the answer still needs. All are reserved at once, so that no cap strands half an answer."""
+    """How many such requests the answer still needs. All are reserved at once, so no cap strands half an answer."""
 
 
 class Alternative(TypedDict):
-    """A reply has dozens. As models of their own, they would cost more than all the rest of a request."""
+    """A likely token with its logprob. It is a plain dict for speed, since a reply has dozens."""
 
     token: str
     logprob: NotRequired[float | None]
 
 
 class Token(BaseModel):
+    """A token of a completion, with the likeliest alternatives in its place."""
+
     token: str
     top_logprobs: list[Alternative] | None = None
 
 
 class _Logprobs(BaseModel):
+    """The `logprobs` field of a completion."""
+
     content: list[Token] | None = None
 
 
 class _Message(BaseModel):
+    """The `message` field of a completion."""
+
     content: str | None = None
     refusal: str | None = None
     reasoning: Any = None
@@ -46,18 +54,22 @@ class _Message(BaseModel):
 
 
 class Completion(BaseModel):
+    """One of the completions in a server's reply."""
+
     message: _Message
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
 
     @property
     def text(self) -> str:
-        """The reply without its thoughts. Some templates open the tag in the prompt, so only its end may appear."""
+        """The text without any <think> block. Some templates open that tag in the prompt, so only its end may show."""
         return (self.message.content or "").rpartition("</think>")[2].partition("<think>")[0].strip()
 
     @property
     def tokens(self) -> list[Token]:
-        return (self.logprobs and self.logprobs.content) or []
+        if self.logprobs is None:
+            return []
+        return self.logprobs.content or []
 
     @property
     def cut_off(self) -> bool:
@@ -69,22 +81,27 @@ class Completion(BaseModel):
 
     @property
     def thought(self) -> bool:
+        """Whether the model reasoned before answering, openly or in hidden tokens."""
         tagged = "think>" in (self.message.content or "")
         hidden = self.cut_off and not self.text
         return tagged or hidden or bool(self.message.reasoning or self.message.reasoning_content)
 
 
 class _OutputDetails(BaseModel):
+    """The breakdown of a reply's output tokens."""
+
     reasoning_tokens: int | None = None
 
 
 class Usage(BaseModel):
+    """The token counts that a server reports for one request."""
+
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     completion_tokens_details: _OutputDetails | None = None
 
 
-class Reply(BaseModel):
+class ChatReply(BaseModel):
     """The parts of a chat completion that are read."""
 
     choices: list[Completion] = Field(min_length=1)
@@ -96,7 +113,9 @@ class Reply(BaseModel):
 
     @property
     def input_tokens(self) -> int | None:
-        return (self.usage and self.usage.prompt_tokens) or None  # Servers that do not count report 0.
+        if self.usage is None:
+            return None
+        return self.usage.prompt_tokens or None  # Servers that do not count report 0.
 
     @property
     def output_tokens(self) -> int | None:
@@ -104,11 +123,11 @@ class Reply(BaseModel):
 
     @property
     def thought(self) -> bool:
-        details = self.usage and self.usage.completion_tokens_details
+        details = self.usage.completion_tokens_details if self.usage else None
         return self.first.thought or bool(details and details.reasoning_tokens)
 
 
 Answer = TypeVar("Answer")
 
-Conversation = Generator[Request, Reply, Answer]
-"""Yields each request, is sent its reply, and returns an answer. Sending, retries and caps are the dispatcher's job."""
+ServerConversation = Generator[ChatRequest, ChatReply, Answer]
+"""A generator that yields requests, is sent their replies, and returns an answer. The dispatcher does the sending."""

@@ -8,20 +8,22 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from manyfolk.predictors.backends.server.exchange import Reply
+from manyfolk.predictors.backends.server.exchange import ChatReply
 
 
 class Fault(Enum):
-    # These may pass with time.
+    """The kinds of failure that a request can meet."""
+
+    # Faults that may pass with time.
     BUSY = auto()
     BROKEN = auto()
     SILENT = auto()
     UNREACHABLE = auto()
     NOT_AN_API = auto()
-    # These concern one prompt.
+    # Faults of one prompt.
     TOO_LONG = auto()
     FILTERED = auto()
-    # These last.
+    # Faults that last.
     BAD_KEY = auto()
     BAD_NAME = auto()
     BAD_ADDRESS = auto()
@@ -41,11 +43,15 @@ class Failure(Exception):
 
 
 class Outcome(NamedTuple):
-    result: Reply | Failure
+    """A request's reply or failure, and how long it took."""
+
+    result: ChatReply | Failure
     seconds: float
 
 
 def diagnose(status: int, body: str) -> Fault:
+    """The kind of failure that an HTTP status and the response's body show."""
+
     def says(pattern: str) -> bool:
         return re.search(pattern, body, re.IGNORECASE) is not None
 

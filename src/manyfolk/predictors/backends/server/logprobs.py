@@ -33,17 +33,18 @@ def form_for(options: tuple[str, ...]) -> Form:
 
 
 def form_without_words(options: tuple[str, ...]) -> Form:
-    """Numbering options that hold numbers would leave it open which number a reply means."""
+    """The form for options that one token cannot tell apart: numbered, unless the options start with numbers."""
     return "stated" if any(_first_word(option)[:1].isdigit() for option in options) else "numbers"
 
 
 def read(completion: Completion, labels: Sequence[str]) -> Probabilities | Missing:
-    """`labels` are what the model was told to reply with: the options, or their numbers."""
+    """The options' probabilities. `labels` are what the model was told to reply with: the options, or their numbers."""
     listed, quoted = _first_tokens(completion)
     if not listed:
         return Missing("the reply names no option")
     words = tuple(map(_first_word, labels))
-    masses, ambiguous = [0.0] * len(words), 0.0
+    masses = [0.0] * len(words)
+    ambiguous = 0.0
     for token, probability in listed:
         match _started_by(token, words):
             case [only]:
@@ -68,7 +69,7 @@ def read(completion: Completion, labels: Sequence[str]) -> Probabilities | Missi
 def _first_tokens(completion: Completion) -> tuple[list[tuple[str, float]], float]:
     """The alternatives where the answer starts, and how much of their probability goes to quote marks and the like.
 
-    A mark that the server happened to draw is looked past only where one was likely, or the answer would turn on luck.
+    A mark that the server happened to draw is looked past only where one was likely, or the answer would be random.
     """
     for token in completion.tokens:
         listed = _alternatives(token)
@@ -79,12 +80,13 @@ def _first_tokens(completion: Completion) -> tuple[list[tuple[str, float]], floa
 
 
 def _alternatives(token: Token) -> list[tuple[str, float]]:
-    return [
-        (alternative["token"], math.exp(min(logprob, 0)))
-        for alternative in token.top_logprobs or []
+    listed = []
+    for alternative in token.top_logprobs or []:
+        logprob = alternative.get("logprob")
         # -9999 is OpenAI's stand-in for "very unlikely".
-        if (logprob := alternative.get("logprob")) is not None and logprob > -9999
-    ]
+        if logprob is not None and logprob > -9999:
+            listed.append((alternative["token"], math.exp(min(logprob, 0))))
+    return listed
 
 
 @lru_cache(4096)

@@ -13,7 +13,7 @@ _OPENING = re.compile(r"""^[\s"'`*_“]*((my )?answer( is)?\b[\s:"'`*_“]*)?"""
 
 
 def stated_distribution(text: str, options: Sequence[str]) -> Probabilities | Missing:
-    """A JSON object of percentages or fractions by option. One left out is 0, as the rest must add up."""
+    """Reads a JSON object of percentages or fractions by option. An omitted option gets 0, if the rest add up."""
     with suppress(ValidationError):
         found = re.sub(r"(?<=\d)\s*%(?=\"?\s*[,}])", "", text[text.find("{") : text.rfind("}") + 1])
         stated = {_plain(name): share for name, share in _SHARES.validate_json(found).items()}
@@ -25,7 +25,7 @@ def stated_distribution(text: str, options: Sequence[str]) -> Probabilities | Mi
 
 
 def named_option(text: str, options: Sequence[str]) -> int | None:
-    """The longest option that the reply starts with. One further in may be negated: "I would not support it"."""
+    """The index of the longest option that a reply starts with. One further in may be negated, so is ignored."""
     for reply in (_plain(text), _OPENING.sub("", _plain(text))):
         starts = [option for option in options if re.match(rf"{re.escape(_plain(option))}(?![\w'-]|\.\d)", reply)]
         if starts:

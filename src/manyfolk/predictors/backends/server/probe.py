@@ -8,9 +8,9 @@ from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Choice, Message, Missing
 from manyfolk.predictors.backends.server import conversations, logprobs
 from manyfolk.predictors.backends.server.dialect import OPTIONAL, Dialect
-from manyfolk.predictors.backends.server.dispatch import Dispatch
+from manyfolk.predictors.backends.server.dispatch import Dispatcher
 from manyfolk.predictors.backends.server.endpoints import Endpoints
-from manyfolk.predictors.backends.server.exchange import Answer, Conversation, Reply
+from manyfolk.predictors.backends.server.exchange import Answer, ChatReply, ServerConversation
 from manyfolk.predictors.backends.server.retry import Rejected
 
 THINKING_TOKENS = 4096
@@ -23,7 +23,11 @@ _THINKING_SWITCHES: tuple[dict[str, Any], ...] = (
 )
 _GREETING = (Message("user", "Say hello, in one word."),)
 _GREETING_TOKENS = 64
-_BEGUN = (Message("system", "You tell stories."), Message("user", "Tell me one."), Message("assistant", "Once upon a"))
+_PREFILLED = (
+    Message("system", "You tell stories."),
+    Message("user", "Tell me one."),
+    Message("assistant", "Once upon a"),
+)
 _CHOICE = Choice(
     'Do you take tea or coffee at breakfast?\nOptions: "Tea" or "Coffee"',
     "I am a teacher, and I like hot drinks.",
@@ -31,7 +35,9 @@ _CHOICE = Choice(
 )
 
 
-class Probe:
+class ServerProbe:
+    """A series of trial requests that finds a server's `Dialect`."""
+
     def __init__(self, endpoints: Endpoints, meter: Meter) -> None:
         self._endpoints = endpoints
         self._meter = meter
@@ -42,34 +48,35 @@ class Probe:
             dialect = self._without_thinking(dialect)
         # Thinking comes first, because it decides whether temperature and logprobs are allowed.
         dialect = self._best_reading(self._with_optional_parameters(dialect))
-        return dialect.but(carries_on=dialect.read == "logprobs" and self._carries_on(dialect))
+        return dialect.replaced(carries_on=dialect.read == "logprobs" and self._carries_on(dialect))
 
-    def _first_contact(self) -> tuple[Dialect, Reply]:
+    def _first_contact(self) -> tuple[Dialect, ChatReply]:
         # max_tokens goes first: servers that lack it say so, whereas some that lack the other would write unchecked.
         for dialect in (Dialect(limit_field="max_tokens"), Dialect(limit_field="max_completion_tokens")):
             try:
-                reply = self._hold(conversations.single(dialect.request(_GREETING, _GREETING_TOKENS)))
+                reply = self._converse(conversations.single(dialect.request(_GREETING, _GREETING_TOKENS)))
             except Rejected as rejection:
-                complaint = str(rejection)
+                problem = str(rejection)
                 continue
-            if isinstance(reply, Reply):
-                return dialect.but(added_tokens=reply.input_tokens or dialect.added_tokens), reply
-            complaint = f"The server gave no answer: {reply.reason}."
-        raise InputError(f"{complaint} Check that this is a chat model.", key=("model", "name"))
+            if isinstance(reply, ChatReply):
+                return dialect.replaced(added_tokens=reply.input_tokens or dialect.added_tokens), reply
+            problem = f"The server gave no answer: {reply.reason}."
+        raise InputError(f"{problem} Check that this is a chat model.", key=("model", "name"))
 
-    def _thinks(self, dialect: Dialect, greeting: Reply) -> bool:
+    def _thinks(self, dialect: Dialect, greeting: ChatReply) -> bool:
         if greeting.thought or not greeting.first.cut_off:
             return greeting.thought
         # Either it rambles, or the template opened a thought in the prompt, which shows only when it closes.
-        longer = self._greet(dialect.but(thinking_tokens=THINKING_TOKENS // 4))
+        longer = self._greet(dialect.replaced(thinking_tokens=THINKING_TOKENS // 4))
         return longer is not None and longer.thought
 
     def _without_thinking(self, dialect: Dialect) -> Dialect:
         for switch in _THINKING_SWITCHES:
-            reply = self._greet(switched := dialect.but(thinking_switch=switch))
+            switched = dialect.replaced(thinking_switch=switch)
+            reply = self._greet(switched)
             if reply and not reply.thought and not reply.first.cut_off:
                 return switched
-        return dialect.but(thinking_tokens=THINKING_TOKENS)
+        return dialect.replaced(thinking_tokens=THINKING_TOKENS)
 
     def _with_optional_parameters(self, dialect: Dialect) -> Dialect:
         if self._greet(dialect.accepting(*OPTIONAL)):
@@ -81,14 +88,16 @@ class Probe:
 
     def _best_reading(self, dialect: Dialect) -> Dialect:
         wanted = self._endpoints.settings.read
-        if wanted in ("auto", "logprobs") and (scoring := self._with_logprobs(dialect)):
-            return scoring
+        if wanted in ("auto", "logprobs"):
+            scoring = self._with_logprobs(dialect)
+            if scoring:
+                return scoring
         if wanted == "logprobs":
             raise InputError("This model gives no usable logprobs. Leave `read` out.", key=("model", "read"))
-        stating = dialect.but(read="stated")
+        stating = dialect.replaced(read="stated")
         if wanted == "stated" or (wanted == "auto" and self._can_choose(stating)):
             return stating
-        sampling = dialect.but(read="samples")
+        sampling = dialect.replaced(read="samples")
         several = self._greet(sampling.accepting("n"), n=conversations.SAMPLES)
         if several and len(several.choices) == conversations.SAMPLES:
             sampling = sampling.accepting("n")
@@ -104,7 +113,7 @@ class Probe:
         if dialect.thinking_tokens:
             return None  # After a thought the answer is all but settled, so its logprobs show no spread.
         for count in (20, 5):
-            scoring = dialect.accepting("logprobs", "top_logprobs").but(read="logprobs", top_logprobs=count)
+            scoring = dialect.accepting("logprobs", "top_logprobs").replaced(read="logprobs", top_logprobs=count)
             reply = self._attempt(conversations.single(conversations.scoring_request(_CHOICE, "words", scoring)))
             if reply is None:
                 continue
@@ -117,8 +126,10 @@ class Probe:
         return None
 
     def _carries_on(self, dialect: Dialect) -> bool:
-        """A server that starts a new reply instead does not begin it with "time"."""
-        reply = self._attempt(conversations.single(conversations.scoring(_BEGUN, dialect.but(carries_on=True))))
+        """Whether the server continues a prefilled reply, in which case "Once upon a" is followed by "time"."""
+        reply = self._attempt(
+            conversations.single(conversations.scoring(_PREFILLED, dialect.replaced(carries_on=True)))
+        )
         listed = reply.first.tokens[0].top_logprobs if reply and reply.first.tokens else None
         return bool(listed and listed[0]["token"].lstrip(" ▁Ġ") == "time")
 
@@ -126,18 +137,18 @@ class Probe:
         answer = self._attempt(conversations.choose(_CHOICE, dialect))
         return answer is not None
 
-    def _greet(self, dialect: Dialect, n: int = 1) -> Reply | None:
+    def _greet(self, dialect: Dialect, n: int = 1) -> ChatReply | None:
         return self._attempt(
             conversations.single(dialect.request(_GREETING, _GREETING_TOKENS, temperature=0.7, seed=1, n=n))
         )
 
-    def _attempt(self, conversation: Conversation[Answer | Missing]) -> Answer | None:
+    def _attempt(self, conversation: ServerConversation[Answer | Missing]) -> Answer | None:
         with suppress(Rejected):
-            answer = self._hold(conversation)
+            answer = self._converse(conversation)
             if not isinstance(answer, Missing):
                 return answer
         return None
 
-    def _hold(self, conversation: Conversation[Answer | Missing]) -> Answer | Missing:
-        [answers] = Dispatch([(0, conversation)], "probe", self._endpoints, self._meter)
+    def _converse(self, conversation: ServerConversation[Answer | Missing]) -> Answer | Missing:
+        [answers] = Dispatcher([(0, conversation)], "probe", self._endpoints, self._meter)
         return answers[0]

@@ -1,4 +1,4 @@
-"""Fills in the templates beside this file."""
+"""The prompts that are sent to servers, made from the templates beside this file."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from typing import Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from manyfolk.predictors.backends.begun import WORDS
+from manyfolk.predictors.backends.prefill import WORDS
 from manyfolk.predictors.backends.protocol import Choice, Message, Prompt
 
 Form = Literal["words", "numbers", "stated"]
@@ -32,7 +32,7 @@ def _around_the_persona(question: str, options: tuple[str, ...], form: Form) -> 
 
 
 def for_text(prompt: Prompt) -> tuple[Message, ...]:
-    """Few servers let a reply be started for the model, so it is asked to start with the lead."""
+    """The messages for a text. Few servers can prefill a reply, so the model is asked to start with the lead."""
     if not prompt.lead.strip():
         return prompt.messages
     instruction = _TEMPLATES.get_template("lead.jinja").render(lead=prompt.lead.strip())
@@ -43,5 +43,6 @@ def for_text(prompt: Prompt) -> tuple[Message, ...]:
 
 
 def fingerprint() -> str:
+    """A digest of the templates, so that answers cached under other templates are not reused."""
     texts = [path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.jinja"))]
     return hashlib.sha256(json.dumps([texts, WORDS]).encode()).hexdigest()[:16]

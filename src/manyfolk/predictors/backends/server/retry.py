@@ -32,13 +32,14 @@ def seconds_to_wait(failures: Sequence[Failure]) -> float:
     return asked if asked and asked > 0 else backoff(len(failures))
 
 
-def verdict(
+def decide(
     failures: Sequence[Failure], settings: ServerSettings, address: str, untried: bool
 ) -> Missing | Exception | None:
-    """What one request's failures come to, or None if it is worth another try."""
+    """The missing answer or the error that one request's failures lead to, or None if it is worth another try."""
     last = failures[-1]
     server = f"The server at {address}"
-    if untried and (mistake := _mistake(failures, settings, address)):
+    mistake = _mistake(failures, settings, address) if untried else None
+    if mistake:
         return mistake
     match last.fault:
         case Fault.TOO_LONG:
@@ -51,7 +52,8 @@ def verdict(
             return RunStopped(f"{server} says that the account's quota is spent ({last}). Add credit to go on.")
         case Fault.BAD_KEY:
             return RunStopped(f"{server} no longer accepts the API key ({last}).")
-    if (wait := seconds_to_wait(failures)) > LONGEST_WAIT:
+    wait = seconds_to_wait(failures)
+    if wait > LONGEST_WAIT:
         return RunStopped(f"{server} asks for a pause of {wait:,.0f} seconds ({last}).")
     if len(failures) >= ATTEMPTS:
         return RunStopped(f"{server} failed {len(failures)} times in a row ({last}).")
@@ -59,19 +61,23 @@ def verdict(
 
 
 def _mistake(failures: Sequence[Failure], settings: ServerSettings, address: str) -> InputError | None:
+    """The mistake in the study's `model` that would explain failures at a server that has never answered."""
     last = failures[-1]
     # Once could be chance.
     repeated = sum(failure.fault is last.fault for failure in failures) > 1
     match last.fault:
         case Fault.UNREACHABLE:
-            key, message = "server", f"Cannot reach {address} ({last}). Check the address, and that the server is up."
+            key = "server"
+            message = f"Cannot reach {address} ({last}). Check the address, and that the server is up."
         case Fault.SILENT if repeated:
             key = "server"
             message = f"{address} gave no reply in {settings.timeout:g} seconds. If it is only slow, raise `timeout`."
         case Fault.BAD_ADDRESS | Fault.NOT_AN_API if repeated or last.fault is Fault.BAD_ADDRESS:
-            key, message = "server", f"{address} is not an OpenAI-compatible endpoint ({last}). Most end in /v1."
+            key = "server"
+            message = f"{address} is not an OpenAI-compatible endpoint ({last}). Most end in /v1."
         case Fault.BAD_NAME:
-            key, message = "name", f"{address} has no model {settings.name!r} ({last}). See {address}/models."
+            key = "name"
+            message = f"{address} has no model {settings.name!r} ({last}). See {address}/models."
         case Fault.BAD_KEY if settings.key:
             key = "key"
             message = f"{address} refused the API key in {settings.key} ({last}). `key` names the variable to read."

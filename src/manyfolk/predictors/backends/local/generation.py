@@ -1,4 +1,4 @@
-"""A reply as it is written, a token at a time. Its luck is keyed to its own prompt, whatever its batch."""
+"""A reply as it is written, a token at a time. Its random draws are keyed to its own prompt, whatever its batch."""
 
 from collections.abc import Callable, Container
 from typing import Any
@@ -13,7 +13,9 @@ from manyfolk.predictors.backends.protocol import Prompt
 LEAST_LIKELY = 0.1
 
 
-class Reply:
+class Generation:
+    """One reply in progress: the prompt's tokens (`read`), and those sampled so far (`written`)."""
+
     def __init__(
         self,
         prompt: Prompt,
@@ -22,10 +24,13 @@ class Reply:
         stops: Container[int],
         watcher: Callable[[Prompt, str], None] | None,
     ) -> None:
-        self.prompt, self.read = prompt, read
+        self.prompt = prompt
+        self.read = read
         self.written: list[int] = []
-        self._tokenizer, self._stops, self._watcher = tokenizer, stops, watcher
-        self._luck = generator(prompt.seed, "writing")
+        self._tokenizer = tokenizer
+        self._stops = stops
+        self._watcher = watcher
+        self._stream = generator(prompt.seed, "writing")
 
     @property
     def finished(self) -> bool:
@@ -37,15 +42,16 @@ class Reply:
     def draw(self, logits: Any) -> None:
         """Adds the token that comes top after Gumbel noise, which is a sample at the prompt's temperature."""
         likely = (logits >= logits.max() + np.log(LEAST_LIKELY)).nonzero()[:, 0]
-        tokens, noise = likely.tolist(), []
-        # Each token of the vocabulary has its own place in the stream, so one more likely token shifts no other's luck.
+        tokens = likely.tolist()
+        noise = []
+        # Each token of the vocabulary has its own place in the stream, so one more likely token shifts no other's draw.
         for previous, token in zip([-1, *tokens], tokens, strict=False):
             self._skip(token - previous - 1)
-            noise.append(self._luck.gumbel(scale=self.prompt.temperature))
+            noise.append(self._stream.gumbel(scale=self.prompt.temperature))
         self._skip(len(logits) - tokens[-1] - 1)
         self.written.append(tokens[np.argmax(np.add(logits[likely].tolist(), noise))])
         if self._watcher:
             self._watcher(self.prompt, self.text())
 
     def _skip(self, draws: int) -> None:
-        self._luck.bit_generator.advance(draws)  # type: ignore[attr-defined]
+        self._stream.bit_generator.advance(draws)  # type: ignore[attr-defined]

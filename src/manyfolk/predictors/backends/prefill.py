@@ -1,0 +1,14 @@
+"""The prompt for a closed question, for any model whose reply can be prefilled: begun for it to continue."""
+
+import tomllib
+from importlib.resources import files
+
+from manyfolk.predictors.backends.protocol import Choice, Message
+
+WORDS = tomllib.loads(files(__package__).joinpath("prefill.toml").read_text("utf-8"))
+
+
+def prefilled(choice: Choice) -> tuple[Message, ...]:
+    """A choice's messages, the last of which opens the reply with the persona, where small models heed it best."""
+    lead = WORDS["lead"].format(persona=choice.persona.removesuffix("."))
+    return Message("system", WORDS["system"]), Message("user", choice.question), Message("assistant", lead)
