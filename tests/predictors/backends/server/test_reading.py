@@ -139,14 +139,16 @@ def test_errors_are_told_apart(status, body, fault):
     assert diagnose(status, body) is fault
 
 
-def test_waits_follow_the_server_or_else_double(monkeypatch):
+def test_waits_follow_the_server_or_else_double_with_jitter(monkeypatch):
     monkeypatch.undo()  # The other tests' short waits.
     monkeypatch.setattr(time, "time", lambda: 1000.0)
     assert asked_wait({"retry-after-ms": "250", "retry-after": "1"}) == 0.25
     assert asked_wait({"retry-after": formatdate(1030, usegmt=True)}) == 30
     assert asked_wait({"retry-after": "soon"}) is None
     assert seconds_to_wait([Failure(Fault.BUSY, "", wait=7)]) == 7
-    assert [seconds_to_wait([Failure(Fault.BROKEN, "")] * count) for count in (1, 2, 7)] == [0.5, 1, 32]
+    for count, usual in [(1, 0.5), (2, 1), (7, 32), (9, 32)]:
+        waits = [seconds_to_wait([Failure(Fault.BROKEN, "")] * count) for _ in range(20)]
+        assert 0.75 * usual <= min(waits) < max(waits) <= 1.25 * usual
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Decides what follows a failed request: another try, a missing answer, or the end of the run."""
 
 from collections.abc import Sequence
+from random import SystemRandom
 
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.predictors.backends.protocol import Missing
@@ -10,6 +11,7 @@ from manyfolk.predictors.backends.server.settings import ServerSettings
 ATTEMPTS = 10
 FIRST_WAIT = 0.5
 DOUBLINGS = 6
+JITTER = 0.25
 LONGEST_WAIT = 120
 
 OF_THE_REQUEST = (Fault.TOO_LONG, Fault.FILTERED, Fault.REJECTED)
@@ -23,7 +25,9 @@ class Rejected(RunStopped):
 
 
 def backoff(failures: int) -> float:
-    return FIRST_WAIT * 2 ** min(failures - 1, DOUBLINGS)
+    """Seconds that double with each failure, with jitter so that requests that failed together retry apart."""
+    # The draw affects only timing, and must leave alone any generator that a user's world has seeded.
+    return FIRST_WAIT * 2 ** min(failures - 1, DOUBLINGS) * SystemRandom().uniform(1 - JITTER, 1 + JITTER)
 
 
 def seconds_to_wait(failures: Sequence[Failure]) -> float:
