@@ -21,6 +21,8 @@ AUDITED = 24
 
 
 class SurrogateSettings(Settings):
+    """Limits on the surrogate, a regression that predicts the model's answers from a sample of them."""
+
     tolerance: float = Field(default=0.05, gt=0, lt=1)
     """The mean total variation, between the surrogate's probabilities and the model's, that an audit may find."""
     prompts: int = Field(default=600, ge=FAMILY * 10 + AUDITED)

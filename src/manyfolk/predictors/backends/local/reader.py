@@ -81,7 +81,7 @@ def blocks_for(depths: Ints) -> int:
 
 
 def _narrowed(sees: Flags) -> tuple[Ints, Flags]:
-    """From [block, token, slot]: the slots that each block needs, and which of those each of its tokens sees."""
+    """The slots that each block needs, and which of them each of its tokens sees. `sees` is [block, token, slot]."""
     needed = [np.flatnonzero(block.any(axis=0)) for block in sees]
     width = max(map(len, needed))
     # Blocks are evened out with filled slots, since a mask cannot hide the NaN that an empty one may hold.

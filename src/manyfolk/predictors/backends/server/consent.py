@@ -39,7 +39,7 @@ class DataFile:
 
     path: Path
     recorded_digest: str | None = None
-    """For rows that a run folder at `path` holds: the digest of the file that they came from."""
+    """The digest of the file that the rows came from, if `path` is a run folder that holds them."""
 
     def approval(self, server: str) -> Approval:
         with reading(self.path):
