@@ -102,7 +102,7 @@ def test_an_emotion_answers_an_event_and_fades(begin):
 def test_a_memory_changes_behaviour_even_without_its_emotion(begin, usual, event, outcome, direction):
     replicate = begin()
     replicate.life.minds.memory.add(
-        replicate.everyone, replicate.life.minds.number_of(event.sentence), 1.0, replicate.life.second
+        replicate.everyone, replicate.life.minds.sentence_number(event.sentence), 1.0, replicate.life.second
     )
     assert direction * np.log(summary(replicate.live(6))[outcome] / usual[outcome]) > 0.2
 
@@ -141,7 +141,7 @@ def test_recency_importance_similarity_and_the_days_thought_set_a_memorys_hold(b
     assert warned == distracted > 2 * careless > 0 and relieved == 0
     assert staying(0)[0] > warned > staying(DAY)[0] > staying(3 * DAY)[0] == 0
     minds.end_day(now + DAY)
-    assert replicate.columns["thought"][0] == minds.number_of(as_news(TIGER)) and staying(3 * DAY)[0] > 0
+    assert replicate.columns["thought"][0] == minds.sentence_number(as_news(TIGER)) and staying(3 * DAY)[0] > 0
 
 
 @pytest.mark.parametrize("cue", ["need", "emotion", "memory", "attitude", "news", "weather"])
@@ -154,7 +154,7 @@ def test_a_weight_scales_its_own_kind_of_cue(begin, cue):
         elif cue == "weather":
             minds.see_weather("It is pouring.", now)
         elif cue == "memory":
-            minds.memory.add(rows, minds.number_of(EVENTS.closed.sentence), 1.0, now)
+            minds.memory.add(rows, minds.sentence_number(EVENTS.closed.sentence), 1.0, now)
         for kind, column in (("need", "unease"), ("emotion", "fear")):
             replicate.columns[column][:] = 0.9 * (cue == kind)
         replicate.columns["bikes"] += 0.4 * (cue == "attitude")

@@ -114,7 +114,7 @@ def trace(
         for method, probabilities in traced.probabilities.items():
             source = " (from the surrogate)" if method == "raw" and traced.by_surrogate else ""
             say(f"  {method + ':':<11}{shares(probabilities)}{source}")
-        say(f"  drew {traced.draw:.3f} on {traced.lived} -> {traced.answer}" if traced.answer else "  no answer")
+        say(f"  drew {traced.draw:.3f} on {traced.method} -> {traced.answer}" if traced.answer else "  no answer")
     for measure, text in someone.texts:
         say(f"\n{measure}\n{indent(text, '  ')}")
 

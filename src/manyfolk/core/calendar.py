@@ -39,7 +39,7 @@ class Calendar:
         return f"{self.unit}s"
 
     @property
-    def saved_together(self) -> int:
+    def periods_per_checkpoint(self) -> int:
         """How many periods pass between checkpoints."""
         return 12 if self.monthly else 1
 

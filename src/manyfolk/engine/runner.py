@@ -42,7 +42,7 @@ class SimulationRunner:
         assert run.plan.setup
         self._run, self._features, self._setup = run, features, run.plan.setup
         self._parts = {
-            key: Parts(run.folder.checkpoints / str(number), self._setup.calendar.saved_together)
+            key: Parts(run.folder.checkpoints / str(number), self._setup.calendar.periods_per_checkpoint)
             for number, key in enumerate(self._setup.replicate_keys(bool(run.services)))
         }
 
@@ -95,7 +95,7 @@ class SimulationRunner:
         run, setup = self._run, self._setup
         watchers = [watcher for feature in self._features if (watcher := feature.watcher(run, self._amend))]
         for key, parts in replicates.items():
-            writer = PartWriter(parts, setup.calendar.saved_together)
+            writer = PartWriter(parts, setup.calendar.periods_per_checkpoint)
             SimulationLoop(setup, key, run.services, run.first_attitudes(key), writer, shards).run(advance, watchers)
         for watcher in watchers:
             watcher.leave()

@@ -35,7 +35,7 @@ class Traced:
     probabilities: dict[str, list[float]]
     """The probability of each option, by method."""
     by_surrogate: bool
-    lived: str
+    method: str
     """The leading method, whose probabilities the answer was drawn from."""
     draw: float
     answer: str | None

@@ -11,7 +11,7 @@ from manyfolk.interviews.person import Person
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Missing
 from manyfolk.predictors.gateway import TextGateway
-from manyfolk.predictors.replies import as_said
+from manyfolk.predictors.replies import tidy_reply
 from manyfolk.predictors.similarity import Similarity
 
 LARGEST_GROUP = 20
@@ -67,7 +67,7 @@ class GroupConversation:
         replies: dict[int, str | None] = dict.fromkeys(prompts)
         for (number, prompt), reply in zip(prompts.items(), written, strict=True):
             if not isinstance(reply, Missing):
-                said = as_said(prompt, reply)
+                said = tidy_reply(prompt, reply)
                 replies[number] = said
                 self._exchanges[number].append((question, said))
         return replies

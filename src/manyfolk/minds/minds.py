@@ -53,12 +53,12 @@ def stance(name: str, topic: str) -> Decision:
     return Decision(name, fill(asked["text"], {"topic": topic}), tuple(asked["options"]))
 
 
-def at_first(topic: str) -> str:
+def initial_column(topic: str) -> str:
     """The name of the column that holds the attitudes on a topic with which people began."""
     return f"{topic}_at_first"
 
 
-def mood_questions(decision: Decision) -> Iterator[tuple[Question, bool]]:
+def cue_questions(decision: Decision) -> Iterator[tuple[Question, bool]]:
     """Each question that `Minds.logit_shift` may ask about a decision, and whether it is sure to be asked."""
     yield decision.question(WORDS["usual"]), True
     yield from ((decision.question(WORDS["states"][name]), name in _EVERYDAY) for name in decision.states)
@@ -90,7 +90,7 @@ class Minds:
         self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
         self.roughness = cache(self.appraiser.roughness if self.appraiser else lambda _: 0.0)
 
-    def know(self, people: pl.DataFrame) -> None:
+    def set_profiles(self, people: pl.DataFrame) -> None:
         """Sets the profiles that the model is asked about. Call it again whenever a profile changes."""
         self.responses = Responses(self.services.gateway, people, self.services.wording) if self.services else None
 
@@ -106,7 +106,7 @@ class Minds:
             held = attitudes.get(name, np.full(size, 0.5))
             if self.responses and name not in attitudes:
                 held = self.responses.of_people(stance(name, topic).question(), name)[:, 0]
-            self.columns |= {column: held.astype(np.float32) for column in (name, at_first(name))}
+            self.columns |= {column: held.astype(np.float32) for column in (name, initial_column(name))}
         self.shared |= {name: np.zeros(0, str) for name in ("sentences", "news", "weather")}
         self.shared["news_at"] = np.zeros(0, int)
         self.shared["usual_attitudes"] = np.array([self.columns[name].mean() for name in self.topics])
@@ -118,7 +118,7 @@ class Minds:
             self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
             self.shared["hours_felt"] += 1
 
-    def number_of(self, sentence: str) -> int:
+    def sentence_number(self, sentence: str) -> int:
         """The number under which memories store a sentence. A new sentence gets the next number."""
         if sentence not in self.shared["sentences"]:
             self.shared["sentences"] = np.append(self.shared["sentences"], sentence)
@@ -143,7 +143,7 @@ class Minds:
             unrelated, same_subject = self.parameters.ramp("displacement")
             for news, alike in zip(earlier, self.services.similarity(text, earlier), strict=True):
                 share = np.clip((alike - unrelated) / (same_subject - unrelated), 0, 1)
-                self.memory.displace(rows, self.number_of(as_news(news)), share)
+                self.memory.displace(rows, self.sentence_number(as_news(news)), share)
         keep = self.shared["news"] != text
         self.shared["news"] = np.append(self.shared["news"][keep], text)
         self.shared["news_at"] = np.append(self.shared["news_at"][keep], now)
@@ -208,18 +208,18 @@ class Minds:
             weight, level = parameters.emotion_weight, self.columns[name][rows]
             if name in needs.NEEDS:
                 weight, level = parameters.need_weight, needs.pressure(level, parameters.need_felt)
-            add(weight, level, responses.to_state, WORDS["states"][name], WORDS["usual"])
+            add(weight, level, responses.state_shift, WORDS["states"][name], WORDS["usual"])
         for sentence in np.intersect1d(decision.memories, self.shared["sentences"]):
             prefaces = [as_memory(sentence), as_memory(WORDS["ordinary_memory"])]
-            hold = self.memory.hold(rows, self.number_of(sentence), now)
-            add(parameters.memory_weight, hold, responses.to_state, *prefaces)
+            hold = self.memory.hold(rows, self.sentence_number(sentence), now)
+            add(parameters.memory_weight, hold, responses.state_shift, *prefaces)
         for (name, topic), usual in zip(self.topics.items(), self.shared["usual_attitudes"], strict=True):
             prefaces = [fill(held, {"topic": topic}) for held in WORDS["topic"]["held"]]
             leaning = self.relevance(topic, decision) * (self.columns[name][rows] - usual)
-            add(parameters.attitude_weight, leaning, responses.to_state, *prefaces)
+            add(parameters.attitude_weight, leaning, responses.state_shift, *prefaces)
         for text in self._fresh_news(now):
             if sure := self.relevance(text, decision):
-                hold = self.memory.hold(rows, self.number_of(as_news(text)), now)
+                hold = self.memory.hold(rows, self.sentence_number(as_news(text)), now)
                 add(parameters.news_weight, sure * hold, responses.to_text, text)
         for text in self.shared["weather"].tolist():
             roughness = np.full(len(rows), self.weather_relevance(text, decision))
@@ -247,7 +247,7 @@ class Minds:
         return fresh
 
     def _remember(self, rows: Ints, kind: str, sentence: str, importance: float, now: int) -> None:
-        self.memory.add(rows, self.number_of(sentence), importance, now)
+        self.memory.add(rows, self.sentence_number(sentence), importance, now)
         self._log(rows, kind, sentence, importance)
 
 

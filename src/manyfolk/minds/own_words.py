@@ -13,7 +13,7 @@ from manyfolk.minds.words import WORDS
 from manyfolk.predictors.backends.protocol import Message, Missing, Prompt
 from manyfolk.predictors.gateway import Gateway
 from manyfolk.predictors.question import fill
-from manyfolk.predictors.replies import as_said
+from manyfolk.predictors.replies import tidy_reply
 
 RECALLED = 3
 """The most memories that one prompt mentions."""
@@ -54,5 +54,5 @@ class OwnWords:
         for row, prompt, reply in zip(rows, prompts, self._gateway.write(prompts, "reflecting"), strict=True):
             if not isinstance(reply, Missing):
                 self._minds.think(
-                    np.array([row]), as_said(prompt, reply), self._minds.parameters.thought_importance, now
+                    np.array([row]), tidy_reply(prompt, reply), self._minds.parameters.thought_importance, now
                 )

@@ -69,7 +69,7 @@ class Responses:
         self.of_people = lru_cache(maxsize=16)(self._of_people)
         self._to_text = lru_cache(maxsize=16)(self._text_shift)
 
-    def to_state(self, decision: Decision, rows: Ints, state: str, otherwise: str) -> Floats:
+    def state_shift(self, decision: Decision, rows: Ints, state: str, otherwise: str) -> Floats:
         """[row, option]: the change in log odds when the preface is `state` and not `otherwise`, by stage of life."""
         with_it, without = (self.of_stages(decision.question(preface), decision.name) for preface in (state, otherwise))
         return (centred_logits(with_it) - centred_logits(without))[self._stages[rows]]

@@ -1,6 +1,5 @@
 """The wording of every prompt about a person's mind."""
 
-import tomllib
-from importlib.resources import files
+from manyfolk.core.resources import read_toml
 
-WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+WORDS = read_toml(__package__, "words.toml")

@@ -6,10 +6,8 @@
 """
 
 import re
-import tomllib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +16,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from manyfolk.core.arrays import Floats
+from manyfolk.core.resources import read_toml
 from manyfolk.people.attributes import Attribute
 from manyfolk.predictors.backends.protocol import Choice
 from manyfolk.predictors.gateway import Gateway
@@ -29,7 +28,7 @@ from manyfolk.stats.uncertain import Uncertain
 
 SHIPPED = Path(__file__).parents[1] / "data" / "corrections"
 POLITICS = ("party", "ideology")
-_WORDS = tomllib.loads(files(__package__).joinpath("correction.toml").read_text("utf-8"))
+_WORDS = read_toml(__package__, "correction.toml")
 
 
 class MeanErrors(BaseModel):

@@ -40,7 +40,7 @@ class PromptPlanner:
             for variant in ([person[VARIANT]] if VARIANT in person else range(question.variants))
         ]
 
-    def foresee(self, people: pl.DataFrame, question: Question) -> list[list[Choice]]:
+    def prompts_by_round(self, people: pl.DataFrame, question: Question) -> list[list[Choice]]:
         """The prompts of each round that might be needed. The first round is always asked."""
         kinds, _ = self.merge(people, question)
         if self.surrogate is None or not self.needs_surrogate(kinds, question):

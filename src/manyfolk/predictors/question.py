@@ -1,15 +1,14 @@
 """A closed question in one situation, and the prompts that put it to a person."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
+from manyfolk.core.resources import read_toml
 from manyfolk.predictors.backends.protocol import Choice
 
-_WORDS = tomllib.loads(files(__package__).joinpath("question.toml").read_text("utf-8"))
+_WORDS = read_toml(__package__, "question.toml")
 ORDERS = 2
 """The number of option orders. Options are shown as written and reversed, which gives each the same average place."""
 PLACEBO = "The library has put up a new sign."
@@ -37,7 +36,7 @@ class Situation:
     """Earlier questions: the column that holds each one's answer, and its text."""
     columns: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """The name and possible values of each earlier answer and factor. A factor's column is named {like_this}."""
-    lived: tuple[str, ...] = ()
+    world_states: tuple[str, ...] = ()
     """The columns that hold sentences about a person's recent life in a simulation."""
     reworded: tuple[str, ...] = ()
     """The texts that replace `heard` in every second wording, if any do."""
@@ -51,9 +50,9 @@ class Situation:
         recalled = [
             fill(_WORDS["recalled"], {"question": asked, "answer": said}) for asked, said in self.answers(person)
         ]
-        lived = [person[name] for name in self.lived if person[name] is not None]
+        states = [person[name] for name in self.world_states if person[name] is not None]
         heard = self.reworded if self.reworded and wording % 2 else self.heard
-        return recalled + lived + [fill(_WORDS["heard"], {"text": text}) for text in heard]
+        return recalled + states + [fill(_WORDS["heard"], {"text": text}) for text in heard]
 
     def fill(self, text: str, person: Mapping[str, Any]) -> str:
         return fill(text, {name[1:-1]: person[name] for name, _ in self.columns if name.startswith("{")})

@@ -5,7 +5,7 @@ import re
 from manyfolk.predictors.backends.protocol import Prompt
 
 
-def as_said(prompt: Prompt, written: str) -> str:
+def tidy_reply(prompt: Prompt, written: str) -> str:
     """A written reply with the prompt's lead before it, and without any sentence that the token limit cut short."""
     space = "" if written.startswith(",") else " "
     reply = f"{prompt.lead}{space}{written}".strip()

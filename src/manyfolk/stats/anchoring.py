@@ -151,7 +151,7 @@ class Anchor:
         spreads = np.concatenate([np.zeros(0), *(term.spreads for term in self._unfitted)])
         return self._by_cell(drawn, unfitted * spreads * np.sqrt(self.contrasts.spreads)[:, None])
 
-    def trust(self, coefficients: Coefficients | None = None) -> tuple[Floats, Floats]:
+    def model_weights(self, coefficients: Coefficients | None = None) -> tuple[Floats, Floats]:
         """The weights w and b of the model's differences and of its response, averaged over the contrasts."""
         own = self.coefficients if coefficients is None else coefficients
         importance = self.contrasts.spreads / self.contrasts.spreads.sum()

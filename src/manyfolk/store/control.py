@@ -28,14 +28,14 @@ class Control:
         """The replicate and the second at which a viewer last added a step, until the run is back at that point."""
         self.while_paused: Callable[[], object] = lambda: None
 
-    def ask(self, command: Command | None) -> None:
+    def send_command(self, command: Command | None) -> None:
         """Asks the run to pause or to stop. None withdraws the request."""
         if command:
             self._command_file.write_text(command, "utf-8")
         else:
             self._command_file.unlink(missing_ok=True)
 
-    def wish(self) -> str | None:
+    def pending_command(self) -> str | None:
         """The pending request to pause or to stop, if there is one."""
         with suppress(OSError):
             return self._command_file.read_text("utf-8")
@@ -58,11 +58,11 @@ class Control:
     def remove(self, message: Message) -> None:
         (self._folder / f".{message}").unlink(missing_ok=True)
 
-    def heed(self, label: str, done: int, total: int) -> None:
+    def report_progress(self, label: str, done: int, total: int) -> None:
         """Publishes the run's progress, waits while it is paused, and raises `RunStopped` if it must stop."""
         if time.monotonic() - self._checked_at < _SECONDS_BETWEEN:
             return
-        while (command := self.wish()) == "pause":
+        while (command := self.pending_command()) == "pause":
             self.write("progress", {"label": label, "done": done, "total": total, "paused": True})
             self.while_paused()
             time.sleep(_SECONDS_BETWEEN)

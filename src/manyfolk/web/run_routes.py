@@ -52,7 +52,7 @@ def run_routes(served: Served) -> APIRouter:
         with starting:
             status, folder, action = get_run(name).status, served.run(name), steering.action
             if status in UNDER_WAY:
-                folder.control.ask(None if action == "resume" else action)
+                folder.control.send_command(None if action == "resume" else action)
             elif (status, action) != ("stopped", "resume"):
                 raise HTTPException(409, f"This run is {status}, so it cannot {action}.")
             elif folder.about["own_worlds"]:

@@ -58,7 +58,9 @@ class Served:
         if name in self.workers and name not in self.runs():
             return False
         folder = self.run(name)
-        return folder.is_being_written and folder.about["status"] != "done" and folder.control.wish() != "stop"
+        return (
+            folder.is_being_written and folder.about["status"] != "done" and folder.control.pending_command() != "stop"
+        )
 
     def study(self, source: str | Mapping[str, Any]) -> CheckedStudy:
         """From YAML, or from a run's record of its study."""

@@ -69,7 +69,7 @@ def _of_folder(folder: RunFolder, name: str, worker: Worker | None) -> RunStatus
         status = "done"
         _check_whole(folder.path, tuple(file.stat().st_mtime_ns for file in sorted(folder.path.glob("[!.]*"))))
     elif busy:
-        wish, paused = folder.control.wish(), bool(progress and progress["paused"])
+        wish, paused = folder.control.pending_command(), bool(progress and progress["paused"])
         status = "stopping" if wish == "stop" else "running" if wish != "pause" else "paused" if paused else "pausing"
     elif alive:
         resuming = about["status"] == "stopped" and worker and worker.resumes == about["started"]

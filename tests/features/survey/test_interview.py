@@ -1,7 +1,7 @@
 import pytest
 
 from manyfolk.features.survey.interview import Interviewee
-from manyfolk.predictors.replies import as_said
+from manyfolk.predictors.replies import tidy_reply
 
 BALLOT = "It is election day.\nAnn Lee: wants cheap public housing.\nBo Diaz: wants a new bridge.\nWho do you vote for?"
 VOTER = Interviewee(
@@ -35,8 +35,8 @@ def test_a_reply_starts_from_a_recorded_answer_only_when_plainly_asked_for_that_
 
 def test_an_answer_is_restated_once_and_stays_in_the_reply():
     first = VOTER.prompt([], asked := "What do you think of buses?", seed=0)
-    said = as_said(first, "I ride one. And I")
+    said = tidy_reply(first, "I ride one. And I")
     assert said == 'I said "Yes" because I ride one.'
-    assert as_said(first, ", as a nurse, I must.") == 'I said "Yes" because, as a nurse, I must.'
+    assert tidy_reply(first, ", as a nurse, I must.") == 'I said "Yes" because, as a nurse, I must.'
     assert not VOTER.prompt([(asked, said)], "Tell me more about buses.", seed=0).lead
     assert VOTER.prompt([(asked, said)], "Tell me about parks.", seed=0).lead == 'I said "No" because'

@@ -9,7 +9,7 @@ from manyfolk.features.survey.humans.coding import code_answers
 from manyfolk.features.survey.interview import Interviewee
 from manyfolk.features.survey.questions import MOST_NUMBERS, QuestionSettings, items, round_numbers
 from manyfolk.predictors.backends.protocol import Prompt
-from manyfolk.predictors.replies import as_said
+from manyfolk.predictors.replies import tidy_reply
 
 
 @pytest.mark.parametrize(
@@ -51,8 +51,8 @@ def test_an_interview_holds_the_profile_and_puts_the_relevant_answer_last():
 
 
 def test_a_reply_cut_short_loses_only_its_broken_sentence():
-    assert as_said(Prompt(()), 'It costs $1.50. I said "no." And then I') == 'It costs $1.50. I said "no."'
-    assert as_said(Prompt(()), "no full stop") == "no full stop"
+    assert tidy_reply(Prompt(()), 'It costs $1.50. I said "no." And then I') == 'It costs $1.50. I said "no."'
+    assert tidy_reply(Prompt(()), "no full stop") == "no full stop"
 
 
 @pytest.mark.parametrize(

@@ -143,6 +143,6 @@ def _simulate(key: ReplicateKey, attitudes: Mapping[str, Floats], inputs: _Repli
             driver.reached(steps)
             reported = time.monotonic()
 
-    writer = PartWriter(_RemoteKeeper(driver), setup.calendar.saved_together)
+    writer = PartWriter(_RemoteKeeper(driver), setup.calendar.periods_per_checkpoint)
     SimulationLoop(setup, key, services, attitudes, writer, inputs.shards).run(advance)
     driver.reached(steps)

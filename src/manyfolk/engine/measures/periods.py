@@ -57,8 +57,8 @@ def _estimates(plan: Plan, method: str, arms: Mapping[str, Sequence[Parts]], mea
     assert plan.setup
     worlds, calendar, first = plan.setup.feature_worlds, plan.setup.calendar, plan.study.arms[0]
     averages = Averages(plan, method)
-    for start in range(0, calendar.periods, calendar.saved_together):
-        periods = range(start, calendar.periods)[: calendar.saved_together]
+    for start in range(0, calendar.periods, calendar.periods_per_checkpoint):
+        periods = range(start, calendar.periods)[: calendar.periods_per_checkpoint]
         outcomes = [(name, "mean", period) for name in measures for period in periods]
         outcomes += [(*outcome, start) for world in worlds for outcome in world.event_outcomes]
         by_arm = {

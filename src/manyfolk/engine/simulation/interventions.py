@@ -74,7 +74,7 @@ class Interventions:
 
     def resume(self, life: Life) -> None:
         """Brings a life that has only begun up to the profiles and the policies of its time."""
-        life.minds.know(life.people)
+        life.minds.set_profiles(life.people)
         self.enact_until(life, life.second)
 
     def enact_until(self, life: Life, second: int) -> None:
@@ -120,7 +120,7 @@ class Interventions:
             edit(life, chosen, name, value, self._values[name].index(value))
         if life.people is before:
             return
-        life.minds.know(life.people)
+        life.minds.set_profiles(life.people)
         attributes = [attribute for name in values if (attribute := standard_attribute(before, name))]
         # Later worlds go first, since the earlier ones go by whom they have given a job.
         for world in reversed(self._worlds):

@@ -17,7 +17,7 @@ from manyfolk.core.randomness import uniform
 from manyfolk.core.shards import Shards
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.minds.minds import Minds, ModelServices, at_first
+from manyfolk.minds.minds import Minds, ModelServices, initial_column
 from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.parameters import MindParameters
 from manyfolk.predictors.question import Question, Situation
@@ -99,13 +99,13 @@ class Life:
         """For the states that conditions know by words: the column of codes, and the word for each."""
         self.listeners: list[Callable[[Ints, str], None]] = []
         """Functions that are called once people's minds have taken in a text."""
-        self.private = {"need", "thought", "stirred", *map(at_first, topics)}
+        self.private = {"need", "thought", "stirred", *map(initial_column, topics)}
         """The columns that a study may not set."""
         self.mirrored: set[str] = set()
         """The states that began as a column of the people, so that setting one sets that column too."""
         self._remembered: list[tuple[Ints, int, str, str, float]] = []
         self.minds = Minds(self.columns, self.shared, topics, services, self._log, parameters[MindParameters])
-        self.minds.know(people)
+        self.minds.set_profiles(people)
 
     @property
     def now(self) -> datetime:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from manyfolk.engine.settings.study import StudySettings
-from manyfolk.minds.minds import at_first
+from manyfolk.minds.minds import initial_column
 from manyfolk.people.conditions import words_in
 from manyfolk.predictors.methods import ANCHORED, BASELINE, method_of, weakest_method
 from manyfolk.store.tables import Table
@@ -28,7 +28,9 @@ class WorldMethods:
         self._study, self._model, self._anchored = study, model, study.all_worlds.anchored
         self._tables = tables
         self._names = {name.casefold(): name for name in names}
-        self._topics = {column: method for topic, method in openings.items() for column in (topic, at_first(topic))}
+        self._topics = {
+            column: method for topic, method in openings.items() for column in (topic, initial_column(topic))
+        }
         self._unanchored = method_of(model=model, humans=False)
 
     def of_measure(self, name: str) -> str:

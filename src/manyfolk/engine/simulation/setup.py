@@ -22,7 +22,7 @@ from manyfolk.engine.simulation.methods import WorldMethods
 from manyfolk.engine.simulation.own_tables import OwnTables
 from manyfolk.engine.simulation.state_measures import StateMeasures
 from manyfolk.engine.simulation.step_handler import StepHandler
-from manyfolk.minds.minds import ModelServices, at_first
+from manyfolk.minds.minds import ModelServices, initial_column
 from manyfolk.minds.wording import Wording
 from manyfolk.people.population import Population
 from manyfolk.predictors.methods import BASELINE, method_of
@@ -58,7 +58,7 @@ def _check_topics(study: StudySettings, without_them: Life) -> None:
     """Each topic becomes two columns, whose names must be new in any letter case, since SQL ignores that."""
     taken = {name.casefold() for name in (*without_them.people.columns, *without_them.columns, *without_them.worded)}
     for name in study.topics:
-        for column in (name, at_first(name)):
+        for column in (name, initial_column(name)):
             if column.casefold() in taken:
                 message = f"People already have a column {column!r}. Give the topic another name."
                 raise InputError(message, ("topics", name))
@@ -94,7 +94,7 @@ class WorldSetup:
         of_features = [n for n in range(len(study.steps)) if any(handler.needs_a_model(n) for handler in handlers)]
         self.needing_a_model = sorted({*idle.needing_a_model(), *of_features})
         """The numbers of the steps that have no text, and yet do nothing with no model."""
-        self._states = [*(life.columns.keys() - life.private), *life.worded, *map(at_first, study.topics)]
+        self._states = [*(life.columns.keys() - life.private), *life.worded, *map(initial_column, study.topics)]
         self._states += study.all_worlds.states
 
     def worlds_in(self, arm: str) -> list[World]:

@@ -15,7 +15,7 @@ from manyfolk.evaluation.ppe.panel import Panel, poll_all
 from manyfolk.evaluation.ppe.profiles import LOOKUP
 from manyfolk.evaluation.ppe.questions import PpeQuestion
 from manyfolk.features.survey.measurement import Measurement
-from manyfolk.features.survey.polling import Polled
+from manyfolk.features.survey.polling import ModelAnswers
 from manyfolk.people.attributes import Attribute
 from manyfolk.predictors.gateway import TextGateway
 from manyfolk.predictors.prompted import PromptedPrediction
@@ -61,7 +61,7 @@ class VoterTest:
         with progress.bar("Cross-fitting", len(plan.script.schedule)) as advance:
             for scheduled in plan.script.schedule:
                 raw = raws.get(scheduled.name)
-                polled = Polled(raw, dict.fromkeys(plan.study.arms, raw), []) if raw else None
+                polled = ModelAnswers(raw, dict.fromkeys(plan.study.arms, raw), []) if raw else None
                 measurement = Measurement(plan, scheduled, scheduled.items[0], plan.people, polled)
                 rows += [self._row(scheduled.name, method, MATCHED, found) for method, found in _cross_fit(measurement)]
                 advance(1)

@@ -111,7 +111,7 @@ def _response(state: State, responses: Responses, decision: Decision, strengths:
     logits = np.tile(np.log([change, 1 - 2 * change, change]), (len(everyone), 1))
     # Half the gap to the opposite, so that the pull of naming a subject cancels.
     for name, pair in _cues(decision).items():
-        logits += parameters.cue_weight * strengths[name] / 2 * responses.to_state(decision, everyone, *pair)
+        logits += parameters.cue_weight * strengths[name] / 2 * responses.state_shift(decision, everyone, *pair)
     for text, weight in zip(state.news.tolist(), state.heeded.T, strict=True):
         logits += parameters.news_weight * weight[:, None] * responses.to_text(decision, everyone, text)
     less, _, more = from_logits(logits).T

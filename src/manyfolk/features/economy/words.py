@@ -1,12 +1,10 @@
 """The economy's wording, and the events that it gives people to remember."""
 
-import tomllib
-from importlib.resources import files
-
+from manyfolk.core.resources import read_toml
 from manyfolk.features.economy.parameters import EconomyParameters
 from manyfolk.minds.minds import Event
 
-WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+WORDS = read_toml(__package__, "words.toml")
 _EVENTS = WORDS["events"]
 SENTENCES: tuple[str, ...] = tuple(_EVENTS.values())
 """Every sentence that an economy may give people to remember."""

@@ -1,17 +1,16 @@
 """The ballot: the race and its candidates, as they are described to voters."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from string import ascii_letters
 
+from manyfolk.core.resources import read_toml
 from manyfolk.features.election.settings import VOTE, Candidate, ElectionSettings
 from manyfolk.predictors.backends.protocol import Choice
 from manyfolk.predictors.question import Question, Situation, fill
 
-BALLOT_WORDS = tomllib.loads(files(__package__).joinpath("ballot.toml").read_text("utf-8"))
+BALLOT_WORDS = read_toml(__package__, "ballot.toml")
 ABSTAINED = BALLOT_WORDS["abstained"]
 TURNOUT_OPTIONS = ("Yes", "No")
 

@@ -1,7 +1,6 @@
 """US presidential elections since 2008, as `tools/fit_elections.py` summarises them."""
 
 import json
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -11,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats
+from manyfolk.core.resources import read_toml
 from manyfolk.features.election.returns import Returns
 from manyfolk.features.election.settings import OTHER, PARTIES, VOTE, Candidate
 from manyfolk.people.align import standard_codes
@@ -62,7 +62,7 @@ def electors(year: int) -> dict[str, int]:
 
 
 def nominees(year: int) -> dict[str, Candidate]:
-    races = tomllib.loads(files(__package__).joinpath("nominees.toml").read_text("utf-8"))
+    races = read_toml(__package__, "nominees.toml")
     return {party: Candidate(**nominee) for party, nominee in races[str(year)].items()}
 
 

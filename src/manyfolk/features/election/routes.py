@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from manyfolk.core.errors import InputError
 from manyfolk.engine.results.run import FinishedRun, ServedRuns
-from manyfolk.features.election.report.charts import Pictures, colour_of
+from manyfolk.features.election.report.charts import ElectionCharts, colour_of
 from manyfolk.features.election.report.results import ElectionResults
 from manyfolk.features.election.study import ElectionStudy
 
@@ -44,9 +44,9 @@ def forecast(run: FinishedRun, arm: str | None) -> Forecast:
     if not (isinstance(run.study, ElectionStudy) and run.study.election):
         raise InputError("This run has no election.")
     found, arm = ElectionResults(run, run.study), run.checked_arm(arm)
-    drawn, rows = Pictures(found).forecast_map(arm), found.tables["winners"].filter(method=found.method, arm=arm)
+    drawn, rows = ElectionCharts(found).forecast_map(arm), found.tables["winners"].filter(method=found.method, arm=arm)
     counted = rows.select("option", "share", "seats", "win_probability").rows()
-    if found.unforecast:
+    if found.has_no_forecast:
         counted = [(option, None, None, None) for option in found.settings.candidates]
     others = cycle(_COLOURS)
     candidates = [
@@ -60,6 +60,6 @@ def forecast(run: FinishedRun, arm: str | None) -> Forecast:
         for option, share, seats, chance in counted
     ]
     picture, note, legend = (drawn.picture, drawn.note, drawn.legend) if drawn else (None, "", [])
-    if found.unforecast:
+    if found.has_no_forecast:
         note = found.headline
     return Forecast(unit=found.unit, candidates=candidates, map=picture, note=note, legend=legend)

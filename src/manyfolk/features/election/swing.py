@@ -79,7 +79,7 @@ def swing_prompts(inputs: ElectionInputs, seed: int) -> Iterator[Choice]:
     planner = PromptPlanner(population, seed, _SURROGATE)
     questions: list[Question] = [ballot.question(VOTE) for ballot in _races(inputs)]
     for question in questions:
-        yield from planner.foresee(population.table, question)[0]
+        yield from planner.prompts_by_round(population.table, question)[0]
 
 
 def _nation(inputs: ElectionInputs, seed: int) -> Population:

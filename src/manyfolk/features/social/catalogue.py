@@ -106,7 +106,7 @@ class Catalogue:
                 found = readings.reception(minds.services, [texts[place] for place in own], topic)
                 stance[own], agreement[own], anger[own] = found
         felt = np.array([[minds.appraise(text).emotions.get(name, 0) for name in EMOTIONS] for text in texts])
-        remembered = [minds.number_of(fill(WORDS["remembered"], {"text": text})) for text in texts]
+        remembered = [minds.sentence_number(fill(WORDS["remembered"], {"text": text})) for text in texts]
         added = {"text": texts, "topic": topics, "stance": stance, "agreement": agreement, "anger": anger}
         added |= {"emotions": felt, "arousal": felt[:, _AROUSING].max(axis=1), "sentence": remembered}
         for name, values in added.items():

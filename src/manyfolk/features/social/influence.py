@@ -9,7 +9,7 @@ from manyfolk.engine.simulation.life import Life
 from manyfolk.features.social.catalogue import Catalogue
 from manyfolk.features.social.parameters import SocialParameters
 from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.minds.minds import at_first
+from manyfolk.minds.minds import initial_column
 from manyfolk.stats.logits import FLOOR
 
 
@@ -75,7 +75,7 @@ class Influence:
         life.columns["keen"] *= np.float32(0.5 ** (HOUR / (parameters.interest_half_life * HOUR)))
         drift = 1 - 0.5 ** (HOUR / (parameters.persuasion_half_life * DAY))
         for name in life.minds.topics:
-            life.columns[name] += drift * (life.columns[at_first(name)] - life.columns[name])
+            life.columns[name] += drift * (life.columns[initial_column(name)] - life.columns[name])
 
     def _agreement(self, words: Ints, held: Floats) -> Floats:
         return expit(_between(logit(self._words["agreement"].clip(FLOOR, 1 - FLOOR))[words], held))

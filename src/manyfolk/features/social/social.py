@@ -23,7 +23,7 @@ from manyfolk.features.social.settings import NAME, SocialSettings
 from manyfolk.features.social.speaking import Speaking
 from manyfolk.features.social.supervisor import Supervision
 from manyfolk.features.social.ties import Ties
-from manyfolk.minds.minds import mood_questions
+from manyfolk.minds.minds import cue_questions
 from manyfolk.minds.responses import stages_of
 from manyfolk.predictors.question import Question
 from manyfolk.store.tables import Rows
@@ -118,7 +118,7 @@ class Social(FeatureWorld):
         return self.ties.shape()
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
-        return ((question, False) for decision in DECISIONS for question, _ in mood_questions(decision))
+        return ((question, False) for decision in DECISIONS for question, _ in cue_questions(decision))
 
     def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
         services, supervisor = life.minds.services, life.policies[NAME].supervisor

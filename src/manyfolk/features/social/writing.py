@@ -9,7 +9,7 @@ from manyfolk.people.persona import Persona
 from manyfolk.predictors.backends.protocol import Message, Missing, Prompt
 from manyfolk.predictors.gateway import Gateway
 from manyfolk.predictors.question import fill
-from manyfolk.predictors.replies import as_said
+from manyfolk.predictors.replies import tidy_reply
 
 VOICES = STAGES.height
 _TOKENS = 32
@@ -46,4 +46,4 @@ def written(gateway: Gateway, prompts: Sequence[Prompt]) -> list[str]:
     for reply in replies:
         if isinstance(reply, Missing):
             raise RunStopped(f"The model would not write a message ({reply.reason}). Use another model.")
-    return [as_said(prompt, str(reply)) for prompt, reply in zip(prompts, replies, strict=True)]
+    return [tidy_reply(prompt, str(reply)) for prompt, reply in zip(prompts, replies, strict=True)]

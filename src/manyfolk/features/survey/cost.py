@@ -30,7 +30,7 @@ def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
         for item in scheduled.items:
             for request in plan.requests(scheduled, item):
                 rows = plan.rows(scheduled, request.arm or study.arms[0], drawn)[request.rows]
-                for number, choices in enumerate(planner.foresee(rows, request.question)):
+                for number, choices in enumerate(planner.prompts_by_round(rows, request.question)):
                     yield from ((choice, number == 0) for choice in choices)
             if any(not obstacle(found, study, plan.population.describe, scheduled) for found in corrections):
                 yield from ((probe, False) for probe in probes(item.wordings[0], item.options))

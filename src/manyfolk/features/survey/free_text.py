@@ -12,7 +12,7 @@ from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.people.persona import Persona
 from manyfolk.predictors.backends.protocol import Missing, Prompt
 from manyfolk.predictors.gateway import Gateway
-from manyfolk.predictors.replies import as_said
+from manyfolk.predictors.replies import tidy_reply
 from manyfolk.store.tables import TableWriter
 
 Recalls = Callable[[int, str, ScheduledQuestion], Recall] | None
@@ -77,7 +77,7 @@ def record_texts(
             "persona": writer.persona,
         }
         | {"prompt": "\n".join(f"{message.role}: {message.content}" for message in writer.prompt.messages)}
-        | ({"missing": reply.reason} if isinstance(reply, Missing) else {"text": as_said(writer.prompt, reply)})
+        | ({"missing": reply.reason} if isinstance(reply, Missing) else {"text": tidy_reply(writer.prompt, reply)})
         for writer, reply in zip(asked, replies, strict=True)
     ]
     tables.add_rows("texts", rows)

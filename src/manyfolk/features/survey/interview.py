@@ -1,15 +1,14 @@
 """Open questions, put to a person who remembers who they are and what they have already answered."""
 
 import re
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 
+from manyfolk.core.resources import read_toml
 from manyfolk.predictors.backends.protocol import Message, Prompt
 from manyfolk.predictors.question import fill
 
-_WORDS = tomllib.loads(files(__package__).joinpath("interview.toml").read_text("utf-8"))
+_WORDS = read_toml(__package__, "interview.toml")
 _MOST_ANSWERS = 12
 _MOST_TURNS = 8
 Exchange = tuple[str, str]

@@ -9,7 +9,7 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.engine.plan import MOST_GROUP_LEVELS
 from manyfolk.features.survey.humans.humans import Humans
 from manyfolk.features.survey.plan import SurveyPlan
-from manyfolk.features.survey.polling import Polled
+from manyfolk.features.survey.polling import ModelAnswers
 from manyfolk.features.survey.script import ScheduledQuestion, answer_column
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.vocabulary import LEVELS, attribute_named
@@ -47,7 +47,12 @@ class Measurement:
     """
 
     def __init__(
-        self, plan: SurveyPlan, scheduled: ScheduledQuestion, item: Item, rows: pl.DataFrame, polled: Polled | None
+        self,
+        plan: SurveyPlan,
+        scheduled: ScheduledQuestion,
+        item: Item,
+        rows: pl.DataFrame,
+        polled: ModelAnswers | None,
     ) -> None:
         self.plan, self.scheduled, self.item, self.polled = plan, scheduled, item, polled
         self._seed, self._rows = plan.study.seed, rows

@@ -15,7 +15,7 @@ from manyfolk.stats.items import Item
 
 
 @dataclass(frozen=True)
-class Polled:
+class ModelAnswers:
     """The model's answers to one item in the neutral situation and in each arm, with the surrogates' audits."""
 
     neutral: PromptedPrediction | None
@@ -28,7 +28,7 @@ class Polled:
 
 def poll(
     plan: SurveyPlan, gateway: Gateway, scheduled: ScheduledQuestion, item: Item, rows: dict[str, pl.DataFrame]
-) -> Polled:
+) -> ModelAnswers:
     """Asks the model one item. `rows` has each arm's people."""
     first = plan.study.arms[0]
     height = rows[first].height
@@ -55,4 +55,4 @@ def poll(
             served.append((asked, chosen.audit))
             audits.append((request.arm, chosen.audit))
         raws[request.arm] = PromptedPrediction(answers, [(people, audit) for people, audit in served if people.any()])
-    return Polled(raws.get(None), {arm: raws.get(arm) or raws[None] for arm in plan.study.arms}, audits)
+    return ModelAnswers(raws.get(None), {arm: raws.get(arm) or raws[None] for arm in plan.study.arms}, audits)

@@ -143,7 +143,7 @@ class Script:
         recalled = tuple((answer_column(item, time), item.wordings[0]) for item, time in scheduled.recalled)
         columns = tuple(scheduled.columns.items())
         return replace(
-            self.wording.reading(texts), recalled=recalled, columns=columns, lived=tuple(scheduled.world_states)
+            self.wording.reading(texts), recalled=recalled, columns=columns, world_states=tuple(scheduled.world_states)
         )
 
     def question(self, scheduled: ScheduledQuestion, item: Item, heard: Flags) -> Question:

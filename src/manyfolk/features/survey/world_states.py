@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from manyfolk.engine.settings.steps import Step, edited_values
 from manyfolk.engine.settings.worlds import WorldsSettings
 from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.minds.minds import as_memory, as_news, as_weather, at_first
+from manyfolk.minds.minds import as_memory, as_news, as_weather, initial_column
 from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.words import WORDS
 from manyfolk.people.conditions import words_in
@@ -24,7 +24,7 @@ def memory_column(question: str) -> str:
 
 def depends_on_simulation(step: Step, steps: Sequence[Step], worlds: WorldsSettings, topics: Collection[str]) -> bool:
     """Whether a message's audience depends on what happens in the simulation, and not on first profiles alone."""
-    states = (*NEEDS, *EMOTIONS, *worlds.states, *topics, *map(at_first, topics))
+    states = (*NEEDS, *EMOTIONS, *worlds.states, *topics, *map(initial_column, topics))
     changing = {name.casefold() for name in (*states, *edited_values(steps))}
     return bool(step.is_local or changing.intersection(words_in(step.who)))
 

@@ -1,9 +1,8 @@
 """The questions that the town puts to the gateway, and the events that it gives people to remember."""
 
-import tomllib
 from collections.abc import Sequence
-from importlib.resources import files
 
+from manyfolk.core.resources import read_toml
 from manyfolk.features.town.base_rates.routines import COMMUNITY, EXERCISE, LEISURE, MEAL
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.minds.appraisal import urged_options
@@ -11,7 +10,7 @@ from manyfolk.minds.minds import Event
 from manyfolk.minds.responses import Decision
 from manyfolk.predictors.question import fill
 
-WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+WORDS = read_toml(__package__, "words.toml")
 _EVENTS = WORDS["events"]
 _FAILURES = [fill(_EVENTS["failed"], {"go": go}) for go in _EVENTS["goes"]]
 

@@ -35,7 +35,7 @@ from manyfolk.features.town.site import Site
 from manyfolk.features.town.trip_measures import OF_TRIPS, trip_sums
 from manyfolk.features.town.whereabouts import OUT_DRAW, Whereabouts
 from manyfolk.minds.columns import Columns
-from manyfolk.minds.minds import mood_questions
+from manyfolk.minds.minds import cue_questions
 from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.responses import Decision
 from manyfolk.predictors.methods import ANCHORED, RAW
@@ -200,7 +200,7 @@ class Town(FeatureWorld):
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
         for decision in decisions.DECISIONS:
-            yield from mood_questions(decision)
+            yield from cue_questions(decision)
         if RAW in self.site.settings.compare:
             for questions in raw_questions():
                 yield from ((question, True) for question in questions)

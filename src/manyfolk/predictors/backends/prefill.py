@@ -1,11 +1,9 @@
 """The prompt for a closed question, for any model whose reply can be prefilled: begun for it to continue."""
 
-import tomllib
-from importlib.resources import files
-
+from manyfolk.core.resources import read_toml
 from manyfolk.predictors.backends.protocol import Choice, Message
 
-WORDS = tomllib.loads(files(__package__).joinpath("prefill.toml").read_text("utf-8"))
+WORDS = read_toml(__package__, "prefill.toml")
 
 
 def prefilled(choice: Choice) -> tuple[Message, ...]:

@@ -45,7 +45,7 @@ def colour_of(option: str) -> str | None:
     return _TINTS[option][-1] if option in _TINTS else None
 
 
-class Pictures:
+class ElectionCharts:
     """Draws an election's maps and charts from its results."""
 
     def __init__(self, results: ElectionResults) -> None:

@@ -30,9 +30,9 @@ class ElectionResults:
         self.tables = {name: folder.table(name, pl.col("measure").is_in([TURNOUT, VOTE])) for name in _BY_MEASURE}
         self.tables |= {name: folder.table(name) for name in ("regions", "winners", "seats", "scores")}
         found = self.tables["winners"]["method"]
-        self.unforecast = not (self.has_model or self.about["informed"])
+        self.has_no_forecast = not (self.has_model or self.about["informed"])
         """Whether there is no forecast, since neither a model nor any real voter informs one."""
-        self.method = BASELINE if self.unforecast else leading_method(found)
+        self.method = BASELINE if self.has_no_forecast else leading_method(found)
         self.methods = [m for m in STYLES if m in found and (m != BASELINE or self.about["informed"])]
         self.unit = {"electoral-college": "electoral votes", "by-region": "seats"}.get(self.settings.rule)
         self.places = "states" if self.settings.college else "regions"
@@ -79,7 +79,7 @@ class ElectionResults:
 
     @property
     def headline(self) -> str:
-        if self.unforecast:
+        if self.has_no_forecast:
             return "There is no forecast. Name a model, or give a poll, a previous result or humans."
         winner, vote = self.one("winners"), self.one("estimates")
         assert winner and vote
@@ -96,7 +96,7 @@ class ElectionResults:
 
     @property
     def arm_sentences(self) -> list[str]:
-        if self.unforecast:
+        if self.has_no_forecast:
             return []
         sentences = []
         for arm in self.study.arms[1:]:
@@ -180,7 +180,7 @@ class ElectionResults:
 
     @property
     def summary(self) -> str:
-        if self.unforecast:
+        if self.has_no_forecast:
             return f"vote: {self.headline}"
         parts = [f"vote ({self.method}):", self.headline, *self.arm_sentences, self.turnout_sentence]
         scores = self.one("scores")

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from manyfolk.display.rendering import render
 from manyfolk.display.section import Place, Section
-from manyfolk.features.election.report.charts import Pictures
+from manyfolk.features.election.report.charts import ElectionCharts
 from manyfolk.features.election.report.results import ElectionResults
 
 
@@ -27,7 +27,7 @@ class ElectionSection(Section):
         return self._render("cards.html")
 
     def details(self) -> Markup:
-        return self._render("details.html", pictures=Pictures)
+        return self._render("details.html", pictures=ElectionCharts)
 
     def methods(self) -> Markup:
         return self._render("methods.html")

@@ -29,7 +29,7 @@ def check_extract(path: Path) -> None:
     """Counts what the extract holds. A child process unpacks it, since a few bytes can stand for any amount."""
     if path.suffix == ".osm" and path.stat().st_size < _HARMLESS_XML:
         return
-    with closing(Child("manyfolk.core.osm_process", str(path), str(COUNTING_SECONDS))) as child:
+    with closing(Child("manyfolk.features.town.map.osm_process", str(path), str(COUNTING_SECONDS))) as child:
         try:
             with child.limited(COUNTING_SECONDS, COUNTING_MEMORY):
                 _count(iter(lambda: child.output.read(_CHUNK), b""))

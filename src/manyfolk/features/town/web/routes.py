@@ -42,8 +42,8 @@ def town_routes(served: ServedRuns) -> APIRouter:
             folder.control.remove("receipt")
             if folder.is_being_written and folder.control.read("frame"):
                 folder.control.write("inbox", amendment.model_dump())
-                if folder.control.wish() == "pause":
-                    folder.control.ask(None)
+                if folder.control.pending_command() == "pause":
+                    folder.control.send_command(None)
             while (
                 (receipt := folder.control.read("receipt")) is None
                 and folder.is_being_written

@@ -1,6 +1,6 @@
 """The child process that unpacks an OpenStreetMap extract, and prints it in osmium's OPL format to be counted.
 
-This module is not beside the map's reader, so that starting it imports little besides osmium.
+It must start quickly, so neither it nor the packages above it import the rest of the town.
 """
 
 import sys
