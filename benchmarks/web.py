@@ -1,5 +1,5 @@
-"""Times the app's pages on a million voters beside ten thousand, its replay beside an empty canvas, and its pages
-while a model is at work. It needs chromium on PATH. Runs are kept in FOLDER, and made only if they are missing.
+"""Times the app's pages for ten thousand and a million voters, alone and while a model is at work, and the frame rate
+of a town's replay. It needs chromium on PATH. Runs are kept in FOLDER, and made only if they are missing.
 
 Usage: python benchmarks/web.py FOLDER
 """
@@ -25,21 +25,31 @@ PAGES = {
     "person": ("GET", "/people/77", None),
 }
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-FRAMES = """async () => {
-    const next = () => new Promise(requestAnimationFrame), began = await next();
-    let frames = 0, now;
-    do (now = await next()), frames++; while (now - began < 5000);
+COUNT_FRAMES = """async () => {
+    const nextFrame = () => new Promise(requestAnimationFrame);
+    const began = await nextFrame();
+    let frames = 0;
+    let now = began;
+    while (now - began < 5000) {
+        now = await nextFrame();
+        frames++;
+    }
     return (1000 * frames) / (now - began);
 }"""
-EMPTY = """() => {
+ANIMATE_EMPTY_CANVAS = """() => {
     const canvas = Object.assign(document.createElement("canvas"), {width: 740, height: 560});
     const pen = document.body.appendChild(canvas).getContext("2d");
-    (function clear() { pen.fillRect(0, 0, 1, 1), pen.clearRect(0, 0, 740, 560), requestAnimationFrame(clear) })();
+    function clear() {
+        pen.fillRect(0, 0, 1, 1);
+        pen.clearRect(0, 0, 740, 560);
+        requestAnimationFrame(clear);
+    }
+    clear();
 }"""
 
 
 def timed(api, run, page, times=7):
-    """The first time, the median of the rest, and the bytes."""
+    """The seconds that a page's first request takes, the median of its later ones, and the bytes of its response."""
     method, path, body = PAGES[page]
     seconds = []
     for _ in range(times):
@@ -53,11 +63,13 @@ def replay(address):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
         page.set_viewport_size({"width": 1280, "height": 900})
-        page.evaluate(EMPTY)
-        empty = page.evaluate(FRAMES)
+        page.evaluate(ANIMATE_EMPTY_CANVAS)
+        empty = page.evaluate(COUNT_FRAMES)
         page.goto(f"{address}#/run/town/town")
         page.get_by_role("button", name="Play").click()
-        print(f"frames a second: {page.evaluate(FRAMES):.0f} with 10,000 people, {empty:.0f} with an empty canvas")
+        print(
+            f"frames a second: {page.evaluate(COUNT_FRAMES):.0f} with 10,000 people, {empty:.0f} with an empty canvas"
+        )
 
 
 def while_a_model_works(api):

@@ -55,7 +55,7 @@ def test_the_run_is_reported_and_served(stored, web):
     command("report", stored / "run")
     assert "A stored study of format 1" in web.get("/v1/runs/run/report").text
     assert [run["status"] for run in web.get("/v1/runs").json()] == ["done"]
-    for page in ("cards", "town", "society", "people/3"):
+    for page in ("cards", "town", "network", "charts", "people/3"):
         assert web.get(f"/internal/runs/run/{page}").is_success, page
     assert web.post("/internal/runs/run/people", json={}).json()["count"] == 60
     assert not web.post("/internal/studies/check", json=web.get("/v1/runs/run/study").json()).json()["problems"]

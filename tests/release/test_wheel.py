@@ -9,6 +9,8 @@ from pathlib import Path
 
 import httpx2
 
+from manyfolk.features.registry import FEATURES
+
 ROOT = Path(__file__).parents[2]
 SOURCE = ROOT / "src" / "manyfolk"
 
@@ -37,6 +39,9 @@ def test_the_wheel_polls_and_serves_outside_the_checkout(tmp_path):
             with httpx2.Client(base_url=server.stdout.readline().split()[-1], trust_env=False, timeout=120) as app:
                 assert [run["status"] for run in app.get("api/v1/runs").json()] == ["done"]
                 assert all(app.get(path).is_success for path in ("", "app.js", "report.css"))
+                features = app.get("api/internal/features").json()
+                assert [feature["name"] for feature in features] == [feature.name for feature in FEATURES]
+                assert all("export" in app.get(feature["script"]).text for feature in features)
         finally:
             server.kill()
 

@@ -117,6 +117,7 @@ def test_a_town_is_replayed_and_a_person_opened(page, study, server, toy_embeddi
     }
     run = manyfolk.Study(study | {"title": "Ours", "measures": {"reach": None}}).run(served / "town", progress=False)
     page.get_by_role("link", name="Ours").click()
+    expect(page.locator(".tabs a")).to_have_text(["Results", "Town", "Society", "People", "Report", "Tables"])
     page.get_by_role("link", name="Town").click()
     town, clock = page.get_by_role("img", name="A map of the town"), page.get_by_role("slider", name="Time")
     pictures = {town.screenshot()}
@@ -136,6 +137,8 @@ def test_a_town_is_replayed_and_a_person_opened(page, study, server, toy_embeddi
     person = int(page.locator(".portrait h3").inner_text().split()[-1])
     hunger = run.query(f"select hunger from minds where person = {person} and hour(time) = 8").item()
     expect(page.locator(".level", has_text="hunger")).to_contain_text(f"{hunger:.2f}")
+    ties = run.query(f"select count(*) from ties where {person} in (source, target)").item()
+    expect(page.locator(".portrait summary")).to_contain_text(["Their day", f"Closest of {ties} ties"])
     server.text = lambda prompt: "I know." if "Taxes" in prompt else "No news."
     for minute, reply in (("240", "No news."), ("600", "I know.")):
         clock.fill(str(int(minute) + 1))
@@ -151,9 +154,29 @@ def test_a_town_is_replayed_and_a_person_opened(page, study, server, toy_embeddi
         expect(page.get_by_role("heading", name="know the story")).to_have_text(re.compile(f"^{known:.0f} of these"))
 
 
+def test_an_economy_alone_has_its_charts_in_the_society_tab(page, served):
+    study = {"model": "none", "people": {"size": 100}, "worlds": ["economy"], "timeline": [{"live": "12 months"}]}
+    manyfolk.Study(study).run(served / "year", progress=False)
+    page.goto("/#/run/year/society")
+    expect(page.locator(".tabs a")).to_have_text(["Results", "Society", "People", "Report", "Tables"])
+    expect(page.locator(".panels .chart svg").first).to_be_visible()
+    expect(page.get_by_role("img", name="Part of the network")).to_have_count(0)
+
+
+def test_each_feature_offers_its_steps_once_the_study_uses_it(page):
+    page.get_by_role("link", name="New study").click()
+    buttons = page.locator("section", has_text="Arms and timeline").get_by_role("button", name="+")
+    expect(buttons).to_have_text(["+ Tell people", "+ Ask"])
+    page.get_by_label("Economy").check()
+    expect(buttons).to_have_text(["+ Tell people", "+ Ask", "+ Let time pass", "+ Pay a basic income"])
+    buttons.last.click()
+    expect(page.get_by_label("1. Basic income, dollars a month")).to_have_value("1000")
+
+
 def test_a_state_is_picked_from_the_map(page, served):
     run = manyfolk.Study("election-2020", {"model": "none", "people.size": 5100}).run(served / "vote", progress=False)
     page.goto("/#/run/vote/election")
+    expect(page.locator(".tabs a")).to_have_text(["Results", "Election", "Report", "Tables"])
     page.locator("[data-place=CO]").press("Enter")
     voters = run.table("people").filter(state="CO").height
     expect(page.get_by_role("status")).to_contain_text(f"{voters} people")

@@ -132,6 +132,27 @@ def test_every_example_is_the_same_study_after_an_edit(api):
         assert after["data"] == before["data"] | {"seed": "7"} and not after["problems"], example["name"]
 
 
+def test_an_examples_kind_is_its_election_or_its_worlds_or_a_poll(api):
+    kinds = {example["name"]: example["kind"] for example in api.get("/examples").json()}
+    assert [kinds[name] for name in ("election-2020", "society", "poll")] == [
+        "election",
+        "town + social + economy",
+        "poll",
+    ]
+
+
+def test_only_a_features_scripts_are_served_and_only_to_the_app(api, internal):
+    features = internal.get("/features").json()
+    addresses = [
+        api.base_url.join(f"/{path}") for found in features for path in (found["script"], found["style"]) if path
+    ]
+    assert len(addresses) > len(features) > 0
+    for address in addresses:
+        assert "default-src 'self'" in api.get(address).raise_for_status().headers["content-security-policy"]
+        assert api.get(address, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+        assert api.get(address.join("feature.py")).status_code == 404
+
+
 def test_each_mistake_comes_with_its_key(api):
     found = problems(checked(api, POLL.replace("300", "many").replace("[Yes, No]", "[Yes]")))
     assert [key for key, _ in found] == ["people.size", "questions.wage.options"]

@@ -1,1 +1,1 @@
-"""The few public names."""
+"""The public Python classes, `Study` and `Run`."""

@@ -1,4 +1,4 @@
-"""A finished run."""
+"""The public class `Run`, which reads a finished run."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -29,14 +29,17 @@ class Run:
 
     @property
     def estimates(self) -> pl.DataFrame:
+        """The table `estimates`: each measure's value and interval, by arm, subgroup and method."""
         return self.table("estimates")
 
     @property
     def effects(self) -> pl.DataFrame:
+        """The table `effects`: each arm's differences from the first."""
         return self.table("effects")
 
     @property
     def validity(self) -> pl.DataFrame:
+        """The table `validity`: each measure's checks against humans, and the claim that they allow."""
         return self.table("validity")
 
     def table(self, name: str) -> pl.DataFrame:

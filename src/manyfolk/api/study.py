@@ -1,4 +1,4 @@
-"""A study that has been read and checked."""
+"""The public class `Study`, which reads, checks and runs a study."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,7 +21,7 @@ class Study:
     Given a finished run's folder, it replays that run from the answers recorded there, with no model.
 
     `changes` replaces values by dotted key, as `--set` does: `Study("poll", {"people.size": 5000})`.
-    `worlds` are your own, to be lived in beside the study's. A mistake raises `InputError`.
+    `worlds` are your own, which are simulated beside the study's. A mistake raises `InputError`.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""The command line: a thin door onto the API. Commands import what they need, so that `--help` is quick."""
+"""The command line. Each command imports what it needs when it is called, so that `--help` is quick."""
 
 import sys
 from io import TextIOWrapper
@@ -22,8 +22,9 @@ BAD_INPUT, STOPPED = 2, 3
 
 
 def main() -> None:
+    """Runs a command. Bad input or a stopped run gives a message and an exit status, and no traceback."""
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack the script of a study.
+        sys.stdout.reconfigure(errors="backslashreplace")  # A console may be unable to show a study's alphabet.
     try:
         app()
     except InputError as error:

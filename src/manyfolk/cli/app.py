@@ -41,7 +41,7 @@ def _manyfolk(
 
 @contextmanager
 def resumable() -> Iterator[None]:
-    """Ends a stop, or a Ctrl-C, with the way to go on."""
+    """Adds advice on resuming to the message of a run that stops, or that Ctrl-C interrupts."""
     try:
         yield
     except (RunStopped, KeyboardInterrupt) as stop:
@@ -50,20 +50,22 @@ def resumable() -> Iterator[None]:
 
 
 def say(text: str = "") -> None:
+    """Prints text with its control characters made harmless."""
     print(printable(text))
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1) -> None:
-    """The first `words` columns are text, and the rest numbers."""
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
+    """Prints a table whose first `text_columns` are aligned left, and whose other columns hold numbers."""
     from rich.box import SIMPLE_HEAD
     from rich.console import Console
     from rich.table import Column, Table
 
-    columns = [Column(name, justify="left" if place < words else "right") for place, name in enumerate(header)]
-    columns[0].no_wrap = True  # It has the names, which are of no use cut short.
+    columns = [Column(name, justify="left" if place < text_columns else "right") for place, name in enumerate(header)]
+    columns[0].no_wrap = True  # The first column has the names, which are of no use cut short.
     table = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))
     console = Console(markup=False, highlight=False, emoji=False)
-    console.width = console.width if console.is_terminal else 160
+    if not console.is_terminal:
+        console.width = 160
     console.print(table)

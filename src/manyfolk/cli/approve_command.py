@@ -1,4 +1,4 @@
-"""The command that gives, shows and withdraws leave to send keys and rows to servers."""
+"""The command that gives, shows and withdraws approval to send keys and rows to servers."""
 
 import re
 from pathlib import Path
@@ -43,9 +43,11 @@ def _row_approvals(pair: str) -> list["Approval"]:
     from manyfolk.predictors.backends.server.settings import plain_address
     from manyfolk.study.recorded import open_run
 
-    if not (parts := re.fullmatch(r"(.+?)=(https?://.+)", pair, re.IGNORECASE)):
+    parts = re.fullmatch(r"(.+?)=(https?://.+)", pair, re.IGNORECASE)
+    if not parts:
         raise InputError("--rows takes a file and a server, as in panel.csv=https://host/v1.")
-    path, address = Path(parts[1]).expanduser(), plain_address(parts[2])
+    path = Path(parts[1]).expanduser()
+    address = plain_address(parts[2])
     files = run_files(open_run(path).folder) if path.is_dir() else [DataFile(path)]
     return [file.approval(address) for file in files]
 
@@ -54,8 +56,10 @@ def _approvals_for(address: str) -> list["Approval"]:
     from manyfolk.predictors.backends.server.approvals import read_approvals
     from manyfolk.predictors.backends.server.settings import plain_address
 
-    approvals, address = read_approvals(), plain_address(address)
+    approvals = read_approvals()
+    address = plain_address(address)
     found = [approval for approval in approvals if f"{approval.server}/".startswith(f"{address}/")]
     if not found:
-        raise InputError(f"Nothing is approved for {address}. {suggest(address, [own.server for own in approvals])}")
+        servers = [approval.server for approval in approvals]
+        raise InputError(f"Nothing is approved for {address}. {suggest(address, servers)}")
     return found

@@ -1,4 +1,4 @@
-"""The PPE benchmark."""
+"""The command that runs the PPE benchmark."""
 
 from pathlib import Path
 from typing import Annotated

@@ -12,7 +12,7 @@ from manyfolk.evaluation.ppe.voters import ABLATIONS, MATCHED
 
 # Zhang et al., arXiv 2410.20746. The micro-F1 figures are GPT-4o's; the macro-F1, Llama3-70b's and GPT-4o-mini's.
 _PUBLISHED_2020 = {"micro_f1": 0.7616, "macro_f1": 0.5996, "voting_micro_f1": 0.8120, "voting_macro_f1": 0.7472}
-# Its headline run, of Qwen2.5-72b with posts.
+# That paper's headline run, of Qwen2.5-72b with posts.
 _PUBLISHED_STATES_2020 = {
     "method": "published",
     "profiles": "with posts",
@@ -28,6 +28,7 @@ _F1 = {"micro_f1": "micro", "macro_f1": "macro", "voting_micro_f1": "voting\nmic
 
 
 def show_inputs(benchmark: Benchmark) -> None:
+    """Prints the size of the benchmark's files, and any defects in them."""
     questions = benchmark.panel.questions
     topics = len({question.topic for question in questions})
     say(f"{len(questions)} questions on {topics} topics, and {benchmark.panel.profiles.height:,} respondents.")
@@ -38,6 +39,7 @@ def show_inputs(benchmark: Benchmark) -> None:
 
 
 def show_results(benchmark: Benchmark, results: Results) -> None:
+    """Prints the scores voter by voter and state by state, beside the published ones where those apply."""
     _show_voter_wise(benchmark, results.voters)
     if results.states is None:
         say("\nThere is no state-wise test: the questions' codes name no year that has an example election.")
@@ -52,8 +54,11 @@ def _show_state_wise(year: int | None, states: pl.DataFrame) -> None:
         return [row["method"], row["profiles"], *everywhere, *close]
 
     say(f"\nState by state, from the example election-{year}. CVS covers every state, miscalled ones included.")
-    rows = [*([_PUBLISHED_STATES_2020] if year == 2020 else []), *states.to_dicts()]
-    show_table(("method", "profiles", "CER", "CVS", "battleground\nCER", "battleground\nCVS"), map(cells, rows), 2)
+    rows = states.to_dicts()
+    if year == 2020:
+        rows.insert(0, _PUBLISHED_STATES_2020)
+    header = ("method", "profiles", "CER", "CVS", "battleground\nCER", "battleground\nCVS")
+    show_table(header, map(cells, rows), text_columns=2)
     say("Only raw is comparable with the paper. Anchored and baseline start from earlier results and a national poll.")
 
 
@@ -63,9 +68,10 @@ def _called(right: int, states: int) -> str:
 
 def _show_voter_wise(benchmark: Benchmark, voters: pl.DataFrame) -> None:
     rows = averaged(voters.filter(profiles=MATCHED)).to_dicts()
-    published = benchmark.year == 2020 and len(benchmark.panel.questions) == _QUESTIONS_2020
+    if benchmark.year == 2020 and len(benchmark.panel.questions) == _QUESTIONS_2020:
+        rows.insert(0, {"method": "published", **_PUBLISHED_2020})
     say("\nVoter by voter: F1 in percent, when everyone gives their likeliest answer. Errors are in points.")
-    _show_voters("method", [*([{"method": "published", **_PUBLISHED_2020}] if published else []), *rows])
+    _show_voters("method", rows)
     say("Only raw is comparable with the paper. The rows below it are fitted on other respondents' answers.")
     if "anchored" in voters["method"] and len(benchmark.panel.questions) > 1:
         for other in ("baseline", "lookup"):
@@ -77,7 +83,8 @@ def _show_voter_wise(benchmark: Benchmark, voters: pl.DataFrame) -> None:
     if ablated:
         say(f"\nRaw, with other profiles, on {len(ablated)} questions: the voting subset, and every seventh other one.")
         _show_voters("profiles", averaged(voters.filter(pl.col("question").is_in(ablated), method="raw")).to_dicts())
-    if len(audits := voters["surrogate_error"].drop_nulls().to_numpy()):
+    audits = voters["surrogate_error"].drop_nulls().to_numpy()
+    if len(audits):
         say(f"{len(audits)} surrogates were off by {audits.mean():.3f} on average, and {audits.max():.3f} at worst.")
 
 

@@ -1,6 +1,7 @@
 """Commands that start from a finished run."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +12,7 @@ from manyfolk.cli.app import Keys, RunPath, app, say
 from manyfolk.core.errors import InputError
 
 if TYPE_CHECKING:
+    from manyfolk.engine.results.run import FinishedRun
     from manyfolk.interviews.person import Person
 
 PersonNumber = Annotated[int | None, typer.Option("--person", help="Their number in the table `people`.")]
@@ -72,7 +74,8 @@ def talk(
     from manyfolk.study.recorded import open_run
 
     check_group_size(count)
-    finished, people = open_run(run), _chosen(run, person, who, count, arm, replicate)
+    finished = open_run(run)
+    people = _chosen_people(finished, person, who, count, arm, replicate)
     approve_keys(keys or (), people[0].study.model, run_files(finished.folder))
     conversation = GroupConversation(finished, people, Progress(True))
     if len(people) < count:
@@ -97,36 +100,40 @@ def trace(
     run: RunPath, person: PersonNumber = None, who: Who = None, arm: Arm = None, replicate: Replicate = 0
 ) -> None:
     """Follow one person from prompts to probabilities, draws and answers."""
-    (someone,) = _chosen(run, person, who, 1, arm, replicate)
+    from manyfolk.study.recorded import open_run
+
+    (someone,) = _chosen_people(open_run(run), person, who, 1, arm, replicate)
     say(f"Person {someone.number}, arm {someone.arm}, replicate {replicate}")
     say(", ".join(f"{name}={value}" for name, value in someone.profile.items() if name != "person"))
     for time, text in someone.life:
         say(f"{time:%Y-%m-%d %a %H:%M} {text}")
     for traced in someone.trace():
-
-        def shares(probabilities: list[float], options: tuple[str, ...] = traced.item.options) -> str:
-            return ", ".join(f"{option} {share:.3f}" for option, share in zip(options, probabilities, strict=True))
-
+        options = traced.item.options
         say(f"\n{traced.item.measure} (time {traced.time})")
         for number, (prompt, probabilities) in enumerate(traced.prompts, start=1):
-            outcome = f"the model gave {shares(probabilities)}" if probabilities else "no answer from the model itself"
+            if probabilities:
+                outcome = f"the model gave {_shares(options, probabilities)}"
+            else:
+                outcome = "no answer from the model itself"
             say(f"  prompt {number}: {outcome}\n{indent(prompt, '    | ')}")
         for method, probabilities in traced.probabilities.items():
             source = " (from the surrogate)" if method == "raw" and traced.by_surrogate else ""
-            say(f"  {method + ':':<11}{shares(probabilities)}{source}")
+            say(f"  {method + ':':<11}{_shares(options, probabilities)}{source}")
         say(f"  drew {traced.draw:.3f} on {traced.method} -> {traced.answer}" if traced.answer else "  no answer")
     for measure, text in someone.texts:
         say(f"\n{measure}\n{indent(text, '  ')}")
 
 
-def _chosen(
-    run: Path, person: int | None, who: str | None, count: int, arm: str | None, replicate: int
+def _shares(options: Sequence[str], probabilities: Sequence[float]) -> str:
+    return ", ".join(f"{option} {share:.3f}" for option, share in zip(options, probabilities, strict=True))
+
+
+def _chosen_people(
+    finished: "FinishedRun", person: int | None, who: str | None, count: int, arm: str | None, replicate: int
 ) -> list["Person"]:
     from manyfolk.interviews.person import Person
     from manyfolk.interviews.selection import find_people
-    from manyfolk.study.recorded import open_run
 
-    finished = open_run(run)
     if who is None and count == 1:
         return [Person(finished, person or 0, arm, replicate)]
     if person is not None:

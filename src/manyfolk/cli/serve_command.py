@@ -31,15 +31,19 @@ def serve(
         raise InputError(f"{folder} is not a folder. Give one that exists.")
     approve_keys(keys or ())
     served = Served(folder.resolve())
+    is_ipv6 = ":" in host
     try:
-        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listening = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Give another --port or --host."
         ) from None
-    # A model's name is tried as a folder here, and that must be the served one.
+    # A model's name is first tried as a path from the working folder, so that must be the served folder.
     os.chdir(served.root)
     token = None if is_loopback(host) else secrets.token_urlsafe(24)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}/"
-    print(f"Serving {served.root} at {address}{f'?token={token}' if token else ''}", flush=True)
+    shown_host = f"[{host}]" if is_ipv6 else host
+    address = f"http://{shown_host}:{listening.getsockname()[1]}/"
+    if token:
+        address += f"?token={token}"
+    print(f"Serving {served.root} at {address}", flush=True)
     uvicorn.Server(uvicorn.Config(create_app(served, token), log_level="warning")).run([listening])

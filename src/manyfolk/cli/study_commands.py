@@ -30,7 +30,9 @@ def run(
 
     checked = CheckedStudy.load(study, assignments=changes or ())
     approve_keys(keys or (), checked.settings.model, study_files(checked.settings))
-    out = out or Path("runs", Path(study).stem + "-replayed" * bool(checked.recorded))
+    if out is None:
+        name = Path(study).stem
+        out = Path("runs", f"{name}-replayed" if checked.recorded else name)
     with resumable(), checked.locating():
         finished = run_study(checked.settings, out, Progress(True), write_report, (), workers, checked.recorded)
     for note in finished.about["notes"]:
@@ -83,14 +85,15 @@ def parameters(
         with checked.locating():
             listed = parameters_of(checked.settings).listed
     elif changes:
-        raise InputError("--set changes a study. Name one, as in: manyfolk parameters town-day --set ...")
+        raise InputError("--set changes a study. Name one, as in: manyfolk parameters poll --set ...")
     else:
         listed = list(list_parameters(every_group(FEATURES)))
     rows = []
-    for own in listed:
-        rows.append((own.name, f"{own.value:g}", own.declared.unit, own.declared.span, own.declared.source))
-        rows += [(f"  in {arm}", f"{value:g}", own.declared.unit, "", "") for arm, value in own.arms.items()]
-    show_table(("parameter", "value", "unit", "range", "source"), rows, words=5)
+    for parameter in listed:
+        declared = parameter.declared
+        rows.append((parameter.name, f"{parameter.value:g}", declared.unit, declared.span, declared.source))
+        rows += [(f"  in {arm}", f"{value:g}", declared.unit, "", "") for arm, value in parameter.arms.items()]
+    show_table(("parameter", "value", "unit", "range", "source"), rows, text_columns=5)
 
 
 @app.command()
@@ -118,7 +121,7 @@ def examples() -> None:
     from manyfolk.study.study import CheckedStudy, example_files
 
     rows = [(name, CheckedStudy.load(path).settings.title) for name, path in example_files().items()]
-    show_table(("name", "title"), rows, words=2)
+    show_table(("name", "title"), rows, text_columns=2)
 
 
 @app.command()
@@ -131,16 +134,21 @@ def check_model(
     from manyfolk.display.words import number, points
     from manyfolk.evaluation.check_model import check_model
 
+    assignments = [f"model={model}"] if model else []
+    assignments += changes or []
     with resumable():
-        record = check_model([*([f"model={model}"] if model else []), *(changes or ())], Progress(True))
-    say(f"{record['model']}, unaided, against the Cooperative Election Study 2020. Errors are in points.")
+        record = check_model(assignments, Progress(True))
+    say(f"{record['model']}, unaided, against real answers from the 2020 CES. Errors are in points.")
     rows = [
         (
-            *(row["measure"], row["claim"], points(row["mean_error"]), points(row["subgroup_error"])),
+            row["measure"],
+            row["claim"],
+            points(row["mean_error"]),
+            points(row["subgroup_error"]),
             number(row["variance_ratio"]),
             *(points(row[name]) for name in ("order_sensitivity", "wording_sensitivity", "negation_gap")),
         )
         for row in record["questions"]
     ]
     header = ("question", "claim", "error", "subgroups", "variance", "order", "paraphrase", "negation")
-    show_table(header, rows, words=2)
+    show_table(header, rows, text_columns=2)

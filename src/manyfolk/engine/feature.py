@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -33,19 +34,19 @@ if TYPE_CHECKING:
 
 Study = TypeVar("Study", bound=StudySettings)
 ExpectedPrompts = Iterable[tuple[Choice | Prompt, bool]]
-"""Requests that a run may make of the model, each with whether it is sure to."""
+"""The requests that a run may make of the model, each with whether the run is sure to make it."""
 Amend = Callable[[dict[str, Any], Life], str]
-"""Has a run under way take up a study with one more step. It returns only to say why that study was refused."""
+"""A function that restarts a run under way with an amended study. It returns only if it refuses, with the reason."""
 
 
 @dataclass(frozen=True)
 class StudyText:
-    """Words of a study that the model will read, or a list or mapping of them."""
+    """A text of a study that the model will read, or a list or mapping of such texts, with its key."""
 
     words: Any
     key: Key
     mend: str = ""
-    """What to do about a blank that nothing fills in, in which `NAME` stands for the blank's name."""
+    """Advice to give if the text has a blank that nothing fills in. `NAME` stands for the blank's name."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Validation:
     estimates: Sequence[Row] = ()
     """The real figures, as rows of `estimates`."""
     cards: Sequence[Row] = ()
-    """Rows of `validity`."""
+    """The measures' cards, as rows of `validity`."""
     unchecked: Mapping[str, str] = field(default_factory=dict)
     """Further measures that need a card, each with the reason to give if `cards` has none for it."""
 
@@ -72,44 +73,55 @@ class MeasureCard:
     """Whether the verdict already says if the measure's `needs` are met."""
 
 
+@dataclass(frozen=True)
+class LatestAnswers:
+    """What everyone last answered to one closed question, in one replicate."""
+
+    name: str
+    question: str
+    options: tuple[str, ...]
+    answers: pl.Series
+    """Each person's option, in the order of the table `people`, or null if they gave none."""
+
+
 class Feature(Generic[Study]):
     """One feature, as one study uses it. Every hook has a default that does nothing.
 
-    Making one must be cheap, since that is done whenever a study is read. Import slow packages inside the hooks.
+    A feature is created whenever a study is read, so that must be cheap. Import slow packages inside the hooks.
     """
 
     name: ClassVar[str]
     keys: ClassVar[Sequence[type[Settings]]] = ()
-    """Its subclasses of `StudySettings`, `Step`, `MeasureSettings`, `WorldsSettings` and `Policy`."""
+    """The feature's subclasses of `StudySettings`, `Step`, `MeasureSettings`, `WorldsSettings` and `Policy`."""
     tables: ClassVar[Sequence[Table]] = ()
     parameter_groups: ClassVar[Mapping[str, Any]] = {}
-    """Its dataclasses of parameters with their defaults, by the prefix of their names."""
+    """The feature's dataclasses of parameters with their defaults, by the prefix of their names."""
     has_screen: ClassVar[bool] = False
-    """Whether the app has a screen for the runs that use it."""
+    """Whether the feature is among a run's `parts`, for which the app shows the tabs that its scripts export."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
 
     def is_used(self) -> bool:
-        """Whether the study uses the feature. If not, no other hook is called. By default, if it has this world."""
+        """Whether the study uses the feature, by default as one of its worlds. If not, no other hook is called."""
         return self.name in self.study.all_worlds.blocks
 
     # What a study names. These are called in any order, before anything is built.
 
     def parameters(self) -> Mapping[str, Any]:
-        """Its `parameter_groups`, before the study's `parameters` change them."""
+        """The feature's `parameter_groups`, before the study's `parameters` change them."""
         return self.parameter_groups
 
     def texts(self) -> Iterable[StudyText]:
-        """The words in its keys that the model reads, which must have no unfilled blank."""
+        """The texts in the feature's keys that the model reads, which must have no unfilled blank."""
         return ()
 
     def columns(self) -> Iterable[str]:
-        """The people's columns that its keys name. Identifiers that nothing names are dropped."""
+        """The people's columns that the feature's keys name. An identifying column that nothing names is dropped."""
         return ()
 
     def described_files(self) -> Iterable[Path]:
-        """The files whose rows it describes to the model. A server needs the user's approval for them."""
+        """The files whose rows the feature describes to the model. Sending them to a server needs approval."""
         return ()
 
     def steps_without_effect(self, arm: str) -> Iterable[int]:
@@ -121,11 +133,11 @@ class Feature(Generic[Study]):
         return None
 
     def bytes_per_person(self) -> float:
-        """The memory that it takes outside the simulation of the worlds."""
+        """The memory that the feature takes outside the simulation of the worlds."""
         return 0
 
     def bytes_per_simulated_person(self) -> float:
-        """The memory that it takes in each process that simulates a replicate."""
+        """The memory that the feature takes in each process that simulates a replicate."""
         return 0
 
     # Planning, in this order. Bad input should raise `InputError` here, since no model has loaded yet.
@@ -142,22 +154,22 @@ class Feature(Generic[Study]):
         return groups
 
     def world(self, inputs: WorldInputs) -> FeatureWorld | None:
-        """Its world, if it has one. This hook and the next are called only if time passes."""
+        """The feature's world, if it has one. This hook and the next are called only if time passes."""
         return None
 
     def step_handler(self, inputs: WorldInputs) -> StepHandler | None:
-        """What carries out its keys of the steps, in each replicate."""
+        """The handler that carries out the feature's steps of the timeline, in each replicate."""
         return None
 
     def prepare(self, plan: Plan, earlier: Sequence["Feature[Any]"]) -> None:
-        """Works out the rest of what it needs. `earlier` are the features before it, on which it may build."""
+        """Finishes the feature's own planning. `earlier` are the features before it, on which it may build."""
 
     def notes(self) -> Iterable[str]:
-        """What the user should know of how the study was understood."""
+        """Notes that tell the user how the study was understood."""
         return ()
 
     def expected_prompts(self, planner: PromptPlanner) -> ExpectedPrompts:
-        """What it may ask the model, for an estimate of the cost."""
+        """The prompts that the feature may send to the model, for an estimate of the cost."""
         return ()
 
     # Running, in this order. `engine/phases.py` has the phases between them.
@@ -166,38 +178,49 @@ class Feature(Generic[Study]):
         """Does whatever must come before any time passes."""
 
     def watcher(self, run: RunContext, amend: Amend) -> Watcher | None:
-        """What looks in on the replicates that are simulated in this process."""
+        """An observer of the replicates that are simulated in this process, such as a live view."""
         return None
 
     def validate(self, plan: Plan, output: SimulationOutput) -> Validation:
-        """Compares its world's measures with data on real people."""
+        """Compares the world's measures with data on real people."""
         return Validation()
 
     def after_simulation(self, run: RunContext) -> None:
-        """Does its work and fills its tables. It is called even if no time passes."""
+        """Does the feature's remaining work and fills its tables. This hook is called even if no time passes."""
 
     def amend_card(self, run: RunContext, card: MeasureCard) -> None:
-        """Adds what it knows to the card of one of the study's `measures`."""
+        """Adds the feature's evidence to the card of one of the study's `measures`."""
 
     # Showing a finished run. Nothing has been planned when these are called.
 
     def section(self, run: FinishedRun) -> Section | None:
-        """Its section of the report."""
+        """The feature's section of the report."""
         return None
 
     def trace(self, run: FinishedRun, person: int, in_replicate: pl.Expr) -> Iterable[pl.DataFrame]:
         """What one person did, as rows of `time` and `text`. `in_replicate` picks the rows of their replicate."""
         return ()
 
+    def portrait(
+        self, run: FinishedRun, person: int, in_replicate: pl.Expr, now: datetime
+    ) -> Mapping[str, pl.DataFrame]:
+        """Short lists about one person at a moment, by title, for the app. Rows have `text`, and `time` or `person`."""
+        return {}
+
+    def latest_answers(self, run: FinishedRun, in_replicate: pl.Expr) -> Iterable[LatestAnswers]:
+        """The answers by which the app can filter people. Yield them one by one, since only the first few are read."""
+        return ()
+
     @classmethod
     def routes(cls, runs: ServedRuns) -> "APIRouter | None":
-        """The app's internal routes for its screen."""
+        """The app's internal routes for the feature's screens, whose scripts are in `static/` beside its module."""
         return None
 
 
 def features_of(study: StudySettings) -> list[Feature[Any]]:
     """The features that a study uses, in the registry's order."""
-    return [feature for kind in study.registry if (feature := kind(study)).is_used()]
+    features = [kind(study) for kind in study.registry]
+    return [feature for feature in features if feature.is_used()]
 
 
 def tables_of(features: Iterable[type[Feature[Any]]]) -> list[Table]:

@@ -1,1 +1,1 @@
-"""The web app: a door onto the same studies and run folders as the command line."""
+"""The web app: it works on the same studies and run folders as the command line."""

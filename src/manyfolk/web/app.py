@@ -1,4 +1,4 @@
-"""Puts the app together."""
+"""Puts the web app together from its routes and static files, and those of the features."""
 
 from functools import partial
 from importlib.metadata import version
@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.features.registry import FEATURES
+from manyfolk.web.feature_scripts import serve_feature_scripts
 from manyfolk.web.form_routes import form_routes
 from manyfolk.web.guard import Guard
 from manyfolk.web.page_routes import page_routes
@@ -22,22 +23,18 @@ from manyfolk.web.study_routes import study_routes
 
 API = "/api/v1"
 INTERNAL = "/api/internal"
-"""Routes here are shaped for the app's own pages, and change with them."""
+"""The prefix of the routes that are shaped for the app's own pages, and change with them."""
+_ERROR_STATUSES = {InputError: 400, NotFound: 404, RunStopped: 502, HTTPException: 400, RequestValidationError: 400}
 
 
 def create_app(served: Served, token: str | None = None) -> FastAPI:
+    """The app for a served folder. If there is a token, every request must have it."""
     # FastAPI's own pages for the API would load their scripts from a CDN.
     app = FastAPI(
         title="manyfolk", version=version("manyfolk"), openapi_url=f"{API}/openapi.json", docs_url=None, redoc_url=None
     )
     app.middleware("http")(Guard(token))
-    for error, status in (
-        (InputError, 400),
-        (NotFound, 404),
-        (RunStopped, 502),
-        (HTTPException, 400),
-        (RequestValidationError, 400),
-    ):
+    for error, status in _ERROR_STATUSES.items():
         app.add_exception_handler(error, partial(_refuse, status))
     for routes in (study_routes, run_routes, result_routes):
         app.include_router(routes(served), prefix=API, responses={"4XX": {"model": Problems}})
@@ -47,6 +44,7 @@ def create_app(served: Served, token: str | None = None) -> FastAPI:
     style = (files("manyfolk.display") / "templates" / "report.css").read_text("utf-8")
     app.add_api_route("/report.css", lambda: Response(style, media_type="text/css"), include_in_schema=False)
     app.add_api_route("/plotly.js", _plotly, include_in_schema=False)
+    serve_feature_scripts(app, f"{INTERNAL}/features")
     app.mount("/", StaticFiles(directory=str(files(__package__) / "static"), html=True))
     return app
 

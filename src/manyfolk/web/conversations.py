@@ -18,17 +18,23 @@ from manyfolk.web.problems import Problems, problems_of
 from manyfolk.web.served import NotFound, Served
 
 
-class Growing(BaseModel):
+class PartialReply(BaseModel):
+    """The text that one person has written so far."""
+
     person: int
     text: str
 
 
 class Turn(BaseModel):
+    """One question, with each person's reply by their number."""
+
     question: str
     replies: dict[int, str | None]
 
 
 class Conversation(BaseModel):
+    """A conversation with some of a run's people, as it is saved."""
+
     format: int = 1
     notice: str = "These people are simulated. No real person said these things."
     id: UUID = Field(default_factory=uuid4)
@@ -41,14 +47,16 @@ class Conversation(BaseModel):
 
 
 class Conversations:
-    """One at a time has a model loaded."""
+    """The served folder's conversations. Only the latest keeps its model loaded, and questions take turns."""
 
     def __init__(self, served: Served) -> None:
-        self._served, self._lock = served, Lock()
+        self._served = served
+        self._lock = Lock()
         self._open: dict[UUID, GroupConversation] = {}
         self._lines = SimpleQueue[BaseModel]()
 
-    def of(self, run: str) -> list[Conversation]:
+    def of_run(self, run: str) -> list[Conversation]:
+        """A run's saved conversations, the newest first. Files that cannot be read are passed over."""
         found = []
         for file in sorted(self._served.root.glob("conversations/*.json"), key=lambda file: -file.lstat().st_mtime):
             try:
@@ -59,20 +67,21 @@ class Conversations:
         return [saved for saved in found if saved.run == run]
 
     def saved(self, run: str, id: UUID) -> Conversation:
-        for found in self.of(run):
+        for found in self.of_run(run):
             if found.id == id:
                 return found
         raise NotFound("There is no such conversation.")
 
     def ask(self, talk: Conversation, question: str) -> Iterator[str]:
-        """Lines of JSON. The reply is saved even if nobody reads them."""
+        """Asks a question, and streams the replies as lines of JSON. They are saved even if nobody reads them."""
         check_group_size(len(talk.people))
         run = self._served.finished(talk.run)
         group = [Person(run, number, talk.arm) for number in talk.people]
         self._served.check_model(group[0].study)
         # The approval may have been withdrawn since the last question.
         require_approval(group[0].study.model, run_files(run.folder))
-        talk.personas, lines = [person.persona for person in group], SimpleQueue[BaseModel]()
+        talk.personas = [person.persona for person in group]
+        lines = SimpleQueue[BaseModel]()
 
         def answer() -> None:
             try:
@@ -83,9 +92,11 @@ class Conversations:
                 lines.put(Problems(problems=problems_of(error)))
 
         def streamed() -> Iterator[str]:
-            while isinstance(line := lines.get(), Growing):
+            while True:
+                line = lines.get()
                 yield line.model_dump_json() + "\n"
-            yield line.model_dump_json() + "\n"
+                if not isinstance(line, PartialReply):
+                    return
 
         Thread(target=answer).start()
         return streamed()
@@ -96,13 +107,14 @@ class Conversations:
         if talk.id not in self._open:
             self._open.clear()
             earlier = [(turn.question, turn.replies) for turn in talk.turns]
-            self._open[talk.id] = GroupConversation(run, group, Progress(writing=self._grown), earlier, talk.at)
+            progress = Progress(writing=self._send_partial_reply)
+            self._open[talk.id] = GroupConversation(run, group, progress, earlier, talk.at)
         talk.turns.append(Turn(question=question, replies=self._open[talk.id].ask(question)))
         draft = self._served.folder("conversations") / f".{uuid4()}.partial"
         draft.write_text(talk.model_dump_json(indent=2), "utf-8")
         draft.replace(draft.with_name(f"{talk.id}.json"))
         return talk
 
-    def _grown(self, prompt: Prompt, text: str) -> None:
-        """An interview's seed is the person's number."""
-        self._lines.put(Growing(person=prompt.seed, text=f"{prompt.lead}{text}".strip()))
+    def _send_partial_reply(self, prompt: Prompt, text: str) -> None:
+        # An interview's seed is the person's number.
+        self._lines.put(PartialReply(person=prompt.seed, text=f"{prompt.lead}{text}".strip()))

@@ -17,8 +17,8 @@ from manyfolk.engine.settings.study import StudySettings
 from manyfolk.study.document import Document
 
 
-class _AsTyped(VersionedResolver):
-    """Every plain scalar is text, as in a study, so that +5 and 08 are written back as they were."""
+class _TextResolver(VersionedResolver):
+    """A YAML resolver that reads every plain scalar as text, so that +5 and 08 are written back as they were."""
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         if kind is ScalarNode and value not in ("", "null", "~"):
@@ -27,34 +27,35 @@ class _AsTyped(VersionedResolver):
 
 
 def edited(text: str, key: Key, value: Any, rename: str | None = None) -> str:
-    """A value of None removes the key. A place past a list's end adds to it."""
-    Document.parse(text, "the study")  # It has the limits, and the clear messages.
+    """The text with a key set or renamed. None removes the key, and the place after a list's end adds to the list."""
+    Document.parse(text, "the study")  # This enforces the size limits, and explains a syntax error.
     try:
         top = _yaml().load(text) or CommentedMap()
-        _change(top, key, _laid_out(value), rename)
+        _change(top, key, _as_nodes(value), rename)
     except (YAMLError, LookupError, TypeError, ValueError, AttributeError):
         raise InputError("The form cannot change this, as it is written. Edit it in the study file.", key) from None
     return _written(top)
 
 
 def as_yaml(study: StudySettings, folder: Path) -> str:
-    """Without the defaults, and with paths from the folder."""
-    text = study.model_dump_json(exclude_defaults=True).replace(
-        json.dumps(f"{folder}{os.sep}", ensure_ascii=False)[:-1], '"'
-    )
-    return _written(_laid_out({"format": study.format} | json.loads(text)))
+    """A study in YAML, without its defaults, and with its paths relative to the folder."""
+    opening_of_paths = json.dumps(f"{folder}{os.sep}", ensure_ascii=False).removesuffix('"')
+    text = study.model_dump_json(exclude_defaults=True).replace(opening_of_paths, '"')
+    return _written(_as_nodes({"format": study.format} | json.loads(text)))
 
 
 def _yaml() -> YAML:
     yaml = YAML()
-    yaml.Resolver = _AsTyped
-    yaml.width, yaml.preserve_quotes = 4096, True
+    yaml.Resolver = _TextResolver
+    yaml.width = 4096
+    yaml.preserve_quotes = True
     yaml.indent(mapping=2, sequence=4, offset=2)
     return yaml
 
 
 def _written(top: Any) -> str:
-    _yaml().dump(top, written := StringIO())
+    written = StringIO()
+    _yaml().dump(top, written)
     return written.getvalue()
 
 
@@ -79,13 +80,13 @@ def _change(parent: Any, key: Key, value: Any, rename: str | None) -> None:
         parent[part] = value
 
 
-def _laid_out(value: Any) -> Any:
-    """Lists of words stay on one line."""
+def _as_nodes(value: Any) -> Any:
+    """A value as ruamel's nodes, in which a list that holds no mapping stays on one line."""
     if isinstance(value, dict):
-        return CommentedMap({name: _laid_out(inner) for name, inner in value.items()})
+        return CommentedMap({name: _as_nodes(inner) for name, inner in value.items()})
     if isinstance(value, list):
-        words = CommentedSeq(map(_laid_out, value))
+        items = CommentedSeq(map(_as_nodes, value))
         if not any(isinstance(inner, dict) for inner in value):
-            words.fa.set_flow_style()
-        return words
+            items.fa.set_flow_style()
+        return items
     return value if value is None else str(value)

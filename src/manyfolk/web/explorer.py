@@ -1,9 +1,10 @@
 """Filters a run's people by who they are and what they answered. Only shares and a few people leave the server."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import polars as pl
@@ -11,115 +12,140 @@ from pydantic import BaseModel, Field
 
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.randomness import by_weight
+from manyfolk.engine.feature import features_of
 from manyfolk.engine.results.run import FinishedRun
-from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.people.attributes import Attribute
 from manyfolk.study.recorded import open_run
 
-_MOST_LEVELS, _MOST_ANSWERS, _SHOWN = 60, 24, 8
+_MOST_LEVELS = 60
+_MOST_QUESTIONS = 24
+_PEOPLE_SHOWN = 8
 _UNKNOWN = "(none given)"
 
 
-class Level(BaseModel):
+class LevelShare(BaseModel):
+    """One level's share among the filtered people, and `overall` among everyone."""
+
     name: str
     share: float
     overall: float
 
 
-class Distribution(BaseModel):
+class ColumnShares(BaseModel):
+    """The shares of the levels of one attribute, or of the answers to one question."""
+
     name: str
     question: str | None
-    levels: list[Level]
+    levels: list[LevelShare]
 
 
-class Someone(BaseModel):
+class ShownPerson(BaseModel):
+    """One of the few filtered people whom the app lists."""
+
     person: int
     persona: str
 
 
-class Found(BaseModel):
+class FilteredPeople(BaseModel):
+    """What the app shows of the people who pass its filters."""
+
     who: str = Field(description="The filters on attributes, as a SQL condition.")
     count: int
     share: float
-    distributions: list[Distribution]
-    people: list[Someone]
+    distributions: list[ColumnShares]
+    people: list[ShownPerson]
+
+
+@dataclass(frozen=True)
+class _CodedColumn:
+    """An attribute, or the answers to a question, as each person's place among its `levels`."""
+
+    attribute: Attribute
+    codes: np.ndarray
+    question: str | None = None
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return (*self.attribute.levels, _UNKNOWN)
 
 
 class Explorer:
-    """One arm's people as codes, with their latest answers in the first replicate."""
+    """One arm's people, with their latest answers in the first replicate, coded so that filters are quick."""
 
     def __init__(self, run: FinishedRun, arm: str | None) -> None:
-        folder, study, self._people = run.folder, cast(SurveyStudy, run.study), run.table("people")
+        self._people = run.table("people")
         self._persona = run.persona
         self._weights = self._people["weight"].to_numpy()
-        self._order = by_weight(np.arange(self._people.height), self._weights, study.seed, "interviewees")
-        lived = (pl.col("arm") == run.checked_arm(arm)) & (pl.col("replicate") == 0)
-        latest = (
-            folder.table("answers", lived, pl.col("person") == 0)
-            .group_by("measure", maintain_order=True)
-            .agg(pl.max("time"))
-        )
-        self._columns: dict[str, tuple[str | None, Attribute, np.ndarray]] = {}
-        for measure, time in latest.head(_MOST_ANSWERS).rows():
-            item, answers = (
-                study.items[measure],
-                folder.table("answers", lived, pl.col("measure") == measure, pl.col("time") == time),
-            )
-            coded = Attribute("answer", item.options)
-            name = f"{measure}_answer" if measure in self._people.columns else measure
-            self._columns[name] = item.wordings[0], coded, coded.codes(answers).astype(np.int8)
-        for column in self._people.drop("person", "weight"):
-            if 1 < (coded := Attribute.banded(column)).missing <= _MOST_LEVELS:
-                self._columns[column.name] = None, coded, coded.codes(self._people).astype(np.int8)
-        self._overall = {name: self._shares(name, slice(None)) for name in self._columns}
+        self._order = by_weight(np.arange(self._people.height), self._weights, run.study.seed, "interviewees")
+        self._columns = dict(islice(self._answer_columns(run, run.checked_arm(arm)), _MOST_QUESTIONS))
+        for values in self._people.drop("person", "weight"):
+            attribute = Attribute.banded(values)
+            if 1 < len(attribute.levels) <= _MOST_LEVELS:
+                self._columns[values.name] = _CodedColumn(attribute, attribute.codes(self._people).astype(np.int8))
+        self._overall = {name: self._shares(column, slice(None)) for name, column in self._columns.items()}
 
-    def find(self, filters: Mapping[str, str]) -> Found:
-        chosen = np.ones(len(self._weights), bool)
+    def find(self, filters: Mapping[str, str]) -> FilteredPeople:
+        """The people who have the given level of each named attribute or answer."""
+        passes = np.ones(len(self._weights), bool)
+        conditions = []
         for name, level in filters.items():
             if name not in self._columns:
                 raise InputError(f"People have no {name!r}. {suggest(name, self._columns)}")
-            _, coded, codes = self._columns[name]
-            if level not in (levels := (*coded.levels, _UNKNOWN)):
-                raise InputError(f"{name} is never {level!r}. {suggest(level, levels)}")
-            chosen &= codes == levels.index(level)
-        rows, distributions = np.flatnonzero(chosen), []
-        for name, (question, coded, _) in self._columns.items():
-            shares = zip((*coded.levels, _UNKNOWN), self._shares(name, rows), self._overall[name], strict=True)
-            found = [Level(name=level, share=share, overall=overall) for level, share, overall in shares if overall]
-            distributions.append(Distribution(name=name, question=question, levels=found))
-        shown = self._order[chosen[self._order]][:_SHOWN].tolist()
-        return Found(
-            who=" and ".join(
-                _condition(self._columns[name][1], level)
-                for name, level in filters.items()
-                if self._columns[name][0] is None
-            ),
+            column = self._columns[name]
+            if level not in column.levels:
+                raise InputError(f"{name} is never {level!r}. {suggest(level, column.levels)}")
+            passes &= column.codes == column.levels.index(level)
+            if column.question is None:
+                conditions.append(_sql_condition(column.attribute, level))
+        rows = np.flatnonzero(passes)
+        shown = self._order[passes[self._order]][:_PEOPLE_SHOWN].tolist()
+        return FilteredPeople(
+            who=" and ".join(conditions),
             count=len(rows),
             share=self._weights[rows].sum() / self._weights.sum(),
-            distributions=distributions,
+            distributions=[self._distribution(name, rows) for name in self._columns],
             people=[
-                Someone(person=row, persona=self._persona.text(self._people.row(row, named=True))) for row in shown
+                ShownPerson(person=row, persona=self._persona.text(self._people.row(row, named=True))) for row in shown
             ],
         )
 
-    def _shares(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
-        _, coded, codes = self._columns[name]
-        sums = np.bincount(codes[rows], self._weights[rows], coded.missing + 1)
+    def _answer_columns(self, run: FinishedRun, arm: str) -> Iterator[tuple[str, _CodedColumn]]:
+        in_replicate = (pl.col("arm") == arm) & (pl.col("replicate") == 0)
+        for feature in features_of(run.study):
+            for latest in feature.latest_answers(run, in_replicate):
+                attribute = Attribute("answer", latest.options)
+                codes = attribute.codes(latest.answers.to_frame("answer")).astype(np.int8)
+                name = f"{latest.name}_answer" if latest.name in self._people.columns else latest.name
+                yield name, _CodedColumn(attribute, codes, latest.question)
+
+    def _distribution(self, name: str, rows: np.ndarray) -> ColumnShares:
+        column = self._columns[name]
+        shares = zip(column.levels, self._shares(column, rows), self._overall[name], strict=True)
+        levels = [LevelShare(name=level, share=share, overall=overall) for level, share, overall in shares if overall]
+        return ColumnShares(name=name, question=column.question, levels=levels)
+
+    def _shares(self, column: _CodedColumn, rows: np.ndarray | slice) -> np.ndarray:
+        sums = np.bincount(column.codes[rows], self._weights[rows], len(column.levels))
         return sums / max(sums.sum(), 1e-300)
 
 
-def _condition(attribute: Attribute, level: str) -> str:
+def _sql_condition(attribute: Attribute, level: str) -> str:
     column = '"' + attribute.name.replace('"', '""') + '"'
     if level not in attribute.levels:
         return f"{column} is null"
     if attribute.breaks is None:
         return f"{column} = '" + level.replace("'", "''") + "'"
-    place = attribute.levels.index(level)
-    ends = zip((">=", "<"), [None, *attribute.breaks.tolist(), None][place:], strict=False)
-    return " and ".join(f"{column} {sign} {end!r}" for sign, end in ends if end is not None)
+    band = attribute.levels.index(level)
+    breaks = attribute.breaks.tolist()
+    bounds = []
+    if band > 0:
+        bounds.append(f"{column} >= {breaks[band - 1]!r}")
+    if band < len(breaks):
+        bounds.append(f"{column} < {breaks[band]!r}")
+    return " and ".join(bounds)
 
 
 @lru_cache(maxsize=4)
 def explorer(path: Path, started: str, arm: str | None) -> Explorer:
-    """`started` tells a run from an earlier one in the same folder."""
+    """The cached explorer of one arm of a run. `started` tells the run from an earlier one in the same folder."""
     return Explorer(open_run(path), arm)

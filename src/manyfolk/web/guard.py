@@ -1,4 +1,4 @@
-"""Decides whose requests are heard. Another website must not be able to start a run, or read one."""
+"""Decides which requests are answered. Another website must not be able to start a run, or read one."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -18,19 +18,24 @@ _HEADERS = {
 
 
 class Guard:
-    """Without a token it answers only to a loopback name, which defeats DNS rebinding."""
+    """Middleware that refuses other websites' requests, and adds the security headers.
+
+    If there is a token, it requires that. Otherwise it requires a loopback host name, which defeats DNS rebinding.
+    """
 
     def __init__(self, token: str | None) -> None:
         self._token = token
 
-    async def __call__(self, request: Request, go_on: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = self._refusal(request) or await go_on(request)
+    async def __call__(self, request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
+        response = self._refusal(request) or await call_next(request)
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
 
     def _refusal(self, request: Request) -> Response | None:
-        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        """The response to give in the app's place, or None if the request may pass."""
+        host = request.headers.get("host", "")
+        origin = request.headers.get("origin")
         if origin is not None and origin not in (f"http://{host}", f"https://{host}"):
             return PlainTextResponse("Requests from other websites are refused.", 403)
         if request.headers.get("sec-fetch-site") in ("cross-site", "same-site") and request.url.path != "/":
@@ -39,9 +44,9 @@ class Guard:
             return None if is_loopback(request.url.hostname) else PlainTextResponse("Open it as localhost.", 403)
         if request.url.path == "/" and self._is_token(request.query_params.get("token")):
             # The token leaves the address bar, and so the browser's history.
-            welcome = RedirectResponse("/", 303)
-            welcome.set_cookie(_COOKIE, self._token, httponly=True, samesite="lax")
-            return welcome
+            redirect = RedirectResponse("/", 303)
+            redirect.set_cookie(_COOKIE, self._token, httponly=True, samesite="lax")
+            return redirect
         given = request.cookies.get(_COOKIE), request.headers.get("authorization", "").removeprefix("Bearer ")
         if any(map(self._is_token, given)):
             return None

@@ -1,16 +1,19 @@
 """Internal routes, which give a finished run in the shapes that the app's own pages draw."""
 
+from typing import Any
+
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, NaiveDatetime
 
-from manyfolk.report.page import notebook_summary
-from manyfolk.web.explorer import Found, explorer
+from manyfolk.report.page import notebook_summary, sections_of
+from manyfolk.web.explorer import FilteredPeople, explorer
 from manyfolk.web.portrait import Portrait, portrait
 from manyfolk.web.served import Served
-from manyfolk.web.society import Society, society
 
 
-class Filtering(BaseModel):
+class FilterRequest(BaseModel):
+    """The arm and the filters that pick some of a run's people."""
+
     arm: str | None = None
     filters: dict[str, str] = Field(default={}, description="A level of each attribute or answer.")
 
@@ -20,21 +23,23 @@ def page_routes(served: Served) -> APIRouter:
 
     @routes.get("/cards")
     def get_cards(name: str) -> str:
-        """The boundary cards, in HTML."""
+        """The report's cards on the findings and how far to trust them, in HTML."""
         return notebook_summary(served.finished(name))
 
-    @routes.get("/society")
-    def get_society(name: str, arm: str | None = None) -> Society:
-        return society(served.finished(name), arm)
+    @routes.get("/charts")
+    def get_charts(name: str) -> list[dict[str, Any]]:
+        """The charts over time from every section of the report, each with a `title` and a Plotly `figure`."""
+        charts = [chart for section in sections_of(served.finished(name)) for chart in section.charts()]
+        return [{"title": chart.title, "figure": chart.figure} for chart in charts]
 
     @routes.get("/people/{person}")
     def get_person(name: str, person: int, arm: str | None = None, at: NaiveDatetime | None = None) -> Portrait:
-        """As they were at a moment of the first replicate, by default its end."""
+        """One person as they were at a moment of the first replicate, by default its end."""
         return portrait(served.finished(name), person, arm, at)
 
     @routes.post("/people")
-    def filter_people(name: str, filtering: Filtering) -> Found:
+    def filter_people(name: str, request: FilterRequest) -> FilteredPeople:
         folder = served.finished(name).folder
-        return explorer(folder.path, folder.about["started"], filtering.arm).find(filtering.filters)
+        return explorer(folder.path, folder.about["started"], request.arm).find(request.filters)
 
     return routes

@@ -25,19 +25,24 @@ _SANDBOX = (
 
 
 class Asking(BaseModel):
+    """A question for some of a run's people, in a new conversation or a saved one."""
+
     question: str = Field(min_length=1, max_length=2000)
-    conversation: UUID | None = Field(default=None, description="To go on with. Without it, give `people`.")
+    conversation: UUID | None = Field(
+        default=None, description="The conversation to go on with. Without it, give `people`."
+    )
     people: list[int] = []
-    at: NaiveDatetime | None = Field(default=None, description="The moment of their life. By default, its end.")
+    at: NaiveDatetime | None = Field(default=None, description="The simulated moment. By default, the run's end.")
     arm: str | None = None
 
 
 def result_routes(served: Served) -> APIRouter:
-    routes, conversations = APIRouter(prefix="/runs/{name}", tags=["results"]), Conversations(served)
+    routes = APIRouter(prefix="/runs/{name}", tags=["results"])
+    conversations = Conversations(served)
 
     @routes.get("/study")
     def get_study(name: str) -> Text:
-        """As it was run, with any steps that were sent to it."""
+        """The study as it was run, with any steps that were sent to it."""
         study = JoinedStudy.model_validate(study_to_replay(served.finished(name).folder))
         return Text(text=as_yaml(study, served.root))
 
@@ -47,11 +52,10 @@ def result_routes(served: Served) -> APIRouter:
 
     @routes.get("/tables")
     def list_tables(name: str) -> dict[str, int]:
-        """The rows of each that has any."""
+        """The number of rows in each table that has any."""
         folder = served.finished(name).folder
-        return {
-            name: rows for name, table in folder.tables.items() if not table.internal and (rows := folder.rows_in(name))
-        }
+        sizes = {table.name: folder.rows_in(table.name) for table in folder.tables.values() if not table.internal}
+        return {table: rows for table, rows in sizes.items() if rows}
 
     @routes.get("/tables/{table}", response_class=FileResponse)
     def get_table(
@@ -69,14 +73,16 @@ def result_routes(served: Served) -> APIRouter:
 
     @routes.get("/conversations")
     def list_conversations(name: str) -> list[Conversation]:
-        return conversations.of(name)
+        return conversations.of_run(name)
 
     @routes.post("/conversations", response_class=StreamingResponse)
     def ask_people(name: str, asking: Asking) -> StreamingResponse:
         """Puts a question to up to 20 simulated people. It gives lines of JSON: a `person` and their `text` so far,
         and last the conversation, or `problems`."""
-        new = Conversation(run=name, arm=asking.arm, at=asking.at, people=list(dict.fromkeys(asking.people)))
-        talk = conversations.saved(name, asking.conversation) if asking.conversation else new
+        if asking.conversation:
+            talk = conversations.saved(name, asking.conversation)
+        else:
+            talk = Conversation(run=name, arm=asking.arm, at=asking.at, people=list(dict.fromkeys(asking.people)))
         return StreamingResponse(conversations.ask(talk, asking.question), media_type="application/x-ndjson")
 
     return routes

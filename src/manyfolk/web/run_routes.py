@@ -10,23 +10,28 @@ from manyfolk.engine.data_files import study_files
 from manyfolk.engine.planning.planner import plan_run
 from manyfolk.predictors.backends.server.consent import require_approval
 from manyfolk.study.recorded import study_to_replay
+from manyfolk.web.run_process import RunProcess
 from manyfolk.web.served import Served
 from manyfolk.web.status import UNDER_WAY, RunStatus, status_of
 from manyfolk.web.study_routes import Text
-from manyfolk.web.workers import Worker
 
 
 class Steering(BaseModel):
+    """A request to pause, stop or resume a run."""
+
     action: Literal["pause", "stop", "resume"]
 
 
 def run_routes(served: Served) -> APIRouter:
-    routes, workers, starting = APIRouter(tags=["runs"]), served.workers, Lock()
+    routes = APIRouter(tags=["runs"])
+    workers = served.workers
+    starting = Lock()
 
     @routes.get("/runs")
     def list_runs() -> list[RunStatus]:
-        """The newest first."""
-        unwritten = [name for name, worker in list(workers.items()) if worker.is_alive or worker.last_words]
+        """Every run in the served folder, the newest first, and damaged ones last."""
+        # A run that is starting, or failed to start, has no folder yet.
+        unwritten = [name for name, worker in list(workers.items()) if worker.is_alive or worker.failure]
         found = [get_run(name) for name in {*served.runs(), *unwritten}]
         return sorted(found, key=lambda run: (run.status != "damaged", run.started or "~", run.name), reverse=True)
 
@@ -39,7 +44,8 @@ def run_routes(served: Served) -> APIRouter:
             require_approval(checked.settings.model, study_files(checked.settings))
         with starting:
             out = served.new_run(checked.settings.title, study.text)
-            workers[name := served.name_of(out)] = Worker.start(checked.settings, out, served.root)
+            name = served.name_of(out)
+            workers[name] = RunProcess.start(checked.settings, out, served.root)
         return get_run(name)
 
     @routes.get("/runs/{name}")
@@ -48,9 +54,11 @@ def run_routes(served: Served) -> APIRouter:
 
     @routes.patch("/runs/{name}")
     def steer_run(name: str, steering: Steering) -> RunStatus:
-        """A paused run keeps its process. A stopped one goes on from its checkpoints and the cache."""
+        """Pauses, stops or resumes a run. A paused run keeps its process, and a stopped one resumes in a new one."""
         with starting:
-            status, folder, action = get_run(name).status, served.run(name), steering.action
+            status = get_run(name).status
+            folder = served.run(name)
+            action = steering.action
             if status in UNDER_WAY:
                 folder.control.send_command(None if action == "resume" else action)
             elif (status, action) != ("stopped", "resume"):
@@ -60,7 +68,7 @@ def run_routes(served: Served) -> APIRouter:
             else:
                 study = served.study(study_to_replay(folder)).settings
                 require_approval(study.model, study_files(study))
-                workers[name] = Worker.start(study, folder.path, served.root, folder.about["started"])
+                workers[name] = RunProcess.start(study, folder.path, served.root, folder.about["started"])
         return get_run(name)
 
     return routes

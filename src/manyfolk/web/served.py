@@ -16,36 +16,44 @@ from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.document import Document
 from manyfolk.study.recorded import open_run, run_folder
 from manyfolk.study.study import CheckedStudy
-from manyfolk.web.workers import Worker
+from manyfolk.web.run_process import RunProcess
 
 _DEEPEST = 3
+"""How many folders below the served one a run may lie."""
 
 
 class NotFound(Exception):
-    pass
+    """A request named a run, table or conversation that does not exist."""
 
 
 @dataclass(frozen=True)
 class Served:
+    """The folder that the app serves, with its runs and the processes that are running them."""
+
     root: Path
-    workers: dict[str, Worker] = field(default_factory=dict)
+    workers: dict[str, RunProcess] = field(default_factory=dict)
     """The runs that this server has started, by name."""
     _seen: dict[str, Path] = field(default_factory=dict)
+    """The paths of the runs found so far, so that a request need not search the folder again."""
 
     def runs(self) -> dict[str, Path]:
-        """By name. A request picks from these, and never gives a path."""
+        """The path of every run, by name. A request picks from these, and never gives a path."""
         # Unlike a path's own, this glob passes over hidden folders, and those that vanish as it looks.
         patterns = ("*/" * depth + "run.json" for depth in range(_DEEPEST + 1))
         found = ((self.root / file).parent for pattern in patterns for file in iglob(pattern, root_dir=self.root))  # noqa: PTH207
-        self._seen.update(runs := {self.name_of(path): path for path in found if self._holds(path)})
+        runs = {self.name_of(path): path for path in found if self._is_run(path)}
+        self._seen.update(runs)
         return runs
 
     def name_of(self, run: Path) -> str:
+        """A run's name in addresses: its path within the served folder, with ~ for each slash."""
         return "~".join(run.relative_to(self.root).parts) or "~"
 
     def run(self, name: str) -> RunFolder:
         path = self._seen.get(name)
-        if not (path and self._holds(path)) and (path := self.runs().get(name)) is None:
+        if path is None or not self._is_run(path):
+            path = self.runs().get(name)
+        if path is None:
             raise NotFound(f"There is no run {name!r} here.")
         if any(file.is_symlink() for file in path.iterdir()):
             raise InputError("This run's folder holds a link to a file elsewhere. Copy the file in instead.")
@@ -63,10 +71,11 @@ class Served:
         )
 
     def study(self, source: str | Mapping[str, Any]) -> CheckedStudy:
-        """From YAML, or from a run's record of its study."""
-        document = (
-            Document.parse(source, "the study") if isinstance(source, str) else Document("the study", dict(source))
-        )
+        """Checks a study, given as YAML or as a run's record of it. It may name no file outside the served folder."""
+        if isinstance(source, str):
+            document = Document.parse(source, "the study")
+        else:
+            document = Document("the study", dict(source))
         if not isinstance(document.data, dict):
             raise InputError("A study is keys with values. Begin with `title: My study`.")
         checked = CheckedStudy.of(document, self.root, confined=True)
@@ -75,13 +84,15 @@ class Served:
         return checked
 
     def check_model(self, study: StudySettings) -> None:
+        """Refuses a model whose folder is outside the served one."""
         model = study.model
         if isinstance(model, str) and not (self.root / model).resolve().is_relative_to(self.root):
             raise InputError("This model's folder is outside the served folder. Copy it there.", ("model",))
 
     def folder(self, name: str) -> Path:
-        """One of the app's own."""
-        if not (path := self.root / name).resolve().is_relative_to(self.root):
+        """One of the app's own folders, such as `uploads`. It is made if it is missing."""
+        path = self.root / name
+        if not path.resolve().is_relative_to(self.root):
             raise InputError(f"{name} is a link out of the served folder. Make it an ordinary folder.")
         path.mkdir(exist_ok=True)
         return path
@@ -89,12 +100,14 @@ class Served:
     def new_run(self, title: str, text: str) -> Path:
         """Saves a study under a name that nothing has yet, and gives the folder for its run."""
         stem = "-".join(re.findall(r"\w+", title.casefold()))[:48].strip("-") or "study"
-        for name in (stem + f"-{number}" * (number > 1) for number in count(1)):
-            out, file = self.folder("runs") / name, self.root / f"{name}.yaml"
+        for number in count(1):
+            name = stem if number == 1 else f"{stem}-{number}"
+            out = self.folder("runs") / name
+            file = self.root / f"{name}.yaml"
             if not (out.exists() or file.exists() or file.is_symlink()):
                 file.write_text(text, "utf-8")
                 break
         return out
 
-    def _holds(self, run: Path) -> bool:
+    def _is_run(self, run: Path) -> bool:
         return run.resolve().is_relative_to(self.root) and os.path.lexists(run / "run.json")

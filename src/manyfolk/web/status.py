@@ -1,4 +1,4 @@
-"""What is true of a run just now, whoever started it."""
+"""A run's present status, whether the app or the command line started it."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -11,26 +11,32 @@ from manyfolk.engine.feature import features_of
 from manyfolk.predictors.backends.settings import model_name
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.recorded import recorded_study, run_folder
+from manyfolk.web.run_process import RunProcess
 from manyfolk.web.served import NotFound, Served
-from manyfolk.web.workers import Worker
 
 Status = Literal["starting", "running", "pausing", "paused", "stopping", "stopped", "done", "failed", "damaged"]
 UNDER_WAY = ("running", "pausing", "paused")
 
 
 class Step(BaseModel):
+    """How far a run has got with its present task."""
+
     label: str
     done: int
     total: int
 
 
 class Spent(BaseModel):
+    """What a run has spent on its model so far."""
+
     prompts: int = 0
     tokens: int = 0
     dollars: float = 0
 
 
 class RunStatus(BaseModel):
+    """A run's status and main facts. `why` explains a run that has stopped, failed or is damaged."""
+
     name: str
     title: str
     status: Status
@@ -41,7 +47,9 @@ class RunStatus(BaseModel):
     progress: Step | None = None
     spent: Spent = Spent()
     arms: list[str] = []
-    parts: list[str] = Field(default=[], description="Its worlds, and `election` if it has one.")
+    parts: list[str] = Field(
+        default=[], description="The features that it uses and that have a screen, such as its worlds."
+    )
 
 
 def status_of(served: Served, name: str) -> RunStatus:
@@ -49,34 +57,37 @@ def status_of(served: Served, name: str) -> RunStatus:
     try:
         return _of_folder(served.run(name), name, worker)
     except NotFound:
-        if not (worker and (worker.is_alive or worker.last_words)):
+        if not (worker and (worker.is_alive or worker.failure)):
             raise
         status: Status = "starting" if worker.is_alive else "failed"
-        return RunStatus(name=name, title=worker.title, status=status, why=worker.last_words)
+        return RunStatus(name=name, title=worker.title, status=status, why=worker.failure)
     except InputError as error:
         return RunStatus(name=name, title=name, status="damaged", why=str(error))
     except (KeyError, TypeError, OSError, ValidationError):
         return RunStatus(name=name, title=name, status="damaged", why="Its run.json is not as manyfolk wrote it.")
 
 
-def _of_folder(folder: RunFolder, name: str, worker: Worker | None) -> RunStatus:
+def _of_folder(folder: RunFolder, name: str, worker: RunProcess | None) -> RunStatus:
     # In this order, a run that ends in between is still seen as running, and never as killed.
-    alive, busy = bool(worker and worker.is_alive), folder.is_being_written
-    about, progress, why = folder.about, folder.control.read("progress") if busy else None, None
+    is_alive = worker is not None and worker.is_alive
+    is_being_written = folder.is_being_written
+    about = folder.about
+    progress = folder.control.read("progress") if is_being_written else None
     study = recorded_study(folder)
+
     status: Status
+    why = None
     if about["status"] == "done":
         status = "done"
-        _check_whole(folder.path, tuple(file.stat().st_mtime_ns for file in sorted(folder.path.glob("[!.]*"))))
-    elif busy:
-        wish, paused = folder.control.pending_command(), bool(progress and progress["paused"])
-        status = "stopping" if wish == "stop" else "running" if wish != "pause" else "paused" if paused else "pausing"
-    elif alive:
-        resuming = about["status"] == "stopped" and worker and worker.resumes == about["started"]
-        status = "starting" if resuming else "stopping"
+        _check_complete(folder.path, tuple(file.stat().st_mtime_ns for file in sorted(folder.path.glob("[!.]*"))))
+    elif is_being_written:
+        status = _status_under_way(folder, is_paused=bool(progress and progress["paused"]))
+    elif worker and is_alive:
+        is_resuming = about["status"] == "stopped" and worker.resumes == about["started"]
+        status = "starting" if is_resuming else "stopping"
     else:
-        crash = worker and worker.last_words and f"It failed: {worker.last_words}"
-        status, why = "stopped", about.get("stopped_by") or crash or "Its process ended early."
+        status = "stopped"
+        why = about.get("stopped_by") or _why_ended_early(worker)
     return RunStatus(
         name=name,
         title=study.title,
@@ -92,9 +103,24 @@ def _of_folder(folder: RunFolder, name: str, worker: Worker | None) -> RunStatus
     )
 
 
+def _status_under_way(folder: RunFolder, is_paused: bool) -> Status:
+    command = folder.control.pending_command()
+    if command == "stop":
+        return "stopping"
+    if command == "pause":
+        return "paused" if is_paused else "pausing"
+    return "running"
+
+
+def _why_ended_early(worker: RunProcess | None) -> str:
+    if worker and worker.failure:
+        return f"It failed: {worker.failure}"
+    return "Its process ended early."
+
+
 @lru_cache(maxsize=1000)
-def _check_whole(path: Path, changed: tuple[int, ...]) -> None:
-    """It looks again only when a file has `changed`."""
+def _check_complete(path: Path, modified: tuple[int, ...]) -> None:
+    """Refuses a run that lacks a readable table or its report. The files' `modified` times only key the cache."""
     folder = run_folder(path)
     for table in folder.tables:
         folder.rows_in(table)

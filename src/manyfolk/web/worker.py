@@ -1,4 +1,4 @@
-"""Runs a study in a process of its own. The study comes as JSON on standard input."""
+"""The program of a worker process. It reads a study as JSON from standard input, and runs it into the given folder."""
 
 import sys
 from pathlib import Path

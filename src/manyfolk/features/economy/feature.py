@@ -27,12 +27,13 @@ from manyfolk.store.tables import Table, typed
 _LEDGER = Table(
     "ledger", IN_A_REPLICATE | AT_A_MOMENT | typed("payer payee kind", "cents"), per_replicate=True, bulky=True
 )
-# Bytes a person, fitted to the peaks that benchmarks/memory.py measures.
-_HOUSEHOLD, _YEAR_OF_PAYMENTS = 1100, 3400
+# The memory for one person, fitted to the peaks that benchmarks/memory.py measures.
+_BYTES_OF_STATE = 1100
+_BYTES_OF_YEARS_PAYMENTS = 3400
 
 
 class EconomyFeature(Feature[StudySettings]):
-    """Gives people work, money and prices."""
+    """The economy, which gives people work, money and prices."""
 
     name = NAME
     keys = (EconomyWorlds, EconomyChanges)
@@ -50,8 +51,8 @@ class EconomyFeature(Feature[StudySettings]):
                     yield number
 
     def bytes_per_simulated_person(self) -> float:
-        """An economy alone writes its tables only once a year."""
-        return _HOUSEHOLD + (_YEAR_OF_PAYMENTS if self.study.all_worlds.monthly else 0)
+        """An economy that is the only world writes its tables once a year, and so holds a year's payments."""
+        return _BYTES_OF_STATE + (_BYTES_OF_YEARS_PAYMENTS if self.study.all_worlds.monthly else 0)
 
     def world(self, inputs: WorldInputs) -> FeatureWorld:
         settings = self.study.world(EconomySettings)

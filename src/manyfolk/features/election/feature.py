@@ -26,11 +26,11 @@ if TYPE_CHECKING:
     from fastapi import APIRouter
 
 _BYTES_PER_VOTER = 220
-"""Fitted to the peaks that benchmarks/memory.py measures."""
+"""The memory for one voter, fitted to the peaks that benchmarks/memory.py measures."""
 
 
 class ElectionFeature(Feature[ElectionStudy]):
-    """Holds a study's election, at the step that asks for the vote."""
+    """A study's election, which is held at the step that asks for the vote."""
 
     name = "election"
     keys = (ElectionStudy, ElectionStep)
@@ -64,9 +64,9 @@ class ElectionFeature(Feature[ElectionStudy]):
 
     def groups(self, people: pl.DataFrame, groups: Sequence[Attribute]) -> Sequence[Attribute]:
         """The regions in which votes are counted become the first group."""
-        name = self._settings.regions or ("state" if self._settings.college else None)
-        if name is None:
+        if not (self._settings.regions or self._settings.college):
             return groups
+        name = self._settings.regions or "state"
         self._regions = group_attribute(people, name, ("election", "regions"), Attribute.of)
         return [self._regions, *(group for group in groups if group.name != self._regions.name)]
 

@@ -11,10 +11,13 @@ from manyfolk.features.election.report.charts import ElectionCharts, colour_of
 from manyfolk.features.election.report.results import ElectionResults
 from manyfolk.features.election.study import ElectionStudy
 
-_COLOURS = ("#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8A929C")
+_OTHER_COLOURS = ("#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8A929C")
+"""The colours of candidates whose party has none of its own."""
 
 
 class ShownCandidate(BaseModel):
+    """A candidate's forecast result. Its numbers are null if there is no forecast."""
+
     name: str
     colour: str
     share: float | None
@@ -22,44 +25,49 @@ class ShownCandidate(BaseModel):
     chance: float | None
 
 
-class Forecast(BaseModel):
-    unit: str | None
+class ShownForecast(BaseModel):
+    """One arm's forecast, as the app shows it."""
+
+    unit: str | None = Field(description="What the seats are called, or null if there are none.")
     candidates: list[ShownCandidate]
     map: str | None = Field(description="The states, in SVG.")
     note: str
-    legend: list[tuple[str, str]]
+    legend: list[tuple[str, str]] = Field(description="Each colour of the map, with its meaning.")
 
 
 def election_routes(runs: ServedRuns) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/runs/{name}/election")
-    def get_election(name: str, arm: str | None = None) -> Forecast:
-        return forecast(runs.finished(name), arm)
+    def get_election(name: str, arm: str | None = None) -> ShownForecast:
+        return _shown_forecast(runs.finished(name), arm)
 
     return routes
 
 
-def forecast(run: FinishedRun, arm: str | None) -> Forecast:
+def _shown_forecast(run: FinishedRun, arm: str | None) -> ShownForecast:
     if not (isinstance(run.study, ElectionStudy) and run.study.election):
         raise InputError("This run has no election.")
-    found, arm = ElectionResults(run, run.study), run.checked_arm(arm)
-    drawn, rows = ElectionCharts(found).forecast_map(arm), found.tables["winners"].filter(method=found.method, arm=arm)
-    counted = rows.select("option", "share", "seats", "win_probability").rows()
-    if found.has_no_forecast:
-        counted = [(option, None, None, None) for option in found.settings.candidates]
-    others = cycle(_COLOURS)
+    results = ElectionResults(run, run.study)
+    arm = run.checked_arm(arm)
+    if results.has_no_forecast:
+        counted = [(option, None, None, None) for option in results.settings.candidates]
+    else:
+        rows = results.tables["winners"].filter(method=results.method, arm=arm)
+        counted = rows.select("option", "share", "seats", "win_probability").rows()
+    other_colours = cycle(_OTHER_COLOURS)
     candidates = [
         ShownCandidate(
-            name=found.name(option, arm),
-            colour=colour_of(option) or next(others),
+            name=results.name(option, arm),
+            colour=colour_of(option) or next(other_colours),
             share=share,
             seats=seats,
             chance=chance,
         )
         for option, share, seats, chance in counted
     ]
+    drawn = ElectionCharts(results).forecast_map(arm)
     picture, note, legend = (drawn.picture, drawn.note, drawn.legend) if drawn else (None, "", [])
-    if found.has_no_forecast:
-        note = found.headline
-    return Forecast(unit=found.unit, candidates=candidates, map=picture, note=note, legend=legend)
+    if results.has_no_forecast:
+        note = results.headline
+    return ShownForecast(unit=results.unit, candidates=candidates, map=picture, note=note, legend=legend)

@@ -1,6 +1,7 @@
 """How the social world joins manyfolk. Its simulation is slow to import, so the hooks that need it import it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from manyfolk.display.section import Section
 from manyfolk.engine.feature import ExpectedPrompts, Feature, StudyText
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.results.run import FinishedRun, ServedRuns
 from manyfolk.engine.settings.study import StudySettings
 from manyfolk.engine.simulation.feature_world import FeatureWorld
 from manyfolk.engine.simulation.setup import WorldInputs
@@ -16,6 +17,7 @@ from manyfolk.engine.simulation.step_handler import StepHandler
 from manyfolk.features.social.keys import SocialChanges, SocialStep, SocialStudy, SocialWorlds, stories_of
 from manyfolk.features.social.parameters import SocialParameters
 from manyfolk.features.social.population import people_with_own_ties
+from manyfolk.features.social.portrait import messages_and_ties
 from manyfolk.features.social.section import SocialSection
 from manyfolk.features.social.settings import NAME, SocialSettings
 from manyfolk.features.social.tables import TABLES
@@ -23,14 +25,16 @@ from manyfolk.people.population import Population
 from manyfolk.predictors.planner import PromptPlanner
 
 if TYPE_CHECKING:
+    from fastapi import APIRouter
+
     from manyfolk.features.social.social import Social
 
 _BYTES_PER_MEMBER = 1600
-"""Fitted to the peaks that benchmarks/memory.py measures."""
+"""The memory for one person in the network, fitted to the peaks that benchmarks/memory.py measures."""
 
 
 class SocialFeature(Feature[StudySettings]):
-    """Gives people ties, messages and a feed."""
+    """The social world, which gives people ties, messages and a feed."""
 
     name = NAME
     keys = (SocialWorlds, SocialChanges, SocialStep, SocialStudy)
@@ -55,7 +59,8 @@ class SocialFeature(Feature[StudySettings]):
             yield StudyText(supervisor.flags, ("worlds", NAME, "supervisor", "flags"))
         for number, step in enumerate(self.study.steps_with(SocialStep)):
             yield StudyText(step.post, ("timeline", number, "post"))
-            if step.policy and (supervisor := step.policy.changes.get(NAME, {}).get("supervisor")):
+            changes = step.policy.changes.get(NAME, {}) if step.policy else {}
+            if supervisor := changes.get("supervisor"):
                 yield StudyText(supervisor.flags, ("timeline", number, "policy"))
 
     def columns(self) -> Iterable[str]:
@@ -94,3 +99,14 @@ class SocialFeature(Feature[StudySettings]):
         to = (" to person " + pl.col("recipient").cast(pl.String)).fill_null("")
         sent = sent.join(run.table("words", in_replicate), "words", maintain_order="left")
         yield sent.select("time", text=pl.format("  {}{}: {}", "kind", to, "text"))
+
+    def portrait(
+        self, run: FinishedRun, person: int, in_replicate: pl.Expr, now: datetime
+    ) -> Mapping[str, pl.DataFrame]:
+        return messages_and_ties(run, person, in_replicate, now)
+
+    @classmethod
+    def routes(cls, runs: ServedRuns) -> "APIRouter":
+        from manyfolk.features.social.routes import social_routes
+
+        return social_routes(runs)

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+import polars as pl
+
 from manyfolk.display.section import Section
 from manyfolk.engine.context import RunContext
-from manyfolk.engine.feature import ExpectedPrompts, Feature, MeasureCard, StudyText
+from manyfolk.engine.feature import ExpectedPrompts, Feature, LatestAnswers, MeasureCard, StudyText
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.planning.blanks import strings_within, unfilled, unfilled_blanks, without_blanks
 from manyfolk.engine.planning.planner import plan_run
@@ -30,11 +32,11 @@ from manyfolk.predictors.planner import PromptPlanner
 _FILLED_BY_FACTORS = {"text", "paraphrases", "rows"}
 _GIVE_LEVELS = "Give its levels, as in `factors: {NAME: [one, two]}`, or write the words without braces."
 _BYTES_PER_OPTION = 27
-"""For one person in one arm, fitted to the peaks that benchmarks/memory.py measures."""
+"""The memory for one option of one person in one arm, fitted to the peaks that benchmarks/memory.py measures."""
 
 
 class SurveyFeature(Feature[SurveyStudy]):
-    """Asks a study's questions, and estimates the answers by every method."""
+    """The survey, which asks a study's questions and estimates the answers by every method."""
 
     name = "survey"
     keys = (SurveyStudy, SurveyStep, SurveyMeasure)
@@ -43,7 +45,7 @@ class SurveyFeature(Feature[SurveyStudy]):
 
     plan: SurveyPlan
     delegates: dict[str, Delegate]
-    """A later feature that asks a question itself adds it here, by its name."""
+    """The function that handles each question which a later feature asks itself, by the question's name."""
     _fieldwork: Fieldwork
 
     def is_used(self) -> bool:
@@ -79,7 +81,8 @@ class SurveyFeature(Feature[SurveyStudy]):
         return SnapshotHandler(self.study)
 
     def prepare(self, plan: Plan, earlier: Sequence[Feature[Any]]) -> None:
-        self.plan, self.delegates = SurveyPlan(self.study, plan), {}
+        self.plan = SurveyPlan(self.study, plan)
+        self.delegates = {}
 
     def notes(self) -> Iterable[str]:
         return self.plan.humans.notes if self.plan.humans else ()
@@ -99,6 +102,14 @@ class SurveyFeature(Feature[SurveyStudy]):
 
     def section(self, run: FinishedRun) -> Section:
         return SurveySection(run, self.study)
+
+    def latest_answers(self, run: FinishedRun, in_replicate: pl.Expr) -> Iterable[LatestAnswers]:
+        # Everyone has a row for each time that a question is asked, so one person's rows give the times.
+        asked = run.table("answers", in_replicate, pl.col("person") == 0)
+        for measure, time in asked.group_by("measure", maintain_order=True).agg(pl.max("time")).rows():
+            rows = run.table("answers", in_replicate, pl.col("measure") == measure, pl.col("time") == time)
+            item = self.study.items[measure]
+            yield LatestAnswers(measure, item.wordings[0], item.options, rows["answer"])
 
     def _is_factor(self, blank: str) -> bool:
         return factor_and_profile(blank)[0] in self.study.factors

@@ -1,6 +1,7 @@
 """How the town joins manyfolk. Its simulation is slow to import, so the hooks that need it import it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
@@ -32,11 +33,11 @@ if TYPE_CHECKING:
     from manyfolk.features.town.town import Town
 
 _BYTES_PER_RESIDENT = 2100
-"""Fitted to the peaks that benchmarks/memory.py measures."""
+"""The memory for one resident, fitted to the peaks that benchmarks/memory.py measures."""
 
 
 class TownFeature(Feature[StudySettings]):
-    """Has people live their days on a map."""
+    """The town, in which people live their days on a map."""
 
     name = "town"
     keys = (TownWorlds, TownStep, TownStudy)
@@ -69,7 +70,8 @@ class TownFeature(Feature[StudySettings]):
                 "that. Rename the column.",
                 ("people",),
             )
-        if (mode := self.study.measures.get("mode")) and mode.observed and not mode.is_new:
+        mode = self.study.measures.get("mode")
+        if mode and mode.observed and not mode.is_new:
             message = "This measure has a share for each mode. Put the figures under a `sql` measure of one mode."
             raise InputError(message, ("measures", "mode", "observed"))
 
@@ -115,6 +117,13 @@ class TownFeature(Feature[StudySettings]):
         where = (" at place " + pl.col("place").cast(pl.String)).fill_null("")
         episodes = run.table("episodes", in_replicate, pl.col("person") == person)
         yield episodes.select(time="start", text=pl.col("activity") + where)
+
+    def portrait(
+        self, run: FinishedRun, person: int, in_replicate: pl.Expr, now: datetime
+    ) -> Mapping[str, pl.DataFrame]:
+        from manyfolk.features.town.web.portrait import their_day
+
+        return {"Their day": their_day(run, person, in_replicate, now)}
 
     @classmethod
     def routes(cls, runs: ServedRuns) -> "APIRouter":

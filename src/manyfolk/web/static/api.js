@@ -1,13 +1,21 @@
+// Requests to the server.
+
 export const API = "api/v1";
 export const INTERNAL = "api/internal";
 export const runPath = (name) => `${API}/runs/${encodeURIComponent(name)}`;
 export const pagePath = (name) => `${INTERNAL}/runs/${encodeURIComponent(name)}`;
 
-// A refusal becomes an Error with its `problems`.
+const POLL_MILLISECONDS = 700;
+
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+// Sends a File as it is, and any other body as JSON. A refusal is thrown as an Error that has its `problems`.
 async function send(path, body, method = body ? "POST" : "GET") {
-  const json = body && !(body instanceof File);
-  const request = { method, body: json ? JSON.stringify(body) : body };
-  if (json) request.headers = { "Content-Type": "application/json" };
+  const request = { method, body };
+  if (body && !(body instanceof File)) {
+    request.body = JSON.stringify(body);
+    request.headers = { "Content-Type": "application/json" };
+  }
   const response = await fetch(path, request).catch(() => {
     throw new Error("The server does not answer. Is `manyfolk serve` still running?");
   });
@@ -16,34 +24,51 @@ async function send(path, body, method = body ? "POST" : "GET") {
   throw problems ? refusal(problems) : new Error(`The server failed (${response.status}).`);
 }
 
-const refusal = (problems) => Object.assign(new Error(problems.map((problem) => problem.message).join(" ")), { problems });
-export const call = async (...request) => (await send(...request)).json();
+function refusal(problems) {
+  const error = new Error(problems.map((problem) => problem.message).join(" "));
+  error.problems = problems;
+  return error;
+}
 
-// Hands each line of JSON to `each` as it comes, and gives the last.
-export async function stream(path, body, each) {
-  const reader = (await send(path, body)).body.pipeThrough(new TextDecoderStream()).getReader();
-  let [rest, last] = ["", {}];
-  for (let read; !(read = await reader.read()).done; ) {
-    const lines = (rest + read.value).split("\n");
-    rest = lines.pop();
-    for (const line of lines) each((last = JSON.parse(line)));
+// Makes a request, and returns the JSON of its answer.
+export async function call(path, body, method) {
+  const response = await send(path, body, method);
+  return response.json();
+}
+
+// Hands each line of JSON to `onLine` as it comes, and returns the last.
+export async function stream(path, body, onLine) {
+  const response = await send(path, body);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  let last = {};
+  while (true) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    const lines = (unfinished + value).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines) {
+      last = JSON.parse(line);
+      onLine(last);
+    }
   }
   if (last.problems) throw refusal(last.problems);
   return last;
 }
 
-// Shows what `path` gives whenever that changes, until the element leaves the page or `show` returns true.
-export async function follow(path, element, show, failed) {
-  let before;
+// Polls `path`, and calls `onChange` with each new answer, until the element leaves the page or that returns true.
+export async function follow(path, element, onChange, onError) {
+  let shown;
   do {
     try {
-      const now = await call(path);
-      if (JSON.stringify(now) !== before && (await show(now))) return;
-      before = JSON.stringify(now);
+      const answer = await call(path);
+      const text = JSON.stringify(answer);
+      if (text !== shown && (await onChange(answer))) return;
+      shown = text;
     } catch (error) {
-      before = undefined;
-      failed(error);
+      shown = undefined;
+      onError(error);
     }
-    await new Promise((resume) => setTimeout(resume, 700));
+    await sleep(POLL_MILLISECONDS);
   } while (element.isConnected);
 }

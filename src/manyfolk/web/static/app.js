@@ -1,22 +1,26 @@
-import { design } from "./design.js";
+// The app's entry point. It draws the page that the address names after its #, such as #/run/NAME/TAB/ARM.
+import { designPage } from "./design.js";
 import { failure, fill, h } from "./dom.js";
-import { home } from "./home.js";
-import { compare, run } from "./run.js";
+import { loadFeatures } from "./features.js";
+import { homePage } from "./home.js";
+import { comparePage, runPage } from "./run.js";
 
-const PAGES = { "": home, design, run, compare };
+const PAGES = { design: designPage, run: runPage, compare: comparePage };
 
-async function open() {
+async function openPage() {
   const [name = "", ...rest] = location.hash.split("/").slice(1).map(decodeURIComponent);
+  const draw = Object.hasOwn(PAGES, name) ? PAGES[name] : homePage;
   const page = h("");
   fill(document.getElementById("page"), page).focus({ preventScroll: true });
   document.title = "manyfolk";
   scrollTo(0, 0);
   try {
-    await (Object.hasOwn(PAGES, name) ? PAGES[name] : home)(page, ...rest);
+    await loadFeatures();
+    if (page.isConnected) await draw(page, ...rest);
   } catch (error) {
     fill(page, failure(error));
   }
 }
 
-addEventListener("hashchange", open);
-open();
+addEventListener("hashchange", openPage);
+openPage();

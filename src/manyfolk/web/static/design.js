@@ -1,144 +1,187 @@
-// A study as a form and as YAML. The text is the truth, and the server turns each change of the form into text.
+// The design page: a study as a form and as YAML. The YAML is the truth, and the server applies each change to it.
 import { API, INTERNAL, call, runPath } from "./api.js";
-import { count, failure, fill, h, waiting } from "./dom.js";
-import { listed } from "./fields.js";
-import { form } from "./form.js";
-import { link } from "./status.js";
+import { failure, fill, h, waiting } from "./dom.js";
+import { estimateView } from "./estimate.js";
+import { features } from "./features.js";
+import { formSections, formShape } from "./form.js";
+import { runLink } from "./status.js";
 
-const NEW = `format: 1
-title: Should the minimum wage rise?
-people: {from: us-adults, size: 10000}
-groups: [party]
-questions:
-  wage:
-    text: Should the minimum wage rise to $15 an hour?
-    options: [Yes, No]
-`;
+const TYPING_PAUSE = 300; // Milliseconds without a key, after which the YAML is checked.
 
-// Opens a run's study in the form. `changesFor` takes its data, and gives the changes to begin with.
+const checkStudy = (text, changes = []) => call(`${INTERNAL}/studies/check`, { text, changes });
+const newStudy = () => features.find((feature) => feature.newStudy)?.newStudy ?? "format: 1\n";
+
+// Opens a run's study in the form. `changesFor` takes the study's data, and returns the changes to begin with.
 export async function redesign(name, changesFor = () => []) {
   const { text } = await call(`${runPath(name)}/study`);
-  const changes = changesFor((await call(`${INTERNAL}/studies/check`, { text })).data);
-  sessionStorage.draft = (await call(`${INTERNAL}/studies/check`, { text, changes })).text;
+  const { data } = await checkStudy(text);
+  const changed = await checkStudy(text, changesFor(data));
+  sessionStorage.draft = changed.text;
   location.hash = "#/design";
 }
 
-export async function design(page, example) {
+export async function designPage(page, example) {
   if (example) {
-    const found = example === "new" ? { text: NEW } : (await call(`${API}/examples`)).find(({ name }) => name === example);
-    if (!found) throw new Error(`There is no example called ${example}.`);
-    sessionStorage.draft = found.text;
+    sessionStorage.draft = await exampleText(example);
     history.replaceState(null, "", "#/design");
   }
-  const [forms, verdict, outlook] = [h("form", { onsubmit: (event) => event.preventDefault() }), h(""), h("")];
-  const yaml = h("textarea.yaml", { id: "yaml", spellcheck: "false", wrap: "off", value: sessionStorage.draft ?? NEW });
-  let queue = Promise.resolve();
-  let drawn, typing, latest, typedIn, asking;
-  const renamed = new Map();
-  const inTurn = (work) => (queue = queue.then(work).catch((error) => complain(error.problems ?? [{ key: [], message: error.message }])));
+  const editor = new StudyEditor(sessionStorage.draft ?? newStudy());
+  fill(page, h("h1", {}, "Design a study"), editor.element);
+  await editor.checkYaml();
+}
 
-  function complain(problems) {
-    const places = [...forms.querySelectorAll(".problem")];
-    places.forEach((place) => fill(place));
-    const fits = (place, key) => JSON.parse(place.dataset.key).every((part, depth) => part === key[depth]);
-    const depth = (place) => JSON.parse(place.dataset.key).length;
-    for (const { key, message } of problems.filter(({ key }) => key.length)) {
-      const [nearest] = places.filter((place) => fits(place, key)).sort((a, b) => depth(b) - depth(a));
-      nearest?.append(h("", {}, depth(nearest) < key.length && `${key.join(".")}: `, message));
-    }
-    fill(verdict, problems.map(({ key, message }) => failure({ message: key.length ? `${key.join(".")}: ${message}` : message })));
+async function exampleText(example) {
+  if (example === "new") return newStudy();
+  const examples = await call(`${API}/examples`);
+  const found = examples.find(({ name }) => name === example);
+  if (!found) throw new Error(`There is no example called ${example}.`);
+  return found.text;
+}
+
+// Keeps the form and the YAML in step. Its requests go one at a time, so that each change applies to the latest text.
+class StudyEditor {
+  #form = h("form", { onsubmit: (event) => event.preventDefault() });
+  #problems = h("");
+  #estimate = h("");
+  #yaml;
+  #queue = Promise.resolve();
+  #study; // The data that the server last read from the YAML.
+  #drawnShape;
+  #isTypingInForm = false;
+  #isSubmitting = false;
+  #typingTimer;
+  // New names since the form was drawn, by the block and name that its fields still use.
+  #renamed = new Map();
+
+  constructor(text) {
+    this.#yaml = h("textarea.yaml", { id: "yaml", spellcheck: "false", wrap: "off", value: text });
+    this.#yaml.addEventListener("input", () => {
+      sessionStorage.draft = this.#yaml.value;
+      clearTimeout(this.#typingTimer);
+      this.#typingTimer = setTimeout(() => this.checkYaml(), TYPING_PAUSE);
+    });
+    this.#form.addEventListener("input", (event) => {
+      this.#isTypingInForm = event.target.matches("textarea, input:not([type])");
+    });
+    for (const type of ["change", "focusout"]) this.#form.addEventListener(type, () => (this.#isTypingInForm = false));
+
+    const label = h("label.kicker", { for: "yaml" }, "Study file");
+    const card = h(".card", {}, label, this.#yaml, this.#buttons(), this.#problems, this.#estimate);
+    this.element = h(".halves", {}, this.#form, h(".side", {}, card));
+  }
+
+  // Checks the YAML as it stands, and draws the form afresh.
+  checkYaml() {
+    return this.#check(() => [], { mustRedraw: true });
+  }
+
+  #buttons() {
+    const estimate = () =>
+      this.#submit("studies/estimate", "Building the people…", (found) => fill(this.#estimate, estimateView(found)));
+    const start = () => this.#submit("runs", "Checking the study…", (run) => (location.hash = runLink(run.name)));
+    const chooser = h("input", {
+      type: "file",
+      accept: ".yaml,.yml",
+      onchange: (event) => this.#open(event.target.files[0]),
+    });
+    return h(
+      ".actions",
+      {},
+      h("button", { onclick: estimate }, "Estimate"),
+      h("button.primary", { onclick: start }, "Start the run"),
+      h("label.button.upload", {}, "Open a file", chooser),
+    );
+  }
+
+  async #open(file) {
+    if (!file) return;
+    this.#yaml.value = await file.text();
+    this.checkYaml();
+  }
+
+  #enqueue(work) {
+    this.#queue = this.#queue.then(work).catch((error) => {
+      this.#showProblems(error.problems ?? [{ key: [], message: error.message }]);
+    });
+    return this.#queue;
   }
 
   // `changesFor` takes the study as it is once all earlier changes are in.
-  const check = (changesFor, afresh) =>
-    inTurn(async () => {
-      const [sent, changes] = [yaml.value, changesFor(latest)];
-      const { text, data, problems } = await call(`${INTERNAL}/studies/check`, { text: sent, changes });
-      if (yaml.value === sent && changes.length) yaml.value = text;
-      sessionStorage.draft = yaml.value;
-      latest = data;
-      forms.inert = !data || typeof data !== "object";
-      if (!forms.inert && (afresh || shapeOf(data) !== drawn) && !typedIn) redraw(data);
-      fill(outlook);
-      complain(problems);
+  #check(changesFor, { mustRedraw = false } = {}) {
+    return this.#enqueue(async () => {
+      const sent = this.#yaml.value;
+      const changes = changesFor(this.#study);
+      const { text, data, problems } = await checkStudy(sent, changes);
+      if (this.#yaml.value === sent && changes.length) this.#yaml.value = text;
+      sessionStorage.draft = this.#yaml.value;
+      this.#study = data;
+      this.#form.inert = !data || typeof data !== "object";
+      const canRedraw = !this.#form.inert && !this.#isTypingInForm;
+      if (canRedraw && (mustRedraw || formShape(data) !== this.#drawnShape)) this.#redraw();
+      fill(this.#estimate);
+      this.#showProblems(problems);
     });
-
-  // A field that is being typed in holds a redraw back, so it may still know its question by an older name.
-  function change(given) {
-    const [part, name, ...rest] = given.key ?? [];
-    const own = part === "questions" && renamed.has(name) ? { ...given, key: [part, renamed.get(name), ...rest] } : given;
-    if (given.rename && !(given.rename in latest.questions)) renamed.set(name, given.rename);
-    check(typeof own === "function" ? own : (data) => [own, ...(own.rename ? references(data, own) : [])], false);
   }
 
-  // The focus keeps its place, which after "+ Question" is the new question's first field.
-  function redraw(data) {
-    const controls = () => [...forms.querySelectorAll("input, select, textarea, button")];
+  // Takes one change, or a function from the study to a list of changes.
+  #change(given) {
+    if (typeof given === "function") {
+      this.#check(given);
+      return;
+    }
+    // A field that is being typed in holds a redraw back, so it may still know its key by an older name.
+    const [block, name, ...rest] = given.key;
+    const asDrawn = JSON.stringify([block, name]);
+    const change = this.#renamed.has(asDrawn) ? { ...given, key: [block, this.#renamed.get(asDrawn), ...rest] } : given;
+    if (!change.rename) {
+      this.#check(() => [change]);
+      return;
+    }
+    if (!(change.rename in this.#study[block])) this.#renamed.set(asDrawn, change.rename);
+    this.#check((study) => [
+      change,
+      ...features.flatMap((feature) => feature.changesAfterRename?.(study, change) ?? []),
+    ]);
+  }
+
+  // The focus keeps its place among the controls, so after a button adds fields it is in the first of them.
+  #redraw() {
+    const controls = () => [...this.#form.querySelectorAll("input, select, textarea, button")];
     const place = controls().indexOf(document.activeElement);
-    fill(forms, form(data, change, complain));
+    const change = (given) => this.#change(given);
+    const showProblems = (problems) => this.#showProblems(problems);
+    fill(this.#form, formSections(this.#study, change, showProblems));
     controls()[place]?.focus();
-    drawn = shapeOf(data);
-    renamed.clear();
+    this.#drawnShape = formShape(this.#study);
+    this.#renamed.clear();
   }
-  forms.addEventListener("input", (event) => (typedIn = event.target.matches("textarea, input:not([type])")));
-  forms.addEventListener("change", () => (typedIn = false));
-  forms.addEventListener("focusout", () => (typedIn = false));
-  yaml.addEventListener("input", () => {
-    sessionStorage.draft = yaml.value;
-    clearTimeout(typing);
-    typing = setTimeout(() => check(() => [], true), 300);
-  });
 
-  const ask = (path, note, then) => () =>
-    (asking ??= inTurn(async () => {
-      fill(outlook, waiting(note));
-      const found = await call(`${API}/${path}`, { text: yaml.value }).finally(() => fill(outlook));
-      complain([]);
-      then(found);
-    }).finally(() => (asking = null)));
-  const estimate = ask("studies/estimate", "Building the people…", (found) => fill(outlook, estimated(found)));
-  const start = ask("runs", "Checking the study…", (run) => (location.hash = link(run.name)));
-  async function load({ target: { files: [chosen] } }) {
-    if (chosen) (yaml.value = await chosen.text()), check(() => [], true);
+  // Lists the problems under the YAML, and also puts each in the form, at the longest key that leads to it.
+  #showProblems(problems) {
+    const boxes = [...this.#form.querySelectorAll(".problem")].map((element) => ({
+      element,
+      key: JSON.parse(element.dataset.key),
+    }));
+    boxes.sort((one, other) => other.key.length - one.key.length);
+    for (const { element } of boxes) fill(element);
+    for (const { key, message } of problems.filter((problem) => problem.key.length)) {
+      const nearest = boxes.find((box) => box.key.every((part, depth) => part === key[depth]));
+      nearest?.element.append(h("", {}, nearest.key.length < key.length && `${key.join(".")}: `, message));
+    }
+    const warning = ({ key, message }) => failure({ message: key.length ? `${key.join(".")}: ${message}` : message });
+    fill(this.#problems, problems.map(warning));
   }
-  const opener = h("label.button.upload", {}, "Open a file", h("input", { type: "file", accept: ".yaml,.yml", onchange: load }));
-  const buttons = h(".actions", {}, h("button", { onclick: estimate }, "Estimate"), h("button.primary", { onclick: start }, "Start the run"), opener);
-  const side = h(".side", {}, h(".card", {}, h("label.kicker", { for: "yaml" }, "Study file"), yaml, buttons, verdict, outlook));
-  fill(page, h("h1", {}, "Design a study"), h(".halves", {}, forms, side));
-  await check(() => [], true);
-}
 
-function references({ timeline, humans, questions }, { key: [, name], rename }) {
-  if (rename in questions) return [];
-  const asks = (Array.isArray(timeline) ? timeline : []).map((step, number) => [listed(step?.ask), ["timeline", number, "ask"]]);
-  const changes = asks.filter(([names]) => names.includes(name)).map(([names, key]) => ({ key, value: names.map((own) => (own === name ? rename : own)) }));
-  return humans?.answers?.[name] ? [...changes, { key: ["humans", "answers", name], rename }] : changes;
-}
-
-function shapeOf(data) {
-  const { questions, timeline, worlds, humans, model } = data;
-  const types = Object.entries(questions ?? {}).map(([name, question]) => [name, question?.type]);
-  const files = JSON.stringify(data).match(/uploads\/[^"]*/g);
-  return JSON.stringify([types, timeline?.length, Array.isArray(worlds), Object.keys(worlds ?? {}), !humans, typeof model === "object", files]);
-}
-
-function estimated({ people, persona, fit, notes, cost }) {
-  const range = ([least, most], shown) => [...new Set([shown(least), shown(most)])].join(" to ");
-  const time = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`);
-  const gap = Math.max(...fit.map(({ target, achieved }) => Math.abs(target - achieved)));
-  const rows = [
-    ["People", count(people)],
-    fit.length > 0 && ["Largest gap to a margin", `${(100 * gap).toFixed(2)} points`],
-    ["Prompts", range(cost.prompts, count)],
-    ["Model time", range(cost.model_seconds, time)],
-    cost.dollars[1] > 0 && ["Money", range(cost.dollars, (dollars) => `$${dollars.toFixed(2)}`)],
-  ].filter(Boolean);
-  const margin = (row) => h("tr", {}, [`${row.attribute}: ${row.level}`, ...[row.target, row.achieved].map((share) => `${(100 * share).toFixed(1)}%`)].map((cell) => h("td", {}, cell)));
-  const head = h("thead", {}, h("tr", {}, ["", "Target", "Built"].map((text) => h("th", {}, text))));
-  return [
-    h("table", {}, rows.map(([name, value]) => h("tr", {}, h("th", { scope: "row" }, name), h("td", {}, value)))),
-    h("p.soft", {}, `The model is told, for example: “${persona}” Cached answers cost nothing.`),
-    notes.map((note) => h("p.soft", {}, note)),
-    fit.length > 0 && h("details.soft", {}, h("summary", {}, "Every margin"), h("table", {}, head, fit.map(margin))),
-  ];
+  // Posts the study to a public route, showing `note` meanwhile. Clicks are ignored until the answer comes.
+  async #submit(path, note, onAnswer) {
+    if (this.#isSubmitting) return;
+    this.#isSubmitting = true;
+    await this.#enqueue(async () => {
+      fill(this.#estimate, waiting(note));
+      const answer = await call(`${API}/${path}`, { text: this.#yaml.value }).finally(() => fill(this.#estimate));
+      this.#showProblems([]);
+      onAnswer(answer);
+    });
+    this.#isSubmitting = false;
+  }
 }

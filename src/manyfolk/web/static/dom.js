@@ -1,5 +1,7 @@
-// Builds elements. Text only ever goes in as text.
+// Builds elements. Strings are only ever inserted as text, and never parsed as HTML.
 
+// Makes an element from a tag with classes, such as "p.soft", where the default tag is div.
+// An attribute whose name begins with "on" is a listener.
 export function h(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const element = document.createElement(name || "div");
@@ -12,16 +14,38 @@ export function h(tag, attributes = {}, ...children) {
   return fill(element, children);
 }
 
-// Whatever had the focus gets it back, by its id.
+// Replaces an element's children. Lists are flattened, and false, null and "" are left out.
+// If a child had the focus, the new one with the same id gets it.
 export function fill(element, ...children) {
-  const focused = element.contains(document.activeElement) && document.activeElement.id;
+  const focusedId = element.contains(document.activeElement) ? document.activeElement.id : "";
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
-  if (focused) document.getElementById(focused)?.focus();
+  if (focusedId) document.getElementById(focusedId)?.focus();
   return element;
+}
+
+// Adds a script or a style sheet to the document, and waits for it to load.
+export function loadIntoHead(tag, attributes) {
+  return new Promise((onload, reject) => {
+    const onerror = () => reject(new Error(`${attributes.src ?? attributes.href} did not load. Reload the page.`));
+    document.head.append(h(tag, { ...attributes, onload, onerror }));
+  });
 }
 
 export const failure = (error) => h("p.warning", { role: "alert" }, error.message);
 export const waiting = (text) => h("p.soft.waiting", { role: "status" }, text);
-export const count = (number) => number.toLocaleString("en-US");
-export const percent = (share) => `${(100 * share).toFixed(share && share < 0.095 ? 1 : 0)}%`;
 export const options = (names, chosen) => names.map((name) => h("option", { selected: name === chosen }, name));
+export const dot = (colour) => h("span.dot", { style: `background: ${colour}` });
+export const legendKey = (colour, text) => h("span", {}, dot(colour), text);
+
+export function tableHead(names) {
+  const cells = names.map((name) => h("th", {}, name));
+  return h("thead", {}, h("tr", {}, cells));
+}
+
+export const count = (number) => number.toLocaleString("en-US");
+
+// A share as a percentage, with a decimal only if it is small.
+export function percent(share) {
+  const decimals = share && share < 0.095 ? 1 : 0;
+  return `${(100 * share).toFixed(decimals)}%`;
+}

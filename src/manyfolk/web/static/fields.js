@@ -1,68 +1,106 @@
 // Form fields, each bound to one key of the study.
 import { API, call } from "./api.js";
-import { h } from "./dom.js";
+import { h, options } from "./dom.js";
+import { asList, valueAt } from "./study.js";
 
-export const at = (data, key) => key.reduce((inner, part) => (typeof inner === "object" ? inner?.[part] : undefined), data);
-export const listed = (value) => (Array.isArray(value) ? value : value == null ? [] : [value]);
 export const idOf = (key) => `key-${key.join(".")}`;
 
-export function fields(data, change, complain) {
-  // A message goes in the nearest `problem` to its key.
-  const problem = (key) => h(".problem", { id: `${idOf(key)}-problem`, "data-key": JSON.stringify(key), role: "alert" });
-  const labelled = (label, key, control, hint, wide) =>
-    h(`.field${wide ? ".wide" : ""}`, {}, h("label", { for: idOf(key) }, label), control, hint && h("small", {}, hint), problem(key));
-  const bound = (key, read, more) => ({
+const isScalar = (value) => value == null || typeof value === "string";
+
+// The place where problems with a key are shown.
+const problemBox = (key) =>
+  h(".problem", { id: `${idOf(key)}-problem`, "data-key": JSON.stringify(key), role: "alert" });
+
+function labelled(label, key, control, { hint, wide } = {}) {
+  const parts = [h("label", { for: idOf(key) }, label), control, hint && h("small", {}, hint), problemBox(key)];
+  return h(wide ? ".field.wide" : ".field", {}, parts);
+}
+
+// Stands in for a field whose value is too intricate for the form.
+const readOnly = (label, key) =>
+  labelled(label, key, h("input", { id: idOf(key), disabled: true, value: "See the study file" }));
+
+const group = (key, ...children) => h(".group", {}, h(".fields", {}, children), problemBox(key));
+const section = (title, key, ...children) => h("section.card", {}, h("h3", {}, title), children, problemBox(key));
+
+// The functions that build fields for this study. `change` takes { key, value } or { key, rename }.
+export function formFields(study, change, showProblems) {
+  // The attributes that bind a control to a key. `read` turns the control's text into the key's value.
+  const bound = (key, read) => ({
     id: idOf(key),
     "aria-describedby": `${idOf(key)}-problem`,
-    onchange: (event) => change({ key, value: read(event.target) }),
-    ...more,
+    onchange: (event) => change({ key, value: read(event.target.value) }),
   });
-  const plain = (value) => value == null || typeof value === "string";
-  const elsewhere = (label, key) => labelled(label, key, h("input", { id: idOf(key), disabled: true, value: "See the study file" }));
 
   function text(label, key, { hint, wide, placeholder } = {}) {
-    if (!plain(at(data, key))) return elsewhere(label, key);
-    const input = h(wide ? "textarea" : "input", bound(key, (own) => own.value.trim() || null, { value: at(data, key) ?? "", placeholder, rows: 1 }));
-    return labelled(label, key, input, hint, wide);
+    const value = valueAt(study, key);
+    if (!isScalar(value)) return readOnly(label, key);
+    const attributes = { ...bound(key, (typed) => typed.trim() || null), value: value ?? "", placeholder, rows: 1 };
+    return labelled(label, key, h(wide ? "textarea" : "input", attributes), { hint, wide });
   }
 
-  // Where the items may have commas of their own, each takes a line.
+  // Items are separated by commas. With `lines`, each takes a line, and so may have commas of its own.
   function list(label, key, { hint, placeholder, lines } = {}) {
-    if (!listed(at(data, key)).every(plain)) return elsewhere(label, key);
-    const read = (own) => {
-      const words = own.value.split(lines ? "\n" : ",").map((word) => word.trim()).filter(Boolean);
+    const items = asList(valueAt(study, key));
+    if (!items.every(isScalar)) return readOnly(label, key);
+    function read(typed) {
+      const parts = typed.split(lines ? "\n" : ",");
+      const words = parts.map((part) => part.trim()).filter(Boolean);
       return words.length ? words : null;
-    };
-    const value = listed(at(data, key)).join(lines ? "\n" : ", ");
-    return labelled(label, key, h(lines ? "textarea" : "input", bound(key, read, { value, placeholder, rows: 2 })), hint);
+    }
+    const attributes = { ...bound(key, read), value: items.join(lines ? "\n" : ", "), placeholder, rows: 2 };
+    return labelled(label, key, h(lines ? "textarea" : "input", attributes), { hint });
   }
 
   // The first choice is the default, and so is left unwritten.
   function choice(label, key, choices) {
-    const now = at(data, key) ?? choices[0];
-    const all = [...new Set([...choices, now])].map((name) => h("option", { selected: name === now }, name));
-    return labelled(label, key, h("select", bound(key, (own) => (own.value === choices[0] ? null : own.value)), all));
+    const chosen = valueAt(study, key) ?? choices[0];
+    const read = (picked) => (picked === choices[0] ? null : picked);
+    return labelled(label, key, h("select", bound(key, read), options([...new Set([...choices, chosen])], chosen)));
   }
 
+  // A text field for a path, with a button that uploads a file and fills the path in.
   function file(label, key, settings) {
-    const field = text(label, key, settings);
-    async function onchange({ target: { files: [chosen] } }) {
+    async function onchange(event) {
+      const [chosen] = event.target.files;
       if (!chosen) return;
       try {
         change({ key, value: await call(`${API}/files/${encodeURIComponent(chosen.name)}`, chosen, "PUT") });
       } catch (error) {
-        complain([{ key, message: error.message }]);
+        showProblems([{ key, message: error.message }]);
       }
     }
-    const upload = h("label.button.upload", {}, "Upload", h("input", { type: "file", "aria-label": `Upload: ${label}`, onchange }));
-    const [input, pair] = [field.querySelector("input"), h(".pair")];
+    const field = text(label, key, settings);
+    const input = field.querySelector("input");
+    const upload = h(
+      "label.button.upload",
+      {},
+      "Upload",
+      h("input", { type: "file", "aria-label": `Upload: ${label}`, onchange }),
+    );
+    const pair = h(".pair");
     input.replaceWith(pair);
     pair.append(input, upload);
     return field;
   }
 
-  const button = (label, own) => h("button", { type: "button", onclick: (event) => event.detail < 2 && change(own) }, label);
-  const group = (key, ...children) => h(".group", {}, h(".fields", {}, children), problem(key));
-  const section = (title, key, ...children) => h("section.card", {}, h("h3", {}, title), children, problem(key));
-  return { text, list, choice, file, button, group, section, labelled };
+  // A field that renames the last part of the key.
+  function name(label, key) {
+    function onchange(event) {
+      const rename = event.target.value.trim();
+      if (rename) change({ key, rename });
+    }
+    const fieldKey = [...key, "(name)"];
+    return labelled(label, fieldKey, h("input", { id: idOf(fieldKey), value: key.at(-1), onchange }));
+  }
+
+  // A button that makes one change. A double click counts once.
+  function button(label, itsChange) {
+    function onclick(event) {
+      if (event.detail < 2) change(itsChange);
+    }
+    return h("button", { type: "button", onclick }, label);
+  }
+
+  return { text, list, choice, file, name, button, group, section };
 }

@@ -1,4 +1,4 @@
-"""A day in the town, packed for a canvas."""
+"""A day in the town, in the compact form that the app's map draws."""
 
 from base64 import b64encode
 from datetime import datetime
@@ -17,17 +17,19 @@ from manyfolk.features.town.report.map import ground, placed
 from manyfolk.features.town.report.results import TownResults
 
 
-class Crowd(BaseModel):
+class MapData(BaseModel):
+    """What the app's map draws: the streets, people's episodes and minds, and traffic jams."""
+
     ground: dict[str, Any]
     activities: list[str]
     people: list[int]
-    episodes: list[int] = Field(description="The minute, activity, x and y of each.")
+    episodes: list[int] = Field(description="The minute, activity, x and y of each episode, in one flat list.")
     minds: dict[str, str] = Field(description="For each state, bytes from 0 to 100 by hour and person, in base64.")
-    jams: list[list[float]] = Field(description="The minute, x, y, to_x, to_y and seconds of delay.")
+    jams: list[list[float]] = Field(description="Each jam's minute, x, y, to_x, to_y and seconds of delay.")
 
 
-class Frame(Crowd):
-    """Ten minutes of a town that is living. Each person has two episodes."""
+class LiveFrame(MapData):
+    """Ten minutes of a run that is under way. Each person has two episodes."""
 
     arm: str
     replicate: int
@@ -35,39 +37,49 @@ class Frame(Crowd):
     person: dict[str, Any] | None = None
 
 
-class DayReplay(Crowd):
+class DayReplay(MapData):
+    """One day of a finished run, whose minutes count from `dawn`."""
+
     day: int
     days: list[str]
     dawn: datetime
     minutes: int
     credit: str | None
-    starts: list[int] = Field(description="Where each person's episodes begin, and then their number.")
+    starts: list[int] = Field(description="The place of each person's first episode, and last the count of episodes.")
 
 
 def replay(run: FinishedRun, arm: str | None, day: int | None) -> DayReplay:
-    lived = TownResults(run)
-    if not 0 <= (day := lived.day if day is None else day) < lived.periods:
-        raise InputError(f"Its days run from 0 to {lived.periods - 1}.")
-    shown, own = ShownDay(lived, day), pl.col("arm") == run.checked_arm(arm)
-    episodes = placed(shown, shown.table("episodes", "start", own, pl.col("person") % watched_every(shown.size) == 0))
+    """One day of an arm's first replicate. By default it is the day that the report shows."""
+    results = TownResults(run)
+    if day is None:
+        day = results.day
+    if not 0 <= day < results.periods:
+        raise InputError(f"Its days run from 0 to {results.periods - 1}.")
+    shown = ShownDay(results, day)
+    in_arm = pl.col("arm") == run.checked_arm(arm)
+    is_drawn = pl.col("person") % watched_every(shown.size) == 0
+    episodes = placed(shown, shown.table("episodes", "start", in_arm, is_drawn))
     people, starts = np.unique(episodes["person"], return_index=True)
-    minds = shown.table("minds", "time", own).drop(*MINDS.columns, "minute")
+    minds = shown.table("minds", "time", in_arm).drop(*MINDS.columns, "minute")
+    jams = shown.table("jams", "time", in_arm).select(
+        pl.col("minute", "x", "y", "to_x", "to_y", "delay_seconds").round()
+    )
     return DayReplay(
         day=day,
-        days=[lived.date(day) for day in range(lived.periods)],
+        days=[results.date(day) for day in range(results.periods)],
         dawn=shown.dawn,
-        minutes=min(1440, (lived.calendar.end - lived.calendar.begins(day)) // 60),
-        credit="Map data © OpenStreetMap contributors." if lived.settings.map else None,
+        minutes=min(1440, (results.calendar.end - results.calendar.begins(day)) // 60),
+        credit="Map data © OpenStreetMap contributors." if results.settings.map else None,
         ground=ground(shown),
         activities=list(shown.colours),
         people=people.tolist(),
         starts=[*starts.tolist(), episodes.height],
         episodes=episodes.drop("person").to_numpy().ravel().tolist(),
-        minds={
-            level.name: b64encode((100 * level).round().cast(pl.UInt8).to_numpy().tobytes()).decode() for level in minds
-        },
-        jams=shown.table("jams", "time", own)
-        .select(pl.col("minute", "x", "y", "to_x", "to_y", "delay_seconds").round())
-        .to_numpy()
-        .tolist(),
+        minds={levels.name: _percents_in_base64(levels) for levels in minds},
+        jams=jams.to_numpy().tolist(),
     )
+
+
+def _percents_in_base64(levels: pl.Series) -> str:
+    percents = (100 * levels).round().cast(pl.UInt8)
+    return b64encode(percents.to_numpy().tobytes()).decode()

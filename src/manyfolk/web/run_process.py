@@ -11,16 +11,18 @@ from manyfolk.engine.settings.study import StudySettings
 
 
 @dataclass(frozen=True)
-class Worker:
+class RunProcess:
+    """A process that the app has started to run one study."""
+
     title: str
     process: "subprocess.Popen[bytes]"
     errors: IO[bytes]
     resumes: str | None
-    """When the attempt began that it goes on from."""
+    """The start time of the stopped run that this process resumes, if it resumes one."""
 
     @classmethod
-    def start(cls, study: StudySettings, out: Path, root: Path, resumes: str | None = None) -> "Worker":
-        errors = TemporaryFile()  # noqa: SIM115 (It lasts as long as the process.)
+    def start(cls, study: StudySettings, out: Path, root: Path, resumes: str | None = None) -> "RunProcess":
+        errors = TemporaryFile()  # noqa: SIM115 (The file lasts as long as the process.)
         # With -P, no file in the served folder can be imported.
         command = [sys.executable, "-P", "-m", "manyfolk.web.worker", str(out)]
         process = subprocess.Popen(
@@ -36,8 +38,8 @@ class Worker:
         return self.process.poll() is None
 
     @property
-    def last_words(self) -> str | None:
-        """Why it ended, if it failed."""
+    def failure(self) -> str | None:
+        """The last line of the process's errors if it has failed, and otherwise None."""
         if not self.process.poll():
             return None
         self.errors.seek(0)

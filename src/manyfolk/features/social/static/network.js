@@ -1,0 +1,107 @@
+// Part of the network, with the study's posts spreading over it, and those people's latest posts.
+import { call, pagePath } from "../../api.js";
+import { clock, timestamp } from "../../clock.js";
+import { count, fill, h, legendKey } from "../../dom.js";
+import { portraitPanel } from "../../portrait.js";
+import { nearest, stage } from "../../stage.js";
+
+const COLOURS = { unaware: "#9aa3b0", justHeard: "#e69f00", knows: "#b03a00", posting: "#0072b2" };
+const RECENT_MINUTES = 180;
+const WIDTH = 1.5; // The picture's width, where its height is 1.
+
+// A "story" is a post that the study's timeline makes. If there is none, people are coloured by whether they post.
+export async function networkPanel(name, arm) {
+  const network = await call(`${pagePath(name)}/network?${new URLSearchParams({ arm })}`);
+  const { began, minutes, people, points, ties, heard, feed, texts, stories } = network;
+  const portrait = await portraitPanel(name, arm);
+  const latestPosts = h("");
+  const heading = h("h3");
+  let lefts, tops, postsListed;
+
+  function drawTies(pen, view) {
+    lefts = points.map(([x]) => view.left(WIDTH * x));
+    tops = points.map(([, y]) => view.top(y));
+    pen.strokeStyle = "#8a929c22";
+    pen.lineWidth = view.ratio;
+    for (const [one, other] of ties) {
+      pen.beginPath();
+      pen.moveTo(lefts[one], tops[one]);
+      pen.lineTo(lefts[other], tops[other]);
+      pen.stroke();
+    }
+  }
+
+  const isRecent = (minute) => time.minute - minute < RECENT_MINUTES;
+  const isPast = (minute) => minute != null && minute <= time.minute;
+
+  function colourOf(row, recentAuthors) {
+    if (isPast(heard[row])) return isRecent(heard[row]) ? COLOURS.justHeard : COLOURS.knows;
+    return !stories && recentAuthors.has(people[row]) ? COLOURS.posting : COLOURS.unaware;
+  }
+
+  function drawMoment(pen, view) {
+    const posts = feed.filter((post) => isPast(post.minute));
+    const recentAuthors = new Set(posts.filter((post) => isRecent(post.minute)).map((post) => post.person));
+    people.forEach((person, row) => {
+      pen.beginPath();
+      pen.arc(lefts[row], tops[row], view.ratio * (person === portrait.person ? 8 : 3.5), 0, 2 * Math.PI);
+      pen.fillStyle = colourOf(row, recentAuthors);
+      pen.fill();
+    });
+    heading.textContent = stories
+      ? `${count(heard.filter(isPast).length)} of these ${count(people.length)} know the story`
+      : `${count(people.length)} people and their ties`;
+    if (posts.length !== postsListed) {
+      postsListed = posts.length;
+      fill(
+        latestPosts,
+        posts.length ? posts.slice(-5).reverse().map(quotation) : h("p.soft", {}, "Nobody has posted yet."),
+      );
+    }
+  }
+
+  function quotation({ person, repost, words }) {
+    const author = h("button.plain", { onclick: () => openPerson(person) }, `Person ${person}`);
+    const byline = h(".soft", {}, repost && "Reposted by ", author);
+    return h(words < stories ? "blockquote.story" : "blockquote", {}, texts[words], byline);
+  }
+
+  function openPerson(person) {
+    portrait.show(person, timestamp(began, time.minute));
+    picture.draw();
+  }
+
+  const time = clock({
+    began,
+    minutes,
+    minute: Math.floor(minutes / 3),
+    minutesPerSecond: Math.max(60, minutes / 30),
+    onMove: () => picture.draw(),
+    onRest: () => {
+      if (portrait.person != null) openPerson(portrait.person);
+    },
+  });
+  const picture = stage({
+    label: "Part of the network.",
+    box: [0, 0, WIDTH, 1],
+    drawBackground: drawTies,
+    drawForeground: drawMoment,
+    onPick: (left, top) => openPerson(people[nearest(lefts, tops, left, top)]),
+  });
+  const centre = stories ? "the story's first author" : "the best connected person";
+  const note = h(".soft", {}, `Those nearest to ${centre}, in the first replicate.`);
+  const networkCard = h(".card", {}, heading, picture.element, time.element, legend(stories), note);
+  const feedCard = h(".card.feed", {}, h("h3", {}, "Their latest posts"), latestPosts);
+  return h(".explorer", {}, h("", {}, networkCard, feedCard), portrait.element);
+}
+
+function legend(stories) {
+  if (!stories) return h(".legend", {}, legendKey(COLOURS.posting, "posted in the last three hours"));
+  return h(
+    ".legend",
+    {},
+    legendKey(COLOURS.unaware, "has not heard"),
+    legendKey(COLOURS.justHeard, "heard in the last three hours"),
+    legendKey(COLOURS.knows, "knows"),
+  );
+}

@@ -1,0 +1,38 @@
+// The design form's section for a study's questions.
+import { h } from "../../dom.js";
+import { asMapping, valueAt } from "../../study.js";
+
+const TYPES = ["single", "multiple", "scale", "matrix", "number", "text"];
+const NEW_QUESTION = { text: "Do you agree?", options: ["Yes", "No"] };
+
+export const questionNames = (study) => Object.keys(asMapping(study.questions));
+
+export function questionsSection(form, study) {
+  const names = questionNames(study);
+  const add = form.button("+ Question", { key: ["questions", unusedName(names)], value: NEW_QUESTION });
+  const questions = names.map((name) => questionFields(form, study, name));
+  return form.section("Questions", ["questions"], questions, h(".actions", {}, add));
+}
+
+function questionFields(form, study, name) {
+  const key = ["questions", name];
+  const type = valueAt(study, [...key, "type"]) ?? "single";
+  const hasOptions = (type !== "text" && type !== "number") || valueAt(study, [...key, "options"]);
+  return form.group(
+    key,
+    form.name("Short name", key),
+    form.choice("Type", [...key, "type"], TYPES),
+    form.text("Question", [...key, "text"], { wide: true }),
+    hasOptions && form.list("Options, one a line", [...key, "options"], { lines: true }),
+    type === "matrix" && form.list("Statements, one a line", [...key, "rows"], { lines: true }),
+    type === "number" && form.list("Lowest and highest", [...key, "range"], { placeholder: "0, 100" }),
+    type !== "text" && study.humans && form.text("Column of real answers", ["humans", "answers", name]),
+    h(".end", {}, form.button("Remove", { key })),
+  );
+}
+
+function unusedName(names) {
+  let number = 1;
+  while (names.includes(`question${number}`)) number++;
+  return `question${number}`;
+}

@@ -1,0 +1,38 @@
+// The kinds of step that the design form knows: the engine's own, and those of the features. A kind has:
+//   order                     Its place among the buttons that add a step.
+//   key                       The place of its value within a step, by which such a step is recognised.
+//   label, button             The label of its field, and of its button if that differs.
+//   example(study)            The step that its button adds.
+//   isOffered(study, worlds)  Whether its button shows.
+//   isList, isSentence        Whether its value is a list of names, or a text that needs a wide field.
+//   hasWho, hasArms           Whether it can be limited to some people, and to some arms.
+//   collectsAnswers           Whether people answer questions in it.
+import { features } from "./features.js";
+import { valueAt } from "./study.js";
+
+const ENGINE_KINDS = [
+  {
+    order: 10,
+    key: ["tell"],
+    label: "Tell people",
+    example: () => ({ tell: "Something has happened." }),
+    isOffered: () => true,
+    isSentence: true,
+    hasWho: true,
+    hasArms: true,
+  },
+  {
+    order: 30,
+    key: ["live"],
+    label: "Let time pass",
+    example: () => ({ live: "1 day" }),
+    isOffered: (study) => Boolean(study.worlds),
+  },
+];
+
+export function stepKinds() {
+  const kinds = [...ENGINE_KINDS, ...features.flatMap((feature) => feature.stepKinds ?? [])];
+  return kinds.sort((one, other) => one.order - other.order);
+}
+
+export const kindOfStep = (step) => stepKinds().find((kind) => valueAt(step, kind.key) !== undefined);
