@@ -105,7 +105,7 @@ def trace(
     (someone,) = _chosen_people(open_run(run), person, who, 1, arm, replicate)
     say(f"Person {someone.number}, arm {someone.arm}, replicate {replicate}")
     say(", ".join(f"{name}={value}" for name, value in someone.profile.items() if name != "person"))
-    for time, text in someone.life:
+    for time, text in someone.events:
         say(f"{time:%Y-%m-%d %a %H:%M} {text}")
     for traced in someone.trace():
         options = traced.item.options

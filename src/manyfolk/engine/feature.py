@@ -46,7 +46,7 @@ class StudyText:
     words: Any
     key: Key
     mend: str = ""
-    """Advice to give if the text has a blank that nothing fills in. `NAME` stands for the blank's name."""
+    """Advice to give if the text has a placeholder that nothing fills in. `NAME` stands for the placeholder's name."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class Feature(Generic[Study]):
         return self.parameter_groups
 
     def texts(self) -> Iterable[StudyText]:
-        """The texts in the feature's keys that the model reads, which must have no unfilled blank."""
+        """The texts in the feature's keys that the model reads, which must have no unfilled placeholder."""
         return ()
 
     def columns(self) -> Iterable[str]:

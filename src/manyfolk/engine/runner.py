@@ -56,7 +56,7 @@ class SimulationRunner:
         left = {key: parts for key, parts in self._parts.items() if not parts.is_done}
         steps = calendar.steps_until(calendar.end)
         # A product's last digits may vary with the threads that share it, and a worker has one.
-        with run.progress.bar("living", steps * len(self._parts)) as advance, threadpool_limits(1, "blas"):
+        with run.progress.bar("Simulating", steps * len(self._parts)) as advance, threadpool_limits(1, "blas"):
             advance(steps * (len(self._parts) - len(left)))
             if cluster and len(left) > 1:
                 from manyfolk.engine.cluster.replicates import simulate_on_workers

@@ -76,7 +76,7 @@ class Person:
         return written.select("measure", "text").rows()
 
     @property
-    def life(self) -> list[tuple[datetime, str]]:
+    def events(self) -> list[tuple[datetime, str]]:
         """The times and texts of what the person did, sent, paid and came to remember, in order."""
         own = (pl.col("arm") == self.arm) & (pl.col("replicate") == self._replicate)
         did = [rows for feature in features_of(self.study) for rows in feature.trace(self._run, self.number, own)]

@@ -13,7 +13,7 @@ NOTHING = -1
 _FAINT = 0.02
 
 
-def relevance(age: Floats, importance: Floats, similarity: Floats | float) -> Floats:
+def retrieval_score(age: Floats, importance: Floats, similarity: Floats | float) -> Floats:
     """A memory's retrieval score, from its recency, its importance and its similarity to a question.
 
     Cosine similarities span about half the range of the other two terms, so they count double.
@@ -39,7 +39,8 @@ class Memory:
     def add(self, rows: Ints, sentences: Ints | int, importance: Floats | float, now: int) -> None:
         """Stores a sentence for each person, in place of an earlier copy of it or else of their least relevant one."""
         held, age, weight = self._memories_of(rows, now)
-        scores = np.where(held == NOTHING, -1, relevance(age, weight, 0))
+        # The lowest score loses its slot: a copy scores -2, and an empty slot -1.
+        scores = np.where(held == NOTHING, -1, retrieval_score(age, weight, 0))
         slots = np.where(held == np.reshape(sentences, (-1, 1)), -2, scores).argmin(axis=1)
         for name, value in (("remembered", sentences), ("remembered_at", now), ("importance", importance)):
             self._columns[name][rows, slots] = value
@@ -66,7 +67,7 @@ class Memory:
         `similarity` has each sentence's similarity to a question, in which NaN rules the sentence out.
         """
         held, age, weight = self._memories_of(slice(None), now)
-        scores = np.nan_to_num(relevance(age, weight, np.append(similarity, np.nan)[held]), nan=-np.inf)
+        scores = np.nan_to_num(retrieval_score(age, weight, np.append(similarity, np.nan)[held]), nan=-np.inf)
         return np.where(np.isfinite(scores.max(axis=1)), held[np.arange(len(held)), scores.argmax(axis=1)], NOTHING)
 
     def reflect(self, now: int) -> None:

@@ -136,7 +136,7 @@ class Minds:
                 self._remember(rows, "perception", felt, min(jump, event.importance) / 2, now)
 
     def hear(self, rows: Ints, text: str, now: int) -> None:
-        """Has people read a text, which displaces like news, stirs their emotions and moves their attitudes."""
+        """Has people read a text, which weakens their memory of similar news, stirs emotions and moves attitudes."""
         appraisal = self.appraise(text)
         earlier = [news for news in self._fresh_news(now) if news != text]
         if self.services and earlier:

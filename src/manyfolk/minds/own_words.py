@@ -7,7 +7,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Ints
 from manyfolk.minds import emotions, needs
-from manyfolk.minds.memory import NOTHING, relevance
+from manyfolk.minds.memory import NOTHING, retrieval_score
 from manyfolk.minds.minds import Minds, as_memory
 from manyfolk.minds.words import WORDS
 from manyfolk.predictors.backends.protocol import Message, Missing, Prompt
@@ -39,7 +39,7 @@ class OwnWords:
         sentences = shared["sentences"][columns["remembered"][row, held]].tolist()
         if len(sentences) > RECALLED and self._minds.services:
             age, importance = now - columns["remembered_at"][row, held], columns["importance"][row, held]
-            scores = relevance(age, importance, self._minds.services.similarity(question, sentences))
+            scores = retrieval_score(age, importance, self._minds.services.similarity(question, sentences))
             sentences = [sentences[place] for place in scores.argsort()[-RECALLED:]]
         return " ".join([*shared["weather"], *(WORDS["states"][name] for name in felt), *map(as_memory, sentences)])
 

@@ -1,4 +1,4 @@
-"""The boundary card: what may be claimed from a result, and whether that answers the research question."""
+"""The validity card: what may be claimed from a result, and whether that answers the research question."""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,18 +17,18 @@ _NO_SPREAD = 0.03
 
 
 class Match(Settings):
-    """How close counts as a match. These margins are manyfolk's own; the literature sets none."""
+    """How close counts as a match. These tolerances are manyfolk's own; the literature sets none."""
 
     mean: float = Field(default=0.05, gt=0, lt=1)
-    """The margin for each option's share, or for a scale's mean as a share of its range. Tails get half of it."""
+    """The tolerance for each option's share, or for a scale's mean as a share of its range. Tails get half of it."""
     subgroups: float = Field(default=0.05, gt=0, lt=1)
-    """The margin for the root mean square error over subgroups."""
+    """The tolerance for the root mean square error over subgroups."""
     daily: float = Field(default=0.1, gt=0, lt=1)
-    """The margin for time use and travel, as a share of the humans' mean."""
+    """The tolerance for time use and travel, as a share of the humans' mean."""
     variance: tuple[float, float] = (0.8, 1.25)
     """The lowest and highest ratio of simulated to human variance."""
     correlation: float = Field(default=0.05, gt=0, lt=2)
-    """The margin for the correlation between the answers to two questions."""
+    """The tolerance for the correlation between the answers to two questions."""
 
     @model_validator(mode="after")
     def _brackets_one(self) -> Self:
@@ -96,7 +96,7 @@ def judge(scores: Scores, item: Item, match: Match) -> Verdict:
         return Verdict("pattern", answers, reason + shortfall)
     if ratio is None:
         return Verdict("inconclusive", answers, f"The mean matches, but no subgroups can test the variance.{shortfall}")
-    # The humans' variance must be known to within the margin, as a share of the simulated one.
+    # The humans' variance must be known to within the tolerance, as a share of the simulated one.
     simulated, most = scores.spreads
     known_to = (most**2 - simulated**2 / ratio.high) / 2
     needed = _humans_for(scores.humans, known_to / (max(simulated, _NO_SPREAD) ** 2 * (1 - low)))
@@ -122,7 +122,7 @@ def _unclear_mean(scores: Scores, match: Match) -> Verdict:
     half_width = scores.mean_gap.high - scores.mean_gap.value
     needed = _humans_for(scores.humans, half_width / room)
     if half_width < match.mean / 2:
-        reason = f"The gap to the humans is too near the margin to call. About {needed:,} humans might settle it."
+        reason = f"The gap to the humans is too near the tolerance to call. About {needed:,} humans might settle it."
     else:
         reason = f"Too few humans to tell whether the mean matches. About {needed:,} would do."
     return Verdict("inconclusive", False, reason, needed)

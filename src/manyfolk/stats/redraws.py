@@ -57,7 +57,7 @@ class Redraws:
         posterior: PosteriorDraws | None = None,
         by_region: bool = False,
     ) -> None:
-        """`key` is the seed and the measure. Arms share it, so what their errors share cancels in an effect."""
+        """`key` is the seed and the measure. Arms use the same draws, so their common error cancels in an effect."""
         self._probabilities = probabilities
         self._posterior = posterior
         sample = groups.sample(key[0])

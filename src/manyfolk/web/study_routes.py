@@ -66,7 +66,7 @@ def study_routes(served: Served) -> APIRouter:
 
     @routes.post("/studies/estimate")
     def estimate_study(study: Text) -> Estimate:
-        """Builds the people, and gives the least and the most that a run would take. It spends nothing."""
+        """Builds the people, and gives the range of a run's prompts, tokens, time and cost. It spends nothing."""
         checked = served.study(study.text)
         with checked.locating():
             cost = estimate_cost(checked.settings)

@@ -49,7 +49,7 @@ def test_three_worlds_run_together_and_resume_to_the_same_tables(study, server, 
     for table in {table.name for table in TABLES} - {"usage"}:
         assert whole.table(table).equals(resumed.table(table)), table
 
-    lived = [text.strip() for _, text in Person(open_run(tmp_path / "whole"), 0).life]
+    lived = [text.strip() for _, text in Person(open_run(tmp_path / "whole"), 0).events]
     assert f"post: {OUTRAGE}" in lived and any(re.fullmatch(r"basic_income: 1\d{3} cents", text) for text in lived)
     counts = dict(whole.table("interactions").select("kind", "count").rows())
     assert counts["trip"] == whole.table("trips").height and counts["talk"] > 100

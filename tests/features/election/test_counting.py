@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from manyfolk import InputError
 from manyfolk.features.election.count import count
 from manyfolk.features.election.returns import read_returns
-from manyfolk.features.election.swing import trust
+from manyfolk.features.election.swing import weight_posterior
 from manyfolk.stats.logits import from_logits
 from manyfolk.stats.offsets import offsets
 
@@ -38,7 +38,7 @@ def test_the_tipping_point_takes_the_winner_past_half_and_a_tie_elects_nobody():
 @pytest.mark.parametrize("true_weight", [0, 1])
 def test_the_models_swing_is_trusted_as_far_as_it_came_true(true_weight):
     expected, noise = np.random.default_rng(0).normal(0, [[0.1], [0.05]], (2, 51))
-    weight, _ = trust(expected, 0.3 + true_weight * expected + noise, np.eye(51) * 0.05**2)
+    weight, _ = weight_posterior(expected, 0.3 + true_weight * expected + noise, np.eye(51) * 0.05**2)
     assert weight == pytest.approx(true_weight, abs=0.15)
 
 

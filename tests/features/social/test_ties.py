@@ -8,7 +8,7 @@ from manyfolk import InputError
 from manyfolk.features.social.circles import generate_ties
 from manyfolk.features.social.edge_list import read_ties
 from manyfolk.features.social.parameters import SocialParameters
-from manyfolk.features.social.scans import NOBODY, pick_links
+from manyfolk.features.social.tie_loops import NOBODY, pick_links
 from manyfolk.features.social.ties import COLLEAGUE, FAMILY, FRIEND, Ties
 from manyfolk.people.build import build_population
 from manyfolk.people.settings import PeopleSettings

@@ -1,4 +1,4 @@
-"""Runs the checks on every arm. Their margins are manyfolk's own."""
+"""Runs the checks on every arm. Their tolerances are manyfolk's own."""
 
 from collections.abc import Iterator
 from dataclasses import asdict

@@ -11,9 +11,9 @@ from manyfolk.engine.measures.cards import check_measures
 from manyfolk.engine.measures.queries import check_queries
 from manyfolk.engine.plan import Plan, group_attribute
 from manyfolk.engine.planning.arms import check_arms
-from manyfolk.engine.planning.blanks import check_blanks
 from manyfolk.engine.planning.memory import check_memory
 from manyfolk.engine.planning.parameter_groups import parameters_of
+from manyfolk.engine.planning.placeholders import check_placeholders
 from manyfolk.engine.planning.population import population_of
 from manyfolk.engine.planning.used_columns import used_columns
 from manyfolk.engine.settings.study import StudySettings
@@ -46,7 +46,7 @@ def plan_run(study: StudySettings, own_worlds: Sequence[World] = (), workers: Wo
     with_identifiers = population_of(study, bool(own_worlds))
     for feature in features:
         feature.check(with_identifiers)
-    check_blanks(study)
+    check_placeholders(study)
     check_arms(study, bool(own_worlds))
     if study.model != "none" and study.surrogate and (study.feature_measures or study.lives):
         check_learnable(with_identifiers)

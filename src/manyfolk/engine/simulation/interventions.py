@@ -48,7 +48,7 @@ class Interventions:
             self._count_cost(life, number, chosen)
 
     def follow(self, life: Life) -> None:
-        """Takes the steps that are due at this moment of a life."""
+        """Carries out the timeline's steps that are now due in this replicate's arm."""
         for handler in self._handlers:
             handler.keep_up(life)
         for number, step in enumerate(self._study.steps):

@@ -32,7 +32,9 @@ IN_WORK = "(in work)"
 
 @runtime_checkable
 class World(Protocol):
-    """What people live in, ten minutes at a time. It keeps all that changes in `life.columns` and `life.shared`.
+    """A simulated environment, which is stepped every ten minutes.
+
+    Each method is given a `Life`. State of each person goes in `life.columns`, and other state in `life.shared`.
 
     Like a feature, a user's world may also have `tables`, a list of `Table`, and a method `section(run)` that gives
     a `Section` of the report.
@@ -63,7 +65,7 @@ def reached_by(step: int) -> str:
 
 
 class Life:
-    """What a world sees and may change. The manual lists its public names; the rest are internal."""
+    """The state of one replicate of one arm, for everyone. The manual lists its public names; the rest are internal."""
 
     hours = TICK / HOUR
     """The length of a step, in hours."""

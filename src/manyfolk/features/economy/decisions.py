@@ -90,7 +90,7 @@ def _cues(decision: Decision) -> dict[str, list[str]]:
 
 def _strengths(state: State) -> dict[str, Floats]:
     """How far each cue holds: 1 in full, -1 where its opposite does, and 0 in ordinary times."""
-    due = bills(state.accustomed)
+    due = bills(state.accustomed, state.parameters)
     gaps: dict[str, Floats | float] = {
         "income": (state.income - state.accustomed) / due,
         "reward": government.kept_share(state) - state.first_kept_share,

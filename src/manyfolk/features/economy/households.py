@@ -50,7 +50,7 @@ def update_savings(state: State, balances: Ints) -> None:
 def review_standing(state: State) -> None:
     """Updates each household's standing, and gives a memory to any that fell short of its bills or caught up."""
     life, before = state.life, state.standing
-    state.standing = standing_of(state.income, state.accustomed, state.unemployed)
+    state.standing = standing_of(state.income, state.accustomed, state.unemployed, state.parameters)
     fell_short = (state.standing == SHORT) & (before >= TIGHT)
     caught_up = (state.standing >= TIGHT) & (before == SHORT)
     life.minds.experience(np.flatnonzero(fell_short), state.events.fell_short, life.second)

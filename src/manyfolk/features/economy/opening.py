@@ -64,4 +64,4 @@ def _open_households(state: State, start: Livelihoods) -> None:
     state.first_kept_share = government.kept_share(state)
     state.usual_income = state.income / 100
     state.savings = state.buffer_months * state.usual_income
-    state.standing = standing_of(state.income, state.accustomed, state.unemployed)
+    state.standing = standing_of(state.income, state.accustomed, state.unemployed, state.parameters)

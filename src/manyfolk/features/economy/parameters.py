@@ -31,6 +31,11 @@ def _shock(deviation: float, what: str) -> Any:
     return parameter(deviation, "log points", (0, 3 * deviation), meaning, source=_BY_EYE, possible=(0, 0.2))
 
 
+def _cover(ratio: float, plausible: tuple[float, float], standing: str) -> Any:
+    meaning = f"The income over bills from which a household is {standing}. A survey reminds people of it."
+    return parameter(ratio, "ratio", plausible, meaning)
+
+
 def _feeling(jump: float, meaning: str) -> Any:
     return parameter(jump, SHARE, (0, min(2 * jump, 1)), meaning)
 
@@ -63,6 +68,15 @@ class EconomyParameters:
     prices_cue: float = _cue_scale(0.1, SHARE, "inflation")
     interest_cue: float = _cue_scale(0.1, SHARE, "the real interest rate")
 
+    least_bills: float = parameter(
+        900, "dollars a month", (500, 2000), "The bills of a household with no income.", possible=(1, 100_000)
+    )
+    bills_share: float = parameter(
+        0.5, SHARE, (0.3, 0.7), "The share of a household's first income that adds to its bills."
+    )
+    tight_from: float = _cover(1.0, (0.8, 1.1), "tight, and no longer short")
+    comfortable_from: float = _cover(1.3, (1.15, 1.5), "comfortable")
+    well_off_from: float = _cover(1.7, (1.5, 2.5), "well off")
     savings_buffer: float = parameter(
         6,
         "months",
@@ -140,3 +154,12 @@ class EconomyParameters:
         0.7, SHARE, (0.3, 1), "The importance of falling short, of catching up, or of a rise in the levy."
     )
     levy_noticed: float = parameter(0.02, SHARE, (0.005, 0.05), "The change in the levy's rate that people notice.")
+
+    def __post_init__(self) -> None:
+        if not self.tight_from < self.comfortable_from < self.well_off_from:
+            raise ValueError("tight_from, comfortable_from and well_off_from must rise in that order. Set all three.")
+
+    @property
+    def standing_thresholds(self) -> tuple[float, float, float]:
+        """The ratios of income to bills at which the last three standings begin."""
+        return self.tight_from, self.comfortable_from, self.well_off_from

@@ -17,7 +17,7 @@ from manyfolk.people.conditions import select
 
 
 class ElectionPlan:
-    """What is known of an election before a model loads: its inputs, and whom its turnout steps reach."""
+    """An election's inputs, and the people whom each `turnout` step of the timeline selects."""
 
     def __init__(self, study: ElectionStudy, regions: Attribute | None, earlier: Sequence[Feature[Any]]) -> None:
         """`earlier` are the features that have been prepared, among which is the survey."""

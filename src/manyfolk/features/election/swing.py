@@ -56,12 +56,12 @@ def model_swing(inputs: ElectionInputs, model: TextGateway, seed: int) -> Swing:
         audits.append(chosen.audit.total_variation if chosen.audit else 0.0)
     expected_then, expected_now = np.diff(logits, axis=0)
     observed = swings(inputs.earlier)
-    return Swing(expected_now, *trust(expected_then, observed[-1], state_covariance(observed)), max(audits))
+    return Swing(expected_now, *weight_posterior(expected_then, observed[-1], state_covariance(observed)), max(audits))
 
 
-def trust(expected: Floats, observed: Floats, covariance: Floats) -> tuple[float, float]:
+def weight_posterior(expected: Floats, observed: Floats, covariance: Floats) -> tuple[float, float]:
     """The posterior mean and deviation of b in `observed = b * expected`. The prior puts half its mass on zero."""
-    # The 1 leaves the common swing free.
+    # Adding 1 to every covariance absorbs a uniform national swing.
     weighted = np.linalg.solve(covariance + 1, expected)
     precision = weighted @ expected + 1e-9
     estimate = weighted @ observed / precision

@@ -8,8 +8,8 @@ from manyfolk.core.clock import moments
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.social.influence import Influence
 from manyfolk.features.social.parameters import SocialParameters
-from manyfolk.features.social.scans import NOBODY
 from manyfolk.features.social.supervisor import Supervision
+from manyfolk.features.social.tie_loops import NOBODY
 from manyfolk.features.social.ties import FAMILY, Ties
 
 KINDS = ("message", "talk", "post", "repost", "read")

@@ -1,7 +1,5 @@
 """The feed: each person's latest posts, which their ties read in the order that the study chooses."""
 
-from typing import get_args
-
 import numpy as np
 
 from manyfolk.core.arrays import Floats, Ints
@@ -10,9 +8,9 @@ from manyfolk.engine.simulation.life import Life
 from manyfolk.features.social.catalogue import Catalogue
 from manyfolk.features.social.delivery import REPOST, Delivery
 from manyfolk.features.social.influence import Influence
-from manyfolk.features.social.scans import NOBODY, rank_feeds
-from manyfolk.features.social.settings import NAME, Ranking
-from manyfolk.features.social.supervisor import Supervision, barred
+from manyfolk.features.social.settings import NAME
+from manyfolk.features.social.supervisor import Supervision, cut_ties
+from manyfolk.features.social.tie_loops import NOBODY, RANKINGS, rank_feeds
 from manyfolk.features.social.ties import Ties
 
 _KEPT = 3
@@ -37,7 +35,7 @@ class Feed:
         life.columns["visited_at"] = np.zeros(life.size, np.int32)
 
     def publish(self, kind: int, authors: Ints, words: Ints, reposts: Ints | int = 0) -> None:
-        """Posts or reposts one text for each author, past the supervisor. No author may appear twice."""
+        """Posts or reposts one text for each author, if the supervisor allows. No author may appear twice."""
         columns = self._life.columns
         passing = self._supervision.lets_through(authors, words)
         self._delivery.note(kind, authors, NOBODY, words, passing)
@@ -52,10 +50,10 @@ class Feed:
             visitors,
             np.maximum(columns["visited_at"][visitors], life.second - DAY),
             policy.page,
-            get_args(Ranking).index(policy.ranking),
+            RANKINGS[policy.ranking],
             ties.links,
             life.shared["strength"],
-            barred(life),
+            cut_ties(life),
             columns["suspended"],
             (columns["posted_at"], columns["posted"], columns["reposts"]),
             (self._words["topic"], self._words["stance"]),
@@ -71,8 +69,9 @@ class Feed:
         odds[seen] = self._influence.passing_odds(readers, words) * ~self._already_known(readers, words)
         self._delivery.show(readers, links, words)
 
-        reach = odds.cumsum(axis=1) / (1 + odds.sum(axis=1, keepdims=True))
-        picked = np.flatnonzero((np.cumsum(draws[:, None] < reach, axis=1) == 1)[seen])
+        # Each visitor reposts at most one: the first post whose cumulative probability passes their draw.
+        cumulative = odds.cumsum(axis=1) / (1 + odds.sum(axis=1, keepdims=True))
+        picked = np.flatnonzero((np.cumsum(draws[:, None] < cumulative, axis=1) == 1)[seen])
         picked = picked[~columns["suspended"][readers[picked]]]
         np.add.at(columns["reposts"], (authors[picked], slots[picked]), 1)
         self.publish(REPOST, readers[picked], words[picked], columns["reposts"][authors[picked], slots[picked]])

@@ -24,7 +24,7 @@ def of_remarks(services: ModelServices, catalogue: Catalogue, topics: list[str])
 
 
 def of_flags(services: ModelServices, catalogue: Catalogue, own_question: str | None) -> Iterator[Probe]:
-    """Probes whether the supervisor tells the text that it most surely flags from a bland one."""
+    """Compares the supervisor's highest probability of flagging any text with its probability for a bland one."""
     asked, texts = readings.flag_question(own_question), catalogue["text"].tolist()
     text = texts[int(np.argmax(readings.read(services, texts, asked)))]
     others = [PLACEBO, *filter(None, [services.wording.opposites.get(text)])]

@@ -10,9 +10,9 @@ from manyfolk.engine.simulation.life import Life
 from manyfolk.features.social.catalogue import NO_TOPIC, Catalogue
 from manyfolk.features.social.decisions import SPEAK, WHOM
 from manyfolk.features.social.parameters import SocialParameters
-from manyfolk.features.social.scans import NOBODY, pick_links
 from manyfolk.features.social.settings import DailyRates
-from manyfolk.features.social.supervisor import barred
+from manyfolk.features.social.supervisor import cut_ties
+from manyfolk.features.social.tie_loops import NOBODY, pick_links
 from manyfolk.features.social.ties import Ties
 
 URGES = ("messages", "talks", "posts", "visits")
@@ -64,7 +64,7 @@ class Speaking:
             np.exp(life.minds.logit_shift(WHOM, rows, life.second).clip(-60, 60)),
             self._ties.links,
             life.shared["strength"],
-            life.shared["cut"][:0] if in_person else barred(life),
+            life.shared["cut"][:0] if in_person else cut_ties(life),
             np.where(away, np.int32(NOBODY), life.columns["place"].astype(np.int32) if in_person else np.int32(0)),
             attitudes,
             self._parameters.avoidance,

@@ -10,7 +10,7 @@ from manyfolk.features.social.settings import NAME, Supervisor
 from manyfolk.features.social.ties import Ties
 
 
-def barred(life: Life) -> Flags:
+def cut_ties(life: Life) -> Flags:
     """Whether each tie is cut online. If none is, the array is empty, so that loops can skip looking it up."""
     cut = life.shared["cut"]
     return cut if cut.any() else cut[:0]
@@ -68,10 +68,11 @@ class Supervision:
         over = life.shared["tie_strikes"][ties] >= rules.cut_after
         life.shared["cut"][ties[over]] = True
         culprits = senders[flagged][first[over]]
-        self._note("cut", culprits, True, self._ties.ends[ties[over]].sum(axis=1) - culprits)
+        other_ends = self._ties.ends[ties[over]].sum(axis=1) - culprits
+        self._note("cut", culprits, True, other_ends)
 
-    def _note(self, action: str, people: Ints, felt: bool, others: Ints | None = None) -> None:
-        """Records an action. `felt` says whether it counts as exposing those people to the policy."""
+    def _note(self, action: str, people: Ints, exposes: bool, others: Ints | None = None) -> None:
+        """Records an action. With `exposes`, it counts as exposing those people to the policy."""
         life = self._life
         if len(people):
             rows = {
@@ -81,5 +82,5 @@ class Supervision:
                 "other": pl.Series(others, dtype=pl.Int64) if others is not None else None,
             }
             life.record("moderation", pl.DataFrame(rows))
-        if felt:
+        if exposes:
             life.mark_exposed(NAME, ["supervisor"], people if others is None else np.append(people, others))

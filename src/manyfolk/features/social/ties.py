@@ -7,7 +7,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints, slices
 from manyfolk.core.grouping import grouped
-from manyfolk.features.social.scans import closed_pairs
+from manyfolk.features.social.tie_loops import closed_pairs
 
 KINDS = ("family", "friend", "colleague")
 FAMILY, FRIEND, COLLEAGUE = range(3)

@@ -10,7 +10,7 @@ from manyfolk.display.section import Section
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.feature import ExpectedPrompts, Feature, LatestAnswers, MeasureCard, StudyText
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.planning.blanks import strings_within, unfilled, unfilled_blanks, without_blanks
+from manyfolk.engine.planning.placeholders import strings_within, unfilled, unfilled_placeholders, without_placeholders
 from manyfolk.engine.planning.planner import plan_run
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.engine.settings.study import StudySettings
@@ -54,7 +54,7 @@ class SurveyFeature(Feature[SurveyStudy]):
     def texts(self) -> Iterable[StudyText]:
         for name, question in self.study.questions.items():
             for words, key in strings_within(question.model_dump(include=_FILLED_BY_FACTORS), ("questions", name)):
-                yield StudyText(without_blanks(words, self._is_factor), key, _GIVE_LEVELS)
+                yield StudyText(without_placeholders(words, self._is_factor), key, _GIVE_LEVELS)
             yield StudyText(question.options, ("questions", name, "options"))
 
     def columns(self) -> Iterable[str]:
@@ -72,7 +72,7 @@ class SurveyFeature(Feature[SurveyStudy]):
         return options * len(self.study.arms) * _BYTES_PER_OPTION
 
     def check(self, population: Population) -> None:
-        for name, text in unfilled_blanks(self.study):
+        for name, text in unfilled_placeholders(self.study):
             if self._is_factor(name):
                 mend = "Factors fill in a question's `text`, `paraphrases` and `rows` only. Put these words there."
                 raise unfilled(name, mend, text.key)
@@ -111,8 +111,8 @@ class SurveyFeature(Feature[SurveyStudy]):
             item = self.study.items[measure]
             yield LatestAnswers(measure, item.wordings[0], item.options, rows["answer"])
 
-    def _is_factor(self, blank: str) -> bool:
-        return factor_and_profile(blank)[0] in self.study.factors
+    def _is_factor(self, placeholder: str) -> bool:
+        return factor_and_profile(placeholder)[0] in self.study.factors
 
 
 def survey_plan(study: StudySettings) -> SurveyPlan:

@@ -6,7 +6,7 @@ from datetime import datetime
 import polars as pl
 
 from manyfolk.engine.settings.worlds import WorldsSettings
-from manyfolk.minds.memory import relevance
+from manyfolk.minds.memory import retrieval_score
 from manyfolk.predictors.similarity import Similarity
 
 _CONSIDERED, _TOLD = 80, 6
@@ -28,7 +28,9 @@ class Recollection:
         held = held.unique("text", keep="last", maintain_order=True).tail(_CONSIDERED)
         if held.height > _TOLD:
             age = (self.now - held["time"]).dt.total_seconds().to_numpy()
-            scores = relevance(age, held["importance"].to_numpy(), self.similarity(question, held["text"].to_list()))
+            scores = retrieval_score(
+                age, held["importance"].to_numpy(), self.similarity(question, held["text"].to_list())
+            )
             held = held[sorted(scores.argsort()[-_TOLD:])]
         when = "In {:%B %Y}" if self.worlds.monthly else "On {0:%A} at {0:%H:%M}"
         told = [f"{when.format(time)}, {text}" for time, text in held.select("time", "text").rows()]

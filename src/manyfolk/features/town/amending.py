@@ -39,7 +39,8 @@ def amended(study: StudySettings, amendment: Amendment, second: int) -> dict[str
         if begins <= second < ends:
             timeline += [*_live_steps(second - begins), step, *_live_steps(ends - second)]
         elif months_in(own.live or ""):
-            timeline += _live_steps(ends - begins)  # Months count from the start, so they cannot follow a split one.
+            # Months become minutes, since splitting an earlier step would shift their ends.
+            timeline += _live_steps(ends - begins)
         else:
             timeline.append(own.model_dump(mode="json", exclude_defaults=True))
     return data | {"timeline": timeline}

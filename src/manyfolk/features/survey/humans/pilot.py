@@ -111,7 +111,7 @@ def _standard_attributes(file: pl.DataFrame, people: pl.DataFrame, named: list[s
 
 
 def _lopsided_columns(file: pl.DataFrame, population: Population, named: list[str]) -> list[pl.Series]:
-    """The further columns to adjust for: those with margins, then those in which the humans differ most."""
+    """Further columns to weight by: those with target margins, then those where humans and people differ most."""
     people = population.table
     found = []
     margins = [] if population.fit is None else population.fit["attribute"].to_list()

@@ -13,7 +13,7 @@ from manyfolk.features.town.map.geometry import lengths
 from manyfolk.features.town.map.town_map import TownMap
 from manyfolk.features.town.map.ways import WALKING
 from manyfolk.features.town.travel.buses import Buses
-from manyfolk.features.town.travel.costs import cents_and_grams
+from manyfolk.features.town.travel.fares import cents_and_grams
 from manyfolk.features.town.travel.hierarchy import build_hierarchy
 from manyfolk.features.town.travel.routing import build_router, metres_between, seconds_between
 from manyfolk.features.town.travel.traffic import Traffic

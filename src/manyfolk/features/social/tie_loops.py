@@ -1,7 +1,7 @@
 """The loops over each person's ties: picking someone to speak to, ranking a feed, and counting triangles.
 
 In a large society each tie lies somewhere else in memory. So a loop fetches all that it needs of someone's ties before
-it branches on any of it, which lets the processor wait for many at once. `barred` may be empty, if no tie is.
+it branches on any of it, which lets the processor wait for many at once. `cut_ties` may be empty, if no tie is.
 """
 
 import numpy as np
@@ -11,6 +11,10 @@ from manyfolk.core.compiled import compiled
 
 NOBODY = -1
 TIME, POPULARITY, LIKENESS, DIFFERENCE = range(4)
+RANKINGS = {"time": TIME, "popularity": POPULARITY, "likeness": LIKENESS, "difference": DIFFERENCE}
+"""The code in `rank_feeds` of each of a study's rankings."""
+_PER_SECOND, _PER_STRENGTH = 1e-9, 1e-7
+"""A post's recency and its tie's strength count for so little that they only order posts that otherwise tie."""
 
 
 @compiled
@@ -20,7 +24,7 @@ def pick_links(
     liking: Floats,
     links: tuple[Ints, Ints, Ints, Ints],
     strength: Floats,
-    barred: Flags,
+    cut_ties: Flags,
     whereabouts: Ints,
     attitude: Floats,
     avoidance: float,
@@ -42,9 +46,9 @@ def pick_links(
             weights[place] = strength[tie[link]] ** 2 * liking[row, kind[link]] * likeness
         total, draw = 0.0, draws[row]
         for place, weight in enumerate(weights[:count]):
-            if weight <= 0 or (len(barred) and barred[tie[near[place]]]):
+            if weight <= 0 or (len(cut_ties) and cut_ties[tie[near[place]]]):
                 continue
-            # One pass and one draw: whichever way it falls, the draw is stretched back over 0 to 1.
+            # Weighted reservoir sampling with one draw, which is rescaled to be uniform again after each use.
             total += weight
             if draw * total < weight:
                 picked[row], draw = near[place], draw * total / weight
@@ -61,7 +65,7 @@ def rank_feeds(
     ranking: int,
     links: tuple[Ints, Ints, Ints, Ints],
     strength: Floats,
-    barred: Flags,
+    cut_ties: Flags,
     silenced: Flags,
     posts: tuple[Ints, Ints, Ints],
     stances: tuple[Ints, Floats],
@@ -84,14 +88,14 @@ def rank_feeds(
                 count += posted_at[other[link], slot] >= since[row]
         for post in range(count):
             link, slot, author = new[post, 0], new[post, 1], other[new[post, 0]]
-            score = (posted_at[author, slot] - since[row]) * 1e-9 + 1e-7 * strength[tie[link]]
+            score = (posted_at[author, slot] - since[row]) * _PER_SECOND + _PER_STRENGTH * strength[tie[link]]
             if ranking == POPULARITY:
                 score += reposts[author, slot]
-            elif ranking != TIME:
+            elif ranking in (LIKENESS, DIFFERENCE):
                 said = words[author, slot]
                 gap = abs(attitudes[topic[said], row] - stance[said]) if topic[said] >= 0 else 0.5
                 score += gap if ranking == DIFFERENCE else -gap
-            scores[post] = -np.inf if silenced[author] or (len(barred) and barred[tie[link]]) else score
+            scores[post] = -np.inf if silenced[author] or (len(cut_ties) and cut_ties[tie[link]]) else score
         best[:] = -np.inf
         for post in range(count):
             place = page

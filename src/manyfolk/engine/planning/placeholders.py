@@ -8,7 +8,7 @@ from manyfolk.core.errors import InputError, Key
 from manyfolk.engine.feature import StudyText, features_of
 from manyfolk.engine.settings.study import StudySettings
 
-_BLANK = re.compile(r"\{\s*([^\W\d][\w .-]*?)\s*\}")
+_PLACEHOLDER = re.compile(r"\{\s*([^\W\d][\w .-]*?)\s*\}")
 """A name in braces. Braces around anything else, as in a piece of JSON, are just text."""
 _PIPED = re.compile(r"\$\{\w+://[^{}]*\}")
 """Qualtrics' piped text, which comes along when a question is pasted."""
@@ -16,32 +16,32 @@ _READ_IN_A_STEP = {"tell", "weather", "paraphrase", "opposite"}
 _SWEEP = "Give its values, as in `sweep: {NAME: [one, two]}`, or write the words without braces."
 
 
-def check_blanks(study: StudySettings) -> None:
-    """Refuses any blank that is left in a study's texts. A sweep has filled in its own by now."""
+def check_placeholders(study: StudySettings) -> None:
+    """Refuses any placeholder that is left in a study's texts. A sweep has filled in its own by now."""
     for text in _texts(study):
         if piped := _PIPED.search(text.words):
             message = f"Nothing fills in {piped[0]}, so the model would read it as typed. Write the words."
             raise InputError(message, text.key)
-    if found := next(unfilled_blanks(study), None):
+    if found := next(unfilled_placeholders(study), None):
         name, text = found
         mend = text.mend or (_SWEEP if text.key[0] == "timeline" else "Write the words without braces.")
         raise unfilled(name, mend.replace("NAME", name), text.key)
 
 
-def unfilled_blanks(study: StudySettings) -> Iterator[tuple[str, StudyText]]:
-    """The name of each blank that is left in a study, with the text that has it."""
+def unfilled_placeholders(study: StudySettings) -> Iterator[tuple[str, StudyText]]:
+    """The name of each placeholder that is left in a study, with the text that has it."""
     for text in _texts(study):
         if not _PIPED.search(text.words):
-            yield from ((name, text) for name in _BLANK.findall(text.words))
+            yield from ((name, text) for name in _PLACEHOLDER.findall(text.words))
 
 
 def unfilled(name: str, mend: str, key: Key) -> InputError:
     return InputError(f"Nothing fills in {{{name}}}, so the model would read it as typed. {mend}", key)
 
 
-def without_blanks(text: str, is_filled: Callable[[str], bool]) -> str:
-    """The text with nothing in place of the blanks that a feature will fill in."""
-    return _BLANK.sub(lambda found: "" if is_filled(found[1]) else found[0], text)
+def without_placeholders(text: str, is_filled: Callable[[str], bool]) -> str:
+    """The text with nothing in place of the placeholders that a feature will fill in."""
+    return _PLACEHOLDER.sub(lambda found: "" if is_filled(found[1]) else found[0], text)
 
 
 def _texts(study: StudySettings) -> Iterator[StudyText]:
