@@ -28,6 +28,7 @@ from manyfolk.predictors.backends.settings import open_model
 from manyfolk.predictors.cache import AnswerCache
 from manyfolk.predictors.client import CachedModelClient
 from manyfolk.predictors.correction import SHIPPED, Correction, corrected, kind_of, probes, terms
+from manyfolk.predictors.gateway import TextGateway
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.study.document import Document
 from manyfolk.study.study import CheckedStudy
@@ -36,30 +37,30 @@ from manyfolk.study.study import CheckedStudy
 ANY_HARDWARE = ("device", "dtype")
 
 
-def known_questions(panel: Panel, plan: SurveyPlan, client: CachedModelClient, respondents: Path) -> Iterator[Known]:
+def known_questions(panel: Panel, plan: SurveyPlan, gateway: TextGateway, respondents: Path) -> Iterator[Known]:
     """The respondents are weighted to stand for US adults, and described as us-adults are: with no leaning."""
     weights = read_weights(panel.file, "weight", respondents, ())
     people = plan.people.with_columns(weight=weights, leaning=pl.lit(None, plan.people["leaning"].dtype))
-    raws, groups = poll_all(plan, client, people), subgroups(people)
+    raws, groups = poll_all(plan, gateway, people), subgroups(people)
     for question in panel.questions:
         raw, options = raws[question.code].probabilities, tuple(question.offered.values())
-        known = terms(raw, client.choose(probes(question.question, options), question.code), options, people)
+        known = terms(raw, gateway.choose(probes(question.question, options), question.code), options, people)
         yield Known(question.code, question.topic, options, raw, known, groups, panel.answers[question.code])
 
 
 def transferred(
-    coefficients: Mapping[str, float], client: CachedModelClient, assignments: Sequence[str]
+    coefficients: Mapping[str, float], gateway: TextGateway, assignments: Sequence[str]
 ) -> Iterator[Tested]:
     """The questions of `check-model`: other people, other wordings and another survey, none of them in the fit."""
     source = Document.parse(files("manyfolk.evaluation").joinpath("check_model.yaml").read_text("utf-8"), "").data
     del source["negations"]
     plan = survey_plan(CheckedStudy.load(source, assignments=assignments).settings)
     groups = Subgroups(plan.groups, plan.people)
-    for name, polled in poll_all(plan, client, plan.people).items():
+    for name, polled in poll_all(plan, gateway, plan.people).items():
         item, raw = plan.study.items[name], polled.probabilities
         humans = plan.humans_for(item)
         shares = Subgroups(plan.groups, humans.table).means(humans.answers)
-        known = terms(raw, client.choose(probes(item.wordings[0], item.options), name), item.options, plan.people)
+        known = terms(raw, gateway.choose(probes(item.wordings[0], item.options), name), item.options, plan.people)
         predicted = {
             "corrected": groups.means(corrected(known, coefficients)),
             "raw": groups.means(raw),
@@ -86,8 +87,8 @@ def main(folder: Path, assignments: Sequence[str]) -> None:
     panel = Panel.read(folder / "surveys" / "ppe2020_questions.json", respondents)
     plan, progress = panel.plan(panel.questions, assignments), Progress(True)
     model = open_model(plan.study.model, progress)
-    client = CachedModelClient(model, AnswerCache(cache_folder()), Meter(plan.study.budget), progress)
-    fitter = Fitter(list(known_questions(panel, plan, client, respondents)))
+    gateway = TextGateway(CachedModelClient(model, AnswerCache(cache_folder()), Meter(plan.study.budget), progress))
+    fitter = Fitter(list(known_questions(panel, plan, gateway, respondents)))
 
     tested = fitter.held_out()
     kinds = {kind: [t for t in tested if kind_of(t.options) == kind] for kind in {kind_of(t.options) for t in tested}}
@@ -102,16 +103,16 @@ def main(folder: Path, assignments: Sequence[str]) -> None:
 
     fitted = fitter.fit(fitter.choose(fitter.topics), fitter.topics)
     correction = Correction(
-        model={key: value for key, value in client.identity.items() if key not in ANY_HARDWARE},
+        model={key: value for key, value in gateway.identity.items() if key not in ANY_HARDWARE},
         source=f"{len(tested)} questions of the 2020 American National Election Study",
         coefficients={name: round(value, 4) for name, value in fitted.items()},
         trials={kind: trial(kinds[kind]) for kind in sorted(kinds)},
     )
-    transfer = list(transferred(correction.coefficients, client, assignments))
+    transfer = list(transferred(correction.coefficients, gateway, assignments))
     show("us-adults against the CES 2020", transfer)
     for test in transfer:
         print(f"  {test.name:<20}", *(f"{method} {(test.errors(method) * 100).round(1)}" for method in test.gaps))
-    file = SHIPPED / (re.sub(r"[^\w.-]", "-", client.identity["name"].rpartition("/")[2]) + ".json")
+    file = SHIPPED / (re.sub(r"[^\w.-]", "-", gateway.identity["name"].rpartition("/")[2]) + ".json")
     SHIPPED.mkdir(exist_ok=True)
     file.write_text(correction.model_dump_json(indent=2) + "\n", "utf-8")
     print(f"\nWrote {file}. It wins for: {[kind for kind, found in correction.trials.items() if found.won]}")

@@ -31,6 +31,7 @@ from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.settings import open_model
 from manyfolk.predictors.cache import AnswerCache
 from manyfolk.predictors.client import CachedModelClient
+from manyfolk.predictors.gateway import TextGateway
 from manyfolk.stats.agreement import Agreement
 from manyfolk.study.posts import CheckedPosts
 
@@ -74,7 +75,7 @@ def main():
     authors, truth = read_senators(Path(sys.argv[1]), checked)
     meter = Meter(study.budget)
     client = CachedModelClient(open_model(study.model, progress), AnswerCache(cache_folder()), meter, progress)
-    plain, usual = ask_model(client, authors, [("party", PARTIES), ("party", LEVELS["party"])])
+    plain, usual = ask_model(TextGateway(client), authors, [("party", PARTIES), ("party", LEVELS["party"])])
     plain, even = Labels.likeliest(plain), Labels.calibrated(plain, np.ones(2))
     # The two parties first, so that every method numbers them alike.
     usual = Labels.likeliest(usual[:, np.argsort([level not in PARTIES for level in LEVELS["party"]], kind="stable")])

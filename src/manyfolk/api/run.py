@@ -7,6 +7,7 @@ from typing import overload
 import polars as pl
 
 from manyfolk.core.progress import Progress
+from manyfolk.engine.results.run import FinishedRun
 from manyfolk.interviews.person import Person
 from manyfolk.interviews.selection import find_people
 from manyfolk.interviews.talk import Conversation, GroupConversation, check_group_size
@@ -75,3 +76,10 @@ class Run:
 
     def _repr_html_(self) -> str:
         return notebook_summary(self._run)
+
+
+class EndingRun(Run):
+    """A run whose tables are whole, and whose report is about to be written. A world's `section` is given one."""
+
+    def __init__(self, finished: FinishedRun) -> None:
+        self._run, self._folder = finished, finished.folder

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from manyfolk.api.run import Run
+from manyfolk.api.run import EndingRun, Run
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
+from manyfolk.display.section import Section
 from manyfolk.engine.cost import Cost, estimate_cost
 from manyfolk.engine.planning.parameter_groups import parameters_of
+from manyfolk.engine.results.run import FinishedRun
 from manyfolk.engine.run import run_study
 from manyfolk.engine.simulation.life import World
 from manyfolk.report.page import write_report
@@ -55,8 +57,21 @@ class Study:
         """
         settings, recorded = self._checked.settings, self._checked.recorded
         with self._checked.locating():
-            run_study(settings, Path(out), Progress(progress), write_report, self._worlds, workers, recorded)
+            run_study(settings, Path(out), Progress(progress), self._write_report, self._worlds, workers, recorded)
         return Run(out)
+
+    def _write_report(self, finished: FinishedRun) -> None:
+        """The sections of the user's worlds go into run.json, so that the report can be written again without them."""
+        sections = []
+        for world in self._parameters.own_worlds(finished.study.arms[0]):
+            section = world.section(EndingRun(finished)) if callable(getattr(world, "section", None)) else None
+            if isinstance(section, Section):
+                sections.append(section.as_data())
+            elif section is not None:
+                raise InputError(f"{type(world).__name__}.section must give a manyfolk.Section, or None.")
+        if sections:
+            finished.folder.update(sections=sections)
+        write_report(finished)
 
     def __repr__(self) -> str:
         return f"<Study {self._checked.settings.title!r}>"

@@ -1,7 +1,7 @@
 """A section of the report: what one feature, or one of a user's worlds, has to say of a run."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import Any
 
@@ -37,7 +37,7 @@ class Section:
     speaks_for_worlds = False
     """Whether its card takes the place of the general one on the worlds' measures."""
 
-    def __init__(self, title: str = "", text: str = "", table: pl.DataFrame | None = None) -> None:
+    def __init__(self, title: str = "", text: str = "", table: pl.DataFrame | Mapping[str, Any] | None = None) -> None:
         self.title, self.text, self.table = title, text, table
 
     def summary(self) -> list[str]:
@@ -64,7 +64,7 @@ class Section:
 
     def as_data(self) -> dict[str, Any]:
         """Its title, text and table as JSON's types, so that a run can keep them for a later report."""
-        table = pl.DataFrame() if self.table is None else self.table
+        table = pl.DataFrame(self.table)
         rows = [[_cell(value) for value in row] for row in table.head(_MOST_ROWS).iter_rows()]
         shown = {"columns": table.columns, "rows": rows, "unshown": table.height - len(rows)}
         return {"title": str(self.title), "text": str(self.text), **shown}

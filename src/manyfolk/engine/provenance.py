@@ -6,7 +6,9 @@ import platform
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +57,7 @@ def describe(planned: PlannedRun, inputs: dict[str, str]) -> dict[str, Any]:
         "parameters": plan.parameters.recorded(),
         "inputs": {names[path]: digest for path, digest in inputs.items()},
         "versions": {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
+        "code": _code_digest() if plan.study.lives else None,
         "model": None,
         "record": None,
         "population": {"name": population.name, "size": population.table.height, "persona": asdict(persona)},
@@ -79,7 +82,10 @@ def recorded_record(identity: Mapping[str, str], replayed: Record | None) -> Rec
 def changed_since(earlier: Mapping[str, Any], about: Mapping[str, Any]) -> str | None:
     """Names a package that has changed since an earlier attempt, if that could change the rest of a replicate."""
     changed = [name for name in _SHAPING_RESULTS if earlier["versions"].get(name) != about["versions"][name]]
-    return f"The version of {changed[0]}" if changed else None
+    if changed:
+        return f"The version of {changed[0]}"
+    # An install from a repository may have other code under the same version.
+    return "The code of manyfolk" if earlier.get("code") != about["code"] else None
 
 
 def check_inputs(recorded: RunFolder, inputs: Mapping[str, str]) -> None:
@@ -88,6 +94,16 @@ def check_inputs(recorded: RunFolder, inputs: Mapping[str, str]) -> None:
         if digest not in recorded.about["inputs"].values():
             message = f"{path} is not a file that {recorded.path} was made from."
             raise InputError(f"{message} A replay needs those, unchanged.")
+
+
+@cache
+def _code_digest() -> str:
+    """A digest of the package's code, prompts and fitted data, on all of which a checkpoint depends."""
+    digest = hashlib.sha256()
+    for file in sorted(Path(str(files("manyfolk"))).rglob("*")):
+        if file.suffix in (".py", ".toml", ".json"):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def _own_worlds(plan: Plan) -> list[str]:

@@ -12,14 +12,12 @@ from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
 from manyfolk.core.settings import declared_by_all
 from manyfolk.core.shards import Workers
-from manyfolk.display.section import Section
 from manyfolk.engine.cluster.connection import Cluster, checked_workers, joined
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.data_files import study_files
 from manyfolk.engine.locations import note_locations
 from manyfolk.engine.paths import short_names
 from manyfolk.engine.phases import RunPhases
-from manyfolk.engine.plan import Plan
 from manyfolk.engine.planning.planner import PlannedRun, plan_run
 from manyfolk.engine.provenance import (
     changed_since,
@@ -96,7 +94,6 @@ def run_study(
         tables.add_rows("usage", [_usage(meter.spent, client, time.perf_counter() - started)])
         tables.finish()
         finished = _finished(folder, study)
-        _keep_own_sections(planned.plan, finished)
         report(finished)
     return finished
 
@@ -111,19 +108,6 @@ def _with_earlier_steps(study: StudySettings, earlier: Mapping[str, Any]) -> Stu
     schema = type(study)
     sent = schema.model_validate(earlier["study"]).model_dump(include=set(declared_by_all(schema, "AMENDABLE")))
     return schema.model_validate(study.model_dump() | sent)
-
-
-def _keep_own_sections(plan: Plan, run: FinishedRun) -> None:
-    """The sections of the user's worlds go into run.json, so that the report can be written again without them."""
-    sections = []
-    for world in plan.parameters.own_worlds(plan.study.arms[0]):
-        section = world.section(run) if callable(getattr(world, "section", None)) else None
-        if isinstance(section, Section):
-            sections.append(section.as_data())
-        elif section is not None:
-            raise InputError(f"{type(world).__name__}.section must give a manyfolk.Section, or None.")
-    if sections:
-        run.folder.update(sections=sections)
 
 
 @contextmanager

@@ -29,7 +29,7 @@ class Table:
     columns: Mapping[str, Any]
     _: KW_ONLY
     per_replicate: bool = False
-    """Whether worlds fill the table with `life.record`. The engine then fills in `arm` and `replicate`."""
+    """Whether worlds fill the table with `life.add_rows`. The engine then fills in `arm` and `replicate`."""
     simulated: bool = False
     """Whether the table comes from the worlds, although they do not fill it in each replicate."""
     in_memory: bool = False

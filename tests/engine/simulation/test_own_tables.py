@@ -1,5 +1,8 @@
 """A user's world adds a table and a section of the report by the hooks that features use."""
 
+import json
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -34,7 +37,7 @@ class Noon:
             life.record("noons", {"day": life.now.day, "method": "counted", "people": life.size})
 
     def section(self, run):
-        noons = run.table("noons").filter(arm="a", replicate=0).select("day", "people")
+        noons = run.query("select day, people from noons where arm = 'a' and replicate = 0 order by day")
         return manyfolk.Section("<i>Noons</i>", f"There were {noons.height}.\n\n<script>alert(1)</script>", noons)
 
 
@@ -61,17 +64,19 @@ def test_a_world_adds_a_table_and_a_section_that_outlive_it(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"tables": {"noons": {"day": int}}}, "must be a list of manyfolk.Table"),
+        ({"tables": {"noons": {"day": int}}}, "List a manyfolk.Table for it"),
         ({"tables": [manyfolk.Table("../noons", {"day": int})]}, "needs a name of small letters"),
         ({"tables": [manyfolk.Table("trips", {"day": int})]}, "has the name of another table"),
         ({"tables": [manyfolk.Table("noons", ["day"])]}, "needs columns with their types"),
         ({"tables": [manyfolk.Table("noons", {"Arm": str})]}, "Leave them out"),
-        ({"tables": [manyfolk.Table("moons", {"day": int})]}, "'noons', which is no table.*moons"),
+        ({"tables": [manyfolk.Table("moons", {"day": int})]}, "'noons', which is not one of its tables.*moons"),
         ({"tables": [manyfolk.Table("noons", {"day": int, "method": str})]}, "cannot record 'people'"),
         (
             {"tables": [manyfolk.Table("noons", {"day": int, "method": pl.Int8, "people": int})]},
-            "do not have the types",
+            "do not fit the table",
         ),
+        ({"settle": lambda life: life.record("trips", {"person": [1]})}, "'trips', which is not one of its tables"),
+        ({"settle": lambda life: life.record("noons", {"day": [1, 2], "people": [1, 2, 3]})}, "do not fit the table"),
         ({"act": lambda life: life.record("noons", {"day": 1})}, "Do that in `settle`"),
         ({"section": lambda run: "Noons"}, "must give a manyfolk.Section"),
     ],
@@ -83,3 +88,19 @@ def test_a_mistake_in_a_worlds_table_or_section_names_its_mend(changes, said, tm
         manyfolk.Study(STUDY | {"timeline": [{"live": "9 hours"}]}, worlds=[world]).run(
             tmp_path / "run", progress=False
         )
+
+
+def test_a_world_may_use_the_name_tables_for_something_else(tmp_path):
+    cafe = SimpleNamespace(tables=20, start=id, act=id, settle=lambda life: life.measure("seated", 1))
+    run = manyfolk.Study(STUDY | {"timeline": [{"live": "1 hour"}]}, worlds=[cafe]).run(tmp_path, progress=False)
+    assert run.estimates.filter(measure="seated")["estimate"].to_list() == [1, 1]
+
+
+def test_a_run_that_other_code_began_starts_over(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        manyfolk.Study(STUDY, worlds=[Noon(stop=4)]).run(tmp_path, progress=False)
+    about = json.loads((tmp_path / "run.json").read_text())
+    del about["code"]  # As the first release wrote it, under the same version.
+    (tmp_path / "run.json").write_text(json.dumps(about))
+    manyfolk.Study(STUDY, worlds=[again := Noon()]).run(tmp_path, progress=False)
+    assert again.noons == 8

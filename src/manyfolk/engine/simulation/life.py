@@ -15,6 +15,7 @@ from manyfolk.core.clock import DAWN, DAY, HOUR, TICK, day_of, moment, moments
 from manyfolk.core.parameters import Parameters
 from manyfolk.core.randomness import uniform
 from manyfolk.core.shards import Shards
+from manyfolk.engine.simulation.own_tables import NO_TABLES, OwnTables
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import Minds, ModelServices, initial_column
@@ -81,8 +82,9 @@ class Life:
         record: Record,
         shards: Shards = Shards(),
         parameters: Parameters = Parameters(),
+        own_tables: OwnTables = NO_TABLES,
     ) -> None:
-        self.people, self.seed, self._record = people, seed, record
+        self.people, self.seed, self.add_rows = people, seed, record
         self.key, self.arm, self.replicate, self.method = key, key.arm, key.replicate, key.method
         self.calendar, self.start, self.shards, self.parameters = calendar, calendar.start, shards, parameters
         self.size, self.ids, self.second = people.height, people["person"].to_numpy(), DAWN
@@ -103,6 +105,7 @@ class Life:
         """Functions that are called once people's minds have taken in a text."""
         self.private = {"need", "thought", "stirred", *map(initial_column, topics)}
         """The columns that a study may not set."""
+        self.own_tables = own_tables
         self.mirrored: set[str] = set()
         """The states that began as a column of the people, so that setting one sets that column too."""
         self._remembered: list[tuple[Ints, int, str, str, float]] = []
@@ -136,8 +139,8 @@ class Life:
         self.measured[name] = np.broadcast_to(values, self.size).astype(np.float32)
 
     def record(self, table: str, rows: pl.DataFrame | Mapping[str, Any]) -> None:
-        """Adds rows to one of the world's `tables`. The columns `arm` and `replicate` are filled in."""
-        self._record(table, rows if isinstance(rows, pl.DataFrame) else pl.DataFrame(rows))
+        """Adds rows to one of the `tables` of a user's world. The columns `arm` and `replicate` are filled in."""
+        self.add_rows(table, self.own_tables.checked(table, rows))
 
     def tell_rows(self, rows: Ints, text: str) -> None:
         """Has the people in these rows read a text, and then tells the worlds that listen for texts."""
@@ -180,7 +183,7 @@ class Life:
             each = pl.DataFrame(labels, ["time", "kind", "text", "importance"], orient="col", strict=False)
             each = each.with_columns(time=moments(self.start, each["time"].to_numpy()))
             times = np.repeat(np.arange(len(rows)), [len(some) for some in rows])
-            self.record("memories", each[times].with_columns(person=self.ids[np.concatenate(rows)]))
+            self.add_rows("memories", each[times].with_columns(person=self.ids[np.concatenate(rows)]))
             self._remembered.clear()
 
     def _log(self, rows: Ints, kind: str, text: str, importance: float) -> None:

@@ -70,7 +70,7 @@ class SimulationLoop:
         self._follow_timeline()
         for world in self._feature_worlds:
             world.finish(life)
-        life.record("treatments", self._setup.interventions.reach(life))
+        life.add_rows("treatments", self._setup.interventions.reach(life))
         life.record_memories()
         self._parts.finish(self._calendar.period_of(life.second))
 
@@ -85,7 +85,7 @@ class SimulationLoop:
     def _watch(self) -> None:
         life = self.life
         if not (life.replicate or life.second % HOUR or self._calendar.monthly):
-            life.record("minds", minds_of(life))
+            life.add_rows("minds", minds_of(life))
 
     def _act(self) -> None:
         for world in self._feature_worlds:
@@ -117,10 +117,10 @@ class SimulationLoop:
         if twice := sorted(life.measured.keys() & taken):
             raise InputError(f"Two things are measured as {twice[0]!r}. Give your world's measure another name.")
         keys = {"person": life.ids, calendar.unit: period, "hours": (life.second - calendar.begins(period)) / HOUR}
-        life.record(calendar.table, pl.DataFrame(keys | life.measured | minds | own))
+        life.add_rows(calendar.table, pl.DataFrame(keys | life.measured | minds | own))
         if life.series:
             series = {"measure": list(life.series), "time": period, "value": list(map(float, life.series.values()))}
-            life.record("series", pl.DataFrame(series))
+            life.add_rows("series", pl.DataFrame(series))
         life.measured.clear()
         life.series.clear()
         life.record_memories()

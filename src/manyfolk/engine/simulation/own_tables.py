@@ -1,11 +1,11 @@
 """The tables that a user's own worlds add to a run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import polars as pl
 
 from manyfolk.core.errors import InputError, suggest
-from manyfolk.engine.simulation.life import World
 from manyfolk.engine.tables import IN_A_REPLICATE
 from manyfolk.store.tables import TABLE_NAME, Table
 
@@ -13,33 +13,36 @@ from manyfolk.store.tables import TABLE_NAME, Table
 class OwnTables:
     """Checks the `tables` that a user's worlds declare, and then the rows that they record."""
 
-    def __init__(self, worlds: Sequence[World], others: Iterable[Table]) -> None:
+    def __init__(self, worlds: Sequence[object], others: Iterable[Table]) -> None:
         """`others` are the tables of the engine and of the features."""
         self._others = {table.name for table in others}
         self.tables: dict[str, Table] = {}
         for world in worlds:
             declared = getattr(world, "tables", ())
-            if not (isinstance(declared, list | tuple) and all(isinstance(table, Table) for table in declared)):
-                raise InputError(f"{type(world).__name__}.tables must be a list of manyfolk.Table.")
-            for table in declared:
-                self._add(table, type(world).__name__)
+            # A world may use this name for something else, such as the number of tables in a café.
+            for table in declared if isinstance(declared, list | tuple) else [declared]:
+                if isinstance(table, Table):
+                    self._add(table, type(world).__name__)
 
-    def checked(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
+    def checked(self, name: str, rows: pl.DataFrame | Mapping[str, Any]) -> pl.DataFrame:
         """The rows that a world records, in their table's types."""
-        if name in self._others:
-            return rows
         if name not in self.tables:
-            mend = suggest(name, self.tables) if self.tables else "Declare it in the world's `tables`."
-            raise InputError(f"A world recorded rows of {name!r}, which is no table. {mend}")
-        columns = [column for column in self.tables[name].columns if column not in IN_A_REPLICATE]
-        for column in rows.columns:
-            if column not in columns:
-                raise InputError(f"A world cannot record {column!r} in the table {name!r}. {suggest(column, columns)}")
+            mend = (
+                suggest(name, self.tables) if self.tables else "List a manyfolk.Table for it in the world's `tables`."
+            )
+            raise InputError(f"A world recorded rows of {name!r}, which is not one of its tables. {mend}")
+        table = self.tables[name]
+        columns = [column for column in table.columns if column not in IN_A_REPLICATE]
         try:
-            return self.tables[name].conformed(rows) if rows.height else self.tables[name].empty()
-        except pl.exceptions.PolarsError as error:
+            frame = pl.DataFrame(rows)
+            for column in frame.columns:
+                if column not in columns:
+                    message = f"A world cannot record {column!r} in the table {name!r}."
+                    raise InputError(f"{message} {suggest(column, columns)}")
+            return table.conformed(frame) if frame.height else table.empty()
+        except (pl.exceptions.PolarsError, TypeError) as error:
             reason = str(error).splitlines()[0]
-            raise InputError(f"A world's rows do not have the types of the table {name!r}: {reason}") from None
+            raise InputError(f"A world's rows do not fit the table {name!r}: {reason}") from None
 
     def _add(self, table: Table, world: str) -> None:
         where = f"The table {table.name!r} of {world}"
@@ -57,3 +60,6 @@ class OwnTables:
         # Two worlds of one class share their table.
         if table.name in self._others or self.tables.setdefault(table.name, own) != own:
             raise InputError(f"{where} has the name of another table. Rename it.")
+
+
+NO_TABLES = OwnTables((), ())

@@ -144,11 +144,10 @@ class WorldSetup:
         attitudes: Mapping[str, Floats],
         shards: Shards,
     ) -> Life:
-        def checked_record(table: str, rows: pl.DataFrame) -> None:
-            record(table, self._own_tables.checked(table, rows))
-
         parameters, seed = self.parameters.in_arm(key.arm), self.study.seed
-        life = Life(self._people, key, seed, self.calendar, topics, services, checked_record, shards, parameters)
+        life = Life(
+            self._people, key, seed, self.calendar, topics, services, record, shards, parameters, self._own_tables
+        )
         life.minds.start(life.size, attitudes)
         for world in self.worlds_in(key.arm):
             world.start(life)

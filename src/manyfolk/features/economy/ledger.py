@@ -69,7 +69,7 @@ class Ledger:
             "kind": _KINDS.gather(kinds),
             "cents": cents,
         }
-        life.record("ledger", pl.DataFrame(entries))
+        life.add_rows("ledger", pl.DataFrame(entries))
 
 
 def apportion(cents: int, weights: Floats | Ints) -> Ints:

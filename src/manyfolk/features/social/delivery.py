@@ -74,4 +74,4 @@ class Delivery:
             "kind": pl.Series(KINDS, dtype=pl.Enum(KINDS)).gather(kinds),
         }
         rows |= {"sender": pl.Series(senders), "recipient": pl.Series(recipients).replace(NOBODY, None)}
-        self._life.record("messages", pl.DataFrame(rows | {"words": words, "delivered": delivered}))
+        self._life.add_rows("messages", pl.DataFrame(rows | {"words": words, "delivered": delivered}))

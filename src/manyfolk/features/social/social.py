@@ -106,7 +106,7 @@ class Social(FeatureWorld):
 
     def finish(self, life: Life) -> None:
         self.delivery.record()
-        life.record("words", self.words.table().with_columns(flagged=self._supervision.flagged(slice(None))))
+        life.add_rows("words", self.words.table().with_columns(flagged=self._supervision.flagged(slice(None))))
 
     def shared_rows(self) -> Rows:
         yield "ties", self.ties.table()

@@ -81,6 +81,6 @@ class Supervision:
                 "action": action,
                 "other": pl.Series(others, dtype=pl.Int64) if others is not None else None,
             }
-            life.record("moderation", pl.DataFrame(rows))
+            life.add_rows("moderation", pl.DataFrame(rows))
         if exposes:
             life.mark_exposed(NAME, ["supervisor"], people if others is None else np.append(people, others))

@@ -27,7 +27,7 @@ class SnapshotHandler(StepHandler):
     def carry_out(self, life: Life, number: int, chosen: Flags) -> None:
         if number in self._times:
             for states in _snapshot(life, self._script, self._times[number], self._described):
-                life.record("states", states)
+                life.add_rows("states", states)
 
 
 def _snapshot(life: Life, script: Script, time: int, described: Sequence[str]) -> Iterator[pl.DataFrame]:

@@ -64,7 +64,7 @@ class Diary:
             "activity": pl.Series(self.doings, dtype=pl.Categorical).gather(doing[lasting]),
             "place": pl.Series(place[lasting]).set(pl.Series(doing[lasting] == self.travelling), None),
         }
-        life.record("episodes", pl.DataFrame(episodes))
+        life.add_rows("episodes", pl.DataFrame(episodes))
 
         minutes = columns["minutes"]
         for name, code in {**TIME_USE, "travelling": self.travelling, "at_home": -1}.items():

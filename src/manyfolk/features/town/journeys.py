@@ -114,7 +114,7 @@ class Journeys:
             "destination": pl.Series(ends).replace(NOBODY, None),
             "failure": pl.Series(REASONS).gather(failures),
         }
-        life.record(
+        life.add_rows(
             "trips",
             pl.DataFrame(trips | {"metres": metres, "cents": cents.round(), "co2_grams": grams}, nan_to_null=True),
         )

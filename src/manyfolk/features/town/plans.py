@@ -239,4 +239,4 @@ class Plans:
         ]
         if not rows:
             rows = [{"text": text or "", "missing": "the plan could not be read, so they kept to their routine"}]
-        life.record("plans", pl.DataFrame(rows).with_columns(person=life.ids[row], time=life.now))
+        life.add_rows("plans", pl.DataFrame(rows).with_columns(person=life.ids[row], time=life.now))

@@ -109,7 +109,7 @@ class Town(FeatureWorld):
         if life.replicate == 0:
             jams = self.jams()
             if len(jams["x"]):
-                life.record("jams", pl.DataFrame({"time": life.now, **jams}))
+                life.add_rows("jams", pl.DataFrame({"time": life.now, **jams}))
         if (life.second + TICK) % HOUR == 0:
             update_intentions(life)
 
