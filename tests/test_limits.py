@@ -173,4 +173,4 @@ def test_the_source_neither_unpickles_nor_evaluates():
                 continue
             found += [f"{file.name}:{node.lineno}"] * bool(wrong)
     # Parcels pass between the processes of one run, and are never stored.
-    assert [place.partition(":")[0] for place in found] == ["parcels.py"]
+    assert [place.partition(":")[0] for place in found] == ["pickling.py"]
