@@ -210,7 +210,7 @@ def test_a_mistake_is_named_with_its_line_and_its_mend(tmp_path, lines, said):
 def test_every_declared_parameter_is_described_and_read_by_some_rule():
     files = [file for file in Path(manyfolk.__file__).parent.rglob("*.py") if file.name != "parameters.py"]
     read = set(re.findall(r"\.(\w+)", "".join(file.read_text("utf-8") for file in files)))
-    by_pattern = r"minds\.(\w+_(from|full)|(?!memory)\w+_half_life)|economy\.\w+_cue"
+    by_pattern = r"minds\.(\w+_(from|full)|(?!memory)\w+_half_life)|economy\.\w+_(cue|from)"
     for own in list_parameters(every_group(FEATURES)):
         assert own.declared.meaning and own.declared.unit, own.name
         assert own.name.partition(".")[2] in read or re.fullmatch(by_pattern, own.name), own.name

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.clock import DAY
+from manyfolk.engine.settings.worlds import WorldsSettings
 from manyfolk.features.survey.recollection import Recollection
 from manyfolk.minds.memory import SLOTS, Memory
 from manyfolk.minds.parameters import MindParameters
@@ -39,6 +40,6 @@ def test_the_real_embeddings_bring_back_a_memory_that_shares_no_word_with_the_qu
     ]
     times = [datetime(2023, 9, 13) + timedelta(hours=hour) for hour in range(len(texts))]
     memories = pl.DataFrame({"time": times, "text": texts, "importance": 0.2})
-    recall = Recollection(memories, times[-1], Similarity(AnswerCache(cache_folder)))
+    recall = Recollection(memories, times[-1], Similarity(AnswerCache(cache_folder)), WorldsSettings())
     assert recall("Been to any restaurants?")[0] == "On Wednesday at 00:00, I ate out."
     assert not any("ate" in memory.split() for memory in recall("Any home repairs?"))

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from manyfolk.core.progress import Progress
+from manyfolk.features.economy.parameters import EconomyParameters
+from manyfolk.features.economy.standing import COMFORTABLE, SHORT, STANDING_WORDS, TIGHT, WELL_OFF, standing_of
 from manyfolk.minds.minds import ModelServices
 from manyfolk.minds.responses import STAGES
 from manyfolk.minds.wording import Wording
@@ -113,3 +115,16 @@ def test_probes_show_the_cues_that_carry_a_change(begin, minded):
     assert [probe.cued > max(probe.placebo, probe.opposite) + 0.05 for probe in probes] == [True, True, True, False]
     assert simulation.economy.probes(simulation.life, ["party"]) == []
     assert simulation.economy.probes(begin().life, ["basic_income"]) == []
+
+
+def test_a_households_standing_follows_the_parameters_of_its_bills():
+    income, accustomed, in_work = np.array([200_000.0]), np.array([200_000.0]), np.array([False])
+
+    def standing(**changes):
+        return STANDING_WORDS[standing_of(income, accustomed, in_work, EconomyParameters(**changes))[0]]
+
+    # The bills are $900 and half of $2,000, so the income covers them 1.05 times.
+    assert standing() == STANDING_WORDS[TIGHT]
+    assert standing(tight_from=1.1) == standing(least_bills=1200) == standing(bills_share=0.7) == STANDING_WORDS[SHORT]
+    assert standing(comfortable_from=1.04) == STANDING_WORDS[COMFORTABLE]
+    assert standing(comfortable_from=1.02, well_off_from=1.04) == STANDING_WORDS[WELL_OFF]
