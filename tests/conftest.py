@@ -19,18 +19,23 @@ settings.load_profile("seeded")
 # The folders and files of `make quick`. They need no real model, browser or survey file.
 QUICK = (
     "pinned",
-    "core",
-    "features/survey/test_questions.py",
-    "features/election/test_counting.py",
     "study",
     "store",
-    "features/economy",
-    "features/social",
-    "minds/test_links.py",
+    "core/test_randomness.py",
     "cli/test_parameters.py",
-    "engine/test_parameters.py",
-    "features/survey/test_polls.py",
+    "engine/simulation/test_edits.py",
+    "features/election/test_counting.py",
+    "features/survey/test_questions.py",
+    "people/test_align.py",
+    "people/test_cleaning.py",
+    "people/test_conditions.py",
+    "people/test_raking.py",
+    "predictors/backends/server/test_consent.py",
+    "predictors/backends/server/test_reading.py",
+    "release/test_stored.py",
     "release/test_surface.py",
+    "stats/test_card.py",
+    "stats/test_regressions.py",
 )
 
 
