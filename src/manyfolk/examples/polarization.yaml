@@ -20,7 +20,7 @@ arms: [free, like-minded, opposing]
 replicates: 6
 timeline:
   - ask: [rifles]
-  # The network, the messages and everyone's luck are the same in each arm. Only the feed's order differs.
+  # The network, the messages and the random draws are the same in each arm. Only the feed's order differs.
   - {policy: {social: {ranking: likeness}}, arms: [like-minded]}
   - {policy: {social: {ranking: difference}}, arms: [opposing]}
   - live: 7 days

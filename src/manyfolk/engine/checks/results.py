@@ -89,7 +89,7 @@ def rewording(study: StudySettings, arm: str, tables: TableWriter) -> Iterator[C
         (one, other), passed = survives(effects, wording)
         detail = f"The effect is {one:+.3g} in the first wording, and {other:+.3g} in the second."
         if passed is None:
-            detail += " Neither stands out from luck."
+            detail += " Neither stands out from noise."
         yield Check("rewording", name, other, one, passed, detail)
 
 

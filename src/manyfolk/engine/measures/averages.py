@@ -55,7 +55,7 @@ class Averages:
         found = across_replicates(values[:, None], self._worded)
         return Average(found if len(values) > 1 else Uncertain(found.value, {"": values[:, None] * np.nan}), values)
 
-    def over_people(self, replicates: Iterable[Floats | tuple[Floats, Floats]], luck: bool = True) -> Average:
+    def over_people(self, replicates: Iterable[Floats | tuple[Floats, Floats]], noisy: bool = True) -> Average:
         """Averages each replicate's [person, outcome], in which NaN is left out, or a numerator and a denominator."""
         sums, positive, share = [], np.ones(1, bool), np.ones(1, bool)
         for values in replicates:
@@ -67,7 +67,7 @@ class Averages:
         with np.errstate(invalid="ignore", divide="ignore"):
             each = above.sum(axis=1) / below.sum(axis=1)
             people = np.nansum(above - each[:, None] * below, axis=0) / below.sum(axis=(0, 1))
-        found = across_replicates(each, self._worded, luck)
+        found = across_replicates(each, self._worded, noisy)
         mean = Uncertain(found.value, {**found.errors, "people": people})
         return Average(mean, each[:, 0], np.where(positive, 0, -np.inf), np.where(share, 1, np.inf))
 
