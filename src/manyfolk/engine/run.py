@@ -80,12 +80,13 @@ def run_study(
     model = replay or open_model(study.model, progress, study_files(study))
     names = short_names(study)
     with folder.writing(about, earlier, [Path(path) for path in names]) as tables:
+        # run.json now names this code, so old checkpoints go before anything can fail.
+        if earlier and (change := changed_since(earlier, about)):
+            _start_over(folder, change, progress)
         note_locations(folder, names)
         meter = Meter(study.budget, Spend(**folder.about["spent"]), lambda spent: folder.note_spent(vars(spent)))
         try:
             with joined(workers) as cluster, _spread(model, study, cluster) as model:
-                if earlier and (change := changed_since(earlier, about)):
-                    _start_over(folder, change, progress)
                 client = _follow(planned, inputs, model, replay, meter, cluster, folder, tables, progress)
         except InputError:
             if not earlier and not meter.spent.tokens:
