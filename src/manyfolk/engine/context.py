@@ -31,8 +31,10 @@ class UncertainTables(Protocol):
     def redrawn(self, number: int, table: str, fresh_draws: bool) -> pl.DataFrame:
         """The table as it might equally have come out. With `fresh_draws`, people's random draws differ too."""
 
-    def methods_behind(self, sql: str, query: Query, files: Mapping[str, Path | pl.DataFrame]) -> Sequence[str]:
-        """The methods behind whatever a query reads of the feature's tables. `files` are the tables as they are."""
+    def methods_behind(
+        self, sql: str, rows: pl.DataFrame, query: Query, files: Mapping[str, Path | pl.DataFrame]
+    ) -> Sequence[str]:
+        """The methods behind whatever a query reads of the feature's tables. It gave `rows` on the tables `files`."""
 
 
 @dataclass

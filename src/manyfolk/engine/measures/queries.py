@@ -119,7 +119,7 @@ class _Query:
             named = self._series.select("measure", "method").unique().rows()
             methods += [method for measure, method in named if measure.casefold() in words]
         for source in sources:
-            methods += source.methods_behind(self._sql, self._run, self._tables)
+            methods += source.methods_behind(self._sql, self._rows, self._run, self._tables)
         return weakest_method(methods, method_of(model=self._plan.study.model != "none", humans=False))
 
     def _run(self, replaced: Mapping[str, pl.DataFrame]) -> pl.DataFrame:

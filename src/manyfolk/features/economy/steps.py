@@ -41,7 +41,7 @@ class EconomySteps(StepHandler):
 
     def _check_funding(self, number: int) -> None:
         study, step = self._study, self._study.steps[number]
-        if not (step.policy and "funding" in step.policy.changes.get(NAME, ())):
+        if "funding" not in step.policy_changes.get(NAME, ()):
             return
         if not any("basic_income" in other.set and study.share_an_arm(step, other) for other in study.steps):
             raise InputError(

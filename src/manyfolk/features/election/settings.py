@@ -84,9 +84,6 @@ class ElectionSettings(Settings):
     def college(self) -> bool:
         return self.rule == "electoral-college"
 
-    def files(self) -> list[Path]:
-        return [path for path in (self.previous, self.results) if isinstance(path, Path)]
-
     def check_known(self, keys: Mapping[str, object], *place: str | int, mend: str = "") -> None:
         """Refuses any key that is not a candidate's."""
         for key in keys:

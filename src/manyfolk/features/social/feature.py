@@ -59,7 +59,7 @@ class SocialFeature(Feature[StudySettings]):
             yield StudyText(supervisor.flags, ("worlds", NAME, "supervisor", "flags"))
         for number, step in enumerate(self.study.steps_with(SocialStep)):
             yield StudyText(step.post, ("timeline", number, "post"))
-            changes = step.policy.changes.get(NAME, {}) if step.policy else {}
+            changes = step.policy_changes.get(NAME, {})
             if supervisor := changes.get("supervisor"):
                 yield StudyText(supervisor.flags, ("timeline", number, "policy"))
 

@@ -20,8 +20,7 @@ class SocialSteps(StepHandler):
         self._steps = inputs.study.steps_with(SocialStep)
 
     def check(self, life: Life, number: int, chosen: Flags) -> None:
-        policy = self._steps[number].policy
-        ranking = policy.changes.get(NAME, {}).get("ranking") if policy else None
+        ranking = self._steps[number].policy_changes.get(NAME, {}).get("ranking")
         if ranking in ("likeness", "difference") and not (self._study.topics or self._has_own_worlds):
             raise InputError(
                 "This ranks posts by their stance on a topic, and the study has none. Add `topics`.",
@@ -38,6 +37,5 @@ class SocialSteps(StepHandler):
 
     def needs_a_model(self, number: int) -> bool:
         """Only a model flags messages, so a step that changes nothing but the supervisor needs one."""
-        policy = self._steps[number].policy
-        changes = policy.changes if policy else {}
+        changes = self._steps[number].policy_changes
         return list(changes) == [NAME] and list(changes[NAME]) == ["supervisor"]

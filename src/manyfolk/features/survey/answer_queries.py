@@ -23,15 +23,19 @@ class AnswerTables:
     def redrawn(self, number: int, table: str, fresh_draws: bool) -> pl.DataFrame:
         return self._answers.redrawn(number, table, fresh_draws)
 
-    def methods_behind(self, sql: str, query: Query, files: Mapping[str, Path | pl.DataFrame]) -> Sequence[str]:
+    def methods_behind(
+        self, sql: str, rows: pl.DataFrame, query: Query, files: Mapping[str, Path | pl.DataFrame]
+    ) -> Sequence[str]:
         words, read = set(re.findall(r"\w+", sql.casefold())), self.read_by(sql)
         methods = [method_of(model=self._has_model, humans=False)] if "texts" in words else []
         columns = [method for method in LEADING if method in words and "probabilities" in read]
         if "answers" in read or (read and not columns):
-            methods.append(self._weakest_answers(read, query, files))
+            methods.append(self._weakest_answers(read, rows, query, files))
         return methods + columns
 
-    def _weakest_answers(self, read: Sequence[str], query: Query, files: Mapping[str, Path | pl.DataFrame]) -> str:
+    def _weakest_answers(
+        self, read: Sequence[str], rows: pl.DataFrame, query: Query, files: Mapping[str, Path | pl.DataFrame]
+    ) -> str:
         """The weakest method whose answers a query reads. It reads them if it gives other rows without them."""
         *weaker, strongest = sorted(set(self._answers.methods.values()), key=LEADING.index, reverse=True)
         for method in weaker:
@@ -41,7 +45,7 @@ class AnswerTables:
             without = query(
                 {table: scan.join(kept, ["measure", "time"], "semi").collect() for table, scan in scans.items()}
             )
-            if not _comparable(without).equals(_comparable(query({}))):
+            if not _comparable(without).equals(_comparable(rows)):
                 return method
         return strongest
 
