@@ -21,6 +21,7 @@ from rich.text import Text
 SCRIPTS = {
     "peers": "against_peers.py",
     "choose": "choose.py",
+    "questionnaire": "questionnaire.py",
     "fits": "fits.py",
     "million": "million.py",
     "scale": "scale.py",

@@ -3,8 +3,7 @@
 Usage: python benchmarks/validation/senators.py senator_tweets.csv [--set KEY=VALUE]...
 
 The file has the columns user, party and text. The model sees no true label. The classifier is scored in five folds,
-each senator by a fit to the labels of the others. Then a study tells the model of some senators' posts and nothing
-else, and asks a question that divided the parties.
+each senator by a fit to the labels of the others.
 """
 
 import sys
@@ -15,12 +14,9 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import roc_auc_score
 
-import manyfolk
 from manyfolk.core.folders import cache_folder
 from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import generator
-from manyfolk.people.persona import POSTS
-from manyfolk.people.pool import PoolAbout, save_pool
 from manyfolk.people.posts.authors import read_authors
 from manyfolk.people.posts.classifier import classify
 from manyfolk.people.posts.file import PostsFile
@@ -38,8 +34,6 @@ from manyfolk.study.posts import CheckedPosts
 PARTIES = ("Democrat", "Republican")
 # One person's two accounts must not fall on both sides of a fold.
 SAME_PERSON = {"GrahamBlog": "LindseyGrahamSC", "KamalaHarris": "SenKamalaHarris", "SenBennetCO": "SenatorBennet"}
-REPEAL = {"text": "Do you support or oppose repealing Obamacare?", "options": ["Support", "Oppose"]}
-ASKED = 24
 
 
 def read_senators(path, checked):
@@ -59,39 +53,22 @@ def area_under_curve(scores, truth):
     return f"{roc_auc_score(truth, scores):.2f} ({low:.2f}-{high:.2f})"
 
 
-def support_for_repeal(authors, study):
-    """Each author's raw probability, in a study whose personas are their posts alone."""
-    with tempfile.TemporaryDirectory() as folder:
-        table = pl.DataFrame({"weight": 1.0, POSTS: [author.excerpt() for author in authors]})
-        save_pool(table, PoolAbout("senators", (POSTS,)), pool := Path(folder, "senators.parquet"))
-        keys = {"format": 1, "model": study.model, "people": {"from": pool}, "questions": {"repeal": REPEAL}}
-        run = manyfolk.Study(keys).run(Path(folder, "run"))
-        return run.table("probabilities").filter(option="Support").sort("person")["raw"].to_numpy()
-
-
 def main():
     checked = CheckedPosts.load(None, [word for word in sys.argv[2:] if word != "--set"])
     study, progress = checked.study.settings, Progress(True)
     authors, truth = read_senators(Path(sys.argv[1]), checked)
     meter = Meter(study.budget)
     client = CachedModelClient(open_model(study.model, progress), AnswerCache(cache_folder()), meter, progress)
-    plain, usual = ask_model(TextGateway(client), authors, [("party", PARTIES), ("party", LEVELS["party"])])
-    plain, even = Labels.likeliest(plain), Labels.calibrated(plain, np.ones(2))
+    (usual,) = ask_model(TextGateway(client), authors, [("party", LEVELS["party"])])
     # The two parties first, so that every method numbers them alike.
     usual = Labels.likeliest(usual[:, np.argsort([level not in PARTIES for level in LEVELS["party"]], kind="stable")])
-    from_usual, from_plain, from_even, from_truth = classify(
-        authors, [usual, plain, even, Labels(np.eye(2)[truth], truth)]
-    )
+    from_usual, from_truth = classify(authors, [usual, Labels(np.eye(2)[truth], truth)])
     print(f"{len(truth)} senators, {truth.sum()} Republican. Spent {meter.spent} in {client.model_seconds:.0f} s.")
 
     methods = [
         ("the commonest party", Labels.likeliest(np.tile(np.bincount(truth) / len(truth), (len(truth), 1))), None),
         ("model, four usual levels", usual, None),
         ("  classifier", from_usual, usual),
-        ("model, two parties", plain, None),
-        ("  classifier", from_plain, plain),
-        ("model, two parties, even shares", even, None),
-        ("  classifier", from_even, even),
         ("classifier on the true labels", from_truth, None),
     ]
     print(f"\n{'':34}{'accuracy':28}{'AUC':19}{'Republican':12}{'confidence':12}agreement with its teacher")
@@ -103,12 +80,6 @@ def main():
             found = Agreement.of(labels, teacher.chosen)
             row += f"{found}; commonest {found.commonest:.0%}; kappa {found.kappa:.2f}"
         print(row)
-
-    support, party = support_for_repeal(authors[:ASKED], study), truth[:ASKED]
-    print(
-        f"\nFrom posts alone, {len(party)} senators' support for repeal is {support[party == 1].mean():.2f} among "
-        f"Republicans and {support[party == 0].mean():.2f} among Democrats: AUC {area_under_curve(support, party)}."
-    )
 
 
 if __name__ == "__main__":

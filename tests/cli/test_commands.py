@@ -167,13 +167,11 @@ def test_text_stays_text_in_the_report_and_in_exports(command, run):
         assert table["estimate"].to_numpy() == pytest.approx(done.estimates["estimate"].to_numpy())
 
 
-def test_a_checked_model_quotes_its_record_on_a_new_question(command, run, server, study):
-    assert "no record on known questions yet" in repr(run())
+def test_a_model_that_agrees_with_anything_is_shown_to(command, server):
     server.probabilities = lambda prompt, options: softmax([np.log(9) * (o == "Support") for o in options])
     model = f"{{server: '{server.url}', name: agreeable}}"
     shown = command("check-model", model, "--set", "people.describe=[party]")
     assert next(line for line in shown.splitlines() if "rifles" in line).split()[-1] == "80.0"
-    assert "Likely error: on 6 US opinion questions" in repr(run(model=study["model"] | {"name": "agreeable"}))
 
 
 def test_a_town_is_estimated_traced_and_exported_and_its_texts_stay_text(command, server, toy_embeddings, tmp_path):

@@ -3,7 +3,15 @@
 import sys
 from io import TextIOWrapper
 
-from manyfolk.cli import approve_command, people_command, ppe_command, run_commands, serve_command, study_commands
+from manyfolk.cli import (
+    approve_command,
+    model_commands,
+    people_command,
+    ppe_command,
+    run_commands,
+    serve_command,
+    study_commands,
+)
 from manyfolk.cli.app import app
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.terminal import printable
@@ -11,6 +19,7 @@ from manyfolk.core.terminal import printable
 __all__ = [
     "approve_command",
     "main",
+    "model_commands",
     "people_command",
     "ppe_command",
     "run_commands",

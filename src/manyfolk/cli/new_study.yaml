@@ -5,7 +5,7 @@ seed: 1
 
 # A model on huggingface.co or in a folder, `none` for the baseline alone, or a server:
 # model: {server: "http://localhost:8000/v1", name: my-model}
-model: HuggingFaceTB/SmolLM2-1.7B-Instruct
+model: HuggingFaceTB/SmolLM3-3B
 
 # Add `state: Ohio` for one state. Or use your own respondents, one to a row:
 # people: {from: panel.csv, weight: weight, describe: [age, gender, party]}

@@ -15,7 +15,8 @@ def ppe(
     respondents: Annotated[Path, typer.Argument(metavar="RESPONDENTS", help="The ANES respondents, one in each row.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every score there, as CSV.")] = None,
     changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change model, seed, surrogate or budget.")
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change model, correct, raw, seed, surrogate or budget."),
     ] = None,
 ) -> None:
     """Run ElectionSim's PPE benchmark, voter by voter and state by state."""

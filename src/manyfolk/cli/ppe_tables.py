@@ -8,7 +8,8 @@ import polars as pl
 from manyfolk.cli.app import say, show_table
 from manyfolk.display.words import NOTHING, number, points
 from manyfolk.evaluation.ppe.benchmark import Benchmark, Results, averaged, lead
-from manyfolk.evaluation.ppe.voters import ABLATIONS, MATCHED
+from manyfolk.evaluation.ppe.voters import ABLATIONS, MATCHED, RANDOM
+from manyfolk.predictors.methods import leading_method
 
 # Zhang et al., arXiv 2410.20746. The micro-F1 figures are GPT-4o's; the macro-F1, Llama3-70b's and GPT-4o-mini's.
 _PUBLISHED_2020 = {"micro_f1": 0.7616, "macro_f1": 0.5996, "voting_micro_f1": 0.8120, "voting_macro_f1": 0.7472}
@@ -59,7 +60,7 @@ def _show_state_wise(year: int | None, states: pl.DataFrame) -> None:
         rows.insert(0, _PUBLISHED_STATES_2020)
     header = ("method", "profiles", "CER", "CVS", "battleground\nCER", "battleground\nCVS")
     show_table(header, map(cells, rows), text_columns=2)
-    say("Only raw is comparable with the paper. Anchored and baseline start from earlier results and a national poll.")
+    say("Anchored and baseline start from earlier results and a national poll, unlike the paper.")
 
 
 def _called(right: int, states: int) -> str:
@@ -72,7 +73,9 @@ def _show_voter_wise(benchmark: Benchmark, voters: pl.DataFrame) -> None:
         rows.insert(0, {"method": "published", **_PUBLISHED_2020})
     say("\nVoter by voter: F1 in percent, when everyone gives their likeliest answer. Errors are in points.")
     _show_voters("method", rows)
-    say("Only raw is comparable with the paper. The rows below it are fitted on other respondents' answers.")
+    say("Only raw and corrected are comparable with the paper. The others are fitted on other respondents' answers.")
+    if benchmark.calibration and "ANES" in benchmark.calibration.about.learnt_from:
+        say("This calibration has seen the ANES. For a fair score, give one that has not, with --set correct=FILE.")
     if "anchored" in voters["method"] and len(benchmark.panel.questions) > 1:
         for other in ("baseline", "lookup"):
             leads = {name: lead(voters, "anchored", other, f"{name}_f1") for name in ("micro", "macro")}
@@ -81,8 +84,9 @@ def _show_voter_wise(benchmark: Benchmark, voters: pl.DataFrame) -> None:
 
     ablated = voters.filter(pl.col("profiles").is_in(list(ABLATIONS)))["question"].unique().to_list()
     if ablated:
-        say(f"\nRaw, with other profiles, on {len(ablated)} questions: the voting subset, and every seventh other one.")
-        _show_voters("profiles", averaged(voters.filter(pl.col("question").is_in(ablated), method="raw")).to_dicts())
+        method = leading_method(voters.filter(profiles=RANDOM)["method"].unique().to_list())
+        say(f"\n{method.capitalize()}, with other profiles, on the voting subset and every seventh other question.")
+        _show_voters("profiles", averaged(voters.filter(pl.col("question").is_in(ablated), method=method)).to_dicts())
     audits = voters["surrogate_error"].drop_nulls().to_numpy()
     if len(audits):
         say(f"{len(audits)} surrogates were off by {audits.mean():.3f} on average, and {audits.max():.3f} at worst.")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from manyfolk.cli.app import Changes, Keys, StudyName, app, resumable, say, show_table
+from manyfolk.cli.cost_table import show_cost
 from manyfolk.core.errors import InputError, suggest
 
 
@@ -45,7 +46,6 @@ def run(
 @app.command()
 def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> None:
     """Give a range for a study's time and cost, spending nothing."""
-    from manyfolk.display.words import duration
     from manyfolk.engine.cost import estimate_cost
     from manyfolk.engine.data_files import study_files
     from manyfolk.predictors.backends.server.consent import approve_keys
@@ -55,15 +55,7 @@ def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> No
     approve_keys(keys or (), checked.settings.model, study_files(checked.settings))
     with checked.locating():
         found = estimate_cost(checked.settings)
-    model = checked.settings.model
-    priced = isinstance(model, str) or model.price
-    rows = [
-        ("Prompts", *(f"{count:,}" for count in found.prompts)),
-        ("Tokens", *(f"{count:,}" for count in found.tokens)),
-        ("Model time", *map(duration, found.model_seconds)),
-        ("Money", *(f"${dollars:,.2f}" if priced else "set model.price" for dollars in found.dollars)),
-    ]
-    show_table(("", "least", "most"), rows)
+    show_cost(found)
     for note in found.notes:
         say(note)
     say("Answers already in the cache cost nothing. Downloading and loading a model, and retries, come on top.")
@@ -122,33 +114,3 @@ def examples() -> None:
 
     rows = [(name, CheckedStudy.load(path).settings.title) for name, path in example_files().items()]
     show_table(("name", "title"), rows, text_columns=2)
-
-
-@app.command()
-def check_model(
-    model: Annotated[str | None, typer.Argument(help="As in a study. By default, the default model.")] = None,
-    changes: Changes = None,
-) -> None:
-    """Measure a model on questions with known human answers. Later reports quote this record."""
-    from manyfolk.core.progress import Progress
-    from manyfolk.display.words import number, points
-    from manyfolk.evaluation.check_model import check_model
-
-    assignments = [f"model={model}"] if model else []
-    assignments += changes or []
-    with resumable():
-        record = check_model(assignments, Progress(True))
-    say(f"{record['model']}, unaided, against real answers from the 2020 CES. Errors are in points.")
-    rows = [
-        (
-            row["measure"],
-            row["claim"],
-            points(row["mean_error"]),
-            points(row["subgroup_error"]),
-            number(row["variance_ratio"]),
-            *(points(row[name]) for name in ("order_sensitivity", "wording_sensitivity", "negation_gap")),
-        )
-        for row in record["questions"]
-    ]
-    header = ("question", "claim", "error", "subgroups", "variance", "order", "paraphrase", "negation")
-    show_table(header, rows, text_columns=2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +14,7 @@ from manyfolk.engine.simulation.loop import Attitudes
 from manyfolk.engine.simulation.output import SimulationOutput
 from manyfolk.minds.minds import ModelServices
 from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.predictors import Predictors
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import Rows, TableWriter
 
@@ -60,6 +62,10 @@ class RunContext:
     @property
     def gateway(self) -> Gateway | None:
         return self.services.gateway if self.services else None
+
+    @cached_property
+    def predictors(self) -> Predictors | None:
+        return Predictors.of(self.gateway, self.plan.calibration, self.plan.country) if self.gateway else None
 
     def add_measure(self, rows: Rows) -> None:
         """Records the rows of one of the study's measures, so that later measures can build on it."""

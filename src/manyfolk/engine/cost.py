@@ -1,17 +1,19 @@
 """What a study would take, worked out before anything is spent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any
 
 from manyfolk.core.progress import Progress
+from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.engine.planning.arms import same_arms_notes
 from manyfolk.engine.planning.planner import plan_run
 from manyfolk.engine.settings.study import StudySettings
 from manyfolk.engine.simulation.life import World
 from manyfolk.engine.simulation_cost import simulation_prompts
-from manyfolk.predictors.backends.protocol import Choice, Prompt
-from manyfolk.predictors.backends.settings import open_model
+from manyfolk.predictors.backends.protocol import Choice, Model, Passage, Prompt, Request
+from manyfolk.predictors.backends.settings import ModelSettings, open_model
 from manyfolk.predictors.planner import PromptPlanner
 
 
@@ -25,6 +27,14 @@ class Cost:
     dollars: tuple[float, float] = (0, 0)
     notes: tuple[str, ...] = ()
     """Arms that cannot differ, implausible parameters, and what will be done to the humans, such as raking them."""
+    priced: bool = True
+    """False for a server whose `price` is not given."""
+
+    def __add__(self, other: "Cost") -> "Cost":
+        def summed(name: str) -> Any:
+            return tuple(map(sum, zip(getattr(self, name), getattr(other, name), strict=True)))
+
+        return replace(self, **{name: summed(name) for name in ("prompts", "tokens", "model_seconds", "dollars")})
 
 
 def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
@@ -37,16 +47,23 @@ def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
     sources = [feature.expected_prompts(planner) for feature in planned.features]
     if study.lives:
         sources.append(simulation_prompts(planned.plan, planner))
-    is_sure: dict[Choice | Prompt, bool] = {}
-    for request, surely in chain(*sources):
+    return replace(cost_of(study.model, model, chain(*sources)), notes=notes)
+
+
+def cost_of(settings: ModelSettings, model: Model, requests: ExpectedPrompts) -> Cost:
+    """The cost of some requests, each of which comes with whether it is sure to be made."""
+    is_sure: dict[Request, bool] = {}
+    for request, surely in requests:
         is_sure[request] = surely or is_sure.get(request, False)
     possible = [request for request in is_sure if isinstance(request, Choice)]
     written = [request for request in is_sure if isinstance(request, Prompt)]
-    low, high = model.quote([choice for choice in possible if is_sure[choice]], written), model.quote(possible, written)
+    read = [request for request in is_sure if isinstance(request, Passage)]
+    low = model.quote([choice for choice in possible if is_sure[choice]], written, read)
+    high = model.quote(possible, written, read)
     return Cost(
         (low.least.prompts, high.most.prompts),
         (low.least.tokens, high.most.tokens),
         (low.least_seconds, high.most_seconds),
         (low.least.dollars, high.most.dollars),
-        notes,
+        priced=isinstance(settings, str) or settings.price is not None,
     )

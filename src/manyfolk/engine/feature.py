@@ -24,7 +24,7 @@ from manyfolk.engine.simulation.step_handler import StepHandler
 from manyfolk.engine.tables import OTHER_TABLES, RESULT_TABLES
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.population import Population
-from manyfolk.predictors.backends.protocol import Choice, Prompt
+from manyfolk.predictors.backends.protocol import Request
 from manyfolk.predictors.planner import PromptPlanner
 from manyfolk.stats.card import Verdict
 from manyfolk.store.tables import Row, Table
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from fastapi import APIRouter
 
 Study = TypeVar("Study", bound=StudySettings)
-ExpectedPrompts = Iterable[tuple[Choice | Prompt, bool]]
+ExpectedPrompts = Iterable[tuple[Request, bool]]
 """The requests that a run may make of the model, each with whether the run is sure to make it."""
 Amend = Callable[[dict[str, Any], Life], str]
 """A function that restarts a run under way with an amended study. It returns only if it refuses, with the reason."""

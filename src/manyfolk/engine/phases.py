@@ -1,5 +1,6 @@
 """The phases of a run, in order."""
 
+from manyfolk.engine.attitudes import predict_attitudes
 from manyfolk.engine.checks.checks import record_checks
 from manyfolk.engine.cluster.connection import Cluster
 from manyfolk.engine.context import RunContext
@@ -44,6 +45,8 @@ class RunPhases:
     def _before_simulation(self) -> None:
         for feature in self._features:
             feature.before_simulation(self._run)
+        if self._run.plan.setup:
+            predict_attitudes(self._run)
 
     def _open_journal(self) -> None:
         run = self._run

@@ -12,8 +12,10 @@ from manyfolk.engine.settings.study import StudySettings
 from manyfolk.engine.simulation.life import World
 from manyfolk.engine.simulation.setup import WorldSetup
 from manyfolk.people.attributes import Attribute
+from manyfolk.people.country import country_of
 from manyfolk.people.labels import same_name
 from manyfolk.people.population import Population
+from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.store.tables import Table
 
 MOST_GROUP_LEVELS = 200
@@ -34,6 +36,12 @@ class Plan:
     """Every table that the run will write."""
     setup: WorldSetup | None
     """None if no time passes."""
+    calibration: Calibration | None
+    """What turns the model's reading of a question into a `corrected` estimate, if anything does."""
+
+    @cached_property
+    def country(self) -> str | None:
+        return country_of(self.study.people, self.population)
 
     @cached_property
     def people(self) -> pl.DataFrame:

@@ -20,12 +20,15 @@ from manyfolk.engine.plan import Plan
 from manyfolk.engine.planning.planner import PlannedRun
 from manyfolk.engine.settings.study import StudySettings
 from manyfolk.people.persona import Persona
+from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
 from manyfolk.predictors.backends.settings import model_name
+from manyfolk.predictors.calibrated.finding import recorded_calibration
 from manyfolk.predictors.record import Record, find_record
 from manyfolk.store.run_folder import RunFolder
 
 _PACKAGES = ("manyfolk", "numpy", "scipy", "polars", "torch", "transformers", "aiohttp")
 _SHAPING_RESULTS = ("manyfolk", "numpy", "scipy")
+_FIRST_DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 # Settings that cannot change a result, so a stopped run may go on with other values.
 _FREE: dict[str, Any] = {"budget": True, "model": {"key", "concurrency", "timeout", "price"}}
 
@@ -38,7 +41,11 @@ def input_hashes(study: StudySettings) -> dict[str, str]:
 
 def fingerprint(plan: Plan, inputs: dict[str, str]) -> str:
     """A digest that tells one study from another. Files count by their contents, so a study's folder can move."""
-    text = plan.study.model_dump_json(exclude=_FREE, exclude_defaults=True) + "".join(_own_worlds(plan))
+    model = plan.study.model
+    # Defaults are left out, and for the model that must stay the one that stored runs were made with.
+    free = _FREE | {"model": True} if model == _FIRST_DEFAULT_MODEL else _FREE
+    text = plan.study.model_dump_json(exclude=free, exclude_defaults=True) + "".join(_own_worlds(plan))
+    text += DEFAULT_MODEL if model == DEFAULT_MODEL else ""
     for path, digest in inputs.items():
         text = text.replace(json.dumps(path, ensure_ascii=False), digest)
     return hashlib.sha256(text.encode()).hexdigest()
@@ -60,6 +67,7 @@ def describe(planned: PlannedRun, inputs: dict[str, str]) -> dict[str, Any]:
         "code": _code_digest() if plan.study.lives else None,
         "model": None,
         "record": None,
+        "calibration": recorded_calibration(plan.calibration, plan.study.correct, plan.country),
         "population": {"name": population.name, "size": population.table.height, "persona": asdict(persona)},
         "humans": None,
         "notes": [*population.notes, *planned.notes()],
@@ -84,6 +92,8 @@ def changed_since(earlier: Mapping[str, Any], about: Mapping[str, Any]) -> str |
     changed = [name for name in _SHAPING_RESULTS if earlier["versions"].get(name) != about["versions"][name]]
     if changed:
         return f"The version of {changed[0]}"
+    if earlier.get("calibration") != about["calibration"]:
+        return "The calibration"
     # An install from a repository may have other code under the same version.
     return "The code of manyfolk" if earlier.get("code") != about["code"] else None
 
@@ -101,7 +111,7 @@ def _code_digest() -> str:
     """A digest of the package's code, prompts and fitted data, on all of which a checkpoint depends."""
     digest = hashlib.sha256()
     for file in sorted(Path(str(files("manyfolk"))).rglob("*")):
-        if file.suffix in (".py", ".toml", ".json"):
+        if file.suffix in (".py", ".toml", ".json", ".safetensors"):
             digest.update(file.read_bytes())
     return digest.hexdigest()
 

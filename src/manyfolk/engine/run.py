@@ -60,7 +60,7 @@ def run_study(
     answers that a finished run has `recorded` take the place of every model.
     """
     started, workers = time.perf_counter(), checked_workers(workers)
-    planned, inputs = plan_run(study, worlds, workers), input_hashes(study)
+    planned, inputs = plan_run(study, worlds, workers, recorded), input_hashes(study)
     folder = RunFolder(out, planned.plan.tables)
     if recorded:
         check_inputs(recorded, inputs)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
+from manyfolk.engine.attitudes import stance_questions
 from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.settings.steps import wording_of
@@ -10,6 +11,7 @@ from manyfolk.engine.settings.study import StudySettings
 from manyfolk.minds.appraisal import appraisal_questions, prompts_about, roughness_question
 from manyfolk.minds.minds import stance
 from manyfolk.minds.responses import STAGE_POPULATION, STAGES, Decision
+from manyfolk.predictors.calibrated.predictor import as_asked
 from manyfolk.predictors.planner import PromptPlanner
 from manyfolk.predictors.question import PLACEBO, Question
 
@@ -28,9 +30,11 @@ def simulation_prompts(plan: Plan, planner: PromptPlanner) -> ExpectedPrompts:
     others = (*wording_of(study.steps).paraphrases.values(), *_opposites(study), *study.subjects.values())
     for text in (*texts, *others):
         yield from product(prompts_about(text, appraisal_questions()), [text in texts])
-    for name, topic in study.topics.items():
-        if not topic.question:
-            yield from _of_people(plan, planner, stances[name].question(), True)
+    for question in stance_questions(study).values():
+        if plan.calibration:
+            yield from product(plan.calibration.requests(as_asked(question)), [True])
+        else:
+            yield from _of_people(plan, planner, question, True)
     decisions = [*stances.values(), *(decision for world in worlds for decision in world.decisions())]
     yield from response_prompts(plan, planner, decisions)
     by_stage = PromptPlanner(STAGE_POPULATION, 0, None)

@@ -23,7 +23,7 @@ VALIDITY = Table(
     | typed("arm", "time n_anchoring n_scoring humans_needed", "subgroup_error variance_low variance_high gain")
     | typed(real="order_sensitivity wording_sensitivity humans_worth")
     | typed(real="model_weight response_weight response_low response_high correlation_gap")
-    | typed("pilot"),
+    | typed("pilot", real="novelty"),
     in_memory=True,
     queryable=False,
 )

@@ -10,15 +10,16 @@ questions:
     options: [Support, Oppose]
   patrols:
     text: Do you support or oppose more patrols on the border with Mexico?
-    paraphrases: [Some say that more agents should guard the Mexican border. Do you support or oppose that?]
     options: [Support, Oppose]
   police:
     text: Do you support or oppose cutting the police by a tenth, to fund other public services?
-    paraphrases: ["Some want ten percent fewer police, and more money for other services. Do you support or oppose that?"]
     options: [Support, Oppose]
 
-# Real answers from the Cooperative Election Study 2020. A hundred anchor the model, as a small pilot of yours would,
-# and the other 60,000 or so score the result.
+# For comparison, the model also plays each person on one question, as the published systems do. That is the slow part.
+raw: [rifles]
+
+# Real answers from the Cooperative Election Study 2020, which the calibration has never seen. A hundred anchor the
+# model, as a small pilot of yours would, and the other 60,000 or so score the result.
 humans:
   from: ces2020
   anchor: 100

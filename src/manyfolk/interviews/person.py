@@ -19,7 +19,7 @@ from manyfolk.features.survey.recollection import Recollection
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.snapshots import state_codes
 from manyfolk.features.survey.study import SurveyStudy
-from manyfolk.predictors.methods import METHODS, leading_method
+from manyfolk.predictors.methods import METHODS, RAW, leading_method
 from manyfolk.predictors.similarity import Similarity
 from manyfolk.stats.items import Item
 
@@ -121,7 +121,7 @@ class Person:
                 if not found:
                     continue
                 question = self._script.question(scheduled, item, heard)
-                variants = question.variants if self._folder.about["model"] else 0
+                variants = question.variants if RAW in found else 0
                 choices = [question.choice(person, persona, variant) for variant in range(variants)]
                 prompts = [recorded.get(c.question, (f"{c.question}\n{c.persona}", None)) for c in choices]
                 draw = by_traits.filter(measure=item.measure, time=scheduled.time)["draw"].to_numpy()

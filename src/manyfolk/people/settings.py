@@ -90,6 +90,9 @@ class PeopleSettings(Settings):
     missing: Words = ()
     """Further labels or codes in the file that mean no answer."""
 
+    country: Text | None = None
+    """Where the people live. By default the US, if they are `us-adults` or have its states or parties."""
+
     @property
     def signed_margins(self) -> InlineMargins:
         inline = self.margins if isinstance(self.margins, dict) else {}

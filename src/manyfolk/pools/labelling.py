@@ -22,14 +22,19 @@ def ask_model(
 ) -> list[Floats]:
     """The model's probabilities [author, level] for each attribute, averaged over both orders of the levels.
 
-    An author's row is NaN if either order went unanswered.
+    They are divided by those that it gives to posts which say nothing, so that its own lean is gone whatever the
+    authors' real shares are. An author's row is NaN if either order went unanswered.
     """
+    everyone = [*_WORDS["blank_authors"], *(leading(author.posts, CHARACTERS_READ) for author in authors)]
     # One request, so that a local model reads an author's posts once for all the attributes.
-    choices = [_choice(author, *asked, order) for author in authors for asked in attributes for order in range(ORDERS)]
-    answers = gateway.choose(choices, "labels").reshape(len(authors), len(attributes), ORDERS, -1)
+    choices = [_choice(posts, *asked, order) for posts in everyone for asked in attributes for order in range(ORDERS)]
+    answers = gateway.choose(choices, "labels").reshape(len(everyone), len(attributes), ORDERS, -1)
     labels = []
     for place, (attribute, levels) in enumerate(attributes):
-        labels.append(from_logits(centred_logits(answers[:, place, :, : len(levels)]).mean(axis=1)))
+        logits = centred_logits(answers[:, place, :, : len(levels)]).mean(axis=1)
+        blank, own = np.split(logits, [len(everyone) - len(authors)])
+        answered = blank[~np.isnan(blank[:, 0])]
+        labels.append(from_logits(own - answered.sum(axis=0) / max(len(answered), 1)))
         unanswered = np.isnan(labels[-1][:, 0]).sum()
         if unanswered * 2 > len(authors):
             raise RunStopped(
@@ -39,10 +44,9 @@ def ask_model(
     return labels
 
 
-def _choice(author: Author, attribute: str, levels: tuple[str, ...], reverse: int) -> Choice:
-    posts = [fill(_WORDS["post"], {"post": post}) for post in leading(author.posts, CHARACTERS_READ)]
+def _choice(posts: Sequence[str], attribute: str, levels: tuple[str, ...], reverse: int) -> Choice:
     parts = {
-        "posts": "\n".join(posts),
+        "posts": "\n".join(fill(_WORDS["post"], {"post": post}) for post in posts),
         "attribute": _WORDS["attributes"].get(attribute, attribute.replace("_", " ")),
         "options": offered(levels, reverse),
     }

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from uuid import uuid4
 
 from manyfolk.core.errors import InputError, RunStopped
-from manyfolk.predictors.backends.protocol import Choice, Prompt
+from manyfolk.predictors.backends.protocol import Request
 
 FORMAT = 1
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -18,7 +18,7 @@ _SALVAGE_DIGITS = 3
 """A damaged cache is read in groups of keys that share this many hex digits, so a bad page costs only its group."""
 
 
-def request_key(identity: Mapping[str, str], request: Choice | Prompt) -> str:
+def request_key(identity: Mapping[str, str], request: Request) -> str:
     """The cache key of a request to the model that has this identity."""
     content = [type(request).__name__, identity, request]
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=vars).encode()).hexdigest()

@@ -11,11 +11,11 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
 from manyfolk.core.progress import Progress
 from manyfolk.predictors.backends.meter import Meter
-from manyfolk.predictors.backends.protocol import Choice, Missing, Model, Prompt
+from manyfolk.predictors.backends.protocol import Choice, Missing, Model, Passage, Prompt, unpacked_states
 from manyfolk.predictors.backends.server.retry import REFUSED
 from manyfolk.predictors.cache import Cache, request_key
 
-Request = TypeVar("Request", Choice, Prompt)
+Request = TypeVar("Request", Choice, Prompt, Passage)
 Send = Callable[[Sequence[Request], Meter], Iterator[Mapping[int, Any]]]
 
 _SUSPICIOUS = 8
@@ -31,10 +31,10 @@ class CachedModelClient:
         self.show = model.show
         self.cache_hits = 0
         self.model_seconds = 0.0
-        self.answers: dict[Choice | Prompt, Any] = {}
+        self.answers: dict[Choice | Prompt | Passage, Any] = {}
         """Every request of this run, with its answer."""
         self._model, self._cache, self._meter, self._progress = model, cache, meter, progress
-        self._asked: defaultdict[str, set[Choice | Prompt]] = defaultdict(set)
+        self._asked: defaultdict[str, set[Choice | Prompt | Passage]] = defaultdict(set)
         """The requests of each label."""
 
     def choose(self, choices: Sequence[Choice], label: str) -> Floats:
@@ -47,6 +47,10 @@ class CachedModelClient:
 
     def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
         return self._ask(prompts, self._model.write, label)
+
+    def read(self, passages: Sequence[Passage], label: str) -> list[Floats]:
+        """Each passage's hidden states, [reply, channel]."""
+        return list(map(unpacked_states, self._ask(passages, self._model.read, label), passages))
 
     def why_unanswered(self, label: str) -> str:
         """A sentence on how many of a label's prompts got no answer, and why."""

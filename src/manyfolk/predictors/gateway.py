@@ -12,7 +12,7 @@ from manyfolk.core.progress import Progress
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.population import Population
 from manyfolk.predictors.backends.meter import Meter
-from manyfolk.predictors.backends.protocol import Choice, Missing, Prompt
+from manyfolk.predictors.backends.protocol import Choice, Missing, Passage, Prompt
 from manyfolk.predictors.backends.server.consent import DataFile
 from manyfolk.predictors.backends.settings import ModelSettings, open_model
 from manyfolk.predictors.cache import AnswerCache
@@ -53,6 +53,10 @@ class TextGateway:
 
     def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
         return self._client.write(prompts, label)
+
+    def read(self, passages: Sequence[Passage], label: str) -> list[Floats]:
+        """Each passage's hidden states, [reply, channel], from a model that runs here."""
+        return self._client.read(passages, label)
 
     def why_unanswered(self, label: str) -> str:
         """A sentence on how many of a label's prompts got no answer, and why."""

@@ -29,8 +29,8 @@ METHODS = {
         rank=2,
         uses_humans=False,
         label="Raw model",
-        description="The language model's answers as they are. Its interval covers wording, order and surrogate error, "
-        "but not the model's bias.",
+        description="The language model's answers as they are. Its interval covers wording, order and surrogate error. "
+        "Where it leads, it also covers the error that uncalibrated models make.",
         colour="#D55E00",
         symbol="triangle-up",
         interval_colour="#EDBB94",
@@ -39,8 +39,8 @@ METHODS = {
         rank=1,
         uses_humans=False,
         label="Corrected model",
-        description="The model's answers, corrected for its errors on other questions whose answers are known. Its "
-        "interval includes the error that remained there.",
+        description="The model's reading of the question, calibrated on other questions whose answers are known. Its "
+        "interval covers the error that the calibration made on surveys that it had not seen.",
         colour="#009E73",
         symbol="hexagon",
         interval_colour="#8CD3C0",
@@ -49,7 +49,7 @@ METHODS = {
         rank=0,
         uses_humans=True,
         label="Anchored",
-        description="Humans set the level, and the model adds differences between people and the response to messages.",
+        description="The humans, with the model's prediction as the prior, and its response to any messages.",
         colour="#0072B2",
         symbol="circle",
     ),

@@ -66,6 +66,8 @@ class Question:
     """The question's text, followed by any paraphrases."""
     options: tuple[str, ...]
     situation: Situation = Situation()
+    interchangeable: bool = False
+    """Whether the options' order is arbitrary, as on a ballot, so that a calibration must read nothing into it."""
 
     @property
     def variants(self) -> int:

@@ -8,16 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from manyfolk.core.folders import cache_folder
-from manyfolk.predictors.correction import find_correction
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "records"
 Record = dict[str, Any]
 
 
+def model_digest(identity: Mapping[str, str]) -> str:
+    """What the files that `check-model` leaves in the cache folder are named by."""
+    return hashlib.sha256(json.dumps([identity.get("server"), identity["name"]]).encode()).hexdigest()[:16]
+
+
 def _file(identity: Mapping[str, str]) -> Path:
-    digest = hashlib.sha256(json.dumps([identity.get("server"), identity["name"]]).encode()).hexdigest()
-    return cache_folder() / f"record-{digest[:16]}.json"
+    return cache_folder() / f"record-{model_digest(identity)}.json"
 
 
 def save_record(identity: Mapping[str, str], questions: list[dict[str, Any]]) -> Record:
@@ -27,15 +30,6 @@ def save_record(identity: Mapping[str, str], questions: list[dict[str, Any]]) ->
 
 
 def find_record(identity: Mapping[str, str]) -> Record | None:
-    """A model's record, with its `correction` if it has one, so that a run keeps the numbers that corrected it."""
-    record = _saved_or_shipped(identity)
-    correction = find_correction(identity)
-    if correction is None:
-        return record
-    return (record or {"questions": []}) | {"correction": correction.model_dump(mode="json")}
-
-
-def _saved_or_shipped(identity: Mapping[str, str]) -> Record | None:
     """The record that was made on this machine, or else one that ships with the package."""
     # A damaged record counts as none, and the report then says how to make it again.
     with suppress(FileNotFoundError, ValueError):

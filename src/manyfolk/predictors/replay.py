@@ -6,7 +6,7 @@ from typing import Any
 
 from manyfolk.core.errors import InputError
 from manyfolk.predictors.backends.meter import Meter, Spend
-from manyfolk.predictors.backends.protocol import Choice, Prompt, Quote
+from manyfolk.predictors.backends.protocol import Choice, Passage, Prompt, Quote, Request
 from manyfolk.predictors.cache import request_key
 from manyfolk.predictors.client import restored
 from manyfolk.store.run_folder import RunFolder
@@ -34,10 +34,13 @@ class Replay:
     def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, Any]]:
         return self._answers(prompts)
 
+    def read(self, passages: Sequence[Passage], meter: Meter) -> Iterator[dict[int, Any]]:
+        return self._answers(passages)
+
     def show(self, choice: Choice) -> str:
         return self._shown[choice]
 
-    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt], passages: Sequence[Passage]) -> Quote:
         return Quote(Spend(), Spend(), 0, 0)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
@@ -49,7 +52,7 @@ class Replay:
     def put(self, answers: Mapping[str, Any]) -> dict[str, Any]:
         return dict(answers)
 
-    def _answers(self, requests: Sequence[Choice | Prompt]) -> Iterator[dict[int, Any]]:
+    def _answers(self, requests: Sequence[Request]) -> Iterator[dict[int, Any]]:
         keys = [request_key({}, request) for request in requests]
         found = self.get(keys)
         if len(found) < len(set(keys)):

@@ -17,6 +17,7 @@ from manyfolk.core.levels import Levels
 from manyfolk.stats.contrasts import Contrasts
 from manyfolk.stats.logits import from_logits
 from manyfolk.stats.offsets import offsets
+from manyfolk.stats.prior import PriorShares
 from manyfolk.stats.regression import NormalPrior, Regression
 from manyfolk.stats.survey_weights import effective, unexplained
 from manyfolk.stats.terms import Term, Terms, indicators
@@ -25,6 +26,12 @@ from manyfolk.stats.terms import Term, Terms, indicators
 TRUST_IN_DIFFERENCES = NormalPrior(0.8, 0.6)
 # Prior mean and standard deviation of b, where humans can fit it. Simulated effects tend to overshoot.
 TRUST_IN_RESPONSE = NormalPrior(0.5, 0.5)
+# A calibrated prediction's gaps have their real size on average, give or take this share of it.
+_CALIBRATED_SPREAD = 0.4
+# What is left of the attributes' usual effects, as a standard deviation, once a calibrated prediction has had its say.
+_UNPREDICTED = 0.6
+# The log odds, before cross-validation, that a calibrated prediction helps.
+_CALIBRATED_ODDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,8 @@ class Anchor:
     """The anchored regression, fitted to some humans' answers to one item.
 
     `people` is a sample of the population in the neutral situation. `distance` is the standard deviation, in log odds,
-    of any gap between humans and people that no attribute shows.
+    of any gap between humans and people that no attribute shows. With a `prior`, the model's answers are a calibrated
+    prediction, from which the fit starts.
     """
 
     def __init__(
@@ -79,6 +87,7 @@ class Anchor:
         people: Rows,
         model: bool,
         distance: float = 0.0,
+        prior: PriorShares | None = None,
     ) -> None:
         self.weights = effective(humans.weights)
         self.uses_model = model
@@ -96,11 +105,21 @@ class Anchor:
         response = TRUST_IN_RESPONSE if self.response_fitted else NormalPrior(float(model), 0)
         self._fits = [regression.search(terms, told, (NormalPrior(0, 0), response))]
         self._fit_weights = np.ones(1)
+        self._prior = prior = prior if model else None
+        self.prior_worth = 0.0
+        """How many humans the prior counts for, once these have had the chance to cast doubt on it."""
         if model:
-            self._fits.append(regression.refit(self._fits[0], self._fits[0].terms, (TRUST_IN_DIFFERENCES, response)))
+            fitted_terms, trust = self._fits[0].terms, TRUST_IN_DIFFERENCES
+            if prior:
+                self.prior_worth = prior.doubted(self.weights @ answers / self.weights.sum(), self.weights.sum())
+                regression = replace(regression, intercepts=self.contrasts.of_logits(prior.logits))
+                fitted_terms = self._narrowed(fitted_terms, len(terms.main), prior)
+                trust = NormalPrior(prior.score_scale, _CALIBRATED_SPREAD * prior.score_scale)
+            self._fits.append(regression.refit(self._fits[0], fitted_terms, (trust, response)))
             # Cross-validation decides how far the model's differences between people count at all.
             without, with_them = (weights @ np.sum(answers * np.log(fit.left_out), axis=1) for fit in self._fits)
-            self._fit_weights = expit([without - with_them, with_them - without])
+            lead = with_them - without + (_CALIBRATED_ODDS if prior else 0)
+            self._fit_weights = expit([-lead, lead])
 
         fitted = self._fits[0].terms
         taken = {(term.crossed, term.message) for term in fitted}
@@ -115,6 +134,8 @@ class Anchor:
         self.coefficients = self._by_cell(mean, np.zeros((len(mean), _width(self._unfitted))))
         self.residuals: Floats = answers - np.tensordot(self._fit_weights, [fit.left_out for fit in self._fits], 1)
         """[human, option]: each answer less its prediction from the other humans."""
+        self.humans_share = self._humans_share()
+        """The humans' part in the overall shares. The rest is the prior's, and it fades as they grow in number."""
         self._offsets = np.zeros((len(self.coefficients.cells), answers.shape[1]), np.float32)
         self._calibrate(people, terms, humans.levels)
 
@@ -157,6 +178,21 @@ class Anchor:
         importance = self.contrasts.spreads / self.contrasts.spreads.sum()
         return own.differences @ importance, own.response @ importance
 
+    def _narrowed(self, terms: Sequence[Term], main: int, prior: PriorShares) -> list[Term]:
+        """The terms, of which the first `main` get the narrower priors that a calibrated prediction leaves them."""
+        spread = min(np.sqrt(2 * np.mean(1 / prior.shares.clip(0.02)) / self.prior_worth), terms[0].spreads[0])
+        intercept = replace(terms[0], spreads=np.full(1, spread))
+        return [intercept, *(replace(own, spreads=own.spreads * _UNPREDICTED) for own in terms[1:main]), *terms[main:]]
+
+    def _humans_share(self) -> float:
+        if self._prior is None:
+            return 1.0
+        shares, prior = self.weights / self.weights.sum(), self._prior.shares
+        spread = 1 - prior @ prior
+        # One more answer with the usual spread keeps a unanimous handful from looking certain.
+        variance = (self.weights @ np.sum(self.residuals**2, axis=1) + spread) / (self.weights.sum() + 1)
+        return float(1 / (1 + variance * (shares @ shares) * self.prior_worth / spread))
+
     def _by_cell(self, fitted: Floats, unfitted: Floats) -> Coefficients:
         """Turns coefficients by column, [..., contrast, column], into effects by cell. `fitted` ends with w and b."""
         columns = np.concatenate([fitted[..., :-2], unfitted], axis=-1)
@@ -187,6 +223,8 @@ class Anchor:
         tested = replace(people, unseen=people.unseen * 0, untested=people.untested * 0)
         logits = self._logits(tested, self.coefficients).astype(float)
         target = shares @ from_logits(logits) + self.weights @ self.residuals / self.weights.sum()
+        if self._prior:
+            target = self.humans_share * target + (1 - self.humans_share) * self._prior.shares
         # An option that nobody chose keeps its part of one further answer.
         target = np.maximum(target, 1 / len(target) / (self.weights.sum() + 1))
         self._offsets[0] = offsets(logits, shares, np.zeros(len(shares), int), target[None])[0]

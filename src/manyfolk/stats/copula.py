@@ -6,6 +6,7 @@ it, and its own. Items join one at a time, with the weights that give the humans
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
@@ -90,6 +91,17 @@ class Copula:
         return np.arcsin(shared @ earlier.T)
 
 
+class Expected(NamedTuple):
+    """A predicted correlation between two items that each have one score, with its standard error."""
+
+    correlation: float
+    error: float
+
+
+Ties = Mapping[str, Crosstab | Expected | None]
+"""For each earlier item: the humans' crosstab with it, or else a prediction, or else nothing."""
+
+
 @dataclass(frozen=True)
 class _FittedItem:
     """What the fit keeps of one item, so that later items can be correlated with it."""
@@ -116,17 +128,16 @@ class CopulaFit:
         self._sources = np.zeros((rows, 0), np.float32)
         self._items: dict[str, _FittedItem] = {}
 
-    def add(self, item: str, scores: Floats, probabilities: Floats, humans: Mapping[str, Crosstab | None]) -> None:
-        """Adds an item to the copula, with loadings that reproduce the humans' correlations.
+    def add(self, item: str, scores: Floats, probabilities: Floats, ties: Ties) -> None:
+        """Adds an item to the copula, with loadings that reproduce its correlations with the earlier ones.
 
-        `probabilities` is [row, option]. `humans` has this item's crosstab with each earlier one, where enough humans
-        answered both.
+        `probabilities` is [row, option].
         """
         own = self._stream.standard_normal((len(self._sources), scores.shape[1]), np.float32)
         self._sources = np.hstack([self._sources, own])
         earlier = np.hstack([own[:, :0], *(other.values for other in self._items.values())])
         earlier_slopes = np.concatenate([[], *(other.slopes for other in self._items.values())])
-        targets, noise = self._targets(scores, humans)
+        targets, noise = self._targets(scores, ties)
         known = ~np.isnan(targets[0])
         angles = np.zeros(targets.shape)
         step = np.zeros(targets.shape)
@@ -169,14 +180,16 @@ class CopulaFit:
         slopes = np.linalg.norm(values.T @ latents / len(values), axis=1).clip(0.2)
         return values, slopes * np.sqrt(len(slopes) / max(len(slopes) - 1, 1))
 
-    def _targets(self, scores: Floats, humans: Mapping[str, Crosstab | None]) -> Floats:
-        """The humans' correlations and their errors, each [latent, earlier latent]. An unknown correlation is NaN."""
+    def _targets(self, scores: Floats, ties: Ties) -> Floats:
+        """The correlations and their errors, each [latent, earlier latent]. An unknown correlation is NaN."""
         parts = [np.zeros((2, scores.shape[1], 0))]
         for name, other in self._items.items():
             part = np.zeros((2, scores.shape[1], other.scores.shape[1]))
-            crosstab = humans[name]
+            crosstab = ties.get(name)
+            if isinstance(crosstab, Expected):
+                part[:, 0, 0] = crosstab
             # Two long lists of options have so many cells that chance correlations would crowd out the real ones.
-            if crosstab and (part[0].size == 1 or crosstab.beyond_chance()):
+            elif crosstab and (part[0].size == 1 or crosstab.beyond_chance()):
                 part[0] = crosstab.correlations(scores, other.scores)
                 part[1] = np.sqrt((1 - part[0] ** 2).clip(0) / crosstab.size)
             else:

@@ -8,6 +8,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.people.attributes import Attribute
+from manyfolk.stats.additive import main_effects
 from manyfolk.stats.anchoring import Rows
 from manyfolk.stats.contrasts import Contrasts
 from manyfolk.stats.logits import centred_logits
@@ -117,18 +118,11 @@ class Evidence:
         return Rows(self._terms.levels(table), heard, weights, zeros, zeros, zeros, zeros)
 
     def _additive(self, values: Floats, attributes: Sequence[Attribute], among: Flags | None = None) -> Floats:
-        """[level, contrast]: main effects on `values`, by light ridge regression on the sample. Unseen levels get 0."""
-        rows = self._sample.rows
-        weights = self._sample.weights / self._sample.weights.mean()
+        """[level, contrast]: main effects on `values`, fitted on the sample."""
+        rows, weights = self._sample.rows, self._sample.weights
         if among is not None:
             rows, weights = rows[among[rows]], weights[among[rows]]
-        levels = levels_of(self._people[rows], attributes).matrix()
-        weighted = levels.T.multiply(weights)
-        gram = (weighted @ levels).toarray()
-        # Shrinking by each level's size leaves an attribute's effects centred on the population.
-        penalty = 1e-3 * gram.diagonal() + 1e-6
-        penalty[0] = 1e-9
-        return np.linalg.solve(gram + np.diag(penalty), weighted @ values[rows]).astype(np.float32)
+        return main_effects(self._people[rows], attributes, values[rows], weights)
 
 
 def _matching_people(humans: pl.DataFrame, people: pl.DataFrame) -> Ints:

@@ -59,7 +59,7 @@ class FittedShares:
         weights, residuals = self.anchor.weights, self.anchor.residuals
         shares = weights / weights.sum()
         influences = shares[:, None] * (residuals - shares @ residuals)
-        powered = influences.T @ influences / max(1 - shares @ shares, 0.25)
+        powered = self.anchor.humans_share * influences.T @ influences / max(1 - shares @ shares, 0.25)
         overall = self._sampled.means(self.anchor.probabilities(self._neutral[self._sample.rows]))[0]
         # An option that nobody chose leaves no residuals, so half an answer is its least error.
         lacking = (0.5 / weights.sum() ** 2 - powered.diagonal()).clip(0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -16,13 +17,27 @@ REDRAWS = 40
 _BUCKETS = 256
 
 
-@dataclass(frozen=True)
+class Posterior(Protocol):
+    """The uncertainty in how people differ from each other, as a fit or a calibration has it."""
+
+    sources: tuple[Hashable, ...]
+    """The sources of error that the draws stand for."""
+
+    def changes(self, number: int, rows: Ints | slice) -> Floats:
+        """[row, option]: what one draw does to these people's probabilities."""
+
+
+@dataclass
 class PosteriorDraws:
     """An anchored fit, draws of its coefficients, and the people to whom they apply."""
 
     anchor: Anchor
     coefficients: Coefficients
     rows: Rows
+    sources: tuple[Hashable, ...] = ("humans", "design")
+
+    def changes(self, number: int, rows: Ints | slice) -> Floats:
+        return self.anchor.changes(self.rows[rows], self.coefficients[number])
 
 
 def tied_draws(anchor: Anchor, respondents: Ints, seed: int) -> Coefficients:
@@ -54,7 +69,7 @@ class Redraws:
         shares: Uncertain,
         groups: Subgroups,
         key: tuple[int, str],
-        posterior: PosteriorDraws | None = None,
+        posterior: Posterior | None = None,
         by_region: bool = False,
     ) -> None:
         """`key` is the seed and the measure. Arms use the same draws, so their common error cancels in an effect."""
@@ -70,7 +85,7 @@ class Redraws:
         drawn = np.array([self._sampled.means(self._drawn(number, sample.rows)) for number in range(REDRAWS)])
         moved = (drawn - self._sampled.means(usual))[:, places]
         errors = {source: parts[:, places] for source, parts in shares.errors.items() if source != "people"}
-        wanted = moved + _from_sources(errors, key, skipped=("humans", "design") if posterior else ())
+        wanted = moved + _from_sources(errors, key, skipped=posterior.sources if posterior else ())
         wanted -= wanted.mean(axis=0)
         wanted *= np.sqrt(Uncertain(moved[0], errors).variance / wanted.var(axis=0, ddof=1).clip(1e-18))
 
@@ -93,8 +108,7 @@ class Redraws:
         posterior = self._posterior
         if posterior is None:
             return usual
-        changes = posterior.anchor.changes(posterior.rows[rows], posterior.coefficients[number])
-        drawn = np.maximum(usual + changes, usual / 50)
+        drawn = np.maximum(usual + posterior.changes(number, rows), usual / 50)
         return drawn / drawn.sum(axis=1, keepdims=True)
 
 
@@ -105,7 +119,9 @@ def as_error(redrawn: Floats) -> Floats:
     return np.nan_to_num(centred) / np.sqrt((counts - 1).clip(1))
 
 
-def _from_sources(errors: dict[Hashable, Floats], key: tuple[int, str], skipped: tuple[str, ...]) -> Floats | float:
+def _from_sources(
+    errors: dict[Hashable, Floats], key: tuple[int, str], skipped: tuple[Hashable, ...]
+) -> Floats | float:
     found: Floats | float = 0.0
     for source, parts in errors.items():
         if source not in skipped:

@@ -62,6 +62,8 @@ class Regression:
     answers: Floats
     weights: Floats
     contrasts: Contrasts
+    intercepts: Floats | float = 0.0
+    """[contrast]: the prior mean of the intercept."""
 
     def search(self, terms: Terms, told: Sequence[Term], feature_priors: Sequence[NormalPrior]) -> Fit:
         """Starts from each attribute and message alone, and adds the interactions that the residuals call for."""
@@ -91,6 +93,7 @@ class Regression:
         data = FitData(columns, offsets, self.answers, self.weights, self.contrasts.basis)
 
         start = np.tile(np.append(np.zeros(columns.shared), means), (len(self.contrasts.spreads), 1))
+        start[:, 0] = self.intercepts
         free = np.append(np.ones(columns.shared, bool), learnt)
         prior = self._prior(terms, start[:, free], spreads[learnt])
         first = prior.mean.copy()

@@ -6,6 +6,9 @@ from manyfolk.core.arrays import Floats
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.uncertain import Uncertain
 
+UNCALIBRATED_WORTH = 6.0
+"""A model with no calibration errs as this many random humans would, and as much again along the options' order."""
+
 
 def with_response_error(anchored: Uncertain, raw: Uncertain, neutral: Uncertain) -> Uncertain:
     """Adds what wording, order and surrogates do to the model's response, where no humans have checked it."""
@@ -13,6 +16,16 @@ def with_response_error(anchored: Uncertain, raw: Uncertain, neutral: Uncertain)
     response = (raw - neutral).map(lambda shares: shares * slopes[0] / np.maximum(slopes[1], 0.02))
     errors = {source: parts for source, parts in response.errors.items() if source != "people"}
     return anchored + Uncertain(np.zeros_like(anchored.value), errors)
+
+
+def with_unknown_bias(raw: Uncertain) -> Uncertain:
+    """Adds the error that uncalibrated models make. It is the same in every arm, and so cancels in an effect."""
+    subgroups, options = raw.value.shape
+    # However sure such a model is, its shares are about as far off as an even split.
+    directions = (np.eye(options) - 1 / options) / np.sqrt(options * UNCALIBRATED_WORTH)
+    tilt = np.linspace(-1, 1, options)
+    parts = np.vstack([directions, tilt / np.linalg.norm(tilt) / np.sqrt(options * UNCALIBRATED_WORTH)])
+    return raw + Uncertain(np.zeros_like(raw.value), {"bias": np.repeat(parts[:, None], subgroups, axis=1)})
 
 
 def human_estimate(answers: Floats, groups: Subgroups, arm: str) -> Uncertain:

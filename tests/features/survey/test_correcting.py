@@ -1,129 +1,185 @@
-"""New questions, put to a toy model whose one error is to say Yes too readily."""
+"""Corrected estimates, from a calibration that was learnt on a toy model's past surveys."""
+
+import json
 
 import numpy as np
 import polars as pl
 import pytest
-from toy import BIAS, WAGE, one, toy_humans, toy_model, true_share
+from mock_server import MockServer
+from scipy.special import logit
+from toy import assert_same_tables, one
+from toy_calibration import past_survey, sides, toy_question, toy_reader, truth
 
 import manyfolk
-from manyfolk.predictors import correction
-from manyfolk.predictors.backends.prefill import WORDS
-from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
-from manyfolk.predictors.correction import Correction, MeanErrors, Trial, corrected, terms
+from manyfolk.core.errors import InputError
+from manyfolk.core.progress import Progress
+from manyfolk.evaluation.learn import learn
+from manyfolk.study.study import CheckedStudy
 
-WON, LOST = MeanErrors(corrected=0.08, raw=0.25, uniform=0.2), MeanErrors(corrected=0.22, raw=0.25, uniform=0.2)
-PEOPLE = {"from": "us-adults", "size": 3000, "describe": ["ideology", "party"]}
-REALLY_SHIPPED = correction.SHIPPED
+NEW = toy_question(1000, level=-8, gap=12)
+PEOPLE = {"from": "us-adults", "size": 3000, "describe": ["gender", "party"]}
 
 
-def trial(subgroups, saving=0.05):
-    return Trial(questions=20, overall=WON, subgroups=subgroups, least_saving=saving, worst=0.3, deviations=(0.1, 0.15))
+@pytest.fixture(scope="module")
+def calibration_file(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("past")
+    with MockServer(probabilities=toy_reader) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MANYFOLK_CACHE", str(folder))
+        past = past_survey(folder, "past", range(60), {"server": server.url, "name": "toy"})
+        learn([CheckedStudy.load(past)], Progress(), lambda cost: None).save(folder / "toy.safetensors")
+    return folder / "toy.safetensors"
 
 
 @pytest.fixture(autouse=True)
-def shipped(study, tmp_path, monkeypatch):
-    made_up = Correction(
-        model={"name": "toy"},
-        source="40 toy questions",
-        coefficients={"level": 1, "politics": 1, "rest": 1, "assent": -BIAS, "popular": 0.5},
-        trials={"yes or no": trial(WON), "2 options": trial(LOST)},
-    )
-    monkeypatch.setattr(correction, "SHIPPED", tmp_path)
-    (tmp_path / "toy.json").write_text(made_up.model_dump_json())
-    study["people"] = PEOPLE
+def calibrated(study, server, calibration_file):
+    server.probabilities = toy_reader
+    study |= {"correct": str(calibration_file), "questions": {"new": NEW}, "people": PEOPLE}
 
 
-def test_the_corrected_result_leads_and_raw_is_unchanged(run):
-    done, plain = run(), run(correct=False)
-    truth = true_share(done.table("people")).mean()
+def real_share(run, *conditions):
+    return truth(NEW["text"], sides(run.table("people").filter(True, *conditions))).mean()
+
+
+def width(row):
+    return row["high"] - row["low"]
+
+
+def test_it_leads_with_the_true_level_and_gaps_where_the_raw_model_is_far_off(run):
+    done = run(raw=True)
     found = one(done.estimates, method="corrected")
-    assert found["estimate"] == pytest.approx(truth, abs=0.01)
-    assert done.estimates.filter(pl.col("method") != "corrected").equals(plain.estimates)
-    assert one(plain.estimates, method="raw")["estimate"] > truth + 0.2
-    assert (done.table("answers")["answer"] == "Yes").mean() == pytest.approx(truth, abs=0.03)
-    assert done.table("probabilities").filter(option="Yes")["corrected"].mean() == pytest.approx(found["estimate"])
-
-    independents = one(done.estimates, method="corrected", subgroup="party=Independent")
-    assert found["high"] - found["low"] == pytest.approx(2 * 1.96 * 0.1, rel=0.1)
-    assert independents["high"] - independents["low"] > 0.48
-    assert not independents["extrapolated"]
-    assert one(done.validity, method="corrected")["claim"] == "unvalidated"
+    assert found["estimate"] == pytest.approx(real_share(done), abs=0.04)
+    assert one(done.estimates, method="raw")["estimate"] > real_share(done) + 0.12
+    for party in ("Democrat", "Republican"):
+        own = one(done.estimates, method="corrected", subgroup=f"party={party}")
+        assert own["estimate"] == pytest.approx(real_share(done, pl.col("party") == party), abs=0.07)
+    assert (done.table("answers")["answer"] == "Yes").mean() == pytest.approx(found["estimate"], abs=0.03)
+    # The real levels stray 0.4 in log odds, or about 7 points, from anything that the model can see.
+    assert 0.22 < width(found) < 0.45
+    assert 15 < one(done.validity, method="corrected")["humans_worth"] < 70
     for text in (repr(done), done.report.read_text()):
-        assert "40 toy questions" in text
-        assert "off by 8 points on average and 30 at worst" in text
+        assert "60 questions of 1 past survey" in text and "randomly chosen respondents" in text
 
 
-def test_it_leans_to_what_the_model_thinks_popular_and_counts_those_prompts(run, study, server):
-    def no_is_popular(prompt, options):
-        if any(words in prompt for words in ("most Americans", "the popular", "majority", "mainstream")):
-            return [0.1 if option == "Yes" else 0.9 for option in options]
-        return toy_model(prompt, options)
+def test_raw_runs_only_where_it_is_asked_for_and_is_the_same_as_ever(run, study):
+    questions = {"new": NEW, "other": toy_question(1001)}
+    plain, some, off = (run(questions=questions, **keys) for keys in ({}, {"raw": ["other"]}, {"correct": False}))
+    assert set(plain.estimates["method"]) == {"corrected"}
+    assert plain.table("prompts").height == 24 == manyfolk.Study(study | {"questions": questions}).estimate().prompts[0]
+    raw = some.estimates.filter(method="raw")
+    assert raw["estimate"].equals(off.estimates.filter(measure="other")["estimate"])
+    assert some.estimates.filter(method="corrected").equals(plain.estimates)
+    with pytest.raises(InputError, match=r"There is no 'nwe'.*new"):
+        run(raw="nwe")
 
-    server.probabilities = no_is_popular
+
+def test_an_uncalibrated_models_leading_interval_holds_the_truth_and_its_effects_stay_sharp(run):
+    keys = {"arms": ["control", "told"], "timeline": [{"tell": "It would cost jobs.", "arms": ["told"]}]}
+    done = run(correct=True, **keys)
+    found = one(done.estimates, method="raw", arm="control")
+    assert found["low"] < real_share(done) < found["estimate"] - 0.12
+    assert width(found) > 0.6
+    assert width(one(done.effects, method="raw")) < 0.02
+    assert "manyfolk check-model" in repr(done)
+
+
+def test_a_subgroup_or_a_state_gets_its_own_share(run):
+    republicans = run(people=PEOPLE | {"where": "party = 'Republican'"})
+    assert one(republicans.estimates, method="corrected")["estimate"] == pytest.approx(
+        real_share(republicans), abs=0.07
+    )
+    wyoming, maryland = (one(run(people=PEOPLE | {"state": own}).estimates)["estimate"] for own in ("WY", "MD"))
+    assert maryland - wyoming > 0.06
+
+
+def test_a_file_of_americans_is_placed_by_its_own_labels_and_others_get_wider_intervals(run, tmp_path):
+    table = pl.DataFrame({"pid7": ["Strong Democrat", "Lean Democrat", "Weak Republican"] * 50, "sex": ["F", "M"] * 75})
+    table.write_csv(tmp_path / "panel.csv")
+    people = {"from": str(tmp_path / "panel.csv")}
+    home, abroad = (run(people=people | keys, groups=["pid7"]) for keys in ({}, {"country": "Canada"}))
+    democrats = one(home.estimates, subgroup="pid7=Strong Democrat")["estimate"]
+    assert democrats == pytest.approx(truth(NEW["text"], 1), abs=0.08)
+    assert width(one(abroad.estimates)) > 1.4 * width(one(home.estimates))
+    assert "people.country" in repr(abroad) and "people.country" not in repr(home)
+
+
+def test_another_language_gets_a_wider_interval(run):
+    german = NEW | {"text": "Würden Sie diesem Vorschlag der Regierung eher zustimmen? L-8 G12"}
+    done = run(questions={"new": NEW, "german": german})
+    usual, wider = (one(done.estimates, measure=name) for name in ("new", "german"))
+    assert width(wider) > 1.4 * width(usual)
+    assert repr(done).count("language or subject is unlike") == 1
+
+
+def test_messages_and_factors_move_the_corrected_level_by_the_models_response(run):
+    told = run(arms=["control", "told"], timeline=[{"tell": "It would cost jobs.", "arms": ["told"]}])
+    by_person = told.table("probabilities").filter(option="Yes").pivot("arm", index="person", values="corrected")
+    assert np.median(logit(by_person["told"].to_numpy()) - logit(by_person["control"].to_numpy())) == pytest.approx(
+        -1, abs=0.05
+    )
+    plain = one(run().estimates)["estimate"]
+    assert one(told.estimates, method="corrected", arm="control")["estimate"] == pytest.approx(plain, abs=1e-4)
+    assert width(one(told.effects, method="corrected")) < 0.03
+
+    vignette = run(factors={"job": ["a cook", "a teacher"]}, questions={"new": NEW | {"text": NEW["text"] + " {job}"}})
+    assert one(vignette.estimates, method="corrected")["estimate"] == pytest.approx(plain, abs=0.06)
+    assert one(vignette.table("factors"), method="corrected", level="a teacher")["amce"] == pytest.approx(
+        0.15, abs=0.03
+    )
+
+
+def test_a_querys_gap_between_groups_carries_the_calibrations_error(run):
+    sql = (
+        "select arm, avg(corrected) filter (party = 'Democrat') - avg(corrected) filter (party = 'Republican') "
+        "as value from probabilities join people using (person) where option = 'Yes' group by arm"
+    )
+    found = run(measures={"gap": {"sql": sql}}).estimates.filter(measure="gap").row(0, named=True)
+    assert found["method"] == "corrected"
+    assert found["low"] < truth(NEW["text"], 1) - truth(NEW["text"], -1) < found["high"]
+    assert width(found) > 0.1
+
+
+def test_a_few_humans_go_further_and_many_overrule_a_wrong_prediction(run, study, tmp_path):
+    past = past_survey(tmp_path, "later", range(200, 212), study["model"], size=3000)
+    few = run(**past | {"humans": past["humans"] | {"anchor": 25}}).validity
+    errors = {method: few.filter(method=method)["subgroup_error"].mean() for method in ("anchored", "baseline")}
+    assert errors["anchored"] < 0.8 * errors["baseline"]
+    assert few.filter(method="anchored")["humans_worth"].median() > 15
+
+    wrong = {"q200": toy_question(200, level=25, gap=-past_gap(past))}
+    many = run(**past | {"questions": wrong, "humans": past["humans"] | {"answers": {"q200": "q200"}, "anchor": 1000}})
+    anchored, baseline = (many.estimates.filter(method=method)["estimate"] for method in ("anchored", "baseline"))
+    assert (anchored - baseline).abs().max() < 0.02
+
+
+def past_gap(past):
+    return int(past["questions"]["q200"]["text"].split("G")[-1].rstrip("?"))
+
+
+def test_a_worlds_topic_begins_from_the_calibration(town, server, run):
+    done = town(topics={"tax": NEW["text"].rstrip("?")}, people=PEOPLE | {"size": 200}, timeline=[{"live": "1 hour"}])
+    assert set(done.estimates.filter(measure="tax")["method"]) == {"corrected"}
+
+
+def test_voters_with_nothing_else_to_go_on_are_corrected_and_get_chances(run, study):
+    del study["questions"]
+    done = run(election={"office": "mayor", "candidates": {"Ann": "A Democrat.", "Bob": "A Republican."}})
+    assert set(done.table("winners")["method"]) == {"corrected"}
+    assert done.table("winners")["win_probability"][0] == pytest.approx(0.5, abs=0.05)
+    assert "No real voter informs this result" in done.report.read_text()
+
+
+def test_a_replay_needs_no_model(run, server, tmp_path):
     done = run()
-    expected = true_share(done.table("people"), 0.5 * (np.log(1 / 9) - BIAS)).mean()
-    assert one(done.estimates, method="corrected")["estimate"] == pytest.approx(expected, abs=0.01)
-    most, plain = (manyfolk.Study(study | {"correct": correct}).estimate().prompts[1] for correct in (True, False))
-    assert most - plain == done.table("prompts").height - run(correct=False).table("prompts").height == 16
+    server.probabilities = None
+    assert_same_tables(done, manyfolk.Study(done.report.parent).run(tmp_path / "replayed", progress=False))
 
 
-def test_a_win_that_could_be_chance_does_not_count():
-    assert trial(WON).won
-    assert not trial(WON, saving=-0.01).won
-
-
-def test_humans_score_it_unless_they_anchor(run, tmp_path):
-    humans = {"from": toy_humans(tmp_path / "humans.csv", 4000), "answers": {"wage": "q1"}}
-    cards = run(humans=humans | {"anchor": 0}).validity
-    assert one(cards, method="raw")["claim"] == "none"
-    assert one(cards, method="corrected")["mean_error"] < 0.03
-    assert one(cards, method="corrected")["n_anchoring"] == 0
-    assert "corrected" not in run(humans=humans | {"anchor": 100}).validity["method"]
-
-
-@pytest.mark.parametrize(
-    ("keys", "why"),
-    [
-        ({"correct": False}, "switches that off"),
-        ({"people": PEOPLE | {"state": "WY"}}, "US adults as a whole"),
-        ({"people": PEOPLE | {"margins": {"gender": {"Female": 90, "Male": 10}}}}, "US adults as a whole"),
-        ({"people": {"margins": {"party": {"Red": 50, "Blue": 50}}, "size": 100}}, "US adults as a whole"),
-        ({"people": PEOPLE | {"describe": ["party"]}}, "party and ideology"),
-        ({"arms": ["control", "told"], "timeline": [{"tell": "It would cost jobs.", "arms": ["told"]}]}, "messages"),
-        (
-            {"factors": {"job": ["a teacher", "a cook"]}, "questions": {"wage": WAGE | {"text": "For {job}?"}}},
-            "factors",
-        ),
-        ({"questions": {"wage": WAGE | {"type": "scale"}}}, "not tested on questions of this kind"),
-        ({"questions": {"wage": WAGE | {"options": ["Yes", "No", "Later"]}}}, "not tested on questions of this kind"),
-        ({"questions": {"wage": WAGE | {"options": ["Tea", "Coffee"]}}}, "did not win"),
-    ],
-)
-def test_it_is_used_only_where_it_has_won(run, keys, why):
-    done = run(**keys)
-    assert "corrected" not in done.estimates["method"]
-    assert why in repr(done)
-
-
-def test_another_model_is_left_alone(run, study):
-    done = run(model=study["model"] | {"name": "other"})
-    assert "corrected" not in done.estimates["method"]
-    assert "correction" not in repr(done)
-
-
-def test_politics_can_be_stretched_alone_and_no_answer_stays_missing():
-    people = pl.DataFrame({"party": ["Democrat"] * 2 + ["Republican"] * 3, "ideology": "Moderate", "weight": 1.0})
-    yes = 1 / (1 + np.exp(-np.array([1.5, 0.5, -0.5, -1.5, np.nan])))
-    known = terms(np.column_stack([yes, 1 - yes]), np.full((16, 2), 0.5), ["Yes", "No"], people)
-    found = corrected(known, {"politics": 2})
-    assert np.log(found[:4, 0] / found[:4, 1]) == pytest.approx([2, 2, -2, -2], abs=0.02)
-    assert np.isnan(found[4]).all()
-
-
-def test_the_shipped_fit_suits_the_default_models_prompts(monkeypatch):
-    """A change of template would switch the correction off in silence."""
-    monkeypatch.setattr(correction, "SHIPPED", REALLY_SHIPPED)
-    (fit,) = [found for found in correction.shipped_corrections() if found.model["name"] == DEFAULT_MODEL]
-    assert fit.model["template"] == repr(WORDS)
-    people = pl.DataFrame({"party": ["Democrat", "Republican"], "ideology": "Moderate", "weight": 1.0})
-    assert set(fit.coefficients) <= set(terms(np.eye(2), np.full((16, 2), 0.5), ["Tea", "Coffee"], people))
+def test_another_models_calibration_and_a_damaged_one_are_refused(run, study, calibration_file, tmp_path):
+    with pytest.raises(InputError, match=r"made for the model toy, not other.*manyfolk learn"):
+        run(model=study["model"] | {"name": "other"})
+    for name, contents in {"cut": calibration_file.read_bytes()[:500], "other": json.dumps({}).encode()}.items():
+        (tmp_path / name).write_bytes(contents)
+        with pytest.raises(InputError, match=f"{name} is damaged"):
+            run(correct=str(tmp_path / name))
+    with pytest.raises(InputError, match="missing"):
+        run(correct=str(tmp_path / "missing"))

@@ -9,7 +9,7 @@ from manyfolk.engine.cluster.pool import WorkerPool
 from manyfolk.engine.cluster.worker import Driver
 from manyfolk.predictors.backends.local.backend import LocalModel
 from manyfolk.predictors.backends.meter import Meter, Spend
-from manyfolk.predictors.backends.protocol import Choice, Prompt
+from manyfolk.predictors.backends.protocol import Choice, Passage, Prompt, Request
 
 BATCH = 256
 """The requests in one task. It does not depend on the GPUs, since a model's arithmetic varies with its batches."""
@@ -39,11 +39,14 @@ class ReplicatedModel:
     def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, Any]]:
         return self._ask("write", prompts, _batches(list(range(len(prompts)))), meter)
 
+    def read(self, passages: Sequence[Passage], meter: Meter) -> Iterator[dict[int, Any]]:
+        return self._ask("read", passages, _batches(list(range(len(passages)))), meter)
+
     def close(self) -> None:
         self._pool.close()
 
     def _ask(
-        self, verb: str, requests: Sequence[Choice | Prompt], batches: list[list[int]], meter: Meter
+        self, verb: str, requests: Sequence[Request], batches: list[list[int]], meter: Meter
     ) -> Iterator[dict[int, Any]]:
         answers: list[dict[int, Any]] = []
         tasks = [
@@ -76,7 +79,7 @@ class _BatchTask:
     def __init__(
         self,
         verb: str,
-        requests: dict[int, Choice | Prompt],
+        requests: dict[int, Request],
         meter: Meter,
         take: Callable[[dict[int, Any]], None],
         check_identity: Callable[[dict[str, str]], None],
@@ -135,7 +138,7 @@ class _RemoteMeter(Meter):
         self._driver.settle(reserved, actual)
 
 
-def _answer(verb: str, requests: dict[int, Choice | Prompt], inputs: _LoadedModel, driver: Driver) -> None:
+def _answer(verb: str, requests: dict[int, Request], inputs: _LoadedModel, driver: Driver) -> None:
     inputs.model = inputs.model or LocalModel(inputs.name)
     driver.check_identity(inputs.model.identity())
     places = list(requests)

@@ -20,6 +20,7 @@ from manyfolk.people.settings import PeopleSettings
 from manyfolk.predictors.backends.meter import Budget
 from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
 from manyfolk.predictors.backends.settings import ModelSettings
+from manyfolk.predictors.calibrated.setting import Correct
 from manyfolk.predictors.surrogate import SurrogateSettings
 from manyfolk.stats.card import Match
 
@@ -98,6 +99,8 @@ class StudySettings(Settings):
     """The most that the steps of any one arm may cost. It is play money: `budget` is what caps the model."""
     surrogate: Annotated[SurrogateSettings | None, BeforeValidator(_switched_off)] = SurrogateSettings()
     """What stands in for the model where prompts are many. `off` asks about everyone."""
+    correct: Correct = True
+    """The calibration behind `corrected` estimates: a file from `manyfolk learn`, the model's own, or none."""
     budget: Budget = Budget()
     """Hard caps on the model, over all attempts at one run."""
     match: Match = Match()

@@ -37,6 +37,7 @@ class Benchmark:
         self.defects = defects(self.panel.questions)
         self._voter_test = VoterTest(self.panel, assignments)
         self.study = self._voter_test.plan.study
+        self.calibration = self._voter_test.plan.calibration
         self._state_study = state_study(self.year, assignments)
 
     def run(self, progress: Progress) -> Results:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,20 +12,28 @@ from manyfolk.core.errors import InputError
 from manyfolk.evaluation.ppe.answers import Answers, read_answers
 from manyfolk.evaluation.ppe.profiles import DESCRIBED, read_profiles
 from manyfolk.evaluation.ppe.questions import PpeQuestion, read_questions
+from manyfolk.features.survey.correcting import CorrectedAnswers, correct
 from manyfolk.features.survey.feature import survey_plan
 from manyfolk.features.survey.humans.humans import FOLDS
 from manyfolk.features.survey.plan import SurveyPlan
-from manyfolk.features.survey.polling import poll
+from manyfolk.features.survey.polling import ModelAnswers, poll
 from manyfolk.people.files import read_table
 from manyfolk.predictors.gateway import TextGateway
-from manyfolk.predictors.prompted import PromptedPrediction
+from manyfolk.predictors.predictors import Predictors
 from manyfolk.study.study import CheckedStudy
 
-SETTABLE = ("model", "seed", "surrogate", "budget")
+SETTABLE = ("model", "correct", "raw", "seed", "surrogate", "budget")
 # One round: 100 people to fit, and 24 to audit. There are dozens of questions, and a small model takes a minute each.
 _PROMPTS = 124
 _FEWEST_ANSWERS = 2 * FOLDS
 """The answers that a question needs in order to be cross-fitted."""
+
+
+class Polled(NamedTuple):
+    """A model's answers to one question, by each method that the study has."""
+
+    raw: ModelAnswers | None = None
+    corrected: CorrectedAnswers | None = None
 
 
 @dataclass(frozen=True)
@@ -71,12 +80,16 @@ class Panel:
                 return survey_plan(study.settings)
 
 
-def poll_all(plan: SurveyPlan, model: TextGateway, people: pl.DataFrame) -> dict[str, PromptedPrediction]:
-    """The model's raw prediction for each question of a plan that has one arm, and one item in each question."""
-    study = plan.study
+def poll_all(plan: SurveyPlan, model: TextGateway, untold: Sequence[str] = ()) -> dict[str, Polled]:
+    """The model's answers to each question of a plan that has one arm, and one item in each question."""
+    study, schedule = plan.study, plan.script.schedule
     gateway = model.for_people(plan.population, study.seed, study.surrogate)
-    (arm,) = study.arms
-    return {
-        scheduled.name: poll(plan, gateway, scheduled, scheduled.items[0], {arm: people}).arms[arm]
-        for scheduled in plan.script.schedule
-    }
+    predictors = Predictors.of(gateway, plan.calibration, plan.engine_plan.country)
+    if predictors.calibrated:
+        predictors.calibrated.read_ahead(plan.neutral_question(own, own.items[0]) for own in schedule)
+    rows = dict.fromkeys(study.arms, plan.people.drop(untold, strict=False))
+    found = {}
+    for scheduled in schedule:
+        raw = poll(plan, gateway, scheduled, scheduled.items[0], rows)
+        found[scheduled.name] = Polled(raw, correct(plan, predictors, scheduled, scheduled.items[0], rows, raw, {}))
+    return found

@@ -16,6 +16,7 @@ from manyfolk.features.election.presidential import BATTLEGROUNDS, STATES
 from manyfolk.features.election.result_scores import share_errors
 from manyfolk.features.election.settings import DEMOCRATIC, REPUBLICAN, VOTE
 from manyfolk.predictors.backends.meter import Spend
+from manyfolk.predictors.methods import CORRECTED, RAW
 from manyfolk.study.study import CheckedStudy, example_files
 
 _KEPT = ("regions", "called", "share_error", "battlegrounds", "battlegrounds_called", "battleground_error")
@@ -37,12 +38,12 @@ def state_scores(election: CheckedStudy, spent: Spend, progress: Progress) -> pl
         run = run_study(study, Path(scratch), progress, lambda folder: None)
         rows = run.table("scores").select("method", *_KEPT, profiles=pl.lit(MATCHED)).to_dicts()
         votes = run.table("estimates", pl.col("measure") == VOTE)
-    if "raw" in votes["method"]:
-        rows.insert(0, {"method": "raw", "profiles": RANDOM, **_unmatched(votes)})
+    unaided = [method for method in (RAW, CORRECTED) if method in votes["method"]]
+    rows = [*({"method": method, "profiles": RANDOM, **_unmatched(votes, method)} for method in unaided), *rows]
     return pl.DataFrame(rows).select("method", "profiles", *_KEPT)
 
 
-def _unmatched(votes: pl.DataFrame) -> dict[str, Any]:
+def _unmatched(votes: pl.DataFrame, method: str) -> dict[str, Any]:
     """The scores with each state's voters drawn at random from the whole country, so that all get its result."""
 
     def two_party(method: str, subgroups: Sequence[str]) -> Floats:
@@ -50,7 +51,7 @@ def _unmatched(votes: pl.DataFrame) -> dict[str, Any]:
         return np.array([[shares[at, party]["estimate"] for party in (DEMOCRATIC, REPUBLICAN)] for at in subgroups])
 
     actual = two_party("human", [f"state={state}" for state in STATES])
-    everywhere = two_party("raw", ["all"])
+    everywhere = two_party(method, ["all"])
     errors = share_errors(everywhere, actual, (0, 1))
     called = actual.argmax(axis=1) == everywhere.argmax()
     close = np.isin(STATES, BATTLEGROUNDS)

@@ -11,19 +11,20 @@ from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import uniform
 from manyfolk.evaluation.ppe.lookup import commonest, lookup
 from manyfolk.evaluation.ppe.metrics import question_scores
-from manyfolk.evaluation.ppe.panel import Panel, poll_all
+from manyfolk.evaluation.ppe.panel import Panel, Polled, poll_all
 from manyfolk.evaluation.ppe.profiles import LOOKUP
 from manyfolk.evaluation.ppe.questions import PpeQuestion
 from manyfolk.features.survey.measurement import Measurement
-from manyfolk.features.survey.polling import ModelAnswers
 from manyfolk.people.attributes import Attribute
 from manyfolk.predictors.gateway import TextGateway
-from manyfolk.predictors.prompted import PromptedPrediction
+from manyfolk.predictors.methods import CORRECTED, RAW
 from manyfolk.stats.subgroups import Subgroups
 
 MATCHED, RANDOM = "matched", "random"
 ABLATIONS: Mapping[str, tuple[str, ...]] = {"no party": ("party", "leaning"), "no ideology": ("ideology",)}
 """For each ablation, the attributes that the model is not told."""
+_HIDDEN = {"no party": ("party", "leaning", "party7"), "no ideology": ("ideology", "ideo7")}
+"""For each ablation, every column from which a calibration could read those."""
 SUBGROUPS = ("party", "ideology", "race", "gender", "age_group", "education")
 _ABLATED_ONE_IN = 7
 
@@ -50,26 +51,31 @@ class VoterTest:
     def scores(self, model: TextGateway | None, progress: Progress) -> pl.DataFrame:
         """Runs the test, and gives a row of scores for each question, method and kind of profile."""
         plan = self.plan
-        raws = poll_all(plan, model, plan.people) if model else {}
+        answers = poll_all(plan, model) if model else {}
         shuffled = uniform(plan.people["person"].to_numpy(), plan.study.seed, "random profiles").argsort()
-        rows = [self._raw_row(code, MATCHED, raw) for code, raw in raws.items()]
-        rows += [self._row(code, "raw", RANDOM, raw.probabilities[shuffled]) for code, raw in raws.items()]
-        if model:
-            for profiles, ablation in self._ablations.items():
-                ablated_raws = poll_all(ablation, model, ablation.people)
-                rows += [self._raw_row(code, profiles, raw) for code, raw in ablated_raws.items()]
+        rows = [*self._unaided(answers, MATCHED), *self._unaided(answers, RANDOM, shuffled)]
+        for profiles, ablation in self._ablations.items() if model else ():
+            assert model
+            rows += self._unaided(poll_all(ablation, model, _HIDDEN[profiles]), profiles)
         with progress.bar("Cross-fitting", len(plan.script.schedule)) as advance:
             for scheduled in plan.script.schedule:
-                raw = raws.get(scheduled.name)
-                polled = ModelAnswers(raw, dict.fromkeys(plan.study.arms, raw), []) if raw else None
-                measurement = Measurement(plan, scheduled, scheduled.items[0], plan.people, polled)
+                polled = answers.get(scheduled.name, Polled())
+                measurement = Measurement(plan, scheduled, scheduled.items[0], plan.people, *polled)
                 rows += [self._row(scheduled.name, method, MATCHED, found) for method, found in _cross_fit(measurement)]
                 advance(1)
         return pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.Float64}).fill_nan(None)
 
-    def _raw_row(self, code: str, profiles: str, raw: PromptedPrediction) -> dict[str, Any]:
-        audit = next((audit.total_variation for _, audit in raw.audits), None)
-        return self._row(code, "raw", profiles, raw.probabilities) | {"surrogate_error": audit}
+    def _unaided(
+        self, answers: Mapping[str, Polled], profiles: str, order: Ints | slice = slice(None)
+    ) -> Iterator[dict[str, Any]]:
+        """The scores of the methods that no respondent informs. Each person gets the answers of the row in `order`."""
+        for code, (raw, corrected) in answers.items():
+            if raw:
+                (own,) = raw.arms.values()
+                audit = own.audit.total_variation if own.audit and profiles != RANDOM else None
+                yield self._row(code, RAW, profiles, own.probabilities[order]) | {"surrogate_error": audit}
+            if corrected:
+                yield self._row(code, CORRECTED, profiles, corrected.neutral[order])
 
     def _row(self, code: str, method: str, profiles: str, probabilities: Floats) -> dict[str, Any]:
         """One row of scores. As in the paper, respondents who gave no answer are not scored."""
@@ -91,7 +97,7 @@ def _cross_fit(measurement: Measurement) -> Iterator[tuple[str, Floats]]:
 
     _, splits = humans.split(None, measurement.plan.study.seed)
     by_fold = {}
-    if measurement.polled:
+    if measurement.polled or measurement.corrected:
         by_fold["anchored"] = [fitted(*split, model=True) for split in splits]
     by_fold["baseline"] = [fitted(*split, model=False) for split in splits]
     by_fold["lookup"] = [lookup(party, ideology, humans.answers, *split) for split in splits]

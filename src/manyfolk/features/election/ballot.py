@@ -74,7 +74,7 @@ class Ballot:
 
     def question(self, measure: str, situation: Situation | None = None) -> Question:
         options = self.names if measure == VOTE else TURNOUT_OPTIONS
-        return Question(self._wordings(BALLOT_WORDS[measure]), options, situation or Situation())
+        return Question(self._wordings(BALLOT_WORDS[measure]), options, situation or Situation(), measure == VOTE)
 
     def memory_probe(self) -> list[Choice]:
         """The prompts that ask the model who won, to test whether it remembers the election."""

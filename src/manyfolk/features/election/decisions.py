@@ -11,11 +11,13 @@ from manyfolk.core.arrays import Floats
 from manyfolk.features.election.plan import ElectionPlan
 from manyfolk.features.election.presidential import leanings
 from manyfolk.features.survey.answers import Predicted, SurveyAnswers
+from manyfolk.features.survey.correcting import correct
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.polling import poll
 from manyfolk.features.survey.script import ScheduledQuestion
 from manyfolk.features.survey.tabulation import estimates_and_effects
-from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.predictors import Predictors
+from manyfolk.predictors.protocol import Predictor
 from manyfolk.stats.logits import centred_logits
 from manyfolk.stats.redraws import Redraws
 from manyfolk.stats.uncertain import Uncertain
@@ -37,12 +39,13 @@ class Leanings:
 class BallotDecision:
     """One of a voter's two decisions: whether to vote, or for whom."""
 
-    def __init__(self, plan: ElectionPlan, gateway: Gateway | None, scheduled: ScheduledQuestion) -> None:
-        self._plan, self._gateway, self._inputs = plan, gateway, plan.inputs
+    def __init__(self, plan: ElectionPlan, predictors: Predictors | None, scheduled: ScheduledQuestion) -> None:
+        self._plan, self._predictors, self._inputs = plan, predictors, plan.inputs
         self.scheduled = scheduled
         (self.item,) = scheduled.items
         rows = dict.fromkeys(plan.study.arms, plan.people)
-        self.polled = poll(plan.survey, gateway, scheduled, self.item, rows) if gateway else None
+        self.polled = poll(plan.survey, predictors.raw, scheduled, self.item, rows) if predictors else None
+        self.corrected = correct(plan.survey, predictors, scheduled, self.item, rows, self.polled, {})
         self.anchoring = 0
         """How many of the study's humans were fitted."""
 
@@ -51,24 +54,28 @@ class BallotDecision:
         if self.item.measure in self._inputs.surveyed:
             return self._from_humans(model)
         arms, people, usual = self._plan.study.arms, self._plan.population.table, self._inputs.usual
-        if not (model and self.polled and self.polled.neutral and self._gateway):
+        if not (model and self._predictors):
             return Leanings(dict.fromkeys(arms, self._shipped_leanings[0]), self._shipped_leanings[1])
-        neutral = self.polled.neutral
-        own = centred_logits(neutral.probabilities)
+        neutral, in_arms = self.by_model()
+        own = centred_logits(neutral)
         if self._inputs.settings.college:
             logits, electorate_logits = self._shipped_leanings
         elif usual is None:
             logits = electorate_logits = own
         else:
-            nothing = np.zeros(len(self._plan.survey.script.tells), dtype=bool)
-            question = self._plan.survey.script.question(self.scheduled, self.item, nothing)
-            chosen = self._gateway.predict(usual.select(people.columns), question, self.item.measure)
-            logits, electorate_logits = own, centred_logits(chosen.by_variant.mean(axis=1))
-        in_arms = {
-            arm: logits if raw is neutral else logits + centred_logits(raw.probabilities) - own
-            for arm, raw in self.polled.arms.items()
-        }
-        return Leanings(in_arms, electorate_logits)
+            question = self._plan.survey.neutral_question(self.scheduled, self.item)
+            predictor: Predictor = self._predictors.calibrated or self._predictors.raw
+            chosen = predictor.predict(usual.select(people.columns), question, self.item.measure)
+            logits, electorate_logits = own, centred_logits(chosen.probabilities)
+        moved = {arm: logits if its is neutral else logits + centred_logits(its) - own for arm, its in in_arms.items()}
+        return Leanings(moved, electorate_logits)
+
+    def by_model(self) -> tuple[Floats, dict[str, Floats]]:
+        """The model's probabilities, corrected if it has a calibration, in the neutral situation and in each arm."""
+        if self.corrected:
+            return self.corrected.neutral, self.corrected.arms
+        assert self.polled and self.polled.neutral
+        return self.polled.neutral.probabilities, {arm: raw.probabilities for arm, raw in self.polled.arms.items()}
 
     @cached_property
     def _shipped_leanings(self) -> tuple[Floats, Floats]:
@@ -85,7 +92,8 @@ class BallotDecision:
 
     @cached_property
     def _measurement(self) -> Measurement:
-        return Measurement(self._plan.survey, self.scheduled, self.item, self._plan.people, self.polled)
+        survey, people = self._plan.survey, self._plan.people
+        return Measurement(survey, self.scheduled, self.item, people, self.polled, self.corrected)
 
     def _from_humans(self, model: bool) -> Leanings:
         study, measurement = self._plan.study, self._measurement

@@ -17,12 +17,13 @@ from manyfolk.features.election.scoring import Scoring
 from manyfolk.features.election.settings import TURNOUT, VOTE
 from manyfolk.features.election.swing import model_swing, swing_prompts
 from manyfolk.features.election.tally import tally
-from manyfolk.features.election.voters import calibrated_voters, raw_voters
+from manyfolk.features.election.voters import calibrated_voters, corrected_voters, raw_voters
 from manyfolk.predictors.backends.protocol import Choice
-from manyfolk.predictors.gateway import Gateway
-from manyfolk.predictors.methods import ANCHORED, BASELINE, HUMAN, RAW
+from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RAW, leading_method
+from manyfolk.predictors.predictors import Predictors
 from manyfolk.predictors.prompted import Sensitivity
 from manyfolk.stats.redraws import Redraws
+from manyfolk.stats.shares import with_unknown_bias
 from manyfolk.stats.uncertain import Uncertain
 from manyfolk.store.tables import TableWriter
 
@@ -38,17 +39,21 @@ def further_prompts(inputs: ElectionInputs, seed: int) -> Iterator[Choice]:
 class Election:
     """One election. Making it asks the model and sets the level of each method, and `record` counts the votes."""
 
-    def __init__(self, plan: ElectionPlan, gateway: Gateway | None) -> None:
+    def __init__(self, plan: ElectionPlan, predictors: Predictors | None) -> None:
         self._plan, self._inputs = plan, plan.inputs
         inputs, schedule = plan.inputs, plan.survey.script.schedule
-        self._decisions = [BallotDecision(plan, gateway, scheduled) for scheduled in schedule if scheduled.delegated]
+        gateway = predictors.raw if predictors else None
+        self._decisions = [BallotDecision(plan, predictors, scheduled) for scheduled in schedule if scheduled.delegated]
         turnout, vote = self._decisions
         self._swing = model_swing(inputs, gateway, plan.study.seed) if gateway and inputs.settings.college else None
         self._forecaster = Forecaster(plan, self._swing)
 
-        self._methods = {measure: inputs.methods(measure, gateway is not None) for measure in (TURNOUT, VOTE)}
+        unaided = [method for method, answers in ((RAW, vote.polled), (CORRECTED, vote.corrected)) if answers]
+        self._methods = {measure: inputs.methods(measure, unaided) for measure in (TURNOUT, VOTE)}
         wanted = {*self._methods[TURNOUT], *self._methods[VOTE]}
         self._voters = {RAW: raw_voters(plan, turnout, vote)} if RAW in wanted else {}
+        if CORRECTED in wanted:
+            self._voters[CORRECTED] = corrected_voters(plan, turnout, vote)
         if ANCHORED in wanted:
             self._voters[ANCHORED] = calibrated_voters(plan, turnout, vote, True, self._swing)
         if BASELINE in wanted:
@@ -109,8 +114,11 @@ class Election:
             voters = self._voters[method]
             if method == RAW:
                 raws = {arm: forecaster.raw(decision, voters, arm) for arm in arms}
-                shares[method] = {arm: raws[arm][0] for arm in arms}
+                leads = leading_method(self._methods[decision.item.measure]) == RAW
+                shares[method] = {arm: with_unknown_bias(own) if leads else own for arm, (own, _) in raws.items()}
                 sensitivity = raws[arms[0]][1]
+            elif method == CORRECTED:
+                shares[method] = {arm: forecaster.corrected(decision, voters, arm) for arm in arms}
             else:
                 shares[method] = {arm: forecaster.calibrated(decision, voters, arm, method == ANCHORED) for arm in arms}
             recorder.record_estimates(decision, subgroups, method, shares[method])
@@ -118,7 +126,7 @@ class Election:
 
     def _count(self, shares: dict[str, dict[str, Uncertain]], tables: TableWriter) -> None:
         for method, by_arm in shares.items():
-            # Nothing sizes the errors of a forecast that no real voter informs, so it gets no chances.
+            # Nothing has measured the raw model's errors on this kind of question, so it gets no chances.
             seed = self._plan.study.seed if method != RAW else None
             for arm, found in by_arm.items():
                 for table, frame in tally(self._inputs, self._forecaster.in_contests(found), seed):

@@ -90,6 +90,6 @@ class ElectionFeature(Feature[ElectionStudy]):
         return election_routes(runs)
 
     def _hold(self, run: RunContext, recorder: BallotRecorder) -> None:
-        election = Election(self._plan, run.gateway)
+        election = Election(self._plan, run.predictors)
         election.record(recorder)
         run.folder.update(election=election.about())

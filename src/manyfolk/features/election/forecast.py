@@ -49,6 +49,13 @@ class Forecaster:
         shares, sensitivity = decision.polled.arms[arm].shares_and_sensitivity(groups, self._plan.study.seed)
         return replace(shares, value=groups.means(voters.probabilities[decision.item.measure][arm])), sensitivity
 
+    def corrected(self, decision: BallotDecision, voters: VoterProbabilities, arm: str) -> Uncertain:
+        """The calibrated model's shares by subgroup."""
+        assert decision.corrected
+        groups = self._counted(decision, voters, arm)
+        shares = decision.corrected.shares(arm, groups, self._plan.study.seed)
+        return replace(shares, value=groups.means(voters.probabilities[decision.item.measure][arm]))
+
     def calibrated(self, decision: BallotDecision, voters: VoterProbabilities, arm: str, model: bool) -> Uncertain:
         """The anchored shares by subgroup or, without `model`, the baseline's."""
         measure = decision.item.measure

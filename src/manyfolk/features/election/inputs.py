@@ -22,7 +22,7 @@ from manyfolk.people.crosstabs import SHIPPED
 from manyfolk.people.population import Population
 from manyfolk.people.states import STATE_NAMES, state_code, state_codes
 from manyfolk.people.us_summaries import SURVEY_YEAR
-from manyfolk.predictors.methods import ANCHORED, BASELINE, RAW
+from manyfolk.predictors.methods import ANCHORED, BASELINE
 
 _FOR_A_SUBGROUP = (
     "Remove `people.where`, and list its column in `groups`. If it picks all who can vote in this race, set "
@@ -102,12 +102,15 @@ class ElectionInputs:
         """Whether anything from real voters sets the level of the vote."""
         return self._has_targets or VOTE in self.surveyed
 
-    def methods(self, measure: str, model: bool) -> list[str]:
-        """The methods that can estimate a measure. With nothing to set its level, a baseline would be coin flips."""
+    def methods(self, measure: str, unaided: Collection[str]) -> list[str]:
+        """The methods that can estimate a measure, given those by which a model can do so `unaided`.
+
+        With nothing to set its level, a baseline would be coin flips.
+        """
         known = self.informed if measure == VOTE else self._turnout_is_known
         offered = {
-            RAW: model,
-            ANCHORED: model and (known or self.informed),
+            **dict.fromkeys(unaided, True),
+            ANCHORED: bool(unaided) and (known or self.informed),
             BASELINE: known and not self._needs_model,
         }
         return [method for method, possible in offered.items() if possible]

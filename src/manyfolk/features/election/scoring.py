@@ -14,7 +14,7 @@ from manyfolk.features.election.presidential import BATTLEGROUNDS, DISTRICTS
 from manyfolk.features.election.result_scores import exact_scores, saving, share_errors
 from manyfolk.features.election.returns import EVERYWHERE, Returns
 from manyfolk.features.election.settings import VOTE
-from manyfolk.predictors.methods import BASELINE, HUMAN, RAW
+from manyfolk.predictors.methods import BASELINE, HUMAN, METHODS, RAW
 from manyfolk.predictors.prompted import Sensitivity
 from manyfolk.stats.assessed import Assessed, score_columns
 from manyfolk.stats.card import judge, unvalidated
@@ -56,7 +56,7 @@ class Scoring:
             elif actual:
                 verdict = judge(assessed[method].scores, item, self._study.match)
             card = {"method": method, "arm": self._study.arms[0], "needs": item.needs, **asdict(verdict)}
-            card["n_anchoring"] = 0 if method == RAW else decision.anchoring
+            card["n_anchoring"] = decision.anchoring if METHODS[method].uses_humans else 0
             if actual:
                 card |= score_columns(assessed[method], None if method == BASELINE else assessed.get(BASELINE))
             if method == RAW and raw:

@@ -27,6 +27,11 @@ class ElectionStudy(SurveyStudy):
     def election_steps(self) -> tuple[ElectionStep, ...]:
         return self.steps_with(ElectionStep)
 
+    def wants_raw(self, question: str) -> bool:
+        """Raw votes count by raw turnout, so the two go together."""
+        together = (TURNOUT, VOTE) if self.election and question in (TURNOUT, VOTE) else (question,)
+        return any(map(super().wants_raw, together))
+
     def built_in_questions(self) -> dict[str, QuestionSettings]:
         return super().built_in_questions() | (_questions(self.election) if self.election else {})
 

@@ -35,6 +35,12 @@ def raw_voters(plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision
     )
 
 
+def corrected_voters(plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision) -> VoterProbabilities:
+    """The calibrated model's probabilities, which no poll or past result informs, after any turnout steps."""
+    voting = {arm: shifted(plan, arm, own) for arm, own in turnout.by_model()[1].items()}
+    return VoterProbabilities({TURNOUT: voting, VOTE: vote.by_model()[1]}, {}, {})
+
+
 def calibrated_voters(
     plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision, model: bool, swing: Swing | None
 ) -> VoterProbabilities:

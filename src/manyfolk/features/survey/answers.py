@@ -13,6 +13,7 @@ from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.tables import ANSWERS, PROBABILITIES
 from manyfolk.features.survey.traits import Traits
+from manyfolk.predictors.calibrated.relatedness import Meaning
 from manyfolk.predictors.methods import leading_method
 from manyfolk.stats.copula import Copula, draws_from
 from manyfolk.stats.items import Item
@@ -43,6 +44,8 @@ class Predicted:
     """The probabilities [row, option], by method and arm."""
     redraws: Callable[[str, str], Redraws]
     """A function from a method and an arm to the redraws that express that estimate's uncertainty."""
+    meaning: Meaning | None = None
+    """What predicts the answers' correlation with those to other items, where no humans show it."""
 
     @property
     def method(self) -> str:
@@ -71,7 +74,7 @@ class SurveyAnswers:
             return
         leading = predicted.probabilities[predicted.method]
         first = leading[self._plan.study.arms[0]][: len(self._people)]
-        self._scores[item.measure, scheduled.time] = self.traits.learn(scheduled, item, first)
+        self._scores[item.measure, scheduled.time] = self.traits.learn(scheduled, item, first, predicted.meaning)
         self.methods[item.measure, scheduled.time] = predicted.method
         for table, frame in self._answers(scheduled, item, leading, self.drawn_answers):
             self._tables.add(table, frame)

@@ -112,5 +112,5 @@ def trust_columns(
     if assessed and baseline and assessed.residual_variance and baseline.residual_variance:
         # How many more humans the baseline would need to get an equally narrow prediction-powered interval.
         ratio = baseline.residual_variance / assessed.residual_variance
-        columns["humans_worth"] = max(0.0, len(anchor.weights) * (ratio - 1))
+        columns["humans_worth"] = anchor.prior_worth + max(0.0, len(anchor.weights) * (ratio - 1))
     return columns

@@ -4,12 +4,10 @@ import numpy as np
 
 from manyfolk.core.randomness import generator
 from manyfolk.engine.feature import ExpectedPrompts
-from manyfolk.features.survey.correcting import obstacle
 from manyfolk.features.survey.free_text import writers
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import DrawnAnswers
-from manyfolk.predictors.backends.settings import model_name
-from manyfolk.predictors.correction import probes, shipped_corrections
+from manyfolk.predictors.calibrated.predictor import as_asked
 from manyfolk.predictors.planner import PromptPlanner
 
 
@@ -20,8 +18,6 @@ def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
     """
     study = plan.study
     size = (study.replicates, plan.people.height)
-    # The rest of a model's identity is not known until it connects.
-    corrections = [found for found in shipped_corrections() if found.model["name"] == model_name(study.model)]
     drawn: DrawnAnswers = {}
     for scheduled in plan.script.schedule:
         for name, levels in scheduled.states.items():
@@ -32,8 +28,9 @@ def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
                 rows = plan.rows(scheduled, request.arm or study.arms[0], drawn)[request.rows]
                 for number, choices in enumerate(planner.prompts_by_round(rows, request.question)):
                     yield from ((choice, number == 0) for choice in choices)
-            if any(not obstacle(found, study, plan.population.describe, scheduled) for found in corrections):
-                yield from ((probe, False) for probe in probes(item.wordings[0], item.options))
+            if plan.calibration:
+                asked = as_asked(plan.neutral_question(scheduled, item))
+                yield from ((request, True) for request in plan.calibration.requests(asked))
             answers = generator("estimate", item.measure).integers(len(item.options), size=size)
             drawn |= {(arm, item.measure, scheduled.time): answers.astype(np.int8) for arm in study.arms}
         if scheduled.question.type == "text":

@@ -43,6 +43,9 @@ class Fieldwork:
         """Asks the questions that give topics their first attitudes. No other answer changes a world."""
         plan, run = self._plan, self._run
         run.folder.update(humans=plan.humans and plan.humans.name)
+        if run.predictors and run.predictors.calibrated:
+            asked = ((scheduled, item) for scheduled in plan.script.schedule for item in scheduled.items)
+            run.predictors.calibrated.read_ahead(plan.neutral_question(*own) for own in asked)
         for scheduled in plan.script.schedule:
             if scheduled.opening:
                 self._ask(scheduled)
@@ -83,7 +86,7 @@ class Fieldwork:
                 delegate(run, self._answers)
             return
         for item in scheduled.items:
-            survey = ItemSurvey(plan, run.gateway, scheduled, item, self._drawn, run.progress)
+            survey = ItemSurvey(plan, run.predictors, scheduled, item, self._drawn, run.progress)
             survey.record(self._answers, run.tables)
             self._cards += survey.cards()
             for scale in self._scales.values():

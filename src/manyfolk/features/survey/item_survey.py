@@ -1,6 +1,7 @@
 """Asks one closed item in every arm, and records everything that follows from it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,22 +11,25 @@ from manyfolk.core.progress import Progress
 from manyfolk.features.survey.answers import Predicted, SurveyAnswers
 from manyfolk.features.survey.assessment import Assessment, trust_columns
 from manyfolk.features.survey.cards import Card
-from manyfolk.features.survey.correcting import further_predictors
+from manyfolk.features.survey.correcting import correct
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import poll
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.tabulation import sample_sizes, tabulate
 from manyfolk.minds.wording import Wording
-from manyfolk.predictors.gateway import Gateway
-from manyfolk.predictors.methods import ANCHORED, BASELINE, HUMAN, RAW, leading_method, method_of
+from manyfolk.predictors.calibrated.predictor import GapDraws
+from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RAW, leading_method, method_of
+from manyfolk.predictors.predictors import Predictors
 from manyfolk.predictors.prompted import Sensitivity
 from manyfolk.stats.anchoring import Anchor
 from manyfolk.stats.assessed import Assessed, score_columns
 from manyfolk.stats.card import unvalidated
 from manyfolk.stats.items import Item
-from manyfolk.stats.redraws import PosteriorDraws, Redraws, tied_draws
+from manyfolk.stats.prior import humans_worth
+from manyfolk.stats.redraws import Posterior, PosteriorDraws, Redraws, tied_draws
 from manyfolk.stats.replicates import WORDINGS
+from manyfolk.stats.shares import with_unknown_bias
 from manyfolk.store.tables import TableWriter
 
 
@@ -35,7 +39,7 @@ class ItemSurvey:
     def __init__(
         self,
         plan: SurveyPlan,
-        gateway: Gateway | None,
+        predictors: Predictors | None,
         scheduled: ScheduledQuestion,
         item: Item,
         drawn_answers: DrawnAnswers,
@@ -44,8 +48,10 @@ class ItemSurvey:
         self._plan, self.scheduled, self.item = plan, scheduled, item
         study, arms = plan.study, plan.study.arms
         rows = {arm: plan.rows(scheduled, arm, drawn_answers) for arm in arms}
-        self._polled = poll(plan, gateway, scheduled, item, rows) if gateway else None
-        self._measurement = measurement = Measurement(plan, scheduled, item, rows[arms[0]], self._polled)
+        self._polled = poll(plan, predictors.raw, scheduled, item, rows) if predictors else None
+        self._corrected = correct(plan, predictors, scheduled, item, rows, self._polled, drawn_answers)
+        measurement = Measurement(plan, scheduled, item, rows[arms[0]], self._polled, self._corrected)
+        self._measurement = measurement
         anchoring = study.humans.anchor if study.humans else None
         self._fitting, splits = measurement.humans.split(anchoring, study.seed)
         self._assessment = Assessment(measurement, splits)
@@ -58,10 +64,9 @@ class ItemSurvey:
         self._assessed: dict[str, Assessed] = {}
         self._sensitivity: dict[str, Sensitivity] = {}
         self._redraws: dict[tuple[str, str], Redraws] = {}
-        if gateway:
-            self._ask_the_model(gateway)
+        self._estimate_without_humans()
         if len(self._fitting):
-            models = (True, False) if gateway else (False,)
+            models = (True, False) if predictors else (False,)
             steps = len(models) * (1 + len(arms) + self._assessment.folds)
             with progress.bar(f"Fitting {item.measure}", steps, kept=False) as advance:
                 for model in models:
@@ -95,15 +100,15 @@ class ItemSurvey:
         """The redraws that express the uncertainty of one method's probabilities in one arm."""
         if (method, arm) not in self._redraws:
             measurement, seed = self._measurement, self._plan.study.seed
-            posterior = None
+            key, probabilities = (seed, self.item.measure), self.probabilities(arm, method)
+            posterior: Posterior | None = None
+            if method == CORRECTED and self._corrected:
+                posterior = GapDraws(self._corrected.plain, probabilities, key)
             if anchor := self._anchors.get(method):
                 respondents = measurement.humans.table["person"].to_numpy()[self._fitting]
                 posterior = PosteriorDraws(anchor, tied_draws(anchor, respondents, seed), measurement.arm_rows[arm])
             shares = self._estimates[method][arm].shares
-            key = (seed, self.item.measure)
-            self._redraws[method, arm] = Redraws(
-                self.probabilities(arm, method), shares, measurement.groups, key, posterior
-            )
+            self._redraws[method, arm] = Redraws(probabilities, shares, measurement.groups, key, posterior)
         return self._redraws[method, arm]
 
     def record(self, answers: SurveyAnswers, tables: TableWriter) -> None:
@@ -123,10 +128,11 @@ class ItemSurvey:
         audits = self._polled.audit_rows() if self._polled else []
         tables.add_rows("audits", [labels | audit for audit in audits])
         probabilities = {method: {arm: self.probabilities(arm, method) for arm in arms} for method in self._estimates}
-        answers.record(Predicted(self.scheduled, self.item, probabilities, self.redraws))
+        meaning = self._corrected.plain.meaning if self._corrected else None
+        answers.record(Predicted(self.scheduled, self.item, probabilities, self.redraws, meaning))
 
     def cards(self) -> list[Card]:
-        assessment, time = self._assessment, self.scheduled.time
+        measurement, assessment, time = self._measurement, self._assessment, self.scheduled.time
         cards = []
         if not self._estimates:
             verdict = unvalidated("there is no model to ask, and there are no human answers to fit")
@@ -142,20 +148,26 @@ class ItemSurvey:
             if method == RAW:
                 sensitivity = self._sensitivity[assessment.arm]
                 columns |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
+            if method == CORRECTED and self._corrected:
+                plain = self._corrected.plain
+                columns["humans_worth"] = humans_worth(plain.shares(measurement.groups, self._plan.study.seed))
+                columns["novelty"] = plain.novelty
             if method == ANCHORED:
-                scale = self._measurement.evidence.score_scale
+                scale = measurement.evidence.score_scale
                 columns |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
             cards.append(Card(self.item, time, method, assessment.verdict(found), columns))
         return cards
 
-    def _ask_the_model(self, gateway: Gateway) -> None:
-        plan, measurement = self._plan, self._measurement
-        self._estimates[RAW] = {}
-        for arm in plan.study.arms:
-            self._estimates[RAW][arm], self._sensitivity[arm] = measurement.raw(arm)
-        if not len(self._fitting):
-            for predictor in further_predictors(plan, gateway, self.scheduled):
-                self._estimates[predictor.method] = dict.fromkeys(plan.study.arms, measurement.predicted(predictor))
+    def _estimate_without_humans(self) -> None:
+        measurement, arms = self._measurement, self._plan.study.arms
+        if self._polled:
+            self._estimates[RAW] = {}
+            for arm in arms:
+                raw, self._sensitivity[arm] = measurement.raw(arm)
+                leads = not (self._corrected or len(self._fitting))
+                self._estimates[RAW][arm] = replace(raw, shares=with_unknown_bias(raw.shares)) if leads else raw
+        if self._corrected:
+            self._estimates[CORRECTED] = {arm: measurement.predicted(arm) for arm in arms}
         if self._assessment.possible:
             for method in self._estimates:
                 self._assessed[method] = self._assessment.raw(self.probabilities(self._assessment.arm, method))

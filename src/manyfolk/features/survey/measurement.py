@@ -7,19 +7,22 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.engine.plan import MOST_GROUP_LEVELS
+from manyfolk.features.survey.correcting import CorrectedAnswers
 from manyfolk.features.survey.humans.humans import Humans
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import ModelAnswers
 from manyfolk.features.survey.script import ScheduledQuestion, answer_column
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.vocabulary import LEVELS, attribute_named
+from manyfolk.predictors.calibrated.axes import columns_for
 from manyfolk.predictors.prompted import Sensitivity
-from manyfolk.predictors.protocol import Predictor
 from manyfolk.stats.anchoring import Anchor
 from manyfolk.stats.contrasts import Contrasts
 from manyfolk.stats.evidence import Evidence
 from manyfolk.stats.fitted import FittedShares
 from manyfolk.stats.items import Item
+from manyfolk.stats.logits import centred_logits
+from manyfolk.stats.prior import PriorShares, humans_worth
 from manyfolk.stats.shares import human_estimate, with_response_error
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.terms import Terms
@@ -53,8 +56,9 @@ class Measurement:
         item: Item,
         rows: pl.DataFrame,
         polled: ModelAnswers | None,
+        corrected: CorrectedAnswers | None,
     ) -> None:
-        self.plan, self.scheduled, self.item, self.polled = plan, scheduled, item, polled
+        self.plan, self.scheduled, self.item, self.polled, self.corrected = plan, scheduled, item, polled, corrected
         self._seed, self._rows = plan.study.seed, rows
         self.factors = [Attribute(name, levels) for name, levels in scheduled.factors.items()]
         self.groups = Subgroups([*plan.groups, *self.factors], rows)
@@ -64,21 +68,12 @@ class Measurement:
         self._contrasts = Contrasts.of(len(item.options), ordered=item.values is not None)
         self._terms = Terms([*shared, *self.factors], rows, self.groups.weights, len(plan.script.tells))
         self.evidence = Evidence(rows, self.sample, self.humans.table, self._terms, self._contrasts)
-        self._neutral = polled.neutral if polled and len(self.humans) else None
-        if self._neutral:
-            described = [Attribute.banded(rows[name]) for name in plan.population.describe if scheduled.columns]
-            self.evidence.add_model(
-                self._neutral.probabilities,
-                plan.population.describe,
-                [attribute for attribute in described if attribute.missing <= MOST_GROUP_LEVELS],
-                [Attribute(name, levels) for name, levels in scheduled.columns.items()],
-                [answer_column(own, time) for own, time in scheduled.recalled if self._tied_by_humans(own)],
-            )
+        neutral, in_arms = self._model_answers()
+        self._prior: PriorShares | None = None
+        if neutral is not None:
+            self._add_model(neutral)
         self.heard = {arm: plan.heard(scheduled, arm) for arm in plan.study.arms}
-        self.arm_rows = {
-            arm: self.evidence.in_arm(heard, polled.arms[arm].probabilities if polled and self._neutral else None)
-            for arm, heard in self.heard.items()
-        }
+        self.arm_rows = {arm: self.evidence.in_arm(heard, in_arms.get(arm)) for arm, heard in self.heard.items()}
         if self.humans.arms is not None:
             arms = list(zip(self.heard.values(), self.arm_rows.values(), strict=True))
             self.evidence.add_arms(self.humans.arms, plan.heard_by(self.humans, scheduled), arms)
@@ -88,7 +83,7 @@ class Measurement:
         people = self.sample.of(self.evidence.neutral)
         rows, answers = self.evidence.humans[humans], self.humans.answers[humans]
         distance = self.plan.humans.distance if self.plan.humans else 0
-        return Anchor(self._terms, self._contrasts, rows, answers, people, model, distance)
+        return Anchor(self._terms, self._contrasts, rows, answers, people, model, distance, self._prior)
 
     def shares_by(self, anchor: Anchor) -> FittedShares:
         return FittedShares(anchor, self.evidence.neutral, self.groups, self.sample, self._seed)
@@ -105,19 +100,24 @@ class Measurement:
         nobody = np.zeros(len(self.groups.labels), dtype=int)
         return ItemEstimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
 
-    def predicted(self, predictor: Predictor) -> ItemEstimate:
-        """The estimate of a predictor that needs no humans, for people who have heard nothing."""
-        question = self.plan.script.question(self.scheduled, self.item, np.zeros(len(self.plan.script.tells), bool))
-        prediction = predictor.predict(self._rows, question, self.item.measure)
-        nobody = np.zeros(len(self.groups.labels), dtype=int)
-        return ItemEstimate(prediction.shares(self.groups, self._seed), nobody, prediction.probabilities)
+    def predicted(self, arm: str) -> ItemEstimate:
+        """The corrected estimate, which needs no humans."""
+        assert self.corrected
+        shares = self.corrected.shares(arm, self.groups, self._seed)
+        return ItemEstimate(shares, np.zeros(len(self.groups.labels), dtype=int), self.corrected.arms[arm])
 
     def fitted(self, fit: FittedShares, humans: Ints, arm: str) -> ItemEstimate:
         """The estimate in one arm from a regression that was fitted to these rows of the humans."""
         anchor, rows = fit.anchor, self.arm_rows[arm]
         shares, probabilities = fit.estimate(rows)
-        if self._neutral and anchor.uses_model and not anchor.response_fitted and rows.shift.any():
-            neutral = self._neutral.shares(self.groups, self._seed)
+        if (
+            self.polled
+            and self.polled.neutral
+            and anchor.uses_model
+            and not anchor.response_fitted
+            and rows.shift.any()
+        ):
+            neutral = self.polled.neutral.shares(self.groups, self._seed)
             shares = with_response_error(shares, self.raw(arm)[0].shares, neutral)
         return ItemEstimate(shares, self._human_groups(self.in_arm(humans, arm)).counts, probabilities)
 
@@ -134,6 +134,32 @@ class Measurement:
         usual = [a for a in known if a.name in described or a.name in LEVELS or attribute_named(a.name)]
         testing = [attribute for attribute in usual if attribute.missing <= _MOST_LEVELS_TO_TEST] or own
         return [Subgroups(attributes, self._rows) for attributes in ([testing, own] if own else [testing])]
+
+    def _model_answers(self) -> tuple[Floats | None, dict[str, Floats]]:
+        """The probabilities that a fit to the humans starts from, in the neutral situation and in each arm."""
+        if len(self.humans) and self.corrected:
+            return self.corrected.neutral, self.corrected.arms
+        if len(self.humans) and self.polled and self.polled.neutral:
+            return self.polled.neutral.probabilities, {arm: own.probabilities for arm, own in self.polled.arms.items()}
+        return None, {}
+
+    def _add_model(self, neutral: Floats) -> None:
+        scheduled, rows, described = self.scheduled, self._rows, self.plan.population.describe
+        if self.plan.calibration:
+            described = tuple(dict.fromkeys([*described, *columns_for(self.plan.calibration.about.axes, rows)]))
+        traits = [Attribute.banded(rows[name]) for name in described if scheduled.columns]
+        self.evidence.add_model(
+            neutral,
+            described,
+            [attribute for attribute in traits if attribute.missing <= MOST_GROUP_LEVELS],
+            [Attribute(name, levels) for name, levels in scheduled.columns.items()],
+            [answer_column(own, time) for own, time in scheduled.recalled if self._tied_by_humans(own)],
+        )
+        if self.corrected:
+            everyone = Subgroups([], rows)
+            worth = humans_worth(self.corrected.plain.shares(everyone, self._seed))
+            (shares,), (logits,) = everyone.means(neutral), everyone.means(centred_logits(neutral))
+            self._prior = PriorShares(shares, worth, logits, self.evidence.score_scale)
 
     def _tied_by_humans(self, recalled: Item) -> bool:
         return recalled.measure != self.item.measure and self.plan.humans_for(recalled) is not None

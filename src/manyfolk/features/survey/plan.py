@@ -17,6 +17,7 @@ from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.conditions import check_spelling
+from manyfolk.predictors.calibrated.axes import columns_for
 from manyfolk.predictors.question import Question
 from manyfolk.stats.items import Item
 
@@ -46,7 +47,9 @@ class SurveyPlan:
         self.humans = self._read_humans(named)
         shared = {name for own in self.humans.by_measure.values() for name in own.table.columns} if self.humans else ()
         used = [name for name in table.columns[2:] if name in named or name in shared]
-        self.people = table.select("person", "weight", *used)
+        self.calibration = plan.calibration
+        placing = columns_for(plan.calibration.about.axes, table) if plan.calibration else []
+        self.people = table.select("person", "weight", *dict.fromkeys([*used, *placing]))
         groups = {group.name: group for group in self.groups}
         banded = [groups.get(name) or Attribute.banded(table[name]) for name in used]
         self.covariates = [a for a in banded if a.name in groups or 1 < a.missing <= MOST_GROUP_LEVELS]
@@ -79,10 +82,24 @@ class SurveyPlan:
         going = np.array([self.script.told_in(arm, scheduled) for arm in self.study.arms])
         return self.script.audiences(humans.file, "respondents") & going[humans.arms]
 
+    def neutral_question(self, scheduled: ScheduledQuestion, item: Item) -> Question:
+        """An item as it is put to someone who has heard no message."""
+        return self.script.question(scheduled, item, np.zeros(len(self.script.tells), bool))
+
+    def has_situations(self, scheduled: ScheduledQuestion) -> bool:
+        """Whether anyone answers with a message, a factor, an earlier answer or a life in a world behind them."""
+        return bool(scheduled.columns) or any(self.script.told_in(arm, scheduled).any() for arm in self.study.arms)
+
+    def needs_raw(self, scheduled: ScheduledQuestion) -> bool:
+        """Whether the model must play each person. A calibration knows how people answer, but not what moves them."""
+        return self.study.wants_raw(scheduled.name) or self.calibration is None or self.has_situations(scheduled)
+
     def requests(self, scheduled: ScheduledQuestion, item: Item) -> Iterator[QuestionRequest]:
         """The requests that an item needs. Rows that an arm's requests leave out answer as in the neutral situation."""
+        if not self.needs_raw(scheduled):
+            return
         own = []
-        needs_neutral = scheduled.delegated or self.humans_for(item) is not None
+        needs_neutral = scheduled.delegated or self.humans_for(item) is not None or self.calibration is not None
         for arm in self.study.arms:
             heard = self.heard(scheduled, arm)
             kinds = heard @ (2 ** np.arange(heard.shape[1], dtype=object if heard.shape[1] > 62 else int))
@@ -93,9 +110,7 @@ class SurveyPlan:
                 else:
                     needs_neutral = True
         if needs_neutral:
-            yield QuestionRequest(
-                None, np.arange(len(heard)), self.script.question(scheduled, item, np.zeros_like(heard[0]))
-            )
+            yield QuestionRequest(None, np.arange(len(heard)), self.neutral_question(scheduled, item))
         yield from own
 
     def check_audience(self, audience: Flags, number: int, step: Step) -> None:

@@ -1,5 +1,6 @@
 """Gets the model's answers to one item, in every arm."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,9 +28,11 @@ class ModelAnswers:
 
 
 def poll(
-    plan: SurveyPlan, gateway: Gateway, scheduled: ScheduledQuestion, item: Item, rows: dict[str, pl.DataFrame]
-) -> ModelAnswers:
-    """Asks the model one item. `rows` has each arm's people."""
+    plan: SurveyPlan, gateway: Gateway, scheduled: ScheduledQuestion, item: Item, rows: Mapping[str, pl.DataFrame]
+) -> ModelAnswers | None:
+    """Has the model play each person for one item, if the study needs that. `rows` has each arm's people."""
+    if not plan.needs_raw(scheduled):
+        return None
     first = plan.study.arms[0]
     height = rows[first].height
     raws: dict[str | None, PromptedPrediction] = {}

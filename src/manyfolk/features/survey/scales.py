@@ -10,7 +10,7 @@ from manyfolk.engine.measures.averages import Averages
 from manyfolk.features.survey.item_survey import ItemSurvey
 from manyfolk.features.survey.keys import SurveyMeasure
 from manyfolk.features.survey.plan import SurveyPlan
-from manyfolk.predictors.methods import ANCHORED, BASELINE, RAW
+from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, RAW, leading_method
 from manyfolk.stats.logits import centred_logits, from_logits
 from manyfolk.stats.replicates import across_replicates
 from manyfolk.store.tables import Rows
@@ -48,8 +48,8 @@ class Scale:
         self._scores[row] = scores = values[0] + values[-1] - values if row in self._settings.reversed else values
         for method in survey.methods:
             self._answers[method, scheduled.time][row] = {arm: survey.by_replicate(method, arm) for arm in arms}
-            # The raw model's error is in its replicates, and a norm sets the level whatever the rows' was.
-            if method == RAW or self._settings.norm:
+            # Unless it leads, the raw model's error is in its replicates. A norm sets the level whatever the rows' was.
+            if (method == RAW and leading_method(survey.methods) != RAW) or self._settings.norm:
                 continue
             for arm in arms:
                 self._redrawn[method, scheduled.time, arm].append(survey.redraws(method, arm).shares() @ scores)
@@ -59,9 +59,10 @@ class Scale:
         whole = {key: rows for key, rows in self._answers.items() if len(rows) == len(self._scores)}
         lines = [(method, time, rows, 0.0) for (method, time), rows in whole.items()]
         if norm and whole:
-            lines = [line for line in lines if line[0] == RAW]
+            lines = [line for line in lines if line[0] in (RAW, CORRECTED)]
+            model = leading_method({RAW, *(line[0] for line in lines)})
             first = min(time for _, time in whole)
-            for method, source in ((ANCHORED, RAW), (BASELINE, BASELINE)):
+            for method, source in ((ANCHORED, model), (BASELINE, BASELINE)):
                 if rows := whole.get((source, first)):
                     tilt = brentq(self._off_the_norm, -_STEEPEST, _STEEPEST, (rows,), xtol=1e-6)
                     lines += [(method, time, own, tilt) for (of, time), own in whole.items() if of == source]

@@ -10,7 +10,7 @@ from manyfolk.core.arrays import Flags, Ints
 from manyfolk.engine.settings.steps import Step, edited_values, wording_of
 from manyfolk.engine.settings.worlds import WorldsSettings
 from manyfolk.engine.simulation.profiles import edit_column, with_edits
-from manyfolk.features.survey.factors import Factors, assign, placeholders
+from manyfolk.features.survey.factors import Factors, assign, factor_and_profile, placeholders
 from manyfolk.features.survey.keys import SurveyStep
 from manyfolk.features.survey.questions import QuestionSettings, items
 from manyfolk.features.survey.world_states import depends_on_simulation, memorable, state_sentences
@@ -147,7 +147,8 @@ class Script:
         )
 
     def question(self, scheduled: ScheduledQuestion, item: Item, heard: Flags) -> Question:
-        return Question(item.wordings, item.options, self.situation(scheduled, heard))
+        of_profiles = any(factor_and_profile(name)[1] is not None for name in scheduled.factors)
+        return Question(item.wordings, item.options, self.situation(scheduled, heard), of_profiles)
 
     def rows(
         self, people: pl.DataFrame, scheduled: ScheduledQuestion, arm: str, replicate: int, drawn_answers: DrawnAnswers

@@ -30,8 +30,8 @@ class SurveyStudy(StudySettings):
     """For a vignette or a conjoint: from 2 to 30 levels for each `{name}` in a question. Each person gets one."""
     humans: HumansSettings | None = None
     """Real answers, which set the level and check the result."""
-    correct: bool = True
-    """Whether a question that no humans anchor gets a `corrected` estimate, which is tested on US politics alone."""
+    raw: Annotated[bool | Names, Field(union_mode="left_to_right")] = False
+    """Whether the model also plays each person where no leading estimate needs that, or on which questions."""
 
     @cached_property
     def asked(self) -> dict[str, QuestionSettings]:
@@ -50,6 +50,9 @@ class SurveyStudy(StudySettings):
     @property
     def survey_measures(self) -> dict[str, SurveyMeasure]:
         return cast(dict[str, SurveyMeasure], self.measures)
+
+    def wants_raw(self, question: str) -> bool:
+        return self.raw if isinstance(self.raw, bool) else question in self.raw
 
     def built_in_questions(self) -> dict[str, QuestionSettings]:
         """The questions that a feature which builds on the survey asks by itself."""
@@ -83,6 +86,11 @@ class SurveyStudy(StudySettings):
                 self._check_opening(topic.question, ("topics", name, "from"))
         asked = self._check_asking()
         self._check_factors()
+        for name in () if isinstance(self.raw, bool) else self.raw:
+            if name not in self.asked:
+                raise Mistake(
+                    f"Give true, false or questions. There is no {name!r}. {suggest(name, self.asked)}", "raw"
+                )
         measures = [item.measure for name, question in self.asked.items() for item in items(name, question)]
         if (place := first_repeat(measures)) is not None:
             raise Mistake(f"Two questions give the measure {measures[place]!r}. Rename one.", "questions")

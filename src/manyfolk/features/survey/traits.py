@@ -1,6 +1,7 @@
 """People's lasting latent traits, which tie their answers to each other and to their answers at other times."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +13,9 @@ from manyfolk.features.survey.humans.pairs import HumanPairs
 from manyfolk.features.survey.parameters import SurveyParameters
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import ScheduledQuestion
-from manyfolk.stats.copula import Copula, CopulaFit, scores_of
+from manyfolk.predictors.calibrated.relatedness import Meaning
+from manyfolk.stats.copula import Copula, CopulaFit, Expected, scores_of
+from manyfolk.stats.crosstab import Crosstab
 from manyfolk.stats.items import Item
 
 _SIMULATED = 20_000
@@ -22,7 +25,7 @@ _MOST_CACHED = 1 << 26
 class Traits:
     """The latent traits behind people's answers.
 
-    An item has them if it is asked twice, or humans answered it and another.
+    An item has them if it is asked twice, or if humans or a calibration say how it goes with another.
     """
 
     def __init__(self, plan: SurveyPlan) -> None:
@@ -36,7 +39,7 @@ class Traits:
         # People who answer a filter question one way have no later answer, so it has no correlation to fit.
         filters = {scheduled.only_if for scheduled in plan.script.schedule}
         fitted = [measure for measure in self._pairs.humans if measure not in filters] if self._pairs else []
-        self._tied = fitted if len(fitted) > 1 else []
+        self._by_humans = fitted if len(fitted) > 1 else []
 
         asked = [(scheduled, item) for scheduled in plan.script.schedule for item in scheduled.items]
         first_named: dict[tuple[str, ...], str] = {}
@@ -45,6 +48,13 @@ class Traits:
         for _, item in asked:
             first = first_named.setdefault((item.wordings[0], *item.options), item.measure)
             self._names[item.measure] = item.measure if plan.humans_for(item) else first
+        self._tied = self._by_humans
+        if plan.calibration and plan.calibration.relatedness:
+            # The calibration has learnt nothing of votes, and a recalled answer is tied to the next by its prompt.
+            predicted = [self._names[item.measure] for own, item in asked if not (own.delegated or own.recalled)]
+            together = list(dict.fromkeys([*fitted, *predicted]))
+            self._tied = together if len(together) > 1 else []
+        self._meanings: dict[str, Meaning] = {}
         occasions = defaultdict(list)
         for scheduled, item in asked:
             if not self._model_ties(scheduled, item):
@@ -64,19 +74,29 @@ class Traits:
         self._scores: dict[str, Floats] = {}
         self._normals = lru_cache(max(8, _MOST_CACHED // len(self._people)))(self._fresh_normals)
 
-    def learn(self, scheduled: ScheduledQuestion, item: Item, probabilities: Floats) -> Floats | None:
+    def learn(
+        self, scheduled: ScheduledQuestion, item: Item, probabilities: Floats, meaning: Meaning | None
+    ) -> Floats | None:
         """Fits an item's traits to its probabilities [person, option], and gives any scores [option, latent]."""
         name = self._occasions.get((item.measure, scheduled.time))
         if name is None or name in self._scores:
             return self._scores.get(name or "")
         pairs = self._pairs
-        others = [other for other in self._tied if other != name] if name in self._tied else []
+        others = [other for other in self._by_humans if other != name] if name in self._by_humans else []
         humans = {other: pairs.crosstab(name, other) or pairs.implied(name, other) for other in others} if pairs else {}
-        self._scores[name] = scores = scores_of(item.values, len(item.options), [own for own in humans.values() if own])
-        if humans:
+        crosstabs = [own for own in humans.values() if own]
+        scores = scores_of(item.values, len(item.options), crosstabs)
+        if meaning and not crosstabs and scores.shape[1] > 1:
+            scores = meaning.main_scores()[:, None]
+        self._scores[name] = scores
+        if name in self._tied:
+            ties: dict[str, Crosstab | Expected | None] = dict(humans)
+            if meaning and scores.shape[1] == 1:
+                ties |= {other: own for other, own in self._expected(meaning, scores) if not ties.get(other)}
+                self._meanings[name] = meaning
             weights = self._plan.people["weight"].to_numpy()
             rows = np.searchsorted(weights.cumsum(), (np.arange(_SIMULATED) + 0.5) * weights.sum() / _SIMULATED)
-            self._fit.add(name, scores, probabilities[rows], humans)
+            self._fit.add(name, scores, probabilities[rows], ties)
         return scores
 
     def perturbed(self, redraw: int) -> Copula:
@@ -102,6 +122,11 @@ class Traits:
             if column.any():
                 latents += self._source((*source, replicate), occasion)[:, None] * column
         return latents
+
+    def _expected(self, meaning: Meaning, scores: Floats) -> Iterator[tuple[str, Expected]]:
+        """The predicted correlation of an item's scores with those of each earlier item."""
+        for other, own in self._meanings.items():
+            yield other, meaning.correlation(scores[:, 0], own, self._scores[other][:, 0])
 
     def _source(self, key: tuple[str | int, ...], occasion: tuple[str | int, ...]) -> Floats:
         """Each person's normal draw for one source of variation. Two occasions correlate by the retest correlation."""

@@ -38,6 +38,11 @@ def memorable(steps: Sequence[Step], worlds: WorldsSettings, topics: Collection[
     return tuple(dict.fromkeys([*texts, WORDS["ordinary_memory"]]))
 
 
+def usual_states(question: str) -> dict[str, str]:
+    """The sentences of a person to whom nothing out of the ordinary has happened."""
+    return {MOOD: WORDS["usual"], memory_column(question): as_memory(WORDS["ordinary_memory"])}
+
+
 def state_sentences(question: str, memories: Sequence[str], worlds: WorldsSettings) -> dict[str, tuple[str, ...]]:
     """For each line of a question's prompt that comes from the simulation, the sentences that may fill it."""
     states: dict[str, tuple[str, ...]] = {} if worlds.monthly else {MOOD: MOODS}

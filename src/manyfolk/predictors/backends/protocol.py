@@ -1,12 +1,16 @@
 """What the gateway needs from a model back end."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+import numpy as np
+
+from manyfolk.core.arrays import Floats
 from manyfolk.predictors.backends.meter import Meter, Spend
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,19 @@ class Prompt:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """A request for a local model's hidden states, at the end of each of several beginnings of a reply."""
+
+    messages: tuple[Message, ...]
+    replies: tuple[str, ...]
+    layers: tuple[int, ...]
+    """The depths, in layers, at which the states are taken and averaged."""
+
+
+Request = Choice | Prompt | Passage
+
+
+@dataclass(frozen=True)
 class Missing:
     """The model gave no usable answer, such as a refusal. It is counted, and never replaced by a guess."""
 
@@ -62,6 +79,15 @@ class Quote:
 Probabilities = tuple[float, ...]
 
 
+def packed_states(states: Floats) -> str:
+    """States, [reply, channel], as the short text in which they are cached and recorded."""
+    return b64encode(states.astype("<f2").tobytes()).decode()
+
+
+def unpacked_states(packed: str, passage: Passage) -> Floats:
+    return np.frombuffer(b64decode(packed), "<f2").reshape(len(passage.replies), -1).astype(np.float32)
+
+
 class Model(Protocol):
     """A language model. It yields answers in batches, by place in the request, so that none paid for is lost.
 
@@ -80,8 +106,11 @@ class Model(Protocol):
     def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]:
         """Yields the text that the model writes for each prompt."""
 
+    def read(self, passages: Sequence[Passage], meter: Meter) -> Iterator[dict[int, str]]:
+        """Yields each passage's states, as `packed_states` gives them. Only a model that runs here has any."""
+
     def show(self, choice: Choice) -> str:
         """The whole prompt as the model reads it."""
 
-    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt], passages: Sequence[Passage]) -> Quote:
         """Estimates these requests' cost and time, without spending anything or loading weights."""

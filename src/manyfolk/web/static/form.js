@@ -128,7 +128,7 @@ function serverFields(form) {
 function localModelFields(form) {
   return form.group(
     ["model", "(fields)"],
-    form.text("Model", ["model"], { placeholder: "SmolLM2-1.7B-Instruct", hint: "A name on huggingface.co, or none." }),
+    form.text("Model", ["model"], { placeholder: "SmolLM3-3B", hint: "A name on huggingface.co, or none." }),
     h(".end", {}, form.button("Use a server", { key: ["model"], value: EXAMPLE_SERVER })),
   );
 }

@@ -11,7 +11,7 @@ from manyfolk.features.election.poll import MOST_SCALING
 from manyfolk.features.election.returns import EVERYWHERE
 from manyfolk.features.election.settings import TURNOUT, VOTE
 from manyfolk.features.election.study import ElectionStudy
-from manyfolk.predictors.methods import ANCHORED, BASELINE, HUMAN, RAW, leading_method
+from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RAW, leading_method
 from manyfolk.store.tables import Row
 
 _BY_MEASURE = ("estimates", "effects", "validity")
@@ -151,8 +151,13 @@ class ElectionResults:
         found = []
         if self.method == RAW:
             found.append(
-                "No real voter informs this result, so no chances of winning are given, and its interval leaves out "
-                "the model's bias. Add a `poll`, a `previous` result or `humans`."
+                "No real voter informs this result, and the model has no calibration, so no chances of winning are "
+                "given. Add a `poll`, a `previous` result or `humans`."
+            )
+        if self.method == CORRECTED:
+            found.append(
+                "No real voter informs this result. Its interval and chances rest on the calibration's errors on "
+                "other kinds of question. Add a `poll`, a `previous` result or `humans`."
             )
         undecided = self.about.get("undecided", 0)
         if self.settings.poll and undecided > 1 - 1 / MOST_SCALING:

@@ -8,16 +8,16 @@ import polars as pl
 
 from manyfolk.display.dots import STYLES
 from manyfolk.display.words import number, percent, points, quote
-from manyfolk.features.survey.correcting import obstacle
 from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.people.attributes import number_text
-from manyfolk.predictors.correction import Correction, kind_of
 from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RAW, leading_method
 from manyfolk.stats.items import Item
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import Row
 
 _TABLES = ("estimates", "effects", "validity", "factors", "power", "audits")
+_NOVEL = 0.2
+"""The novelty from which a card says that its interval was widened."""
 
 
 @dataclass(frozen=True)
@@ -170,54 +170,73 @@ class Finding:
             )
         return None
 
-    @cached_property
-    def correction(self) -> Correction | None:
-        found = (self.about["record"] or {}).get("correction")
-        return Correction.model_validate(found) if found else None
+    @property
+    def calibration(self) -> Row | None:
+        """What the run recorded of the calibration behind its corrected estimates."""
+        return self.about.get("calibration")
 
     @property
-    def correction_note(self) -> str | None:
-        """A sentence on what a corrected result is, or on why a raw one was not corrected."""
-        if not self.correction or self.method not in (RAW, CORRECTED):
+    def worth(self) -> str | None:
+        """A sentence on what a corrected result rests on, and how many humans would do as well."""
+        if self.method != CORRECTED or not self.calibration:
             return None
-        if self.method == CORRECTED:
-            return (
-                "No humans helped to make this result. The model's answers were corrected for the errors that it made "
-                f"on {self.correction.source}."
-            )
-        scheduled = next(a for a in self.study.script().schedule if a.time == self.time and self.item in a.items)
-        why = obstacle(self.correction, self.study, self.about["population"]["persona"]["describe"], scheduled)
-        return f"This model's correction for new questions is not used: {why}." if why else None
+        humans = max(round(self.card["humans_worth"]), 1)
+        return (
+            f"No humans helped to make this result. It comes from a calibration on {self.calibration['learnt_from']}, "
+            f"and is worth about {humans} randomly chosen {'respondent' if humans == 1 else 'respondents'}."
+        )
 
     @property
     def likely_error(self) -> str | None:
         """A warning that gives the model's error on known questions, for a result that rests on the model alone."""
         if self.method not in (RAW, CORRECTED) or self.card["claim"] != "unvalidated":
             return None
-        if self.method == CORRECTED and self.correction:
-            trial = self.correction.trials[kind_of(self.item.options)]
+        return self._calibrated_error if self.method == CORRECTED else self._raw_error
+
+    @property
+    def _calibrated_error(self) -> str:
+        if not self.calibration:
+            return "No humans helped to make this result. Its interval includes the model's error on known questions."
+        score = self.calibration["score"]
+        usual = (
+            f"Likely error: on {score['questions']:,} questions that it had not seen, the calibration put "
+            f"{score['error'] * 100:.0f}% of people on the wrong answer, and an even split "
+            f"{score['even_error'] * 100:.0f}%. The interval includes that error."
+        )
+        if self.calibration["abroad"]:
             return (
-                f"Likely error: on {trial.questions} US political opinion questions of this kind, each on a topic that "
-                f"the correction had not seen, it was off by {trial.overall.corrected * 100:.0f} points on average and "
-                f"{trial.worst * 100:.0f} at worst. The raw model was off by {trial.overall.raw * 100:.0f}, and an "
-                f"even guess by {trial.overall.uniform * 100:.0f}. The interval includes that error. On other "
-                "subjects, nothing has tested the correction."
+                f"{usual} It is wider here, since nothing says that these people live where the calibration's did. If "
+                "they do, set `people.country`. Otherwise `manyfolk learn` can fit one to their own past surveys."
             )
+        if self.card["novelty"] > _NOVEL:
+            return f"{usual} It is wider here, since this question's language or subject is unlike any that was learnt."
+        return usual
+
+    @property
+    def _raw_error(self) -> str:
+        if not self.study.correct:
+            mend = "The study switches calibration off."
+        else:
+            mend = "This model has no calibration yet. `manyfolk check-model` makes one."
+        if "calibration" in self.about:
+            mend += " The interval is therefore as wide as uncalibrated models' real errors."
+        else:
+            mend = "The interval does not include the model's bias."
         record = self.about["record"]
         if not record or not record["questions"]:
-            return "This model has no record on known questions yet. `manyfolk check-model` makes one."
+            return mend
         errors = [question["mean_error"] for question in record["questions"]]
         ratios = sorted(q["variance_ratio"] for q in record["questions"] if q["variance_ratio"] is not None)
         return (
             f"Likely error: on {len(errors)} US opinion questions with known answers, this model alone was off by "
             f"{mean(errors) * 100:.0f} points on average and {max(errors) * 100:.0f} at worst, with variance ratios of "
-            f"{number(ratios[0])} to {number(ratios[-1])}. The interval does not include that error."
+            f"{number(ratios[0])} to {number(ratios[-1])}. {mend}"
         )
 
     @property
     def summary(self) -> str:
         claim = f"Claim: {self.card['claim']}. {self.card['reason']}"
-        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.card["pilot"], self.correction_note]
+        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.card["pilot"], self.worth]
         return " ".join(filter(None, [*parts, self.likely_error, self.effect_caveat, self.factor_caveat]))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +15,25 @@ from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.predictors.backends.local import source
 from manyfolk.predictors.backends.local.hardware import find_hardware, multiply_rate
-from manyfolk.predictors.backends.local.tree import OptionTokens, PrefixTree, Tokens
+from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens, PrefixTree, Tokens
 from manyfolk.predictors.backends.meter import Meter, Spend
 from manyfolk.predictors.backends.prefill import WORDS, prefilled
-from manyfolk.predictors.backends.protocol import Choice, Message, Missing, Probabilities, Prompt, Quote
+from manyfolk.predictors.backends.protocol import (
+    Choice,
+    Message,
+    Missing,
+    Passage,
+    Probabilities,
+    Prompt,
+    Quote,
+    packed_states,
+)
 
 if TYPE_CHECKING:
     from manyfolk.predictors.backends.local.network import NeuralNetwork
+
+_TEMPLATE_DATE = date(2025, 7, 1)
+"""What a chat template gets for today's date, which would otherwise change a model's answers from day to day."""
 
 
 class LocalModel:
@@ -53,19 +66,26 @@ class LocalModel:
         encoded = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
         return self.network.write(list(zip(prompts, encoded, strict=True)), self.tokenizer, meter, self._progress)
 
+    def read(self, passages: Sequence[Passage], meter: Meter) -> Iterator[dict[int, str]]:
+        batches = self.network.read(self._tokenize_passages(passages), meter)
+        return ({place: packed_states(states) for place, states in batch.items()} for batch in batches)
+
     def show(self, choice: Choice) -> str:
         *messages, reply = prefilled(choice)
         return self._chat(messages, reply.content)
 
-    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt], passages: Sequence[Passage]) -> Quote:
         scored = len(PrefixTree(tokens for request in self.tokenize(choices) for tokens in request.inputs))
         read = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
         written = sum(prompt.max_tokens for prompt in prompts)
-        count = len(choices) + len(prompts)
-        least = scored + len(PrefixTree(read)) + written // 3
-        most = scored + sum(map(len, read)) + written
+        passed = len(PrefixTree(tokens for own in self._tokenize_passages(passages) for tokens in own.sequences))
+        count = len(choices) + len(prompts) + len(passages)
+        least = scored + passed + len(PrefixTree(read)) + written // 3
+        most = scored + passed + sum(map(len, read)) + written
+        deepest = max((layer for passage in passages for layer in passage.layers), default=0)
+        skipped = passed * (1 - deepest / self._config.get_text_config().num_hidden_layers)
         # Writing runs in narrow batches, far under the rate of a wide multiplication.
-        seconds = (least * self._token_seconds, (most + 4 * written) * 1.6 * self._token_seconds)
+        seconds = ((least - skipped) * self._token_seconds, (most - skipped + 4 * written) * 1.6 * self._token_seconds)
         return Quote(Spend(count, least), Spend(count, most), *seconds)
 
     def tokenize(self, choices: Sequence[Choice]) -> list[OptionTokens]:
@@ -76,6 +96,14 @@ class LocalModel:
             prompt = self.show(choice)
             texts = [f'{prompt}{self._escaped(option)}"' for option in choice.options]
             requests.append(OptionTokens.of(self._encode(texts)))
+        return requests
+
+    def _tokenize_passages(self, passages: Sequence[Passage]) -> list[PassageTokens]:
+        requests = []
+        for passage in passages:
+            opening = self._chat(passage.messages, "")
+            texts = [opening + self._escaped(reply) for reply in passage.replies]
+            requests.append(PassageTokens(tuple(self._encode(texts)), passage.layers))
         return requests
 
     @cached_property
@@ -124,6 +152,11 @@ class LocalModel:
         return 2 * empty.num_parameters(exclude_embeddings=True) / multiply_rate(self.hardware)
 
     @cached_property
+    def _undated_template(self) -> str:
+        today = r"""strftime_now\(\s*(["'])(.*?)\1\s*\)"""
+        return re.sub(today, lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), self.tokenizer.get_chat_template())
+
+    @cached_property
     def _control_tokens(self) -> re.Pattern[str]:
         tokens = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         return re.compile("|".join(map(re.escape, tokens)) or "$^")
@@ -139,9 +172,8 @@ class LocalModel:
             return "\n\n".join([*(turn["content"] for turn in turns), self._escaped(lead)])
         if messages[0].role == "system" and ("system" not in template or "System role not" in template):
             turns = [{"role": "user", "content": f"{turns[0]['content']}\n\n{turns[1]['content']}"}, *turns[2:]]
-        opening = self.tokenizer.apply_chat_template(
-            turns, tokenize=False, add_generation_prompt=True, enable_thinking=False, thinking=False
-        )
+        switches = {"enable_thinking": False, "thinking": False, "chat_template": self._undated_template}
+        opening = self.tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **switches)
         return opening + self._escaped(lead)
 
     def _encode(self, texts: list[str]) -> list[Tokens]:

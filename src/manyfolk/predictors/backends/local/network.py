@@ -16,7 +16,8 @@ from manyfolk.predictors.backends.local import weights
 from manyfolk.predictors.backends.local.generation import Generation
 from manyfolk.predictors.backends.local.hardware import SMALLEST_BATCH, Hardware, fitting_batch, keep_freed_memory
 from manyfolk.predictors.backends.local.scoring import score_packed, score_rows
-from manyfolk.predictors.backends.local.tree import OptionTokens, Tokens
+from manyfolk.predictors.backends.local.states import read_states
+from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens, Tokens
 from manyfolk.predictors.backends.local.writing import write
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Missing, Prompt
@@ -52,6 +53,9 @@ class NeuralNetwork:
         longest = max(len(tokens) for request in requests for tokens in request.sequences)
         score = score_packed if longest <= self.longest_packed else score_rows
         return self._within_memory(requests, lambda left: score(self.module, left, meter, self.batch_tokens))
+
+    def read(self, requests: Sequence[PassageTokens], meter: Meter) -> Iterator[dict[int, Floats]]:
+        return self._within_memory(requests, lambda left: read_states(self.module, left, meter, self.batch_tokens))
 
     def write(
         self, requests: Sequence[tuple[Prompt, Tokens]], tokenizer: Any, meter: Meter, progress: Progress

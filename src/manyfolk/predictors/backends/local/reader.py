@@ -1,17 +1,21 @@
 """Runs a network on tokens that each attend only to their own prefix, whose keys and values are stored once."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import torch
 from transformers import DynamicCache
 
-from manyfolk.core.arrays import Flags, Ints
+from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.predictors.backends.local.weights import is_llama_like
 
 _MOST_BLOCKS = 16
+
+
+class _DeepEnough(Exception):
+    """Ends a forward pass once the last layer that is wanted has run."""
 
 
 class _SlotCache(DynamicCache):  # type: ignore[misc]
@@ -47,7 +51,34 @@ class Reader:
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def read(self, tokens: Ints, depths: Ints, slots: Ints, sees: Flags, wanted: Ints, blocks: int) -> Any:
-        """Logits after the tokens at the places `wanted`. Each token fills a slot, and `sees` is [token, slot].
+        """Logits after the tokens at the places `wanted`. Each token fills a slot, and `sees` is [token, slot]."""
+        inputs = self._inputs(tokens, depths, slots, sees, blocks)
+        # A multiplication needs a row, even if none is wanted.
+        rows = torch.tensor(wanted.tolist() or [0], device=self._module.device)
+        with _finishing_only(self._module, rows, inputs["input_ids"].shape):
+            output = self._module(**inputs)
+        return output.logits[0, : len(wanted)].float()
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def states(
+        self, tokens: Ints, depths: Ints, slots: Ints, sees: Flags, wanted: Ints, blocks: int, layers: Sequence[int]
+    ) -> Floats:
+        """[wanted token, layer, channel]: a Llama-like network's states after these numbers of layers, which ascend."""
+        found = []
+
+        def keep(_: Any, __: Any, output: Any) -> None:
+            found.append(output.flatten(0, 1)[wanted.tolist()].float())
+            if len(found) == len(layers):
+                raise _DeepEnough
+
+        with ExitStack() as hooks, suppress(_DeepEnough):
+            for layer in layers:
+                hooks.enter_context(self._module.model.layers[layer - 1].register_forward_hook(keep))
+            self._module(**self._inputs(tokens, depths, slots, sees, blocks))
+        return torch.stack(found, dim=1).cpu().numpy()
+
+    def _inputs(self, tokens: Ints, depths: Ints, slots: Ints, sees: Flags, blocks: int) -> dict[str, Any]:
+        """The network's arguments for a batch.
 
         Neighbours see much the same past. So the tokens are cut into blocks, which the network takes as the rows of a
         batch, and attention visits only what some token of the block sees.
@@ -58,18 +89,16 @@ class Reader:
         device, dtype = self._module.device, self._module.dtype
         self._slots.written = torch.tensor(slots[grid.ravel()], device=device)
         self._slots.shown = torch.tensor(shown, device=device)
-        ids = torch.tensor(tokens[grid], device=device)
-        positions = torch.tensor(depths[grid], device=device)
-        # A multiplication needs a row, even if none is wanted.
-        rows = torch.tensor(wanted.tolist() or [0], device=device)
         seen = torch.tensor(visible, device=device)
         # An additive mask suits both eager and sdpa attention; a boolean one blocks nothing under eager.
         mask = torch.zeros_like(seen, dtype=dtype).masked_fill(~seen, torch.finfo(dtype).min)[:, None]
-        with _finishing_only(self._module, rows, grid.shape):
-            output = self._module(
-                input_ids=ids, position_ids=positions, attention_mask=mask, cache=self._slots, use_cache=True
-            )
-        return output.logits[0, : len(wanted)].float()
+        return {
+            "input_ids": torch.tensor(tokens[grid], device=device),
+            "position_ids": torch.tensor(depths[grid], device=device),
+            "attention_mask": mask,
+            "cache": self._slots,
+            "use_cache": True,
+        }
 
 
 def blocks_for(depths: Ints) -> int:

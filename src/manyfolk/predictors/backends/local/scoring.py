@@ -28,19 +28,14 @@ def score_packed(network: Any, requests: Sequence[OptionTokens], meter: Meter, b
         finishes[max(tree.paths[tokens][-1] for tokens in request.inputs)].append(index)
 
     totals = [np.zeros(len(request.sequences)) for request in requests]
-    # The node in each slot. A batch takes the slots of those that are not on the path to its first.
-    held = np.full(min(len(tree), batch_tokens + tree.depths.max()), -1)
-    reader = Reader(network, len(held))
-    for nodes in tree.batches(batch_tokens):
-        slots = np.flatnonzero(~tree.sees(nodes[:1], held)[0] | (held < 0))[: len(nodes)]
-        held[slots] = nodes
+    reader = Reader(network, tree.slots_for(batch_tokens))
+    for nodes, slots, sees in tree.walk(batch_tokens):
         wanted = np.flatnonzero([node in reads for node in nodes.tolist()])
         taken = [(row, *read) for row, node in enumerate(nodes[wanted].tolist()) for read in reads[node]]
         rows, indexes, options, tokens = np.array(taken, dtype=np.int64).reshape(-1, 4).T
         done = [index for node in nodes.tolist() for index in finishes.get(node, ())]
         with meter.spending(Spend(len(done), len(nodes))):
             depths = tree.depths[nodes]
-            sees = tree.sees(nodes, held) & (held >= 0)
             logits = reader.read(tree.tokens[nodes], depths, slots, sees, wanted, blocks_for(depths))
             likelihoods = logits.log_softmax(-1)[rows, tokens].tolist()
         for index, option, likelihood in zip(indexes, options, likelihoods, strict=True):

@@ -1,6 +1,6 @@
 """Token sequences merged into a prefix tree, so that a shared beginning is evaluated once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +37,14 @@ class OptionTokens:
         return sorted({sequence[:-1] for sequence in self.sequences})
 
 
+@dataclass(frozen=True)
+class PassageTokens:
+    """A passage's texts as tokens, and the layers whose states are averaged."""
+
+    sequences: tuple[Tokens, ...]
+    layers: tuple[int, ...]
+
+
 class PrefixTree:
     """A tree of tokens, numbered depth first, so that a node's descendants are the run of numbers after it."""
 
@@ -68,3 +76,18 @@ class PrefixTree:
 
     def batches(self, size: int) -> list[Ints]:
         return np.split(np.arange(len(self)), range(size, len(self), size))
+
+    def slots_for(self, size: int) -> int:
+        """How many nodes' keys and values a `walk` holds at once."""
+        return min(len(self), size + int(self.depths.max()))
+
+    def walk(self, size: int) -> Iterator[tuple[Ints, Ints, Flags]]:
+        """Yields each batch's nodes, the slots that they take, and which slots each sees, [node, slot].
+
+        A batch takes the slots of nodes that are not on the path to its first, which no later node needs.
+        """
+        held = np.full(self.slots_for(size), -1)
+        for nodes in self.batches(size):
+            slots = np.flatnonzero(~self.sees(nodes[:1], held)[0] | (held < 0))[: len(nodes)]
+            held[slots] = nodes
+            yield nodes, slots, self.sees(nodes, held) & (held >= 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from manyfolk.core.errors import InputError
 from manyfolk.predictors.backends.meter import Meter, Spend
-from manyfolk.predictors.backends.protocol import Choice, Missing, Probabilities, Prompt, Quote
+from manyfolk.predictors.backends.protocol import Choice, Missing, Passage, Probabilities, Prompt, Quote
 from manyfolk.predictors.backends.server import conversations, costs, prompts
 from manyfolk.predictors.backends.server.dialect import Dialect, load_dialect, save_dialect
 from manyfolk.predictors.backends.server.dispatch import Dispatcher
@@ -67,11 +67,14 @@ class ServerModel:
         places = _in_prefix_order([tuple(message.content for message in prompt.messages) for prompt in prompts])
         return self._dispatch("write", places, lambda at: conversations.write(prompts[at], self._dialect), meter)
 
+    def read(self, passages: Sequence[Passage], meter: Meter) -> Iterator[dict[int, str]]:
+        raise InputError("A server gives no hidden states. Run `manyfolk check-model` to calibrate it.", ("correct",))
+
     def show(self, choice: Choice) -> str:
         request = next(conversations.choose(choice, self._possible_dialects()[0]))
         return "\n\n".join(message.content for message in request.messages)
 
-    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt]) -> Quote:
+    def quote(self, choices: Sequence[Choice], prompts: Sequence[Prompt], passages: Sequence[Passage]) -> Quote:
         ranges = [self.cost_range(choice) for choice in choices]
         for prompt in prompts:
             request = next(conversations.write(prompt, self._possible_dialects()[0]))
