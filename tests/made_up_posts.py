@@ -38,7 +38,8 @@ def party_of(text):
 
 def reader(prompt, options):
     """Sure of an author's party, and of nothing else."""
-    weights = [20 if option == party_of(prompt) else 1 for option in options]
+    telling = any(topic in prompt for topics in TOPICS.values() for topic in topics)
+    weights = [20 if telling and option == party_of(prompt) else 1 for option in options]
     return [weight / sum(weights) for weight in weights]
 
 

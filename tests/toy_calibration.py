@@ -17,7 +17,10 @@ def toy_question(number, level=None, gap=None):
     """Its text gives the log odds of Yes among Independents, and how far each party lies from that, in tenths."""
     stream = np.random.default_rng(number)
     level, gap = (stream.integers(-15, 16) if given is None else given for given in (level, gap))
-    return {"text": f"Would you agree with {' '.join(stream.choice(_WORDS, 8))} L{level} G{gap}?", "options": ["Yes", "No"]}
+    return {
+        "text": f"Would you agree with {' '.join(stream.choice(_WORDS, 8))} L{level} G{gap}?",
+        "options": ["Yes", "No"],
+    }
 
 
 def truth(text, side):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from question_bank import Row, positions_in, respondents
+from question_bank import Row, polarisation, positions_in, respondents
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.randomness import generator
@@ -79,9 +79,12 @@ def _sampled(questions: Sequence[KnownQuestion], size: int) -> float:
 def _subgroups(folder: Path, row: Row, forecast: Forecast) -> tuple[dict[str, tuple[Floats, Floats]], float]:
     """Each attribute's predicted and real gap, and the share of the subgroups' real shares inside their intervals.
 
-    The survey's respondents are simulated, as a user's file of people would be.
+    The survey's respondents are simulated, as a user's file of people would be, with the polarisation of its year.
     """
+    if "micro" not in row:
+        return {}, np.nan
     people, placed = respondents(folder, row["micro"]), positions_in(folder, row["micro"])
+    forecast = replace(forecast, covariances=forecast.covariances * polarisation(folder, row["year"])[:, None])
     model = forecast.among(~np.isnan(placed).all(axis=0))
     scores = model.scores(placed)
     labels = [(name, level) for name, levels in row["groups"].items() for level in levels]

@@ -16,6 +16,7 @@ import numpy as np
 from calibration_scores import print_scores
 from question_bank import is_about_votes, real_question, real_rows, written_questions
 from question_pairs import fit_relatedness
+from threadpoolctl import threadpool_limits
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.progress import Progress
@@ -68,7 +69,8 @@ def main() -> None:
     fitter = Fitter(Examples.of(questions, views, US_AXES, None), "states")
     forecasts = fitter.held_out
     rows_by_place = {place: known[questions[place]] for place in forecasts}
-    print_scores(arguments.data, fitter, rows_by_place)
+    with threadpool_limits(1):  # Thousands of tiny fits follow, which threads only slow.
+        print_scores(arguments.data, fitter, rows_by_place)
     relatedness = fit_relatedness(arguments.data, fitter, rows_by_place)
     calibration = replace(
         calibration_of(fitter, {"name": DEFAULT_MODEL}, US, described(questions)).crediting(CREDIT),

@@ -16,6 +16,8 @@ from manyfolk.predictors.calibrated.axes import US_AXES
 from manyfolk.predictors.calibrated.known import KnownQuestion, slopes_of
 
 WRITTEN = "model-labelled"
+EARLIEST_YEAR = 2005
+"""Opinion has moved since the older surveys, none of which comes with its respondents."""
 _VOTES = re.compile(
     r"\b(vot(e|es|ed|er|ers|ing)|ballots?|elections?|candidates?|nominees?|primary|caucus"
     r"|Trump|Biden|Clinton|Obama|Harris|Pence|Romney|McCain)\b",
@@ -48,9 +50,8 @@ def is_about_votes(question: KnownQuestion) -> bool:
 
 
 def real_rows(folder: Path) -> list[Row]:
-    """The questions whose respondents are at hand. The others are from the GSS, and mostly older."""
     with gzip.open(folder / "questions" / "questions.jsonl.gz") as lines:
-        return [row for row in map(json.loads, lines) if "micro" in row]
+        return [row for row in map(json.loads, lines) if row["year"] >= EARLIEST_YEAR]
 
 
 @cache
@@ -59,15 +60,39 @@ def respondents(folder: Path, name: str) -> pl.DataFrame:
 
 
 def real_question(folder: Path, row: Row) -> KnownQuestion:
+    """A row's question, with its political gaps as they would have been in 2020."""
     shares = np.array(row["shares"])
-    people, weight = respondents(folder, row["micro"]), row.get("weight_column", "weight")
-    answered = (people[row["id"]].is_not_null() & (people[weight].fill_null(0) > 0)).to_numpy()
-    answers = np.eye(len(shares))[people[row["id"]].to_numpy()[answered].astype(int)]
-    slopes, sizes = slopes_of(
-        positions_in(folder, row["micro"])[answered], answers, people[weight].to_numpy()[answered]
-    )
-    source = row["source"].split()[0]
+    slopes, sizes = np.full((len(US_AXES), len(shares)), np.nan), np.zeros(len(US_AXES))
+    if "micro" in row:
+        people, weight = respondents(folder, row["micro"]), row.get("weight_column", "weight")
+        answered = (people[row["id"]].is_not_null() & (people[weight].fill_null(0) > 0)).to_numpy()
+        answers = np.eye(len(shares))[people[row["id"]].to_numpy()[answered].astype(int)]
+        slopes, sizes = slopes_of(
+            positions_in(folder, row["micro"])[answered], answers, people[weight].to_numpy()[answered]
+        )
+    source, slopes = row["source"].split()[0], slopes / polarisation(folder, row["year"])[:, None]
     return KnownQuestion(row["text"], tuple(row["options"]), source, shares / shares.sum(), row["n"], slopes, sizes)
+
+
+def polarisation(folder: Path, year: int) -> Floats:
+    """[axis]: how large gaps were in a year, against 2020. Those by party and ideology have grown."""
+    political = np.array([axis.name in ("party", "ideology") for axis in US_AXES])
+    return np.exp(political * _yearly_growth(folder) * min(year - 2020, 0))
+
+
+@cache
+def _yearly_growth(folder: Path) -> float:
+    """The growth in the log of the parties' gap, on the questions that the GSS asked in both of two years."""
+    years = (2008, 2024)
+    files = [f"GSS_{year}.parquet" for year in years]
+    both = set.intersection(*(set(respondents(folder, name).columns) for name in files))
+    repeated = [row["id"] for row in real_rows(folder) if row["id"] in both and row["source"].startswith("GSS")]
+    sizes = []
+    for name in files:
+        people = respondents(folder, name).with_columns(side=positions_in(folder, name)[:, 0]).drop_nans("side")
+        correlations = people.select(pl.corr("side", own).alias(own) for own in repeated).to_numpy()
+        sizes.append(np.sqrt(np.nanmean(correlations.astype(float) ** 2)))
+    return float(np.log(sizes[1] / sizes[0]) / np.ptp(years))
 
 
 def written_questions() -> Iterator[KnownQuestion]:

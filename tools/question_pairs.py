@@ -21,7 +21,7 @@ def fit_relatedness(folder: Path, fitter: Fitter, rows: Mapping[int, Row]) -> Re
     unfitted = Relatedness(fitter.design.scales, np.zeros(0), np.zeros(1))
     by_file = defaultdict(list)
     for place, row in rows.items():
-        if row["ordered"] or len(row["options"]) == 2:
+        if "micro" in row and (row["ordered"] or len(row["options"]) == 2):
             by_file[row["micro"]].append(place)
     by_source = defaultdict(list)
     for name, places in by_file.items():

@@ -4,6 +4,7 @@ import json
 import sys
 import zlib
 
+import numpy as np
 import polars as pl
 import pytest
 from made_up_posts import made_up_posts, party_of, reader, write_posts
@@ -50,7 +51,7 @@ def share_right(pool):
 def test_the_model_labels_a_sample_and_the_classifier_the_rest(build, server, tmp_path):
     pool, said = build(PARTY)
     assert dict(pool["labelled_by"].value_counts().iter_rows()) == {"model": 30, "classifier": 30}
-    assert len(prompts(server)) == 30 * 2
+    assert len(prompts(server)) == (30 + 4) * 2
     assert share_right(pool) > 0.95
     assert pool.filter(labelled_by="model")["party_confidence"].to_numpy() == pytest.approx(20 / 23, abs=0.01)
     assert "of 30 authors that it was not trained on" in said
@@ -59,11 +60,13 @@ def test_the_model_labels_a_sample_and_the_classifier_the_rest(build, server, tm
 
     again, _ = build(PARTY, rows=made_up_posts()[::-1], out="again.parquet")
     assert again.equals(pool)
-    assert len(prompts(server)) == 30 * 2
+    assert len(prompts(server)) == (30 + 4) * 2
 
 
 def test_labels_that_cannot_be_learnt_get_no_credit(build, server):
     def coin(prompt, options):
+        if ", day " not in prompt:
+            return [0.5, 0.5]
         heads = zlib.crc32(prompt.partition("What is your")[0].encode()) % 2
         return [0.99 if (option == "Female") == heads else 0.01 for option in options]
 
@@ -74,19 +77,30 @@ def test_labels_that_cannot_be_learnt_get_no_credit(build, server):
 
 def test_a_pull_towards_the_first_option_cancels(build, server):
     def pulled(prompt, options):
-        weights = [
-            (100 if option == options[0] else 1) * (3 if option == party_of(prompt) else 1) for option in options
-        ]
-        return [weight / sum(weights) for weight in weights]
+        weights = np.array(reader(prompt, options)) ** 0.4 * [100 if option == options[0] else 1 for option in options]
+        return weights / weights.sum()
 
     server.probabilities = pulled
     pool, _ = build("posts.infer.party=[Democrat, Republican]", "posts.sample=60")
     assert share_right(pool) == 1
 
 
+@pytest.mark.parametrize("republicans", [True, False])
+def test_the_models_lean_is_taken_out_whatever_the_real_shares(build, server, republicans):
+    def leaning(prompt, options):
+        weights = np.array(reader(prompt, options)) * [100 if option == "Democrat" else 1 for option in options]
+        return weights / weights.sum()
+
+    server.probabilities = leaning
+    pool, _ = build(
+        PARTY, "posts.sample=60", rows=[row for row in made_up_posts() if republicans or party_of(row[1]) == "Democrat"]
+    )
+    assert share_right(pool) == 1
+
+
 def test_a_favourite_label_is_flagged_and_expected_shares_correct_it(build, server):
     def biased(prompt, options):
-        democrat = 0.97 if party_of(prompt) == "Democrat" else 0.7
+        democrat = 0.5 if ", day " not in prompt else 0.97 if party_of(prompt) == "Democrat" else 0.7
         return [democrat if option == "Democrat" else 1 - democrat for option in options]
 
     server.probabilities = biased
@@ -148,7 +162,7 @@ def test_a_budget_stops_it_and_nothing_is_bought_twice(build, server, tmp_path):
     assert "Raise budget.prompts" in build(PARTY, "budget.prompts=25", status=3)
     assert not (tmp_path / "pool.parquet").exists()
     build(PARTY)
-    assert len(prompts(server)) == len(set(prompts(server))) == 60
+    assert len(prompts(server)) == len(set(prompts(server))) == 68
 
 
 def test_a_study_phrases_the_labels_and_can_add_the_posts(build, server, study, tmp_path):

@@ -1,6 +1,7 @@
 """Corrected estimates, from a calibration that was learnt on a toy model's past surveys."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,9 @@ import manyfolk
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.evaluation.learn import learn
+from manyfolk.predictors.calibrated.calibration import Calibration
+from manyfolk.predictors.calibrated.personas import VIEWS
+from manyfolk.predictors.calibrated.relatedness import Relatedness
 from manyfolk.study.study import CheckedStudy
 
 NEW = toy_question(1000, level=-8, gap=12)
@@ -158,6 +162,30 @@ def past_gap(past):
 def test_a_worlds_topic_begins_from_the_calibration(town, server, run):
     done = town(topics={"tax": NEW["text"].rstrip("?")}, people=PEOPLE | {"size": 200}, timeline=[{"live": "1 hour"}])
     assert set(done.estimates.filter(measure="tax")["method"]) == {"corrected"}
+
+
+def test_in_a_world_the_level_is_that_of_ordinary_times_and_a_memory_moves_it(town, run, server):
+    server.probabilities = toy_reader
+    plain = one(run(questions={"new": NEW}).estimates)["estimate"]
+    news = {"tell": "It would cost jobs.", "who": "hunger >= 0"}
+    timeline = [{"ask": ["new"]}, {"live": "1 hour"}, news, {"live": "1 hour"}, {"ask": ["new"]}]
+    done = town(questions={"new": NEW}, people=PEOPLE | {"size": 400}, timeline=timeline)
+    before, after = (one(done.estimates, measure="new", method="corrected", time=time)["estimate"] for time in (0, 1))
+    assert before == pytest.approx(plain, abs=0.03)
+    assert after < before - 0.1
+
+
+def test_answers_correlate_as_predicted_with_no_humans(run, calibration_file, tmp_path):
+    calibration = Calibration.of_bytes(calibration_file.read_bytes(), "toy")
+    only_party = np.outer([view == "party" for view in VIEWS], np.ones(2))
+    # With one view of seven, the likeness of two questions is a seventh, or minus that.
+    relatedness = Relatedness(only_party, np.array([0.5 * 7**2, 0, 0]), np.array([0.1]))
+    replace(calibration, relatedness=relatedness).save(tmp_path / "related")
+    questions = {name: toy_question(1, level=0, gap=gap) for name, gap in {"one": 3, "like": 4, "unlike": -3}.items()}
+    done = run(questions=questions, correct=str(tmp_path / "related"))
+    said = done.table("answers").pivot("measure", index="person", values="answer").drop("person") == "Yes"
+    assert np.corrcoef(said.to_numpy().T)[0] == pytest.approx([1, 0.5, -0.5], abs=0.05)
+    assert said["like"].mean() == pytest.approx(one(done.estimates, measure="like")["estimate"], abs=0.03)
 
 
 def test_voters_with_nothing_else_to_go_on_are_corrected_and_get_chances(run, study):

@@ -1,5 +1,7 @@
 """The local back end, on the real SmolLM2-135M-Instruct."""
 
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -49,6 +51,18 @@ def test_packed_probabilities_match_plain_forward_passes_on_far_fewer_tokens(mod
         assert found == pytest.approx(forward_passes(plain, request), abs=1e-4)
     assert meter.spent.prompts == len(choices)
     assert meter.spent.tokens < sum(len(request.sequences[0]) for request in requests) / 4
+
+
+def test_todays_date_is_in_no_prompt():
+    dated = LocalModel(SMALL_MODEL)
+    dated.tokenizer.chat_template = "system {{ strftime_now('%d %B %Y') }}"
+    assert dated.show(Choice("Is the tax fair?", PERSONAS[0], ("Yes", "No"))).startswith("system 01 July 2025")
+
+
+def test_other_weights_under_the_default_models_name_are_refused(model, run, tmp_path):
+    folder = shutil.copytree(source.fetch_weights(SMALL_MODEL, source.locate(SMALL_MODEL)), tmp_path / "SmolLM3-3B")
+    with pytest.raises(InputError, match=r"other weights than the calibration was made for.*correct: false"):
+        run(model=str(folder))
 
 
 def test_bfloat16_stays_packed_and_close(model):

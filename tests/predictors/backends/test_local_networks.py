@@ -12,11 +12,12 @@ from transformers.models.llama.modeling_llama import LlamaMLP
 from manyfolk.core.errors import RunStopped
 from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import generator
+from manyfolk.predictors.backends.local import weights
 from manyfolk.predictors.backends.local.generation import LEAST_LIKELY
 from manyfolk.predictors.backends.local.hardware import Hardware, fitting_batch, native_integers
 from manyfolk.predictors.backends.local.integers import IntegerMLP
 from manyfolk.predictors.backends.local.network import NeuralNetwork
-from manyfolk.predictors.backends.local.tree import OptionTokens
+from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens
 from manyfolk.predictors.backends.meter import Budget, CapReached, Meter
 from manyfolk.predictors.backends.protocol import Prompt
 
@@ -71,6 +72,31 @@ def test_architectures_are_packed_only_where_that_is_right(family, settings, lon
     probabilities, replies = answers_of(network, Meter())
     assert probabilities[::3] == pytest.approx(expected, abs=1e-4)
     assert replies == texts
+
+
+def test_states_are_those_of_plain_passes_and_no_higher_layer_runs():
+    module = tiny("llama")
+    with torch.no_grad():
+        plain = [
+            module(input_ids=torch.tensor([stem]), output_hidden_states=True).hidden_states[1][0, -1] for stem in STEMS
+        ]
+    network = NeuralNetwork(module, Hardware("cpu", "float32", 32))
+    network.module.model.layers[1].register_forward_pre_hook(lambda *_: pytest.fail("The last layer ran."))
+    found = merged(network.read([PassageTokens(tuple(STEMS[at : at + 5]), (1,)) for at in range(0, 30, 5)], Meter()))
+    assert np.vstack(found) == pytest.approx(np.array([own / own.square().mean().sqrt() for own in plain]), abs=1e-4)
+
+
+def test_weights_that_stay_in_bfloat16_give_float32s_results(tmp_path, monkeypatch):
+    tiny("llama").bfloat16().save_pretrained(tmp_path)
+    hardware = Hardware("cpu", "float32", 32)
+    exact = NeuralNetwork.load(tmp_path, hardware)
+    monkeypatch.setattr(weights, "_MOST_FLOAT32_BYTES", 0)
+    monkeypatch.setattr(weights, "_WIDENED_AT_ONCE", 300)
+    narrow = NeuralNetwork.load(tmp_path, hardware)
+    assert isinstance(narrow.module.model.layers[0].mlp.up_proj, weights.WideningLinear)
+    (probabilities, replies), expected = answers_of(narrow, Meter()), answers_of(exact, Meter())
+    assert probabilities == pytest.approx(expected[0], abs=1e-5)
+    assert replies == expected[1]
 
 
 def test_the_order_of_the_requests_changes_no_bit():

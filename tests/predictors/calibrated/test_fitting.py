@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
 from manyfolk.predictors.calibrated.axes import US_AXES
 from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.predictors.calibrated.examples import DUPLICATED, Examples
+from manyfolk.predictors.calibrated.finding import SHIPPED, shipped_calibration
 from manyfolk.predictors.calibrated.fitting import Fitter, calibration_of
 from manyfolk.predictors.calibrated.known import KnownQuestion
+from manyfolk.predictors.calibrated.novelty import Familiar
 from manyfolk.predictors.calibrated.passage import VIEWS
 
 
@@ -77,6 +80,22 @@ def test_a_few_questions_do_better_on_top_of_an_earlier_calibration(calibration)
     alone, on_top = fitted(*few).about.score, fitted(*few, calibration).about.score
     assert on_top.error < 0.95 * alone.error
     assert on_top.error < 1.15 * on_top.error_before
+
+
+def test_a_subject_far_from_those_learnt_is_novel():
+    stream = np.random.default_rng(0)
+    familiar = Familiar.of(stream.normal(size=(300, 50)), np.arange(300) % 3)
+    usual, far = (stream.normal(shift, size=(40, 1, 1, 50)) for shift in (0, 1))
+    assert np.mean(list(map(familiar.novelty, usual))) < 0.1
+    assert np.mean(list(map(familiar.novelty, far))) > 0.9
+    assert np.mean(list(map(familiar.including(far[:, 0, 0]).novelty, far))) < 0.1
+
+
+def test_the_shipped_calibration_suits_todays_prompts_and_is_small():
+    shipped = shipped_calibration()
+    assert shipped.about.model == {"name": DEFAULT_MODEL} and shipped.about.axes == US_AXES
+    assert shipped.familiar and shipped.relatedness and shipped.probe is not None
+    assert SHIPPED.stat().st_size < 4_000_000
 
 
 def test_it_is_saved_whole(calibration):

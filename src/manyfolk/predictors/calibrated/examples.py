@@ -4,40 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from manyfolk.core.arrays import Flags, Floats, Ints
-from manyfolk.predictors.calibrated import passage, personas
 from manyfolk.predictors.calibrated.axes import Axis, us_reference_on
 from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.predictors.calibrated.known import KnownQuestion, distinct_groups, near_duplicates
-from manyfolk.predictors.calibrated.reading import Reads
-from manyfolk.predictors.calibrated.readout import FLOOR, features, form, spreads
+from manyfolk.predictors.calibrated.readout import FLOOR, spreads
 
-_COMPONENTS = 300
-"""The principal components that are kept of each view. Ridge regression would all but ignore the later ones."""
 _FEWEST_FOR_AN_AXIS = 20
 _FOLDS, _FEWEST_SOURCES = 5, 3
 TEACHING, DUPLICATED = -1, -2
 """The folds of questions that are never scored, and of those that teach only the last fit."""
-# The prior standard deviation of the weights on each view, for the level and for any axis. An axis gets `_OWN` on the
-# view that contrasts its own groups.
-_FOR_THE_LEVEL = {"option": 1.0, "share": 1.5, "common": 1.0, "among": 0.5, "everyone": 1.0, "popularity": 0.7}
-_FOR_AN_AXIS = {"share": 0.4, "among": 0.5, "party": 0.5, "education": 0.3}
-_OWN = 1.1
-_VIEWS_OF_ATTRIBUTE = {
-    "party": ("party", "ideology"),
-    "ideology": ("party", "ideology"),
-    "age_group": ("age",),
-    "income": ("education",),
-}
-_ON_TOP_OF_A_START = 0.5
-"""What is left for the weights on the views, as a share, once an earlier calibration has had its say."""
+_TRUST_IN_ESTIMATED_LEVELS = 0.3
+"""A model's own estimates teach as much as real answers of which way groups lean, but less of the overall shares."""
+_LEAST_SIZE, _USUAL_SIZE = 0.04, 0.1
+"""A shift's size, as a correlation, that sampling alone gives, and that of an ordinary question."""
 
 
 @dataclass(frozen=True)
 class Examples:
-    """What a calibration is fitted to. Rows are options, and outputs are the level and then the axes."""
+    """What a calibration is fitted to. Rows are options, and outputs are those of a `Readout`."""
 
     questions: Sequence[KnownQuestion]
     views: Sequence[Floats]
@@ -94,68 +80,16 @@ class Examples:
 
     def targets(self) -> Floats:
         """[row, output]: what the signals should be."""
-        rows = [
-            np.column_stack([np.log(question.shares + FLOOR), (own / spreads(question.shares).clip(FLOOR**0.5)).T])
-            for question, own in zip(self.questions, self.covariances, strict=True)
-        ]
-        return np.concatenate([own - own.mean(axis=0) for own in rows])
+        rows = []
+        for question, covariances in zip(self.questions, self.covariances, strict=True):
+            shifts = (covariances / spreads(question.shares).clip(FLOOR**0.5)).T
+            centred = np.column_stack([np.log(question.shares + FLOOR), shifts])
+            centred -= centred.mean(axis=0)
+            sizes = np.log((centred[:, 1:].std(axis=0) + _LEAST_SIZE) / _USUAL_SIZE)
+            rows.append(np.hstack([centred, np.tile(sizes, (len(centred), 1))]))
+        return np.concatenate(rows)
 
-    def design(self, reads: Reads) -> "Design":
-        from sklearn.utils.extmath import randomized_svd
-
-        rows = np.concatenate([features(own) for own in self.views])
-        count, channels = self.views[0].shape[1:]
-        blocks, scales = [], []
-        for view in np.split(rows[:, : count * channels], count, axis=1):
-            # Halfway to unit variances: a few huge channels lose their hold, and nearly dead ones stay small.
-            scale = 1 / np.sqrt(view.std(axis=0) + 1e-6)
-            scale /= np.sqrt(np.mean(np.square(view) @ scale**2)) + 1e-6
-            components = randomized_svd(view * scale, min(_COMPONENTS, *view.shape), n_iter=2, random_state=0)[2]
-            blocks.append((components * scale).T)
-            scales.append(scale)
-        reduced = [
-            view @ own for view, own in zip(np.split(rows[:, : count * channels], count, 1), blocks, strict=True)
-        ]
-        reduced.append(rows[:, count * channels :])
-        basis = block_diag(*blocks, np.eye(form(2).shape[1], dtype=np.float32))
-        names = passage.VIEWS if reads == "states" else personas.VIEWS
-        by_view = np.array([[self._prior(name, axis) for axis in (None, *self.axes)] for name in names])
-        priors = np.repeat(by_view * (_ON_TOP_OF_A_START if self.start else 1), blocks[0].shape[1], axis=0)
-        priors = np.vstack([priors, np.outer(np.ones(form(2).shape[1]), np.eye(1 + len(self.axes))[0])])
-        weights = np.zeros((len(basis), 1 + len(self.axes)), np.float32)
-        if self.start:
-            earlier = self.start.readout.weights
-            signals = rows @ earlier
-            reduced.append(signals / signals.std(axis=0).clip(1e-6))
-            basis = np.hstack([basis, earlier / signals.std(axis=0).clip(1e-6)])
-            priors = np.vstack([priors, np.full((earlier.shape[1], priors.shape[1]), 0.15)])
-            outputs: list[Axis | None] = [None, *self.start.about.axes]
-            for place, axis in enumerate([None, *self.axes]):
-                if axis in outputs:
-                    weights[:, place] = earlier[:, outputs.index(axis)]
-        return Design(np.hstack(reduced), basis, priors, weights, rows @ weights, np.array(scales))
-
-    def _prior(self, view: str, axis: Axis | None) -> float:
-        if axis is None:
-            return _FOR_THE_LEVEL.get(view, 0.0)
-        if view in _VIEWS_OF_ATTRIBUTE.get(axis.attribute, (axis.attribute,)):
-            return _OWN
-        return _FOR_AN_AXIS.get(view, 0.0 if axis.is_standard else 0.4)
-
-
-@dataclass(frozen=True)
-class Design:
-    """The examples' features, reduced to few enough columns for a regression."""
-
-    rows: Floats
-    """[row, column]."""
-    basis: Floats
-    """[feature, column]: what turns features into those columns."""
-    priors: Floats
-    """[column, output]."""
-    start: Floats
-    """[feature, output]: the weights that the regression adds to."""
-    offsets: Floats
-    """[row, output]: the signals that those give."""
-    scales: Floats
-    """[view, channel]: what evened out the channels."""
+    def trust(self) -> Floats:
+        """[question, output]: how much each question's targets count, which is 0 where they are unknown."""
+        known = np.array([~np.isnan(own[:, 0]) for own in self.covariances]).reshape(len(self.questions), -1)
+        return np.column_stack([np.where(self.real, 1, _TRUST_IN_ESTIMATED_LEVELS), known, known])

@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.predictors.calibrated.calibration import About, Calibration
+from manyfolk.predictors.calibrated.design import Design
 from manyfolk.predictors.calibrated.error_sizes import fit_errors
 from manyfolk.predictors.calibrated.examples import DUPLICATED, TEACHING, Examples
 from manyfolk.predictors.calibrated.forecast import ErrorSizes, Forecast
@@ -20,7 +21,7 @@ from manyfolk.predictors.calibrated.readout import Readout, axis_terms, level_te
 from manyfolk.predictors.calibrated.ridge import FoldedRidge
 from manyfolk.predictors.calibrated.scoring import HeldOutScore, held_out_score, total_variation
 
-_USUAL_LEVEL_GAINS = np.array([1.2, 1.2, 0.2])
+_USUAL_LEVEL_GAINS = np.array([1.3, 1.3, 0.2])
 _LEVEL_GAINS_WORTH = 2.0
 """The prior precision of the level's gains, against a likelihood to which each question adds one answer."""
 _AXIS_GAINS_WORTH = 0.003
@@ -31,13 +32,14 @@ class Fitter:
 
     def __init__(self, examples: Examples, reads: Reads) -> None:
         self.examples, self.reads = examples, reads
-        self.design = design = examples.design(reads)
+        self.design = design = Design.of(examples, reads)
         self.scored, teaching = examples.folds()
         self.folds = [int(fold) for fold in np.unique(self.scored) if fold != TEACHING]
         counts = np.array([len(own.options) for own in examples.questions])
         self._rows = np.split(np.arange(counts.sum()), counts.cumsum()[:-1])
         targets, weights = examples.targets() - design.offsets, np.repeat(1 / counts, counts)
-        ridge = FoldedRidge(design.rows, targets, weights, np.repeat(teaching, counts), design.priors)
+        trust, teaching = (np.repeat(own, counts, axis=0) for own in (examples.trust(), teaching))
+        ridge = FoldedRidge(design.rows, targets, weights, trust, teaching, design.priors)
         self._solve = cache(ridge.solve)
 
     def fit(self, without: Sequence[int] = ()) -> tuple[Readout, ErrorSizes]:
@@ -66,8 +68,8 @@ class Fitter:
         return self.design.offsets[rows] + self.design.rows[rows] @ self._solve(frozenset(without))
 
     def _weights(self, places: Ints) -> Floats:
-        """Weights that average 1. A fold counts by the root of its size, since its questions share a house style."""
-        weights = np.bincount(self.scored[places]).clip(1)[self.scored[places]] ** -0.5
+        """Weights that average 1. Folds count alike, since the next survey may be like any of them."""
+        weights = np.bincount(self.scored[places]).clip(1)[self.scored[places]] ** -1.0
         return weights / weights.mean()
 
     def _with_gains(self, fitted: Floats, places: Ints, signals: Sequence[Floats], weights: Floats) -> Readout:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from manyfolk.core.arrays import Floats, Ints
+from manyfolk.predictors.calibrated.readout import subject_of
 
 _CLUSTERS = 48
 _QUESTIONS_IN_A_CLUSTER = 10
@@ -37,8 +38,7 @@ class Familiar:
 
 
 def subjects_of(views: Sequence[Floats]) -> Floats:
-    """[question, channel]: what each question is about, as the mean of its options' first view."""
-    return np.array([own[:, 0].mean(axis=0) for own in views])
+    return np.array([subject_of(own) for own in views])
 
 
 def _centres(subjects: Floats) -> Floats:

@@ -48,7 +48,8 @@ def read_views(
         if probe is not None and not _agree(probed.ravel(), probe.ravel()):
             raise InputError(
                 f"This copy of {gateway.identity['name']} has other weights than the calibration was made for, so it "
-                "is another model or revision. Use the revision that the manual names, or set `correct: false`.",
+                "is another model or revision. Set `correct: false`, or copy it to a folder of another name and run "
+                "`manyfolk check-model` on that.",
                 ("model",),
             )
         return [passage.views(own) for own in states]

@@ -9,11 +9,13 @@ from manyfolk.core.arrays import Floats
 
 FLOOR = 0.02
 """Added to a share before its logarithm is taken, since chance decides whether a rare answer has 0.1% or 1%."""
+_SIZE_POWER = 0.9
+"""Under 1, since the shifts already carry part of their size."""
 
 
 @dataclass(frozen=True)
 class Readout:
-    """A calibration's fitted weights. Its outputs are the level, and then one for each axis."""
+    """A calibration's fitted weights. Its outputs are the level, each axis's shift, and each shift's log size."""
 
     weights: Floats
     """[feature, output]: what each of `features` adds to an option's signals."""
@@ -34,9 +36,15 @@ class Readout:
 
 
 def features(views: Floats) -> Floats:
-    """[option, feature]: each option's views and its place in the list, less their mean over the options."""
-    found = np.hstack([views.reshape(len(views), -1), form(len(views))]).astype(np.float32)
-    return found - found.mean(axis=0)
+    """[option, feature]: how each option differs from the others in its views and its place, and then the subject."""
+    own = np.hstack([views.reshape(len(views), -1), form(len(views))])
+    shared = np.append(subject_of(views), 1)
+    return np.hstack([own - own.mean(axis=0), np.tile(shared, (len(views), 1))]).astype(np.float32)
+
+
+def subject_of(views: Floats) -> Floats:
+    """[channel]: what a question is about, as the mean of its options' first view."""
+    return views[:, 0].mean(axis=0)
 
 
 def form(options: int) -> Floats:
@@ -56,10 +64,15 @@ def level_terms(signal: Floats) -> Floats:
 
 
 def axis_terms(signals: Floats, shares: Floats) -> Floats:
-    """[option, axis, term]: each signal's trend along the options and what is left of it, as changes in the shares."""
+    """[option, axis, term]: each shift's trend along the options and what is left of it, as changes in the shares.
+
+    The options say which way a group leans, and the subject says how much groups differ on such things at all.
+    """
+    shifts, sizes = np.split(signals, 2, axis=1)
+    shifts = shifts * np.exp(_SIZE_POWER * sizes.clip(-2, 2))
     place = np.linspace(-1, 1, len(shares))
-    trend = np.outer(place, place @ signals / (place @ place))
-    terms = np.stack([trend, signals - trend], axis=-1) * spreads(shares)[:, None, None]
+    trend = np.outer(place, place @ shifts / (place @ place))
+    terms = np.stack([trend, shifts - trend], axis=-1) * spreads(shares)[:, None, None]
     return terms - shares[:, None, None] * terms.sum(axis=0)
 
 

@@ -11,16 +11,18 @@ from manyfolk.core.arrays import Floats, Ints
 class FoldedRidge:
     """Keeps each fold's sums of products, so that a fit without some folds costs one Cholesky factor for each output.
 
-    `targets` is [row, output], with NaN where unknown. `priors` is [feature, output]: each coefficient's prior standard
-    deviation relative to the noise, or 0 to leave the feature out.
+    `targets` and `trust` are [row, output]. Trust multiplies a row's weight, takes few values, and is 0 where the
+    target is unknown. `priors` is [feature, output]: each coefficient's prior standard deviation relative to the noise,
+    or 0 to leave the feature out.
     """
 
-    def __init__(self, features: Floats, targets: Floats, weights: Floats, folds: Ints, priors: Floats) -> None:
+    def __init__(
+        self, features: Floats, targets: Floats, weights: Floats, trust: Floats, folds: Ints, priors: Floats
+    ) -> None:
         self._priors = priors
-        known = ~np.isnan(targets)
-        # Rows that know the same outputs share their products.
-        kinds, kind_of_row = np.unique(np.column_stack([folds, known]), axis=0, return_inverse=True)
-        self._folds, self._known = kinds[:, 0], kinds[:, 1:].astype(bool)
+        # Rows of one fold that are trusted alike share their products.
+        kinds, kind_of_row = np.unique(np.column_stack([folds, trust]), axis=0, return_inverse=True)
+        self._folds, self._trust = kinds[:, 0], kinds[:, 1:].astype(np.float32)
         self._rows, self._grams, self._products = [], [], []
         for kind in range(len(kinds)):
             rows = kind_of_row == kind
@@ -33,19 +35,18 @@ class FoldedRidge:
     def solve(self, without: Collection[int]) -> Floats:
         """[feature, output]: the coefficients."""
         coefficients = np.zeros(self._priors.shape, np.float32)
-        kept = ~np.isin(self._folds, list(without))
-        grams: dict[bytes, Floats] = {}
-        for output, prior in enumerate(self._priors.T.astype(np.float32)):
-            kinds, used = np.flatnonzero(kept & self._known[:, output]), np.flatnonzero(prior)
-            if not len(kinds):
-                continue
-            if kinds.tobytes() not in grams:
-                grams[kinds.tobytes()] = self._gram(kinds)
-            gram = grams[kinds.tobytes()][np.ix_(used, used)] + np.diag(prior[used] ** -2)
-            products = sum(self._products[kind][used, output] for kind in kinds)
-            coefficients[used, output] = cho_solve(cho_factor(gram, check_finite=False), products, check_finite=False)
+        trusts = self._trust * ~np.isin(self._folds, list(without))[:, None]
+        for trust in np.unique(trusts.T[trusts.any(axis=0)], axis=0):
+            gram, products = self._gram(trust), np.tensordot(trust, self._products, 1)
+            for output in np.flatnonzero((trust == trusts.T).all(axis=1)):
+                used = np.flatnonzero(self._priors[:, output])
+                penalised = gram[np.ix_(used, used)] + np.diag(self._priors[used, output].astype(np.float32) ** -2)
+                coefficients[used, output] = cho_solve(cho_factor(penalised), products[used, output])
         return coefficients
 
-    def _gram(self, kinds: Ints) -> Floats:
-        few = np.vstack([self._rows[0][:0], *(self._rows[kind] for kind in kinds if self._grams[kind] is None)])
-        return sum((gram for kind in kinds if (gram := self._grams[kind]) is not None), few.T @ few)
+    def _gram(self, trust: Floats) -> Floats:
+        """The weighted products of the features. Small kinds keep only their rows, which take less memory."""
+        kinds = np.flatnonzero(trust)
+        small = [self._rows[kind] * np.sqrt(trust[kind]) for kind in kinds if self._grams[kind] is None]
+        rows = np.vstack([self._rows[0][:0], *small])
+        return sum((trust[kind] * gram for kind in kinds if (gram := self._grams[kind]) is not None), rows.T @ rows)

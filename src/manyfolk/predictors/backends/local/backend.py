@@ -67,6 +67,12 @@ class LocalModel:
         return self.network.write(list(zip(prompts, encoded, strict=True)), self.tokenizer, meter, self._progress)
 
     def read(self, passages: Sequence[Passage], meter: Meter) -> Iterator[dict[int, str]]:
+        from manyfolk.predictors.backends.local.weights import is_llama_like
+
+        deepest = max(layer for passage in passages for layer in passage.layers)
+        if not is_llama_like(self._config) or deepest > self._config.num_hidden_layers:
+            message = f"{self._name} is not the model that the calibration was made for."
+            raise InputError(f"{message} Set `correct: false`, or give its folder another name.", ("model",))
         batches = self.network.read(self._tokenize_passages(passages), meter)
         return ({place: packed_states(states) for place, states in batch.items()} for batch in batches)
 
