@@ -9,7 +9,7 @@ from manyfolk.core.arrays import Floats
 
 FLOOR = 0.02
 """Added to a share before its logarithm is taken, since chance decides whether a rare answer has 0.1% or 1%."""
-_SIZE_POWER = 0.9
+_SIZE_POWER = 0.5
 """Under 1, since the shifts already carry part of their size."""
 
 
