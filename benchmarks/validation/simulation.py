@@ -155,7 +155,7 @@ def one_pilot(name, number, folder):
     groups = Subgroups([Attribute.of(people["cell"])] if setting.interaction else plan.groups, people)
     for asking in plan.script.schedule:
         (item,), truth = asking.items, truths[asking.name]
-        measurement = Measurement(plan, asking, item, plan.people, None)
+        measurement = Measurement(plan, asking, item, plan.people, None, None)
         anchor = measurement.fit(np.arange(len(measurement.humans)), model=False)
         fit = FittedShares(anchor, measurement.evidence.neutral, groups, groups.sample(number), number)
         scores = np.linspace(0, 1, len(item.options))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from manyfolk.core.arrays import Floats
-from manyfolk.stats.uncertain import Uncertain
 
 _TAILS = 4.0
 """The degrees of freedom of the prior's Student t, which lets a few humans overrule a prediction that is far off."""
@@ -28,9 +27,3 @@ class PriorShares:
         freedom = 1 / (self.shares @ self.shares) - 1 if len(self.shares) > 2 else 1
         surprise = freedom * np.sum((observed - self.shares) ** 2) / expected
         return self.worth / max(1.0, float((_TAILS + surprise) / (_TAILS + freedom)))
-
-
-def humans_worth(shares: Uncertain) -> float:
-    """How many random humans would give the overall shares, the first row, with as little error."""
-    overall = shares.value[0]
-    return float((1 - overall @ overall) / shares.variance[0].sum().clip(1e-12))

@@ -64,7 +64,7 @@ def test_nobody_is_predicted_from_their_own_answer(tmp_path):
 
 
 def test_only_the_model_and_its_costs_can_be_set(tmp_path):
-    with pytest.raises(InputError, match="Set only model, seed, surrogate, budget"):
+    with pytest.raises(InputError, match="Set only model, correct, raw, seed, surrogate, budget"):
         Benchmark(*write(tmp_path), ["humans.anchor=100"])
     with pytest.raises(InputError, match="--set seed"):
         Benchmark(*write(tmp_path), ["seed=soon"])

@@ -82,7 +82,7 @@ def test_the_model_reads_the_persona(model):
 
 def test_a_token_cap_is_never_passed_and_the_quote_is_exact(model):
     choices = [Choice("Is the tax fair?", persona, ("Yes", "No")) for persona in PERSONAS]
-    needed = model.quote(choices, []).most.tokens
+    needed = model.quote(choices, [], []).most.tokens
     assert len(merged(model.choose(choices, Meter(Budget(tokens=needed))))) == len(choices)
     meter = Meter(Budget(tokens=needed - 1))
     with pytest.raises(CapReached):
@@ -119,7 +119,7 @@ def test_replies_share_their_beginnings_stream_and_stay_within_the_quote(model, 
     monkeypatch.setattr(model, "_progress", Progress(writing=told.__setitem__))
     prompts = [Prompt((Message("user", f"Name a {thing}."),), max_tokens=3) for thing in ("pet", "city", "fruit")]
     monkeypatch.setattr(model.network, "batch_tokens", 64)
-    meter, quote = Meter(), model.quote([], prompts)
+    meter, quote = Meter(), model.quote([], prompts, [])
     assert merged(model.write(prompts, meter)) == [told[prompt].strip() for prompt in prompts]
     assert quote.least.tokens <= meter.spent.tokens < 0.6 * quote.most.tokens
 
@@ -128,13 +128,13 @@ def test_a_template_with_no_system_role_gets_that_text_from_the_user(model, monk
     monkeypatch.setattr(model.tokenizer, "chat_template", "{% for m in messages %}[{{ m.content }}]{% endfor %}")
     shown = model.show(Choice("Why?", "I am me.", ("Yes", "No")))
     assert shown == '[You are a survey respondent.\n\nWhy?]I am me, so I say "'
-    assert model.quote([], [Prompt((Message("user", "Hello"),), max_tokens=4)]).most.tokens == 3 + 4
+    assert model.quote([], [Prompt((Message("user", "Hello"),), max_tokens=4)], []).most.tokens == 3 + 4
 
 
 def test_a_model_that_needs_its_own_code_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "ours", "auto_map": {"AutoConfig": "ours.Config"}}')
     with pytest.raises(InputError, match="Could not load"):
-        LocalModel(str(tmp_path)).quote([Choice("Why?", "I am me.", ("Yes", "No"))], [])
+        LocalModel(str(tmp_path)).quote([Choice("Why?", "I am me.", ("Yes", "No"))], [], [])
 
 
 def test_damaged_weights_are_refused(tmp_path):

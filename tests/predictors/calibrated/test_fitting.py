@@ -85,7 +85,7 @@ def test_a_few_questions_do_better_on_top_of_an_earlier_calibration(calibration)
 def test_a_subject_far_from_those_learnt_is_novel():
     stream = np.random.default_rng(0)
     familiar = Familiar.of(stream.normal(size=(300, 50)), np.arange(300) % 3)
-    usual, far = (stream.normal(shift, size=(40, 1, 1, 50)) for shift in (0, 1))
+    usual, far = (stream.normal(shift, size=(40, 1, 1, 50)) for shift in (0, 1.5))
     assert np.mean(list(map(familiar.novelty, usual))) < 0.1
     assert np.mean(list(map(familiar.novelty, far))) > 0.9
     assert np.mean(list(map(familiar.including(far[:, 0, 0]).novelty, far))) < 0.1

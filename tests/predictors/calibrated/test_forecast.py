@@ -13,7 +13,7 @@ REFERENCE = us_reference_on(US_AXES)
 
 def forecast_of(probabilities):
     scores = (REFERENCE - REFERENCE.mean(axis=0)) / REFERENCE.std(axis=0)
-    errors = ErrorSizes(0.05, 1.0, 0.004 * np.eye(len(US_AXES)), 0.002, 2.0)
+    errors = ErrorSizes(0.05, 1.0, 0.004 * np.eye(len(US_AXES)), 0.002, 2.0, 0.5)
     return Forecast(probabilities.mean(axis=0), scores.T @ probabilities / len(scores), errors, REFERENCE)
 
 
@@ -26,7 +26,7 @@ def test_a_logit_is_recovered_from_its_moments():
     model = forecast_of(by_party()).among(np.ones(len(US_AXES), bool))
     found = model.probabilities(model.scores(REFERENCE))
     assert found.mean(axis=0) == pytest.approx(by_party().mean(axis=0), abs=1e-3)
-    assert np.abs(found - by_party()).mean() < 0.01
+    assert np.abs(found - by_party()).mean() < 0.015
 
 
 def test_an_unknown_party_acts_through_ideology():

@@ -1,22 +1,28 @@
 """PPE's questions and respondents as a study: the respondents are both its people and its humans."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
+from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import InputError
 from manyfolk.evaluation.ppe.answers import Answers, read_answers
-from manyfolk.evaluation.ppe.profiles import DESCRIBED, read_profiles
+from manyfolk.evaluation.ppe.lookup import commonest, lookup
+from manyfolk.evaluation.ppe.profiles import DESCRIBED, LOOKUP, read_profiles
 from manyfolk.evaluation.ppe.questions import PpeQuestion, read_questions
 from manyfolk.features.survey.correcting import CorrectedAnswers, correct
 from manyfolk.features.survey.feature import survey_plan
 from manyfolk.features.survey.humans.humans import FOLDS
+from manyfolk.features.survey.measurement import Measurement
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import ModelAnswers, poll
+from manyfolk.features.survey.script import ScheduledQuestion
+from manyfolk.people.attributes import Attribute
 from manyfolk.people.files import read_table
 from manyfolk.predictors.gateway import TextGateway
 from manyfolk.predictors.predictors import Predictors
@@ -93,3 +99,26 @@ def poll_all(plan: SurveyPlan, model: TextGateway, untold: Sequence[str] = ()) -
         raw = poll(plan, gateway, scheduled, scheduled.items[0], rows)
         found[scheduled.name] = Polled(raw, correct(plan, predictors, scheduled, scheduled.items[0], rows, raw, {}))
     return found
+
+
+def cross_fit(plan: SurveyPlan, scheduled: ScheduledQuestion, polled: Polled) -> Iterator[tuple[str, Floats]]:
+    """Yields each method's probabilities [respondent, option], each fitted without that respondent's own answer."""
+    measurement = Measurement(plan, scheduled, scheduled.items[0], plan.people, *polled)
+    humans, people = measurement.humans, measurement.plan.people
+    party, ideology = (Attribute.of(people[name]).codes(humans.table) for name in LOOKUP)
+
+    def fitted(fitting: Ints, scoring: Ints, model: bool) -> Floats:
+        return measurement.fit(fitting, model).probabilities(measurement.evidence.humans[scoring])
+
+    _, splits = humans.split(None, measurement.plan.study.seed)
+    by_fold = {}
+    if measurement.polled or measurement.corrected:
+        by_fold["anchored"] = [fitted(*split, model=True) for split in splits]
+    by_fold["baseline"] = [fitted(*split, model=False) for split in splits]
+    by_fold["lookup"] = [lookup(party, ideology, humans.answers, *split) for split in splits]
+    by_fold["commonest"] = [commonest(humans.answers[fitting], len(scoring)) for fitting, scoring in splits]
+    scored = humans.table["person"].to_numpy()[np.concatenate([scoring for _, scoring in splits])]
+    for method, folds in by_fold.items():
+        probabilities = np.full((people.height, humans.answers.shape[1]), np.nan)
+        probabilities[scored] = np.concatenate(folds)
+        yield method, probabilities

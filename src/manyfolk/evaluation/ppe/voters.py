@@ -9,12 +9,9 @@ import polars as pl
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import uniform
-from manyfolk.evaluation.ppe.lookup import commonest, lookup
 from manyfolk.evaluation.ppe.metrics import question_scores
-from manyfolk.evaluation.ppe.panel import Panel, Polled, poll_all
-from manyfolk.evaluation.ppe.profiles import LOOKUP
+from manyfolk.evaluation.ppe.panel import Panel, Polled, cross_fit, poll_all
 from manyfolk.evaluation.ppe.questions import PpeQuestion
-from manyfolk.features.survey.measurement import Measurement
 from manyfolk.people.attributes import Attribute
 from manyfolk.predictors.gateway import TextGateway
 from manyfolk.predictors.methods import CORRECTED, RAW
@@ -60,8 +57,10 @@ class VoterTest:
         with progress.bar("Cross-fitting", len(plan.script.schedule)) as advance:
             for scheduled in plan.script.schedule:
                 polled = answers.get(scheduled.name, Polled())
-                measurement = Measurement(plan, scheduled, scheduled.items[0], plan.people, *polled)
-                rows += [self._row(scheduled.name, method, MATCHED, found) for method, found in _cross_fit(measurement)]
+                rows += [
+                    self._row(scheduled.name, method, MATCHED, found)
+                    for method, found in cross_fit(plan, scheduled, polled)
+                ]
                 advance(1)
         return pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.Float64}).fill_nan(None)
 
@@ -85,25 +84,3 @@ class VoterTest:
         labels = {"question": code, "topic": question.topic, "voting": question.voting, "respondents": len(answered)}
         scores = question_scores(probabilities[answered], given[answered], subgroups(self.plan.people[answered]))
         return labels | {"method": method, "profiles": profiles, **scores, "surrogate_error": None}
-
-
-def _cross_fit(measurement: Measurement) -> Iterator[tuple[str, Floats]]:
-    """Yields each method's probabilities [respondent, option], each fitted without that respondent's own answer."""
-    humans, people = measurement.humans, measurement.plan.people
-    party, ideology = (Attribute.of(people[name]).codes(humans.table) for name in LOOKUP)
-
-    def fitted(fitting: Ints, scoring: Ints, model: bool) -> Floats:
-        return measurement.fit(fitting, model).probabilities(measurement.evidence.humans[scoring])
-
-    _, splits = humans.split(None, measurement.plan.study.seed)
-    by_fold = {}
-    if measurement.polled or measurement.corrected:
-        by_fold["anchored"] = [fitted(*split, model=True) for split in splits]
-    by_fold["baseline"] = [fitted(*split, model=False) for split in splits]
-    by_fold["lookup"] = [lookup(party, ideology, humans.answers, *split) for split in splits]
-    by_fold["commonest"] = [commonest(humans.answers[fitting], len(scoring)) for fitting, scoring in splits]
-    scored = humans.table["person"].to_numpy()[np.concatenate([scoring for _, scoring in splits])]
-    for method, folds in by_fold.items():
-        probabilities = np.full((people.height, humans.answers.shape[1]), np.nan)
-        probabilities[scored] = np.concatenate(folds)
-        yield method, probabilities

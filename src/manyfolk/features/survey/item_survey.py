@@ -26,7 +26,6 @@ from manyfolk.stats.anchoring import Anchor
 from manyfolk.stats.assessed import Assessed, score_columns
 from manyfolk.stats.card import unvalidated
 from manyfolk.stats.items import Item
-from manyfolk.stats.prior import humans_worth
 from manyfolk.stats.redraws import Posterior, PosteriorDraws, Redraws, tied_draws
 from manyfolk.stats.replicates import WORDINGS
 from manyfolk.stats.shares import with_unknown_bias
@@ -150,7 +149,7 @@ class ItemSurvey:
                 columns |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
             if method == CORRECTED and self._corrected:
                 plain = self._corrected.plain
-                columns["humans_worth"] = humans_worth(plain.shares(measurement.groups, self._plan.study.seed))
+                columns["humans_worth"] = plain.worth(measurement.groups)
                 columns["novelty"] = plain.novelty
             if method == ANCHORED:
                 scale = measurement.evidence.score_scale

@@ -22,7 +22,7 @@ from manyfolk.stats.evidence import Evidence
 from manyfolk.stats.fitted import FittedShares
 from manyfolk.stats.items import Item
 from manyfolk.stats.logits import centred_logits
-from manyfolk.stats.prior import PriorShares, humans_worth
+from manyfolk.stats.prior import PriorShares
 from manyfolk.stats.shares import human_estimate, with_response_error
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.terms import Terms
@@ -157,7 +157,7 @@ class Measurement:
         )
         if self.corrected:
             everyone = Subgroups([], rows)
-            worth = humans_worth(self.corrected.plain.shares(everyone, self._seed))
+            worth = self.corrected.plain.worth(everyone)
             (shares,), (logits,) = everyone.means(neutral), everyone.means(centred_logits(neutral))
             self._prior = PriorShares(shares, worth, logits, self.evidence.score_scale)
 

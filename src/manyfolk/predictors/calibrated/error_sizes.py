@@ -39,7 +39,9 @@ def fit_errors(
     # Part of each miss was the real survey's own sampling error.
     sampling = weights @ (known * examples.noise[places]) / pairs.diagonal()
     axes -= np.diag(np.minimum(sampling, axes.diagonal() / 2))
-    return ErrorSizes(level, tilt, axes / (1 + tilt), _SUBGROUP, max(even / level, _LEAST_WIDENING))
+    squares = weights @ [np.sum((truth - own) ** 2) for own, truth in zip(shares, real, strict=True)]
+    typical = squares / (level * weights @ [np.square(unit_errors(own, tilt)).sum() for own in shares])
+    return ErrorSizes(level, tilt, axes / (1 + tilt), _SUBGROUP, max(even / level, _LEAST_WIDENING), max(typical, 0.1))
 
 
 def _tilt(shares: Sequence[Floats], real: Sequence[Floats], weights: Floats) -> float:

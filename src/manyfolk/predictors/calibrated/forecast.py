@@ -10,6 +10,8 @@ from manyfolk.stats.logits import from_logits
 
 _PENALTY = 0.01
 """A ridge on the coefficients, relative to each option's variance, for forecasts that no people could quite meet."""
+_UNPATTERNED = 0.1
+"""Assumed: this share of any group answers like everyone, so that no group is forecast to be unanimous."""
 _SLOTS = 32
 
 
@@ -27,6 +29,9 @@ class ErrorSizes:
     """What is left in any subgroup, from whatever the axes do not capture."""
     unskilled: float
     """How many times larger the variances are where nothing that was learnt applies."""
+    typical: float
+    """The mean squared error, as a share of these variances. They are sized so that Wilson's intervals cover, and those
+    are narrower than normal ones where the error is large."""
 
     def widened(self, novelty: float) -> "ErrorSizes":
         times = 1 + novelty * (self.unskilled - 1)
@@ -53,7 +58,7 @@ class Forecast:
         known = known & (spread > 0)
         scores = (self.reference - centre)[:, known] / spread[known]
         design = np.column_stack([np.ones(len(scores)), scores]).astype(float)
-        coefficients = _matching(design, np.vstack([self.shares, self.covariances[known]]))
+        coefficients = _matching(design, np.vstack([self.shares, self.covariances[known] / (1 - _UNPATTERNED)]))
         gram = scores.T @ scores / len(scores) + 10 * _PENALTY * np.eye(known.sum())
         sizes, directions = np.linalg.eigh(self.errors.axes[np.ix_(known, known)])
         axis_errors = np.linalg.solve(gram, directions * np.sqrt(sizes.clip(0))).T
@@ -79,7 +84,8 @@ class AnswerModel:
 
     def probabilities(self, scores: Floats) -> Floats:
         coefficients = self.coefficients.astype(np.float32)
-        return from_logits(scores @ coefficients[1:] + coefficients[0])
+        patterned = from_logits(scores @ coefficients[1:] + coefficients[0])
+        return (1 - _UNPATTERNED) * patterned + (_UNPATTERNED * self.forecast.shares).astype(np.float32)
 
     def errors(self, shares: Floats, scores: Floats) -> dict[str, Floats]:
         """The errors [part, subgroup, option] of subgroups with these shares and mean scores. The first is everyone."""

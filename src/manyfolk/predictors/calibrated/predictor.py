@@ -43,6 +43,12 @@ class CalibratedPrediction:
             errors["calibration", source] = parts
         return Uncertain(shares, errors)
 
+    def worth(self, everyone: Subgroups) -> float:
+        """How many random humans would give the overall shares with the same mean squared error."""
+        shares = self.shares(everyone, 0)
+        squared_error = shares.variance[0].sum() * self.model.forecast.errors.typical
+        return float((1 - shares.value[0] @ shares.value[0]) / max(squared_error, 1e-12))
+
 
 @dataclass
 class GapDraws:

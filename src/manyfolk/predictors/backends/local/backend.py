@@ -32,6 +32,7 @@ from manyfolk.predictors.backends.protocol import (
 if TYPE_CHECKING:
     from manyfolk.predictors.backends.local.network import NeuralNetwork
 
+_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 _TEMPLATE_DATE = date(2025, 7, 1)
 """What a chat template gets for today's date, which would otherwise change a model's answers from day to day."""
 
@@ -158,11 +159,6 @@ class LocalModel:
         return 2 * empty.num_parameters(exclude_embeddings=True) / multiply_rate(self.hardware)
 
     @cached_property
-    def _undated_template(self) -> str:
-        today = r"""strftime_now\(\s*(["'])(.*?)\1\s*\)"""
-        return re.sub(today, lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), self.tokenizer.get_chat_template())
-
-    @cached_property
     def _control_tokens(self) -> re.Pattern[str]:
         tokens = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         return re.compile("|".join(map(re.escape, tokens)) or "$^")
@@ -178,7 +174,8 @@ class LocalModel:
             return "\n\n".join([*(turn["content"] for turn in turns), self._escaped(lead)])
         if messages[0].role == "system" and ("system" not in template or "System role not" in template):
             turns = [{"role": "user", "content": f"{turns[0]['content']}\n\n{turns[1]['content']}"}, *turns[2:]]
-        switches = {"enable_thinking": False, "thinking": False, "chat_template": self._undated_template}
+        undated = _TODAY.sub(lambda call: repr(_TEMPLATE_DATE.strftime(call[2])), self.tokenizer.get_chat_template())
+        switches = {"enable_thinking": False, "thinking": False, "chat_template": undated}
         opening = self.tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **switches)
         return opening + self._escaped(lead)
 
