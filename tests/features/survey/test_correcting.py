@@ -133,8 +133,9 @@ def test_messages_and_factors_move_the_corrected_level_by_the_models_response(ru
 
 def test_a_querys_gap_between_groups_carries_the_calibrations_error(run):
     sql = (
-        "select arm, 0 as replicate, avg(corrected) filter (party = 'Democrat') - avg(corrected) filter (party = 'Republican') "
-        "as value from probabilities join people using (person) where option = 'Yes' group by arm"
+        "select arm, 0 as replicate, avg(corrected) filter (party = 'Democrat') "
+        "- avg(corrected) filter (party = 'Republican') as value "
+        "from probabilities join people using (person) where option = 'Yes' group by arm"
     )
     found = run(measures={"gap": {"sql": sql}}).estimates.filter(measure="gap").row(0, named=True)
     assert found["method"] == "corrected"
