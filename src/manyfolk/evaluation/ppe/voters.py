@@ -51,9 +51,9 @@ class VoterTest:
         answers = poll_all(plan, model) if model else {}
         shuffled = uniform(plan.people["person"].to_numpy(), plan.study.seed, "random profiles").argsort()
         rows = [*self._unaided(answers, MATCHED), *self._unaided(answers, RANDOM, shuffled)]
-        for profiles, ablation in self._ablations.items() if model else ():
-            assert model
-            rows += self._unaided(poll_all(ablation, model, _HIDDEN[profiles]), profiles)
+        if model:
+            for profiles, ablation in self._ablations.items():
+                rows += self._unaided(poll_all(ablation, model, _HIDDEN[profiles]), profiles)
         with progress.bar("Cross-fitting", len(plan.script.schedule)) as advance:
             for scheduled in plan.script.schedule:
                 polled = answers.get(scheduled.name, Polled())

@@ -38,7 +38,7 @@ class Fitter:
         counts = np.array([len(own.options) for own in examples.questions])
         self._rows = np.split(np.arange(counts.sum()), counts.cumsum()[:-1])
         targets, weights = examples.targets() - design.offsets, np.repeat(1 / counts, counts)
-        trust, teaching = (np.repeat(own, counts, axis=0) for own in (examples.trust(), teaching))
+        trust, teaching = np.repeat(examples.trust(), counts, axis=0), np.repeat(teaching, counts)
         ridge = FoldedRidge(design.rows, targets, weights, trust, teaching, design.priors)
         self._solve = cache(ridge.solve)
 
