@@ -11,7 +11,7 @@ from manyfolk.core.arrays import Floats
 from manyfolk.features.election.plan import ElectionPlan
 from manyfolk.features.election.presidential import leanings
 from manyfolk.features.survey.answers import Predicted, SurveyAnswers
-from manyfolk.features.survey.correcting import correct
+from manyfolk.features.survey.correcting import correct, model_answers
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.polling import poll
 from manyfolk.features.survey.script import ScheduledQuestion
@@ -56,7 +56,7 @@ class BallotDecision:
         arms, people, usual = self._plan.study.arms, self._plan.population.table, self._inputs.usual
         if not (model and self._predictors):
             return Leanings(dict.fromkeys(arms, self._shipped_leanings[0]), self._shipped_leanings[1])
-        neutral, in_arms = self.by_model()
+        neutral, in_arms = model_answers(self.polled, self.corrected)
         own = centred_logits(neutral)
         if self._inputs.settings.college:
             logits, electorate_logits = self._shipped_leanings
@@ -69,13 +69,6 @@ class BallotDecision:
             logits, electorate_logits = own, centred_logits(chosen.probabilities)
         moved = {arm: logits if its is neutral else logits + centred_logits(its) - own for arm, its in in_arms.items()}
         return Leanings(moved, electorate_logits)
-
-    def by_model(self) -> tuple[Floats, dict[str, Floats]]:
-        """The model's probabilities, corrected if it has a calibration, in the neutral situation and in each arm."""
-        if self.corrected:
-            return self.corrected.neutral, self.corrected.arms
-        assert self.polled and self.polled.neutral
-        return self.polled.neutral.probabilities, {arm: raw.probabilities for arm, raw in self.polled.arms.items()}
 
     @cached_property
     def _shipped_leanings(self) -> tuple[Floats, Floats]:

@@ -17,7 +17,7 @@ from manyfolk.features.election.scoring import Scoring
 from manyfolk.features.election.settings import TURNOUT, VOTE
 from manyfolk.features.election.swing import model_swing, swing_prompts
 from manyfolk.features.election.tally import tally
-from manyfolk.features.election.voters import calibrated_voters, corrected_voters, raw_voters
+from manyfolk.features.election.voters import VoterProbabilities, calibrated_voters, unaided_voters
 from manyfolk.predictors.backends.protocol import Choice
 from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RAW, leading_method
 from manyfolk.predictors.predictors import Predictors
@@ -48,12 +48,13 @@ class Election:
         self._swing = model_swing(inputs, gateway, plan.study.seed) if gateway and inputs.settings.college else None
         self._forecaster = Forecaster(plan, self._swing)
 
-        unaided = [method for method, answers in ((RAW, vote.polled), (CORRECTED, vote.corrected)) if answers]
-        self._methods = {measure: inputs.methods(measure, unaided) for measure in (TURNOUT, VOTE)}
+        self._voters: dict[str, VoterProbabilities] = {}
+        if turnout.polled and vote.polled:
+            self._voters[RAW] = unaided_voters(plan, turnout.polled.probabilities, vote.polled.probabilities)
+        if turnout.corrected and vote.corrected:
+            self._voters[CORRECTED] = unaided_voters(plan, turnout.corrected.arms, vote.corrected.arms)
+        self._methods = {measure: inputs.methods(measure, list(self._voters)) for measure in (TURNOUT, VOTE)}
         wanted = {*self._methods[TURNOUT], *self._methods[VOTE]}
-        self._voters = {RAW: raw_voters(plan, turnout, vote)} if RAW in wanted else {}
-        if CORRECTED in wanted:
-            self._voters[CORRECTED] = corrected_voters(plan, turnout, vote)
         if ANCHORED in wanted:
             self._voters[ANCHORED] = calibrated_voters(plan, turnout, vote, True, self._swing)
         if BASELINE in wanted:

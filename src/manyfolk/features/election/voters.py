@@ -26,19 +26,10 @@ class VoterProbabilities:
     """For each measure, the number of places whose level was set: none, one for everyone, or each."""
 
 
-def raw_voters(plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision) -> VoterProbabilities:
-    """The model's own probabilities, after any turnout steps."""
-    assert turnout.polled and vote.polled
-    voting = {arm: shifted(plan, arm, raw.probabilities) for arm, raw in turnout.polled.arms.items()}
-    return VoterProbabilities(
-        {TURNOUT: voting, VOTE: {arm: raw.probabilities for arm, raw in vote.polled.arms.items()}}, {}, {}
-    )
-
-
-def corrected_voters(plan: ElectionPlan, turnout: BallotDecision, vote: BallotDecision) -> VoterProbabilities:
-    """The calibrated model's probabilities, which no poll or past result informs, after any turnout steps."""
-    voting = {arm: shifted(plan, arm, own) for arm, own in turnout.by_model()[1].items()}
-    return VoterProbabilities({TURNOUT: voting, VOTE: vote.by_model()[1]}, {}, {})
+def unaided_voters(plan: ElectionPlan, turnout: dict[str, Floats], vote: dict[str, Floats]) -> VoterProbabilities:
+    """A model's probabilities by arm, which no poll or past result informs, after any turnout steps."""
+    voting = {arm: shifted(plan, arm, own) for arm, own in turnout.items()}
+    return VoterProbabilities({TURNOUT: voting, VOTE: vote}, {}, {})
 
 
 def calibrated_voters(

@@ -79,6 +79,14 @@ def correct(
     return CorrectedAnswers(plain, neutral, arms, polled)
 
 
+def model_answers(polled: ModelAnswers | None, corrected: CorrectedAnswers | None) -> tuple[Floats, dict[str, Floats]]:
+    """The model's probabilities, corrected if it has a calibration, in the neutral situation and in each arm."""
+    if corrected:
+        return corrected.neutral, corrected.arms
+    assert polled and polled.neutral
+    return polled.neutral.probabilities, polled.probabilities
+
+
 def _in_ordinary_times(
     plan: SurveyPlan, scheduled: ScheduledQuestion, people: pl.DataFrame, drawn_answers: DrawnAnswers
 ) -> pl.DataFrame:

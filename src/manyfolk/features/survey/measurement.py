@@ -7,7 +7,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.engine.plan import MOST_GROUP_LEVELS
-from manyfolk.features.survey.correcting import CorrectedAnswers
+from manyfolk.features.survey.correcting import CorrectedAnswers, model_answers
 from manyfolk.features.survey.humans.humans import Humans
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import ModelAnswers
@@ -68,9 +68,10 @@ class Measurement:
         self._contrasts = Contrasts.of(len(item.options), ordered=item.values is not None)
         self._terms = Terms([*shared, *self.factors], rows, self.groups.weights, len(plan.script.tells))
         self.evidence = Evidence(rows, self.sample, self.humans.table, self._terms, self._contrasts)
-        neutral, in_arms = self._model_answers()
         self._prior: PriorShares | None = None
-        if neutral is not None:
+        in_arms: dict[str, Floats] = {}
+        if len(self.humans) and (corrected or (polled and polled.neutral)):
+            neutral, in_arms = model_answers(polled, corrected)
             self._add_model(neutral)
         self.heard = {arm: plan.heard(scheduled, arm) for arm in plan.study.arms}
         self.arm_rows = {arm: self.evidence.in_arm(heard, in_arms.get(arm)) for arm, heard in self.heard.items()}
@@ -134,14 +135,6 @@ class Measurement:
         usual = [a for a in known if a.name in described or a.name in LEVELS or attribute_named(a.name)]
         testing = [attribute for attribute in usual if attribute.missing <= _MOST_LEVELS_TO_TEST] or own
         return [Subgroups(attributes, self._rows) for attributes in ([testing, own] if own else [testing])]
-
-    def _model_answers(self) -> tuple[Floats | None, dict[str, Floats]]:
-        """The probabilities that a fit to the humans starts from, in the neutral situation and in each arm."""
-        if len(self.humans) and self.corrected:
-            return self.corrected.neutral, self.corrected.arms
-        if len(self.humans) and self.polled and self.polled.neutral:
-            return self.polled.neutral.probabilities, {arm: own.probabilities for arm, own in self.polled.arms.items()}
-        return None, {}
 
     def _add_model(self, neutral: Floats) -> None:
         scheduled, rows, described = self.scheduled, self._rows, self.plan.population.describe

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import ScheduledQuestion
@@ -22,6 +23,11 @@ class ModelAnswers:
     neutral: PromptedPrediction | None
     arms: dict[str, PromptedPrediction]
     audits: list[tuple[str | None, Audit]]
+
+    @property
+    def probabilities(self) -> dict[str, Floats]:
+        """[row, option], by arm."""
+        return {arm: own.probabilities for arm, own in self.arms.items()}
 
     def audit_rows(self) -> list[dict[str, object]]:
         return [{"arm": arm, **audit.row()} for arm, audit in self.audits]
