@@ -20,7 +20,7 @@ def check_model(
     model: Annotated[str | None, typer.Argument(help="As in a study. By default, the default model.")] = None,
     changes: Changes = None,
 ) -> None:
-    """Calibrate a model on questions with known human answers. Later runs of it give corrected estimates."""
+    """Calibrate a model on questions and experiments with known answers. Later runs of it give corrected estimates."""
     from manyfolk.core.progress import Progress
     from manyfolk.display.words import number, points
     from manyfolk.evaluation.check_model import check_model
@@ -57,7 +57,7 @@ def learn(
     changes: Changes = None,
     keys: Keys = None,
 ) -> None:
-    """Fit a calibration to your own past surveys. A study uses it with `correct: FILE`."""
+    """Fit a calibration to your own past surveys and experiments. A study uses it with `correct: FILE`."""
     from manyfolk.core.progress import Progress
     from manyfolk.evaluation.learn import learn
     from manyfolk.predictors.backends.server.consent import approve_keys
@@ -97,3 +97,15 @@ def _show_score(calibration: "Calibration") -> None:
     say(f"Its 95% intervals held {percent(score.coverage)} of the real shares.")
     if gaps := [(name, number(gap.correlation), number(gap.slope)) for name, gap in score.gaps.items()]:
         show_table(("gaps by", "correlation with the real", "real over predicted"), gaps)
+    if (effects := calibration.about.effects) and (held_out := effects.score):
+        say(f"\nEffects are sized on {effects.learnt_from}, and count for {percent(effects.weight)} of the model's.")
+        figures = {
+            "correlation with the real": number(held_out.correlation),
+            "real over predicted": number(held_out.slope),
+            "error, points": points(held_out.error),
+            "error of predicting no effect": points(held_out.error_of_none),
+            "real effects inside the 95% interval": percent(held_out.coverage),
+        }
+        show_table(("effects in held-out studies", ""), list(figures.items()))
+        if not effects.ranks:
+            say("The model has not shown that it can rank messages.")

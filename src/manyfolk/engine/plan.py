@@ -16,6 +16,7 @@ from manyfolk.people.country import country_of
 from manyfolk.people.labels import same_name
 from manyfolk.people.population import Population
 from manyfolk.predictors.calibrated.calibration import Calibration
+from manyfolk.predictors.effects.trust import EffectTrust
 from manyfolk.store.tables import Table
 
 MOST_GROUP_LEVELS = 200
@@ -38,6 +39,8 @@ class Plan:
     """None if no time passes."""
     calibration: Calibration | None
     """What turns the model's reading of a question into a `corrected` estimate, if anything does."""
+    effects: EffectTrust | None
+    """How far the model's predicted effects count. With none, they stay as the raw model gives them."""
 
     @cached_property
     def country(self) -> str | None:

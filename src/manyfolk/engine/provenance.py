@@ -68,6 +68,7 @@ def describe(planned: PlannedRun, inputs: dict[str, str]) -> dict[str, Any]:
         "model": None,
         "record": None,
         "calibration": recorded_calibration(plan.calibration, plan.study.correct, plan.country),
+        "effects": plan.effects and plan.effects.model_dump(),
         "population": {"name": population.name, "size": population.table.height, "persona": asdict(persona)},
         "humans": None,
         "notes": [*population.notes, *planned.notes()],

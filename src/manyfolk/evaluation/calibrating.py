@@ -1,7 +1,8 @@
-"""Has a model read questions with known answers, and fits its calibration to them."""
+"""Has a model read questions and experiments with known answers, and fits its calibration to them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.progress import Progress
@@ -13,7 +14,10 @@ from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.predictors.calibrated.examples import Examples
 from manyfolk.predictors.calibrated.fitting import Fitter, calibration_of
 from manyfolk.predictors.calibrated.known import KnownQuestion
-from manyfolk.predictors.calibrated.reading import Asked, Reads, read_views, requests
+from manyfolk.predictors.calibrated.reading import Asked, read_views, requests
+from manyfolk.predictors.effects.fitting import KnownExperiment, Pairs, fitted_and_scored
+from manyfolk.predictors.effects.reader import EffectReader
+from manyfolk.predictors.effects.trust import CAUTIOUS
 from manyfolk.predictors.gateway import TextGateway
 
 _IDENTIFYING = ("revision", "read")
@@ -32,34 +36,48 @@ class Lesson:
     description: str
 
 
-def reading_cost(model: ModelSettings, reads: Reads, questions: Sequence[KnownQuestion]) -> Cost:
-    opened = open_model(model, Progress())
-    assert opened
-    return cost_of(model, opened, ((request, True) for request in requests(reads, _asked(questions))))
+@dataclass(frozen=True)
+class EffectLesson:
+    """Experiments with known results."""
+
+    experiments: Sequence[KnownExperiment]
+    description: str
 
 
 def calibrate(
     model: ModelSettings,
     meter: Meter,
-    lesson: Lesson,
+    lessons: tuple[Lesson | None, EffectLesson | None],
     start: Calibration | None,
     progress: Progress,
     announce: Callable[[Cost], None],
 ) -> Calibration:
-    """Fits a calibration, which builds on `start` if the model has one. `announce` is given the cost beforehand."""
-    reads = start.about.reads if start else "answers"
-    announce(reading_cost(model, reads, lesson.questions))
+    """Fits a calibration to answers, effects or both. It builds on `start` if the model has one.
+
+    `announce` is given the cost beforehand.
+    """
+    answers, effects = lessons
+    reads, reader = start.about.reads if start else "answers", EffectReader(start.effect_readout if start else None)
+    asked = [Asked(question.text, question.options) for question in answers.questions] if answers else []
+    stimuli = [one for own in effects.experiments for one in own.stimuli] if effects else []
+    opened = open_model(model, Progress())
+    assert opened
+    announce(cost_of(model, opened, product([*requests(reads, asked), *reader.requests(stimuli)], [True])))
     gateway = TextGateway.open(model, meter, (), progress, progress)
     assert gateway
+    calibration = start
     if start:
         start.check_identity(gateway.identity)
-    views = read_views(gateway, reads, start.probe if start else None, _asked(lesson.questions), "known questions")
-    identity = {"name": model_name(model)}
-    if reads == "answers":
-        identity |= {key: gateway.identity[key] for key in _IDENTIFYING if key in gateway.identity}
-    examples = Examples.of(lesson.questions, views, lesson.axes, lesson.reference, start)
-    return calibration_of(Fitter(examples, reads), identity, lesson.country, lesson.description)
-
-
-def _asked(questions: Sequence[KnownQuestion]) -> list[Asked]:
-    return [Asked(question.text, question.options) for question in questions]
+    if answers:
+        views = read_views(gateway, reads, start.probe if start else None, asked, "known questions")
+        identity = {"name": model_name(model)}
+        if reads == "answers":
+            identity |= {key: gateway.identity[key] for key in _IDENTIFYING if key in gateway.identity}
+        examples = Examples.of(answers.questions, views, answers.axes, answers.reference, start)
+        calibration = calibration_of(Fitter(examples, reads), identity, answers.country, answers.description)
+    assert calibration
+    if effects is None:
+        return calibration
+    pairs = Pairs.of(effects.experiments, reader.read(gateway, stimuli, "known experiments"))
+    trust = fitted_and_scored(pairs, calibration.about.effects or CAUTIOUS, effects.description)
+    return calibration.with_effects(trust, reader.readout)

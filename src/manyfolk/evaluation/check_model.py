@@ -1,4 +1,4 @@
-"""Calibrates a model on questions whose real answers ship with the package, and records how it does unaided."""
+"""Calibrates a model on the questions and experiments that ship with the package, and records how it does unaided."""
 
 from collections.abc import Callable, Sequence
 from importlib.resources import files
@@ -14,6 +14,7 @@ from manyfolk.engine.cost import Cost, estimate_cost
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.engine.run import run_study
 from manyfolk.evaluation.calibrating import calibrate
+from manyfolk.evaluation.known_experiments import shipped_experiments
 from manyfolk.evaluation.known_questions import shipped_lesson
 from manyfolk.predictors.backends.meter import Meter, Spend
 from manyfolk.predictors.calibrated.calibration import Calibration
@@ -54,7 +55,8 @@ def check_model(assignments: Sequence[str], progress: Progress, announce: Callab
         if is_default(model):
             announce(unaided)
         else:
-            calibration = calibrate(model, meter, shipped_lesson(), None, progress, lambda own: announce(own + unaided))
+            lessons = shipped_lesson(), shipped_experiments()
+            calibration = calibrate(model, meter, lessons, None, progress, lambda own: announce(own + unaided))
             calibration.save(checked_file(model))
     return Checked(_record(studies, meter.spent, progress), calibration)
 

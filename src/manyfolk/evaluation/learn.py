@@ -1,4 +1,4 @@
-"""Fits a calibration to a user's own past surveys."""
+"""Fits a calibration to a user's own past surveys and experiments."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.engine.cost import Cost
-from manyfolk.evaluation.calibrating import Lesson, calibrate
+from manyfolk.evaluation.calibrating import EffectLesson, Lesson, calibrate
 from manyfolk.features.survey.feature import survey_plan
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.people.attributes import Attribute
@@ -20,10 +20,13 @@ from manyfolk.predictors.calibrated.axes import REFERENCE_SIZE, US_AXES, Axis, p
 from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.predictors.calibrated.finding import find_calibration
 from manyfolk.predictors.calibrated.known import KnownQuestion, distinct_groups, slopes_of
+from manyfolk.predictors.effects.fitting import KnownExperiment
+from manyfolk.predictors.effects.stimulus import Stimulus
 from manyfolk.study.study import CheckedStudy
 
 FEWEST_QUESTIONS = 30
 FEWEST_HUMANS = 30
+FEWEST_IN_AN_ARM = 5
 _MOST_LEVELS = 12
 
 
@@ -34,6 +37,12 @@ class _Survey:
     name: str
     plan: SurveyPlan
 
+    @property
+    def source(self) -> str:
+        """What tells it from other studies, which may have the same name: the file of its humans."""
+        assert self.plan.study.humans
+        return str(self.plan.study.humans.source)
+
 
 def learn(studies: Sequence[CheckedStudy], progress: Progress, announce: Callable[[Cost], None]) -> Calibration:
     """Fits the studies' model to their humans' answers. `announce` is given the cost before anything is spent."""
@@ -42,26 +51,41 @@ def learn(studies: Sequence[CheckedStudy], progress: Progress, announce: Callabl
     for survey, study in zip(surveys, studies, strict=True):
         with study.locating():
             _check_alike(survey.plan, surveys[0])
+    model, meter = first.study.model, Meter(first.study.budget)
+    with studies[0].locating():
+        start = find_calibration(model, True)
+    experiments = [own for survey in surveys for own in _known_experiments(survey)]
+    effects = None
+    if count := len({own.study for own in experiments}):
+        effects = EffectLesson(experiments, f"{count} past {'experiment' if count == 1 else 'experiments'}")
+    answers = _lesson(surveys, needed=not (effects and start))
+    with studies[0].locating():
+        return calibrate(model, meter, (answers, effects), start, progress, announce)
+
+
+def _lesson(surveys: Sequence[_Survey], needed: bool) -> Lesson | None:
+    """The surveys' questions, if they are enough to learn from."""
+    first = surveys[0].plan
     reference = _reference(first)
     axes = _axes(first, reference)
     questions = [question for survey in surveys for question in _known_questions(survey, axes)]
-    if (count := len(set(distinct_groups(questions)))) < FEWEST_QUESTIONS:
+    if (count := len(set(distinct_groups(questions))) if questions else 0) < FEWEST_QUESTIONS:
+        if not needed:
+            return None
         raise InputError(
             f"Learning needs {FEWEST_QUESTIONS} different closed questions, and these studies have {count}. Add "
             f"{FEWEST_QUESTIONS - count} more. A question counts if at least {FEWEST_HUMANS} humans who were told "
-            "nothing answered it, and those that share most of their words count as one."
+            "nothing answered it, and those that share most of their words count as one. Experiments alone will do "
+            "for a model that `manyfolk check-model` has calibrated."
         )
     placed = positions(axes, reference)
-    lesson = Lesson(
+    return Lesson(
         questions,
         axes,
         np.where(np.isnan(placed), np.nanmean(placed, axis=0), placed),
         first.engine_plan.country,
         f"{len(questions):,} questions of {len(surveys)} past {'survey' if len(surveys) == 1 else 'surveys'}",
     )
-    model, meter = first.study.model, Meter(first.study.budget)
-    with studies[0].locating():
-        return calibrate(model, meter, lesson, find_calibration(model, True), progress, announce)
 
 
 def _planned(study: CheckedStudy) -> _Survey:
@@ -123,4 +147,29 @@ def _known_questions(survey: _Survey, axes: Sequence[Axis]) -> Iterator[KnownQue
                 weights: Floats = humans.table["weight"].to_numpy()
                 shares, size = weights @ humans.answers / weights.sum(), weights.sum() ** 2 / (weights @ weights)
                 slopes, sizes = slopes_of(positions(axes, humans.table), humans.answers, weights)
-                yield KnownQuestion(item.wordings[0], item.options, survey.name, shares, size, slopes, sizes)
+                yield KnownQuestion(item.wordings[0], item.options, survey.source, shares, size, slopes, sizes)
+
+
+def _known_experiments(survey: _Survey) -> Iterator[KnownExperiment]:
+    """An experiment for each item on which humans heard different messages."""
+    plan = survey.plan
+    for scheduled in {scheduled.name: scheduled for scheduled in plan.script.schedule}.values():
+        for item in scheduled.items if not (scheduled.factors or scheduled.world_states) else ():
+            if (humans := plan.humans_for(item)) is None or humans.arms is None:
+                continue
+            # Off a scale, the mean is half the last option's lead over the first, plus a half.
+            values = np.array(item.values or [0, *[0.5] * (len(item.options) - 2), 1])
+            scores = humans.answers @ ((values - values[0]) / (values[-1] - values[0]))
+            # Those whom a message's `who` passes over are other kinds of people, and so no control for it.
+            everyone = plan.script.audiences(humans.file, "respondents").all(axis=1)
+            heard, weights, arms = plan.heard_by(humans, scheduled), humans.table["weight"].to_numpy(), []
+            for told in np.unique(heard[everyone], axis=0):
+                own = everyone & (heard == told).all(axis=1)
+                if (size := weights[own].sum() ** 2 / np.square(weights[own]).sum()) >= FEWEST_IN_AN_ARM:
+                    question = plan.script.question(scheduled, item, told)
+                    text = " ".join(question.situation.heard)
+                    stimulus = Stimulus.of(text, question.wordings[0], question.options, item.values)
+                    arms.append((stimulus, np.average(scores[own], weights=weights[own]), scores.std() / size**0.5))
+            if len(arms) > 1:
+                stimuli, means, errors = zip(*arms, strict=True)
+                yield KnownExperiment(survey.source, stimuli, np.array(means), np.array(errors))

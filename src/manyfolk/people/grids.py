@@ -63,7 +63,7 @@ def text_grid(path: Path) -> Grid:
     return replace(_tidied(cells), decimal_comma=separator == ";", skipped=skipped)
 
 
-def sheet_grid(path: Path) -> Grid:
+def sheet_grid(path: Path, keep_notes: bool = False) -> Grid:
     """The first sheet of a workbook."""
     import fastexcel
 
@@ -72,7 +72,7 @@ def sheet_grid(path: Path) -> Grid:
         cells = pl.read_excel(path, has_header=False, infer_schema_length=0, raise_if_empty=False)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError) as error:
         raise Unreadable(f"save it again as an Excel workbook. ({str(error).splitlines()[0]})") from error
-    return _tidied(cells)
+    return _tidied(cells, keep_notes)
 
 
 def separator_in(line: str) -> str:
@@ -145,7 +145,7 @@ def _check_workbook(path: Path) -> None:
                 )
 
 
-def _tidied(written: pl.DataFrame) -> Grid:
+def _tidied(written: pl.DataFrame, keep_notes: bool = False) -> Grid:
     """The grid without stray white space, empty rows and columns, or notes below the table."""
     cells = written.select(pl.all().cast(pl.String).str.normalize("NFC").str.strip_chars(_UNSEEN).replace("", None))
     cells = cells.select(column for column in cells if column.count())
@@ -153,7 +153,7 @@ def _tidied(written: pl.DataFrame) -> Grid:
         return Grid(cells)
     filled = pl.sum_horizontal(pl.all().is_not_null())
     # Below a table of three columns or more, a sentence alone at the start of its row is a note.
-    note = (filled == 1) & pl.nth(0).str.contains(" ").fill_null(False) & (cells.width > 2)
+    note = (filled == 1) & pl.nth(0).str.contains(" ").fill_null(False) & (cells.width > 2 and not keep_notes)
     kept = cells.select((filled > 0) & ~(note | (filled == 0)).cum_min(reverse=True)).to_series()
     indents = written[cells.columns[0]].cast(pl.String).str.extract(r"^(\s*)").str.len_chars().fill_null(0)
     return Grid(cells.filter(kept), indents=indents.filter(kept))

@@ -24,6 +24,11 @@ def request_key(identity: Mapping[str, str], request: Request) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=vars).encode()).hexdigest()
 
 
+def digest_of(requests: Sequence[Request]) -> str:
+    """A short digest of some requests, whichever model they go to."""
+    return hashlib.sha256("".join(request_key({}, own) for own in requests).encode()).hexdigest()[:16]
+
+
 class Cache(Protocol):
     """A store of answers by key."""
 

@@ -1,7 +1,7 @@
 """A closed question in one situation, and the prompts that put it to a person."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ ORDERS = 2
 """The number of option orders. Options are shown as written and reversed, which gives each the same average place."""
 PLACEBO = "The library has put up a new sign."
 """Any added sentence moves a model, so people who are told nothing read this in place of a message."""
+_WORDS_QUOTED = 14
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -83,3 +84,11 @@ class Question:
             fill(_WORDS["options"], {"options": offered(self.options, reverse)}),
         ]
         return Choice("\n".join(lines), persona, self.options)
+
+
+def quoted_briefly(options: Sequence[str]) -> Sequence[str]:
+    """The options as a reply quotes them: a long one by its first words, if those tell it from the others."""
+    short = [
+        " ".join(words[:_WORDS_QUOTED]) + "..." * (len(words) > _WORDS_QUOTED) for words in map(str.split, options)
+    ]
+    return short if len(set(short)) == len(short) else options

@@ -24,7 +24,7 @@ from manyfolk.stats.terms import Term, Terms, indicators
 
 # Prior mean and standard deviation of w, for a score of unit spread.
 TRUST_IN_DIFFERENCES = NormalPrior(0.8, 0.6)
-# Prior mean and standard deviation of b, where humans can fit it. Simulated effects tend to overshoot.
+# Prior mean and standard deviation of b for a raw response. Simulated effects tend to overshoot.
 TRUST_IN_RESPONSE = NormalPrior(0.5, 0.5)
 # A calibrated prediction's gaps have their real size on average, give or take this share of it.
 _CALIBRATED_SPREAD = 0.4
@@ -75,7 +75,8 @@ class Anchor:
 
     `people` is a sample of the population in the neutral situation. `distance` is the standard deviation, in log odds,
     of any gap between humans and people that no attribute shows. With a `prior`, the model's answers are a calibrated
-    prediction, from which the fit starts.
+    prediction, from which the fit starts. With `response_doubt`, the model's response has its real size on average,
+    give or take that share of it.
     """
 
     def __init__(
@@ -88,6 +89,7 @@ class Anchor:
         model: bool,
         distance: float = 0.0,
         prior: PriorShares | None = None,
+        response_doubt: float | None = None,
     ) -> None:
         self.weights = effective(humans.weights)
         self.uses_model = model
@@ -102,7 +104,8 @@ class Anchor:
         weights = unexplained(humans.weights, indicators(terms.main, humans.levels, humans.heard))
         features = np.stack([humans.score @ self._rotation, humans.shift @ self._rotation], axis=2)
         regression = Regression(humans.levels, humans.heard, features, answers, weights, self.contrasts)
-        response = TRUST_IN_RESPONSE if self.response_fitted else NormalPrior(float(model), 0)
+        response = TRUST_IN_RESPONSE if response_doubt is None else NormalPrior(1, response_doubt)
+        response = response if self.response_fitted else NormalPrior(float(model), 0)
         self._fits = [regression.search(terms, told, (NormalPrior(0, 0), response))]
         self._fit_weights = np.ones(1)
         self._prior = prior = prior if model else None

@@ -47,7 +47,6 @@ class Evidence:
         self._shared = [attribute for attribute in terms.attributes if attribute.name in humans.columns]
         self.neutral = self._blank(people, people["weight"].to_numpy())
         self.humans = self._blank(humans, humans["weight"].to_numpy())
-        self._logits: Floats | None = None
         self.score_scale = 1.0
 
     def add_model(
@@ -64,8 +63,8 @@ class Evidence:
         names the recalled answers that the humans gave too, whose link to this answer is left to the humans.
         """
         sample, humans = self._sample, self._humans
-        self._logits = self._contrasts.of_logits(centred_logits(neutral))
-        score = np.nan_to_num(self._logits - np.nanmean(self._logits[sample.rows], axis=0))
+        logits = self._contrasts.of_logits(centred_logits(neutral))
+        score = np.nan_to_num(logits - np.nanmean(logits[sample.rows], axis=0))
         lacking = [attribute for attribute in situational if attribute.name not in humans.columns]
         untested = np.zeros(score.shape, score.dtype)
         if lacking:
@@ -90,12 +89,12 @@ class Evidence:
         self.neutral = replace(self.neutral, score=seen, unseen=score - seen, untested=untested)
         self.humans = replace(self.humans, score=of_humans)
 
-    def in_arm(self, heard: Flags, raw: Floats | None) -> Rows:
-        """The people's rows once they have heard an arm's messages. `raw` is the model's probabilities there."""
+    def in_arm(self, heard: Flags, logits: Floats | None) -> Rows:
+        """The people's rows once they have heard an arm's messages. `logits` is the model's response to them."""
         rows = replace(self.neutral, heard=heard)
-        if raw is None or self._logits is None:
+        if logits is None:
             return rows
-        shift = self._contrasts.of_logits(centred_logits(raw)) - self._logits
+        shift = self._contrasts.of_logits(logits)
         return replace(rows, shift=shift if heard.any() else np.nan_to_num(shift))
 
     def add_arms(self, arm_of_human: Ints, heard_by_human: Flags, arms: Sequence[tuple[Flags, Rows]]) -> None:

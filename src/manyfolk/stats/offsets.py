@@ -36,3 +36,11 @@ def offsets(logits: Floats, weights: Floats, places: Ints, targets: Floats) -> F
         f"People's answers could not be brought to their target shares, and stay {np.abs(targets - shares).max():.2%} "
         "off. Check for a share of 0 or 100% in the study's polls, results or humans."
     )
+
+
+def at_shares_of(logits: Floats, other: Floats, weights: Floats) -> Floats:
+    """The logits, shifted alike for everyone until their overall shares are those that `other` gives."""
+    shares = np.where(np.isnan(other[:, 0]), 0, weights) @ np.nan_to_num(from_logits(other))
+    return (logits + offsets(logits, weights, np.zeros(len(logits), int), shares[None] / shares.sum())).astype(
+        np.float32
+    )

@@ -14,7 +14,7 @@ from manyfolk.stats.contrasts import Contrasts
 from manyfolk.stats.design_matrix import DesignMatrix
 from manyfolk.stats.interactions import InteractionScreen
 from manyfolk.stats.multilevel import FitData, Posterior, Prior
-from manyfolk.stats.terms import HEARD_MESSAGE, Term, Terms, indicators
+from manyfolk.stats.terms import AMONG_MANY, ANY_MESSAGE, HEARD_MESSAGE, MANY_MESSAGES, MESSAGE, Term, Terms, indicators
 
 
 class NormalPrior(NamedTuple):
@@ -69,7 +69,11 @@ class Regression:
         """Starts from each attribute and message alone, and adds the interactions that the residuals call for."""
         hearers = self.heard.sum(axis=0)
         told = [term for term in told if hearers[term.message]]
-        messages = [replace(term, spreads=np.full(1, HEARD_MESSAGE)) for term in told if not term.crossed]
+        messages = [term for term in told if not term.crossed]
+        many = len(messages) >= MANY_MESSAGES
+        messages = [replace(term, spreads=np.full(1, AMONG_MANY if many else HEARD_MESSAGE)) for term in messages]
+        if many:
+            messages.append(Term.of((), np.ones((1, 1)), MESSAGE, learnt=False, message=ANY_MESSAGE))
         plain = [*terms.main, *terms.unrepresented(self.levels), *messages]
         fit = self.refit(None, plain, feature_priors)
         given = np.flatnonzero(terms.given(self.levels)).tolist()
@@ -112,7 +116,7 @@ class Regression:
         # The first learnt factor is the one that all messages share.
         firsts = np.cumsum([1, *(term.scales.max() for term in terms)])
         scales = [
-            np.where(term.scales, term.scales + first, int(term.message is not None))
+            np.where(term.scales, term.scales + first, int(term.message not in (None, ANY_MESSAGE)))
             for term, first in zip(terms, firsts, strict=False)
         ]
         variance = np.hstack([variance, np.tile(features**2, (len(variance), 1))])

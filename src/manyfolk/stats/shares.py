@@ -36,8 +36,15 @@ def human_estimate(answers: Floats, groups: Subgroups, arm: str) -> Uncertain:
     # Half an answer more for each option, so that a unanimous handful does not look certain.
     smooth = (shares * sizes + 0.5) / (sizes + options / 2)
     parts = np.sqrt(smooth.T / sizes.T)[:, :, None] * (np.eye(options)[:, None] - smooth)
-    # Independent parts for every subgroup would be exact but huge, so subgroups that are 32 apart share theirs. The
-    # subgroups that get compared, a factor's levels, lie side by side.
-    slots = np.eye(min(len(shares), 32))[np.arange(len(shares)) % 32].T
-    parts = (slots[:, None, :, None] * np.nan_to_num(parts)).reshape(-1, *shares.shape)
-    return Uncertain(shares, {("respondents", arm): parts})
+    return Uncertain(shares, {("respondents", arm): in_slots(np.nan_to_num(parts))})
+
+
+def in_slots(parts: Floats) -> Floats:
+    """Makes errors [part, subgroup, option] independent between subgroups.
+
+    Parts for every subgroup would be exact but huge, so subgroups that are 32 apart share theirs. The subgroups that
+    get compared, a factor's levels, lie side by side.
+    """
+    subgroups = parts.shape[1]
+    slots = np.eye(min(subgroups, 32))[np.arange(subgroups) % 32].T
+    return (slots[:, None, :, None] * parts).reshape(-1, *parts.shape[1:])

@@ -20,6 +20,11 @@ TREND = 0.18
 MESSAGE = 0.5
 HEARD_MESSAGE = 1.25
 """The wider prior for a message that humans heard. Such messages share a learnt factor, which pools small effects."""
+AMONG_MANY = 0.3
+"""How far one message strays from the others, where humans heard at least `MANY_MESSAGES` and all share a term."""
+MANY_MESSAGES = 5
+ANY_MESSAGE = -1
+"""A term's `message`, for those who heard any."""
 MESSAGE_BY_LEVEL = 0.15
 UNREPRESENTED = 0.8
 """The prior standard deviation of the gap between a lopsided pilot and the kinds of people whom it lacks."""
@@ -63,6 +68,7 @@ def cells_of(levels: Levels, crossed: Sequence[int]) -> Ints:
 def indicators(terms: Sequence[Term], levels: Levels, heard: Flags) -> sparse.csr_array:
     """[row, cell]: 1 where a row is in a cell, over all the terms' cells in turn. `heard` is [row, message]."""
     starts = np.cumsum([0, *(len(term.basis) for term in terms)], dtype=np.int32)
+    heard = np.column_stack([heard, heard.any(axis=1)])
     told = heard.sum(axis=0)
     columns = []
     for term, start in zip(terms, starts, strict=False):

@@ -17,7 +17,7 @@ from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.document import LARGEST_STUDY, Document
 from manyfolk.study.recorded import study_to_replay
 from manyfolk.study.schema import TABLES, JoinedStudy
-from manyfolk.study.sweeps import expand_sweep
+from manyfolk.study.sweeps import expand_sweep, put_reference_first
 
 _NOTHING_TO_ASK = {"unused": {"text": "unused", "options": ["Yes", "No"]}}
 
@@ -73,8 +73,10 @@ class CheckedStudy:
     def of(cls, document: Document, folder: Path, confined: bool = False) -> "CheckedStudy":
         """Checks a parsed study, whose paths start from `folder`. If `confined`, it may name no file outside that."""
         _check_is_study(document)
-        expand_sweep(document)
         context = {"folder": folder, "confined": confined}
+        with _locating(document):
+            expand_sweep(document, context)
+        put_reference_first(document)
         try:
             with _locating(document):
                 return cls(JoinedStudy.model_validate(document.data, context=context), document)

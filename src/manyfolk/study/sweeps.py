@@ -4,16 +4,25 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from pydantic import ValidationError
+
 from manyfolk.core.errors import Key, suggest
+from manyfolk.core.explain import explain
 from manyfolk.core.settings import first_repeat, listed
+from manyfolk.engine.settings.arm_names import arm_named
+from manyfolk.engine.settings.study import SweptFile
 from manyfolk.predictors.question import PLACEHOLDER, fill
 from manyfolk.study.document import Document
+from manyfolk.study.stimuli import read_stimuli
 
 _MOST_ARMS = 100
 
 
-def expand_sweep(document: Document) -> None:
-    """Rewrites a document's `sweep` as arms. The study's own arms stay, and get none of the swept steps."""
+def expand_sweep(document: Document, context: dict[str, Any]) -> None:
+    """Rewrites a document's `sweep` as arms. The study's own arms stay, and get none of the swept steps.
+
+    `context` says where the study's files may be.
+    """
     data = document.data
     sweep, steps, arms = data.get("sweep"), data.get("timeline") or [], listed(data.get("arms") or "control")
     parameters = data.get("parameters") or {}
@@ -29,11 +38,17 @@ def expand_sweep(document: Document) -> None:
     used = [_placeholders(step) & sweep.keys() for step in steps]
     mentioned = _placeholders(list(blocks.values()))
     named = [name for name in sweep if name not in mentioned and "." in str(name)]
-    sweep = {name: _checked(document, name, values, name in (*mentioned, *named)) for name, values in sweep.items()}
+    for name in sweep:
+        if name not in (*mentioned, *named):
+            mend = f'Write "{{{name}}}", with its quotes, in one, or sweep a parameter by its whole name.'
+            raise document.error(f"No step uses this. {mend}", ("sweep", name))
+    sweep = {name: _values(document, name, given, context) for name, given in sweep.items()}
     if prod(map(len, sweep.values())) > _MOST_ARMS:
         raise document.error(f"These values make over {_MOST_ARMS} arms. Sweep fewer.", ("sweep",))
-    settings = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
-    swept = {", ".join(f"{name}={value}" for name, value in setting.items()): setting for setting in settings}
+    swept = {}
+    for labels in product(*sweep.values()):
+        chosen = list(zip(sweep, labels, strict=True))
+        swept[", ".join(map("=".join, chosen))] = {name: sweep[name][label] for name, label in chosen}
     expanded = []
     for number, (step, names) in enumerate(zip(steps, used, strict=True)):
         if names and not (isinstance(step, dict) and step.keys().isdisjoint(("arms", "live", "ask"))):
@@ -44,6 +59,16 @@ def expand_sweep(document: Document) -> None:
     document.step_numbers = [number for number, _ in expanded]
     data |= {"sweep": {}, "arms": [*arms, *swept], "timeline": [step for _, step in expanded]}
     data["parameters"] = _swept_parameters(document, parameters, named, arms, swept)
+
+
+def put_reference_first(document: Document) -> None:
+    """Moves the arm that `reference` names to the front, where effects are measured against it."""
+    reference, arms = document.data.get("reference"), listed(document.data.get("arms") or "control")
+    if isinstance(reference, str | int | float) and isinstance(arms, list):
+        names = list(map(str, arms))
+        if (arm := arm_named(str(reference), names)) is None:
+            raise document.error(f"There is no arm {reference!r}. {suggest(reference, names)}", ("reference",))
+        document.data["arms"] = [arms.pop(names.index(arm)), *arms]
 
 
 def _copies(step: Any, names: set[str], swept: dict[str, dict[str, str]]) -> list[Any]:
@@ -75,16 +100,24 @@ def _swept_parameters(
     return parameters
 
 
-def _checked(document: Document, name: str, given: Any, used: bool) -> list[str]:
+def _values(document: Document, name: str, given: Any, context: dict[str, Any]) -> dict[str, str]:
+    """A swept name's values, each by the label that its arms get."""
+    if isinstance(given, dict):
+        try:
+            return read_stimuli(SweptFile.model_validate(given, context=context), ("sweep", name))
+        except ValidationError as error:
+            message, key = next(iter(explain(error, SweptFile)))
+            raise document.error(message, ("sweep", name, *key)) from None
     values = listed(given)
     if not (values and isinstance(values, list) and all(isinstance(v, str | int | float) for v in values)):
-        raise document.error("Give a list of numbers or words, such as [500, 1000].", ("sweep", name))
+        raise document.error(
+            "Give a list of numbers or words, such as [500, 1000], or `{from: FILE, column: NAME}`.", ("sweep", name)
+        )
     if (place := first_repeat(values := [str(value) for value in values])) is not None:
         raise document.error(f"{values[place]!r} is listed twice.", ("sweep", name))
-    if not used:
-        mend = f'Write "{{{name}}}", with its quotes, in one, or sweep a parameter by its whole name.'
-        raise document.error(f"No step uses this. {mend}", ("sweep", name))
-    return values
+    if not all(map(str.strip, values)):
+        raise document.error("One of these is empty. Remove it: the first arm already gets nothing.", ("sweep", name))
+    return {value: value for value in values}
 
 
 def _placeholders(value: Any) -> set[str]:

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 import pytest
 from mock_server import MockServer
-from scipy.special import logit
 from toy import assert_same_tables, one
 from toy_calibration import past_survey, sides, toy_question, toy_reader, truth
 
@@ -18,6 +17,7 @@ from manyfolk.evaluation.learn import learn
 from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.predictors.calibrated.personas import VIEWS
 from manyfolk.predictors.calibrated.relatedness import Relatedness
+from manyfolk.predictors.effects.trust import CAUTIOUS
 from manyfolk.study.study import CheckedStudy
 
 NEW = toy_question(1000, level=-8, gap=12)
@@ -76,13 +76,13 @@ def test_raw_runs_only_where_it_is_asked_for_and_is_the_same_as_ever(run, study)
         run(raw="nwe")
 
 
-def test_an_uncalibrated_models_leading_interval_holds_the_truth_and_its_effects_stay_sharp(run):
+def test_an_uncalibrated_models_leading_interval_holds_the_truth_and_the_bias_cancels_in_effects(run):
     keys = {"arms": ["control", "told"], "timeline": [{"tell": "It would cost jobs.", "arms": ["told"]}]}
     done = run(correct=True, **keys)
-    found = one(done.estimates, method="raw", arm="control")
+    found = one(done.estimates, method="corrected", arm="control")
     assert found["low"] < real_share(done) < found["estimate"] - 0.12
     assert width(found) > 0.6
-    assert width(one(done.effects, method="raw")) < 0.02
+    assert width(one(done.effects, method="raw")) < 0.02 < width(one(done.effects, method="corrected")) < 0.45
     assert "manyfolk check-model" in repr(done)
 
 
@@ -114,21 +114,17 @@ def test_another_language_gets_a_wider_interval(run):
     assert repr(done).count("language or subject is unlike") == 1
 
 
-def test_messages_and_factors_move_the_corrected_level_by_the_models_response(run):
+def test_messages_and_factors_move_the_corrected_level_by_a_cautious_share_of_the_models_response(run):
     told = run(arms=["control", "told"], timeline=[{"tell": "It would cost jobs.", "arms": ["told"]}])
-    by_person = told.table("probabilities").filter(option="Yes").pivot("arm", index="person", values="corrected")
-    assert np.median(logit(by_person["told"].to_numpy()) - logit(by_person["control"].to_numpy())) == pytest.approx(
-        -1, abs=0.05
-    )
-    plain = one(run().estimates)["estimate"]
+    plain, effect = one(run().estimates)["estimate"], one(told.effects, method="corrected")
     assert one(told.estimates, method="corrected", arm="control")["estimate"] == pytest.approx(plain, abs=1e-4)
-    assert width(one(told.effects, method="corrected")) < 0.03
+    assert -0.07 < effect["estimate"] < -0.03
+    assert 0.25 < width(effect) < 0.45
 
     vignette = run(factors={"job": ["a cook", "a teacher"]}, questions={"new": NEW | {"text": NEW["text"] + " {job}"}})
     assert one(vignette.estimates, method="corrected")["estimate"] == pytest.approx(plain, abs=0.06)
-    assert one(vignette.table("factors"), method="corrected", level="a teacher")["amce"] == pytest.approx(
-        0.15, abs=0.03
-    )
+    teacher = one(vignette.table("factors"), method="corrected", level="a teacher")
+    assert teacher["amce_low"] < 0 < teacher["amce"] == pytest.approx(0.15 * CAUTIOUS.weight, abs=0.015)
 
 
 def test_a_querys_gap_between_groups_carries_the_calibrations_error(run):

@@ -3,8 +3,10 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.special import expit, logit
+from scipy.special import expit
 from toy import BIAS, PULLS, WAGE, one, toy_humans, true_share
+
+from manyfolk.predictors.effects.trust import CAUTIOUS
 
 WARNING = {"tell": "It would cost jobs.", "arms": ["warned"]}
 ARMS = {"arms": ["control", "warned"], "timeline": [WARNING, {"ask": ["wage"]}]}
@@ -18,7 +20,7 @@ def test_an_effect_reaches_only_those_told_and_arms_share_their_random_draws(run
     assert one(done.effects, method="raw", subgroup="party=Democrat")["estimate"] == 0
     answers = done.table("answers").pivot("arm", index=["person", "replicate"], values="answer")
     assert answers.filter(control="No", warned="Yes").is_empty()
-    assert answers.filter(control="Yes", warned="No").height > 500
+    assert answers.filter(control="Yes", warned="No").height > 500 * CAUTIOUS.weight
     assert answers.group_by("person").agg(pl.col("control").n_unique())["control"].max() == 2
     assert all("You have just read" in prompt for prompt in done.table("prompts")["question"])
 
@@ -28,14 +30,16 @@ def test_a_question_asked_before_the_message_shows_no_effect(run):
     assert [one(done.effects, method="raw", time=time)["estimate"] < 0 for time in (0, 1)] == [False, True]
 
 
-def test_without_humans_in_the_arms_the_models_shift_is_taken_whole_and_called_unvalidated(run, tmp_path):
+def test_without_humans_in_the_arms_the_models_shift_is_shrunk_and_its_interval_is_wide(run, tmp_path):
     done = run(**ARMS, humans={"from": toy_humans(tmp_path / "h.csv", 500), "answers": {"wage": "q1"}})
     control, warned = (one(done.estimates, method="anchored", arm=arm, subgroup="party=Other") for arm in ARMS["arms"])
-    assert logit(warned["estimate"]) - logit(control["estimate"]) == pytest.approx(PULLS["cost jobs"], abs=0.07)
+    played = expit(BIAS + PULLS["cost jobs"]) - expit(BIAS)
+    assert warned["estimate"] - control["estimate"] == pytest.approx(CAUTIOUS.weight * played, abs=0.012)
+    assert one(done.effects, method="anchored")["high"] > 0.05
     assert warned["extrapolated"] and not control["extrapolated"]
     baseline = one(done.effects, method="baseline")
     assert baseline["low"] < -0.1 < baseline["estimate"] == 0
-    assert "size is unvalidated" in done.report.read_text("utf-8")
+    assert "has not been measured on enough real experiments" in done.report.read_text("utf-8")
     sizes = done.table("power").sort("shrinkage")["humans_per_arm"]
     assert sizes[0] / sizes[2] == pytest.approx(16, rel=0.15)
 
@@ -80,7 +84,8 @@ def test_a_choice_between_profiles_pools_both_positions(run, server):
     question = {"text": "Ann is {job.1}. Bob is {job.2}. Who?", "options": ["Ann", "Bob"]}
     done = run(factors={"job": ["a lawyer", "a teacher"]}, questions={"vote": question})
     teacher = one(done.table("factors"), method="raw", level="a teacher", option="chosen")
-    assert teacher["amce"] == pytest.approx((expit(1.5) - expit(-0.5)) / 2, abs=0.01)
+    # With one factor of two levels, a teacher always faces a lawyer.
+    assert teacher["amce"] == pytest.approx(expit(1.5) - expit(-0.5), abs=0.01)
     assert teacher["marginal_mean"] == pytest.approx(0.5 + teacher["amce"] / 2, abs=0.01)
 
 
@@ -114,17 +119,17 @@ def test_anchoring_keeps_what_the_humans_cannot_speak_to(run, tmp_path):
     question = {**WAGE, "text": "Would you vote for {job}?"}
     humans = {"from": file, "answers": {"vote": "q1"}}
     done = run(factors={"job": ["a lawyer", "a teacher"]}, questions={"vote": question}, humans=humans)
-    assert one(done.table("factors"), method="anchored", level="a teacher")["amce"] == pytest.approx(0.18, abs=0.04)
+    assert one(done.table("factors"), method="anchored", level="a teacher")["amce"] == pytest.approx(0.05, abs=0.015)
     democrats, republicans = (
         one(done.estimates, method="anchored", subgroup=f"party={p}") for p in ("Democrat", "Republican")
     )
     assert democrats["extrapolated"] and democrats["estimate"] > republicans["estimate"] + 0.1
-    assert "effects are the model's own" in repr(done)
+    assert "has not been measured on enough real experiments" in repr(done)
 
 
 def test_humans_from_one_arm_fit_no_effect(run, tmp_path):
     file = tmp_path / "h.csv"
     pl.read_csv(toy_humans(file, 600, warning=-1)).filter(arm="warned").write_csv(file)
     done = run(**ARMS, humans={"from": file, "answers": {"wage": "q1"}, "arm": "arm"})
-    assert one(done.validity, method="anchored")["response_weight"] == 1
-    assert "size is unvalidated" in repr(done)
+    assert one(done.validity, method="anchored")["response_weight"] == pytest.approx(CAUTIOUS.weight)
+    assert "has not been measured on enough real experiments" in repr(done)

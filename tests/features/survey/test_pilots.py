@@ -125,7 +125,7 @@ def test_every_arms_effect_is_quoted_on_one_outcome(run, server):
         timeline=[*({"tell": f"Some {arm} news.", "arms": [arm]} for arm in ("good", "bad")), {"ask": ["wage"]}],
     )
     report = done.report.read_text("utf-8")
-    assert "good arm moves “For” by +20.0" in report and "bad arm moves “For” by −15.0" in report
+    assert "most raises “For”: +6.0" in report and "−4.5" in report
     assert set(done.table("power")["option"]) == {"For"}
 
 

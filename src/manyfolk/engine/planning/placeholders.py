@@ -1,4 +1,4 @@
-"""Refuses a `{name}` that nothing fills in, in any text of a study that a model reads."""
+"""Refuses what only stands for a text that a model should read: a `{name}` that nothing fills in, or a file's name."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ _PLACEHOLDER = re.compile(r"\{\s*([^\W\d][\w .-]*?)\s*\}")
 """A name in braces. Braces around anything else, as in a piece of JSON, are just text."""
 _PIPED = re.compile(r"\$\{\w+://[^{}]*\}")
 """Qualtrics' piped text, which comes along when a question is pasted."""
+_FILE_NAME = re.compile(r"(?i)(\S+ ){0,2}\S+\.(csv|tsv|txt|xlsx?|docx?|md|json|parquet)")
 _READ_IN_A_STEP = {"tell", "weather", "paraphrase", "opposite"}
 _SWEEP = "Give its values, as in `sweep: {NAME: [one, two]}`, or write the words without braces."
 
@@ -22,6 +23,12 @@ def check_placeholders(study: StudySettings) -> None:
         if piped := _PIPED.search(text.words):
             message = f"Nothing fills in {piped[0]}, so the model would read it as typed. Write the words."
             raise InputError(message, text.key)
+        if text.key[0] == "timeline" and _FILE_NAME.fullmatch(text.words):
+            raise InputError(
+                f"{text.words!r} is a file's name, and people would read just that. To test the messages in it, tell "
+                f'them "{{message}}", and add `sweep: {{message: {{from: {text.words}, column: text}}}}`.',
+                text.key,
+            )
     if found := next(unfilled_placeholders(study), None):
         name, text = found
         mend = text.mend or (_SWEEP if text.key[0] == "timeline" else "Write the words without braces.")

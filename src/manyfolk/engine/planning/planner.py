@@ -22,7 +22,7 @@ from manyfolk.engine.simulation.own_tables import OwnTables
 from manyfolk.engine.simulation.setup import WorldInputs, WorldSetup
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.identifiers import without_identifiers
-from manyfolk.predictors.calibrated.finding import find_calibration
+from manyfolk.predictors.calibrated.finding import find_calibration, find_effect_trust
 from manyfolk.predictors.unlearnable import check_learnable
 from manyfolk.store.run_folder import RunFolder
 
@@ -43,7 +43,9 @@ def plan_run(
     study: StudySettings, own_worlds: Sequence[World] = (), workers: Workers = 1, replayed: RunFolder | None = None
 ) -> PlannedRun:
     """Builds the people and the worlds, and raises `InputError` for anything that could not work."""
-    calibration = find_calibration(study.model, study.correct, replayed.about if replayed else None)
+    recorded = replayed.about if replayed else None
+    calibration = find_calibration(study.model, study.correct, recorded)
+    effects = find_effect_trust(study.model, study.correct, calibration, recorded)
     features, parameters = features_of(study), parameters_of(study, own_worlds)
     tables = tables_of(study.registry)
     own_tables = OwnTables(own_worlds, tables)
@@ -74,7 +76,7 @@ def plan_run(
         raise InputError("No time passes in the worlds. Add a step such as `live: 2 days`.", ("timeline",))
 
     tables = [*tables, *own_tables.tables.values()]
-    plan = Plan(study, own_worlds, parameters, population, groups, tables, setup, calibration)
+    plan = Plan(study, own_worlds, parameters, population, groups, tables, setup, calibration, effects)
     for place, feature in enumerate(features):
         feature.prepare(plan, features[:place])
     check_measures(plan)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from manyfolk.core.clock import DAY, months_in, seconds_in
 from manyfolk.core.errors import Key, suggest
-from manyfolk.core.settings import Mistake, Names, Settings, Text, Words, column_name, declared_by_all
+from manyfolk.core.settings import Mistake, Names, Settings, StudyPath, Text, Words, column_name, declared_by_all
 from manyfolk.engine.settings.measures import MeasureSettings
 from manyfolk.engine.settings.steps import Step, times_of
 from manyfolk.engine.settings.worlds import ADD_A_WORLD, WorldSettings, WorldsSettings, named_alone
@@ -53,6 +53,17 @@ def _value_or_values(given: Any) -> Any:
     return {arm: str(value) for arm, value in given.items()} if isinstance(given, dict) else str(given)
 
 
+class SweptFile(Settings):
+    """A file whose rows are the values of a sweep."""
+
+    source: StudyPath = Field(alias="from")
+    """A .csv, .tsv, .txt or .xlsx file."""
+    column: Text | None = None
+    """The column of texts. A .txt file with one on each line needs none."""
+    name: Text | None = None
+    """A column of short names for the arms. By default, an arm is named by its text."""
+
+
 class StudySettings(Settings):
     """A study, as the engine sees it. `study/schema.py` joins every feature's subclass of this into the real one."""
 
@@ -75,6 +86,8 @@ class StudySettings(Settings):
     """Columns to break results down by, with up to 200 values each. A number is cut into four bands."""
     arms: Annotated[Names, Field(min_length=1)] = ("control",)
     """The conditions of an experiment. Effects are against the first."""
+    reference: Text | None = Field(default=None, exclude=True)
+    """An arm to put first, such as one that a sweep makes."""
     replicates: int = Field(default=1, ge=1, le=1000)
     """How many times each arm is run, with fresh random draws."""
     start: date = Field(default=date(2023, 9, 13), ge=date(1900, 1, 1), le=date(2200, 1, 1))
@@ -87,8 +100,8 @@ class StudySettings(Settings):
     """How many people plan, reflect and write in their own words."""
     timeline: tuple[Step, ...] = ()
     """What happens, in order. By default, every question is asked once, and a world lives a day."""
-    sweep: dict[Text, Words] = Field(default_factory=dict, exclude=True)
-    """Values for each `{name}` in the timeline, or for a parameter by its name. Every combination becomes an arm."""
+    sweep: dict[Text, Words | SweptFile] = Field(default_factory=dict, exclude=True)
+    """Values, or a file of them, for a `{name}` in the timeline or for a parameter. Each combination is an arm."""
     parameters: dict[Text, Annotated[Text | dict[Text, Text], BeforeValidator(_value_or_values)]] = Field(
         default_factory=dict
     )

@@ -11,7 +11,7 @@ from manyfolk.core.arrays import Floats
 from manyfolk.features.election.plan import ElectionPlan
 from manyfolk.features.election.presidential import leanings
 from manyfolk.features.survey.answers import Predicted, SurveyAnswers
-from manyfolk.features.survey.correcting import correct, model_answers
+from manyfolk.features.survey.correcting import correct, model_answers, with_effect_error
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.polling import poll
 from manyfolk.features.survey.script import ScheduledQuestion
@@ -20,6 +20,7 @@ from manyfolk.predictors.predictors import Predictors
 from manyfolk.predictors.protocol import Predictor
 from manyfolk.stats.logits import centred_logits
 from manyfolk.stats.redraws import Redraws
+from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.uncertain import Uncertain
 from manyfolk.store.tables import TableWriter
 
@@ -56,7 +57,7 @@ class BallotDecision:
         arms, people, usual = self._plan.study.arms, self._plan.population.table, self._inputs.usual
         if not (model and self._predictors):
             return Leanings(dict.fromkeys(arms, self._shipped_leanings[0]), self._shipped_leanings[1])
-        neutral, in_arms = model_answers(self.polled, self.corrected)
+        neutral, shifts = model_answers(self.polled, self.corrected)
         own = centred_logits(neutral)
         if self._inputs.settings.college:
             logits, electorate_logits = self._shipped_leanings
@@ -67,8 +68,13 @@ class BallotDecision:
             predictor: Predictor = self._predictors.calibrated or self._predictors.raw
             chosen = predictor.predict(usual.select(people.columns), question, self.item.measure)
             logits, electorate_logits = own, centred_logits(chosen.probabilities)
-        moved = {arm: logits if its is neutral else logits + centred_logits(its) - own for arm, its in in_arms.items()}
+        moved = {arm: logits if shift is None else logits + shift for arm, shift in shifts.items()}
         return Leanings(moved, electorate_logits)
+
+    def with_effect_error(self, estimate: Uncertain, arm: str, probabilities: Floats, groups: Subgroups) -> Uncertain:
+        """Adds the error of the model's response to an arm's what-ifs."""
+        seed = self._plan.study.seed
+        return with_effect_error(estimate, self.polled, self.corrected, arm, probabilities, groups, seed)
 
     @cached_property
     def _shipped_leanings(self) -> tuple[Floats, Floats]:

@@ -15,7 +15,6 @@ from manyfolk.features.election.settings import TURNOUT, VOTE
 from manyfolk.features.election.swing import Swing
 from manyfolk.features.election.voters import VoterProbabilities
 from manyfolk.predictors.prompted import Sensitivity
-from manyfolk.stats.shares import with_response_error
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.uncertain import Uncertain
 
@@ -81,10 +80,7 @@ class Forecaster:
                 humans = humans - voters.leanings[measure].humans[self._plan.study.arms[0]]
             return Uncertain(value, {**humans.errors, **parts})
         estimate = Uncertain(value, parts)
-        polled, seed = decision.polled, self._plan.study.seed
-        if not (model and polled and polled.neutral) or polled.arms[arm] is polled.neutral:
-            return estimate
-        return with_response_error(estimate, *(raw.shares(groups, seed) for raw in (polled.arms[arm], polled.neutral)))
+        return decision.with_effect_error(estimate, arm, probabilities, groups) if model else estimate
 
     def in_contests(self, shares: Uncertain) -> Uncertain:
         """The shares [contest, option]. A district keeps its last gap to its state, with an error of its own."""

@@ -100,14 +100,17 @@ class Assessment:
 
 
 def trust_columns(
-    anchor: Anchor, score_scale: float, assessed: Assessed | None, baseline: Assessed | None, seed: int
+    anchor: Anchor, score_scale: float, weight: float, assessed: Assessed | None, baseline: Assessed | None, seed: int
 ) -> dict[str, Any]:
-    """The columns of `validity` that give the model's fitted weights, and how many humans it was worth."""
-    differences, response = anchor.model_weights()
+    """The columns of `validity` that give the model's fitted weights, and how many humans it was worth.
+
+    The model's response already had `weight` when the anchor was given it.
+    """
+    differences, response = np.multiply(anchor.model_weights(), (1, weight))
     columns: dict[str, Any] = {"model_weight": float(differences) / score_scale, "response_weight": float(response)}
     if anchor.response_fitted:
         draws = anchor.draws(anchor.normals(400, generator(seed, "trust")))
-        low, high = np.quantile(anchor.model_weights(draws)[1], [0.025, 0.975])
+        low, high = np.quantile(anchor.model_weights(draws)[1] * weight, [0.025, 0.975])
         columns |= {"response_low": float(low), "response_high": float(high)}
     if assessed and baseline and assessed.residual_variance and baseline.residual_variance:
         # How many more humans the baseline would need to get an equally narrow prediction-powered interval.

@@ -1,50 +1,81 @@
 """The corrected answers to one item: a calibrated prediction, moved by the model's response to each situation."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats
-from manyfolk.engine.plan import MOST_GROUP_LEVELS
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import ModelAnswers
+from manyfolk.features.survey.responding import Responding, Response
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
-from manyfolk.features.survey.world_states import usual_states
-from manyfolk.people.attributes import Attribute
+from manyfolk.features.survey.situations import SituationEffects, in_ordinary_times
 from manyfolk.predictors.calibrated.predictor import CalibratedPrediction
 from manyfolk.predictors.predictors import Predictors
-from manyfolk.stats.additive import main_effects
+from manyfolk.predictors.question import Question
 from manyfolk.stats.items import Item
 from manyfolk.stats.logits import centred_logits, from_logits
-from manyfolk.stats.offsets import offsets
-from manyfolk.stats.shares import with_response_error
+from manyfolk.stats.offsets import at_shares_of
+from manyfolk.stats.responses import LEAST_SLOPE, Doubt, errors_of
+from manyfolk.stats.shares import with_response_error, with_unknown_bias
 from manyfolk.stats.subgroups import Subgroups
-from manyfolk.stats.terms import levels_of
 from manyfolk.stats.uncertain import Uncertain
+
+Rows = Mapping[str, pl.DataFrame]
+"""Each arm's people."""
 
 
 @dataclass(frozen=True)
 class CorrectedAnswers:
     """One item's corrected probabilities [row, option], in the neutral situation and in each arm."""
 
-    plain: CalibratedPrediction
-    """The prediction for the question as it stands, which sets the level and the gaps between people."""
+    plain: CalibratedPrediction | None
+    """The prediction for the question as it stands. With no calibration, only the raw model's effects are corrected."""
     neutral: Floats
-    arms: dict[str, Floats]
+    responses: dict[str, Response]
     polled: ModelAnswers | None
-    """The raw model's answers, which supply the response to messages, factors, recalled answers and worlds."""
+    """The raw model's answers, which supply the response to recalled answers and to worlds."""
+    factor_doubts: Sequence[Doubt] = ()
+
+    @property
+    def arms(self) -> dict[str, Floats]:
+        return {arm: own.probabilities for arm, own in self.responses.items()}
 
     def shares(self, arm: str, groups: Subgroups, seed: int) -> Uncertain:
-        """[subgroup, option]: an arm's shares. Arms share the calibration's error, so it cancels in effects."""
-        plain, own, polled = self.plain.shares(groups, seed), self.arms[arm], self.polled
-        if own is self.plain.probabilities:
-            return plain
-        estimate = Uncertain(groups.means(own), {**plain.errors, "people": groups.sampling_errors(own)})
-        if own is self.neutral or not (polled and polled.neutral):
-            return estimate
-        return with_response_error(estimate, *(raw.shares(groups, seed) for raw in (polled.arms[arm], polled.neutral)))
+        """[subgroup, option]: an arm's shares. Arms share the error in the level, so it cancels in effects."""
+        own = self.responses[arm].probabilities
+        if self.plain:
+            level, least_slope = self.plain.shares(groups, seed), LEAST_SLOPE
+            if own is self.plain.probabilities:
+                return level
+        else:
+            # That such a model is sure of its answers says nothing of how far real ones can move.
+            assert self.polled and self.polled.neutral
+            level, least_slope = with_unknown_bias(self.polled.neutral.shares(groups, seed)), 1e-6
+        errors = {"people": groups.sampling_errors(own)} | errors_of(self.factor_doubts, own, groups, seed, least_slope)
+        estimate = Uncertain(groups.means(own), {**level.errors, **errors})
+        return with_effect_error(estimate, self.polled, self, arm, own, groups, seed, least_slope)
+
+
+def with_effect_error(
+    estimate: Uncertain,
+    polled: ModelAnswers | None,
+    corrected: CorrectedAnswers | None,
+    arm: str,
+    probabilities: Floats,
+    groups: Subgroups,
+    seed: int,
+    least_slope: float = LEAST_SLOPE,
+) -> Uncertain:
+    """Adds the error of the model's response in one arm, for an estimate in which no humans have checked that."""
+    if corrected and (doubts := corrected.responses[arm].doubts):
+        errors = errors_of(doubts, probabilities, groups, seed, least_slope)
+        return estimate + Uncertain(np.zeros_like(estimate.value), errors)
+    if not (polled and polled.neutral) or polled.arms[arm] is polled.neutral:
+        return estimate
+    return with_response_error(estimate, *(raw.shares(groups, seed) for raw in (polled.arms[arm], polled.neutral)))
 
 
 def correct(
@@ -52,69 +83,110 @@ def correct(
     predictors: Predictors | None,
     scheduled: ScheduledQuestion,
     item: Item,
-    rows: Mapping[str, pl.DataFrame],
+    rows: Rows,
     polled: ModelAnswers | None,
     drawn_answers: DrawnAnswers,
 ) -> CorrectedAnswers | None:
-    """Predicts one item in every arm. `rows` has each arm's people, and `polled` the raw answers that they needed."""
-    if predictors is None or predictors.calibrated is None:
+    """Predicts one item in every arm. `polled` has the raw answers that this needed."""
+    if predictors is None:
         return None
     people, question = rows[plan.study.arms[0]], plan.neutral_question(scheduled, item)
-    plain = predictors.calibrated.predict(people, question, item.measure)
-    if not (polled and polled.neutral and plan.has_situations(scheduled)):
-        return CorrectedAnswers(plain, plain.probabilities, dict.fromkeys(rows, plain.probabilities), polled)
+    plain = predictors.calibrated.predict(people, question, item.measure) if predictors.calibrated else None
+    if plain and not plan.has_situations(scheduled):
+        same = Response(plain.probabilities, None)
+        return CorrectedAnswers(plain, plain.probabilities, dict.fromkeys(rows, same), polled)
+    if plain and plan.reads_effects(scheduled):
+        return _read(plan, predictors, scheduled, item, rows, polled, plain)
+    if not (plain or plan.weighs_effects(scheduled)):
+        return None
 
-    raw = centred_logits(polled.neutral.probabilities)
-    logits, neutral = np.log(plain.probabilities.clip(1e-12)), plain.probabilities
-    if scheduled.world_states:
-        people = _in_ordinary_times(plan, scheduled, people, drawn_answers)
-        raw = centred_logits(predictors.raw.predict(people, question, item.measure).probabilities)
-    if scheduled.columns:
-        logits = _with_situations(plan, scheduled, people, logits, raw)
-        neutral = from_logits(logits + np.nan_to_num(centred_logits(polled.neutral.probabilities) - raw))
-    arms = {
-        arm: neutral if own is polled.neutral else from_logits(logits + centred_logits(own.probabilities) - raw)
-        for arm, own in polled.arms.items()
-    }
-    return CorrectedAnswers(plain, neutral, arms, polled)
-
-
-def model_answers(polled: ModelAnswers | None, corrected: CorrectedAnswers | None) -> tuple[Floats, dict[str, Floats]]:
-    """The model's probabilities, corrected if it has a calibration, in the neutral situation and in each arm."""
-    if corrected:
-        return corrected.neutral, corrected.arms
     assert polled and polled.neutral
-    return polled.neutral.probabilities, polled.probabilities
+    neutral, arms = polled.neutral.probabilities, polled.probabilities
+    if plain:
+        raw, logits = centred_logits(neutral), _logits(plain.probabilities)
+        if scheduled.world_states:
+            people = in_ordinary_times(plan, scheduled, people, drawn_answers)
+            raw = centred_logits(predictors.raw.predict(people, question, item.measure).probabilities)
+        if scheduled.columns:
+            effects = SituationEffects(plan, scheduled, people, raw).of(people, list(scheduled.columns))
+            logits = at_shares_of(logits + effects, logits, people["weight"].to_numpy())
+        neutral = from_logits(logits + np.nan_to_num(centred_logits(neutral) - raw))
+        arms = {
+            arm: neutral if own is polled.neutral else from_logits(logits + centred_logits(own.probabilities) - raw)
+            for arm, own in polled.arms.items()
+        }
+    if not plan.weighs_effects(scheduled):
+        return CorrectedAnswers(plain, neutral, _as_played(neutral, arms), polled)
+    responding, played = Responding(plan, scheduled, item, people), neutral
+    doubts: list[Doubt] = []
+    if scheduled.factors:
+        without = SituationEffects(plan, scheduled, people, centred_logits(played)).of(people, scheduled.seen, True)
+        neutral, doubts = responding.from_raw_factors(played, without)
+    responses = {
+        arm: Response(neutral, None) if own is played else responding.from_raw_messages(arm, neutral, own - played)
+        for arm, own in arms.items()
+    }
+    return CorrectedAnswers(plain, neutral, responses, polled, doubts)
 
 
-def _in_ordinary_times(
-    plan: SurveyPlan, scheduled: ScheduledQuestion, people: pl.DataFrame, drawn_answers: DrawnAnswers
-) -> pl.DataFrame:
-    """The people as they were when first asked in a world, in their usual mood and with nothing to remember.
+def model_answers(
+    polled: ModelAnswers | None, corrected: CorrectedAnswers | None
+) -> tuple[Floats, dict[str, Floats | None]]:
+    """The model's probabilities in the neutral situation, corrected if they can be, and each arm's shift in logits."""
+    if corrected:
+        neutral, responses = corrected.neutral, corrected.responses
+    else:
+        assert polled and polled.neutral
+        neutral = polled.neutral.probabilities
+        responses = _as_played(neutral, polled.probabilities)
+    return neutral, {arm: own.shift for arm, own in responses.items()}
 
-    The calibration speaks for such people, so that whatever happens in the world moves the answers from its level.
-    """
-    first = next(own for own in plan.script.schedule if own.name == scheduled.name and own.world_states)
-    earlier = plan.rows(replace(scheduled, time=first.time, recalled=()), plan.study.arms[0], drawn_answers)
-    people = people.with_columns(earlier.select(list(scheduled.world_states)))
-    usual = {name: own for name, own in usual_states(scheduled.name).items() if name in scheduled.world_states}
-    return people.with_columns(pl.lit(own, pl.Categorical).alias(name) for name, own in usual.items())
+
+def _read(
+    plan: SurveyPlan,
+    predictors: Predictors,
+    scheduled: ScheduledQuestion,
+    item: Item,
+    rows: Rows,
+    polled: ModelAnswers | None,
+    plain: CalibratedPrediction,
+) -> CorrectedAnswers:
+    """The answers by a model that is calibrated on effects, and so needs to read each text only once."""
+    assert predictors.calibrated
+    people = rows[plan.study.arms[0]]
+    responding = Responding(plan, scheduled, item, people)
+    readings = predictors.calibrated.read_effects(list(responding.stimuli), item.measure)
+    logits, recalling = _logits(plain.probabilities), None
+    if recalled := scheduled.seen:
+        assert polled and polled.neutral
+        recalling = SituationEffects(plan, scheduled, people, centred_logits(polled.neutral.probabilities))
+        logits = at_shares_of(logits + recalling.of(people, recalled), logits, people["weight"].to_numpy())
+    logits, doubts = responding.to_factors(readings, logits)
+    neutral, responses = from_logits(logits), {}
+    for arm in rows:
+        own = logits
+        if recalling and not rows[arm].select(recalled).equals(people.select(recalled)):
+            own = logits + recalling.of(rows[arm], recalled) - recalling.of(people, recalled)
+        for some, question in plan.audiences_in(scheduled, item, arm):
+            if question and _is_another(question, responding.stimuli.neutral):
+                other = predictors.calibrated.predict(people, question, item.measure).probabilities
+                own = own.copy()
+                own[some] += _logits(other[some]) - _logits(plain.probabilities[some])
+        response = responding.to_messages(readings, arm, logits, own)
+        responses[arm] = Response(neutral, None) if response.shift is None else response
+    return CorrectedAnswers(plain, neutral, responses, polled, doubts)
 
 
-def _with_situations(
-    plan: SurveyPlan, scheduled: ScheduledQuestion, people: pl.DataFrame, logits: Floats, raw: Floats
-) -> Floats:
-    """Adds what each person's factors, recalled answers and states do to the raw logits, at the same overall shares."""
-    described = [Attribute.banded(people[name]) for name in plan.population.describe]
-    described = [attribute for attribute in described if attribute.missing <= MOST_GROUP_LEVELS]
-    situational = [Attribute(name, levels) for name, levels in scheduled.columns.items()]
-    everyone = Subgroups([], people)
-    sample = everyone.sample(plan.study.seed)
-    answered = ~np.isnan(raw[sample.rows, 0])
-    rows = sample.rows[answered]
-    # Fitted beside the attributes, since earlier answers go with them.
-    effects = main_effects(people[rows], [*described, *situational], raw[rows], sample.weights[answered])
-    effects = effects[-1 - sum(attribute.missing + 1 for attribute in situational) :]
-    moved = logits + levels_of(people, situational) @ effects
-    shares = everyone.means(from_logits(logits))
-    return (moved + offsets(moved, everyone.weights, np.zeros(len(moved), int), shares)).astype(np.float32)
+def _as_played(neutral: Floats, arms: Mapping[str, Floats]) -> dict[str, Response]:
+    """Responses at the size that the model gave them."""
+    logits = centred_logits(neutral)
+    return {arm: Response(own, None if own is neutral else centred_logits(own) - logits) for arm, own in arms.items()}
+
+
+def _is_another(question: Question, neutral: Question) -> bool:
+    """Whether an arm is asked another question than the neutral one, as when a candidate is replaced."""
+    return (question.wordings, question.options) != (neutral.wordings, neutral.options)
+
+
+def _logits(probabilities: Floats) -> Floats:
+    return np.log(probabilities.clip(1e-12))

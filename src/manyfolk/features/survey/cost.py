@@ -7,6 +7,7 @@ from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.features.survey.free_text import writers
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import DrawnAnswers
+from manyfolk.features.survey.stimuli import ItemStimuli
 from manyfolk.predictors.calibrated.predictor import as_asked
 from manyfolk.predictors.planner import PromptPlanner
 
@@ -31,6 +32,9 @@ def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
             if plan.calibration:
                 asked = as_asked(plan.neutral_question(scheduled, item))
                 yield from ((request, True) for request in plan.calibration.requests(asked))
+            if plan.calibration and plan.reads_effects(scheduled):
+                stimuli = list(ItemStimuli(plan, scheduled, item))
+                yield from ((request, True) for request in plan.calibration.effect_reader.requests(stimuli))
             answers = generator("estimate", item.measure).integers(len(item.options), size=size)
             drawn |= {(arm, item.measure, scheduled.time): answers.astype(np.int8) for arm in study.arms}
         if scheduled.question.type == "text":

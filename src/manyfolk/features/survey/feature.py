@@ -1,11 +1,13 @@
 """How surveys join manyfolk."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import prod
 from pathlib import Path
 from typing import Any, ClassVar
 
 import polars as pl
 
+from manyfolk.core.errors import InputError
 from manyfolk.display.section import Section
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.feature import ExpectedPrompts, Feature, LatestAnswers, MeasureCard, StudyText
@@ -17,7 +19,7 @@ from manyfolk.engine.settings.study import StudySettings
 from manyfolk.engine.simulation.setup import WorldInputs
 from manyfolk.engine.simulation.step_handler import StepHandler
 from manyfolk.features.survey.cost import survey_prompts
-from manyfolk.features.survey.factors import factor_and_profile
+from manyfolk.features.survey.factors import factor_and_profile, placeholders, profiles_in
 from manyfolk.features.survey.fieldwork import Delegate, Fieldwork
 from manyfolk.features.survey.keys import SurveyMeasure, SurveyStep
 from manyfolk.features.survey.parameters import SurveyParameters
@@ -76,6 +78,12 @@ class SurveyFeature(Feature[SurveyStudy]):
             if self._is_factor(name):
                 mend = "Factors fill in a question's `text`, `paraphrases` and `rows` only. Put these words there."
                 raise unfilled(name, mend, text.key)
+        for name, question in self.study.questions.items():
+            levels = placeholders([question.text], self.study.factors)
+            profiles = profiles_in(levels)
+            if profiles and (kinds := prod(len(levels[own]) for own in profiles[0])) < len(profiles):
+                message = f"These factors make {kinds} different profiles, and the question shows {len(profiles)}."
+                raise InputError(f"{message} Add a level or a factor.", ("questions", name, "text"))
 
     def step_handler(self, inputs: WorldInputs) -> StepHandler:
         return SnapshotHandler(self.study)

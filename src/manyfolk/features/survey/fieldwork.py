@@ -21,6 +21,7 @@ from manyfolk.features.survey.recollection import Recollection
 from manyfolk.features.survey.scales import Scale
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.snapshots import add_states
+from manyfolk.features.survey.stimuli import ItemStimuli
 from manyfolk.minds.topics import attitudes_behind
 from manyfolk.predictors.methods import BASELINE, leading_method
 
@@ -44,8 +45,10 @@ class Fieldwork:
         plan, run = self._plan, self._run
         run.folder.update(humans=plan.humans and plan.humans.name)
         if run.predictors and run.predictors.calibrated:
-            asked = ((scheduled, item) for scheduled in plan.script.schedule for item in scheduled.items)
+            asked = [(scheduled, item) for scheduled in plan.script.schedule for item in scheduled.items]
             run.predictors.calibrated.read_ahead(plan.neutral_question(*own) for own in asked)
+            stimuli = [one for own in asked if plan.reads_effects(own[0]) for one in ItemStimuli(plan, *own)]
+            run.predictors.calibrated.read_effects(stimuli, "messages and vignettes")
         for scheduled in plan.script.schedule:
             if scheduled.opening:
                 self._ask(scheduled)

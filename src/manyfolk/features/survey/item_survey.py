@@ -15,6 +15,7 @@ from manyfolk.features.survey.correcting import correct
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import poll
+from manyfolk.features.survey.rankings import rank_messages
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.tabulation import sample_sizes, tabulate
 from manyfolk.minds.wording import Wording
@@ -101,7 +102,7 @@ class ItemSurvey:
             measurement, seed = self._measurement, self._plan.study.seed
             key, probabilities = (seed, self.item.measure), self.probabilities(arm, method)
             posterior: Posterior | None = None
-            if method == CORRECTED and self._corrected:
+            if method == CORRECTED and self._corrected and self._corrected.plain:
                 posterior = GapDraws(self._corrected.plain, probabilities, key)
             if anchor := self._anchors.get(method):
                 respondents = measurement.humans.table["person"].to_numpy()[self._fitting]
@@ -123,11 +124,13 @@ class ItemSurvey:
             leading = leading_method(self._estimates)
             for frame in sample_sizes(measurement, leading, self._estimates[leading], self._assessment.arm):
                 tables.add("power", frame)
+            for table, frame in rank_messages(measurement, leading, self._estimates[leading]):
+                tables.add(table, frame)
         labels = {"measure": self.item.measure, "time": self.scheduled.time}
         audits = self._polled.audit_rows() if self._polled else []
         tables.add_rows("audits", [labels | audit for audit in audits])
         probabilities = {method: {arm: self.probabilities(arm, method) for arm in arms} for method in self._estimates}
-        meaning = self._corrected.plain.meaning if self._corrected else None
+        meaning = self._corrected.plain.meaning if self._corrected and self._corrected.plain else None
         answers.record(Predicted(self.scheduled, self.item, probabilities, self.redraws, meaning))
 
     def cards(self) -> list[Card]:
@@ -137,6 +140,8 @@ class ItemSurvey:
             verdict = unvalidated("there is no model to ask, and there are no human answers to fit")
             return [Card(self.item, time, BASELINE, verdict, {"arm": assessment.arm, "n_anchoring": 0})]
         baseline = self._assessed.get(BASELINE)
+        trust = self._plan.effects if self._plan.weighs_effects(self.scheduled) else None
+        weight = trust.weight if trust else 1.0
         for method, by_arm in self._estimates.items():
             found = self._assessed.get(method)
             columns: dict[str, Any] = {"arm": assessment.arm}
@@ -147,13 +152,14 @@ class ItemSurvey:
             if method == RAW:
                 sensitivity = self._sensitivity[assessment.arm]
                 columns |= {"order_sensitivity": sensitivity.order, "wording_sensitivity": sensitivity.wording}
-            if method == CORRECTED and self._corrected:
-                plain = self._corrected.plain
+            if method == CORRECTED and self._corrected and (plain := self._corrected.plain):
                 columns["humans_worth"] = plain.worth(measurement.groups)
                 columns["novelty"] = plain.novelty
             if method == ANCHORED:
-                scale = measurement.evidence.score_scale
-                columns |= trust_columns(self._anchors[method], scale, found, baseline, self._plan.study.seed)
+                scales = measurement.evidence.score_scale, weight
+                columns |= trust_columns(self._anchors[method], *scales, found, baseline, self._plan.study.seed)
+            if method == CORRECTED and trust:
+                columns["response_weight"] = weight
             cards.append(Card(self.item, time, method, assessment.verdict(found), columns))
         return cards
 

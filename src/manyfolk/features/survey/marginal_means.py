@@ -1,52 +1,53 @@
-"""Marginal means and average marginal component effects (AMCEs) of the factors in a vignette or conjoint."""
+"""Marginal means, average marginal component effects (AMCEs) and interactions of a vignette's or conjoint's factors."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Floats
-from manyfolk.features.survey.factors import factor_and_profile
 from manyfolk.features.survey.measurement import Measurement
 from manyfolk.stats.uncertain import Uncertain
 
-Draw = tuple[Flags, int | None]
-"""One use of a factor: which subgroups are its levels, and the option that it describes, if it describes one."""
+Use = tuple[Flags, int | None]
+"""One use of a term: which subgroups are its cells, and the option that it describes, if it describes one."""
 
 
-def marginal_means(measurement: Measurement, outcomes: Uncertain) -> Iterator[pl.DataFrame]:
-    """The rows of `factors`.
+def marginal_means(measurement: Measurement, outcomes: Uncertain) -> Iterator[tuple[str, pl.DataFrame]]:
+    """The rows of `factors` and of `interactions`, each with its table's name.
 
-    Factors are independent, so a level's effect is a plain difference from the first level.
+    Factors are drawn at random, so a level's effect is a plain difference from the first level.
     """
-    item = measurement.item
-    for (factor, paired), draws in _draws(measurement).items():
-        names = ("chosen",) if paired else item.outcomes
-        levels = measurement.plan.study.factors[factor]
-        means = outcomes.map(partial(_pooled, draws))
-        effects = means.map(lambda values: values - values[..., :1, :])
+    item, groups = measurement.item, measurement.groups
+    places = {attribute.name: place for place, attribute in enumerate(groups.attributes)}
+    for term in measurement.factor_terms:
+        names = ("chosen",) if term.paired else item.outcomes
+        levels = [measurement.plan.study.factors[factor] for factor in term.factors]
+        uses = [(groups.attribute_of == places[attribute.name], option) for attribute, option in term.uses]
+        means = outcomes.map(partial(_pooled, uses))
         low, high = means.interval_within(*(ends[: len(names)] for ends in item.bounds))
-        amce_low, amce_high = effects.interval()
         numbers = {"marginal_mean": means.value, "low": low, "high": high}
-        numbers |= {"amce": effects.value, "amce_low": amce_low, "amce_high": amce_high}
-        labels = {"factor": factor, "level": np.repeat(levels, len(names)), "option": names * len(levels)}
-        yield pl.DataFrame(labels | {name: values.ravel() for name, values in numbers.items()})
+        *cells, options = zip(*product(*levels, names), strict=True)
+        labels = {"option": options, "factor": term.factors[0], "level": cells[0]}
+        if len(levels) == 1:
+            table, name, effects = "factors", "amce", means.map(lambda values: values - values[..., :1, :])
+        else:
+            table, name, effects = "factor_pairs", "interaction", means.map(partial(_interactions, len(levels[0])))
+            labels |= {"other_factor": term.factors[1], "other_level": cells[1]}
+        numbers |= dict(zip((name, f"{name}_low", f"{name}_high"), (effects.value, *effects.interval()), strict=True))
+        yield table, pl.DataFrame(labels | {column: values.ravel() for column, values in numbers.items()})
 
 
-def _draws(measurement: Measurement) -> dict[tuple[str, bool], list[Draw]]:
-    """The uses of each factor, keyed by the factor and by whether it describes the options."""
-    draws: dict[tuple[str, bool], list[Draw]] = {}
-    for number, attribute in enumerate(measurement.factors, start=len(measurement.plan.groups)):
-        factor, profile = factor_and_profile(attribute.name)
-        # A recalled choice between profiles says nothing of this question's options.
-        if profile is None or attribute.name in measurement.item.wordings[0]:
-            levels = measurement.groups.attribute_of == number
-            draws.setdefault((factor, profile is not None), []).append((levels, profile))
-    return draws
-
-
-def _pooled(draws: list[Draw], values: Floats) -> Floats:
-    """Averages values [..., subgroup, outcome] over a factor's uses, giving [..., level, outcome]."""
-    parts = [values[..., levels, slice(None) if k is None else slice(k, k + 1)] for levels, k in draws]
+def _pooled(uses: list[Use], values: Floats) -> Floats:
+    """Averages values [..., subgroup, outcome] over a term's uses, giving [..., cell, outcome]."""
+    parts = [values[..., cells, slice(None) if k is None else slice(k, k + 1)] for cells, k in uses]
     return np.mean(parts, axis=0)
+
+
+def _interactions(rows: int, values: Floats) -> Floats:
+    """How much each level's effect differs at each level of the other factor from what it is at the other's first."""
+    cells = values.reshape(*values.shape[:-2], rows, -1, values.shape[-1])
+    effects = cells - cells[..., :1, :, :]
+    return (effects - effects[..., :1, :]).reshape(values.shape)

@@ -7,7 +7,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.engine.plan import MOST_GROUP_LEVELS
-from manyfolk.features.survey.correcting import CorrectedAnswers, model_answers
+from manyfolk.features.survey.correcting import CorrectedAnswers, model_answers, with_effect_error
 from manyfolk.features.survey.humans.humans import Humans
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import ModelAnswers
@@ -23,7 +23,8 @@ from manyfolk.stats.fitted import FittedShares
 from manyfolk.stats.items import Item
 from manyfolk.stats.logits import centred_logits
 from manyfolk.stats.prior import PriorShares
-from manyfolk.stats.shares import human_estimate, with_response_error
+from manyfolk.stats.responses import errors_of
+from manyfolk.stats.shares import human_estimate
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.terms import Terms
 from manyfolk.stats.uncertain import Uncertain
@@ -46,7 +47,7 @@ class ItemEstimate:
 class Measurement:
     """Joins one item's people, humans and model answers, and makes each method's estimate from them.
 
-    Its subgroups are the study's groups, then the levels of each factor.
+    Its subgroups are the study's groups, then the levels of each factor, then those of pairs of factors.
     """
 
     def __init__(
@@ -61,7 +62,9 @@ class Measurement:
         self.plan, self.scheduled, self.item, self.polled, self.corrected = plan, scheduled, item, polled, corrected
         self._seed, self._rows = plan.study.seed, rows
         self.factors = [Attribute(name, levels) for name, levels in scheduled.factors.items()]
-        self.groups = Subgroups([*plan.groups, *self.factors], rows)
+        self.factor_terms = plan.factor_terms(scheduled, item)
+        crossed = [attribute for term in self.factor_terms if len(term.factors) > 1 for attribute, _ in term.uses]
+        self.groups = Subgroups([*plan.groups, *self.factors, *crossed], rows)
         self.humans = self._usable_humans()
         shared = [a for a in plan.covariates if a in plan.groups or a.name in self.humans.table.columns]
         self.sample = self.groups.sample(self._seed)
@@ -69,7 +72,7 @@ class Measurement:
         self._terms = Terms([*shared, *self.factors], rows, self.groups.weights, len(plan.script.tells))
         self.evidence = Evidence(rows, self.sample, self.humans.table, self._terms, self._contrasts)
         self._prior: PriorShares | None = None
-        in_arms: dict[str, Floats] = {}
+        in_arms: dict[str, Floats | None] = {}
         if len(self.humans) and (corrected or (polled and polled.neutral)):
             neutral, in_arms = model_answers(polled, corrected)
             self._add_model(neutral)
@@ -84,7 +87,10 @@ class Measurement:
         people = self.sample.of(self.evidence.neutral)
         rows, answers = self.evidence.humans[humans], self.humans.answers[humans]
         distance = self.plan.humans.distance if self.plan.humans else 0
-        return Anchor(self._terms, self._contrasts, rows, answers, people, model, distance, self._prior)
+        trust, doubt = self.plan.effects, None
+        if trust and self.plan.weighs_effects(self.scheduled):
+            doubt = trust.weight_error / max(trust.weight, 0.05)
+        return Anchor(self._terms, self._contrasts, rows, answers, people, model, distance, self._prior, doubt)
 
     def shares_by(self, anchor: Anchor) -> FittedShares:
         return FittedShares(anchor, self.evidence.neutral, self.groups, self.sample, self._seed)
@@ -111,15 +117,12 @@ class Measurement:
         """The estimate in one arm from a regression that was fitted to these rows of the humans."""
         anchor, rows = fit.anchor, self.arm_rows[arm]
         shares, probabilities = fit.estimate(rows)
-        if (
-            self.polled
-            and self.polled.neutral
-            and anchor.uses_model
-            and not anchor.response_fitted
-            and rows.shift.any()
-        ):
-            neutral = self.polled.neutral.shares(self.groups, self._seed)
-            shares = with_response_error(shares, self.raw(arm)[0].shares, neutral)
+        if anchor.uses_model and not anchor.response_fitted:
+            shares = with_effect_error(shares, self.polled, self.corrected, arm, probabilities, self.groups, self._seed)
+        if anchor.uses_model and self.corrected:
+            known = all(factor.name in self.humans.table.columns for factor in self.factors)
+            doubts = () if known else self.corrected.factor_doubts
+            shares += Uncertain(np.zeros_like(shares.value), errors_of(doubts, probabilities, self.groups, self._seed))
         return ItemEstimate(shares, self._human_groups(self.in_arm(humans, arm)).counts, probabilities)
 
     def human(self, humans: Ints, arm: str) -> ItemEstimate:
@@ -148,7 +151,7 @@ class Measurement:
             [Attribute(name, levels) for name, levels in scheduled.columns.items()],
             [answer_column(own, time) for own, time in scheduled.recalled if self._tied_by_humans(own)],
         )
-        if self.corrected:
+        if self.corrected and self.corrected.plain:
             everyone = Subgroups([], rows)
             worth = self.corrected.plain.worth(everyone)
             (shares,), (logits,) = everyone.means(neutral), everyone.means(centred_logits(neutral))

@@ -11,6 +11,7 @@ from manyfolk.core.errors import InputError
 from manyfolk.engine.measures.cards import check_times
 from manyfolk.engine.plan import MOST_GROUP_LEVELS, Plan
 from manyfolk.engine.settings.steps import Step
+from manyfolk.features.survey.factor_terms import FactorTerm, factor_terms
 from manyfolk.features.survey.humans.humans import HumanData, Humans
 from manyfolk.features.survey.humans.matching import read_humans
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
@@ -47,7 +48,7 @@ class SurveyPlan:
         self.humans = self._read_humans(named)
         shared = {name for own in self.humans.by_measure.values() for name in own.table.columns} if self.humans else ()
         used = [name for name in table.columns[2:] if name in named or name in shared]
-        self.calibration = plan.calibration
+        self.calibration, self.effects = plan.calibration, plan.effects
         placing = columns_for(plan.calibration.about.axes, table) if plan.calibration else []
         self.people = table.select("person", "weight", *dict.fromkeys([*used, *placing]))
         groups = {group.name: group for group in self.groups}
@@ -88,11 +89,36 @@ class SurveyPlan:
 
     def has_situations(self, scheduled: ScheduledQuestion) -> bool:
         """Whether anyone answers with a message, a factor, an earlier answer or a life in a world behind them."""
-        return bool(scheduled.columns) or any(self.script.told_in(arm, scheduled).any() for arm in self.study.arms)
+        return bool(scheduled.columns) or self._has_messages(scheduled)
+
+    def weighs_effects(self, scheduled: ScheduledQuestion) -> bool:
+        """Whether there are messages or factors, whose effects count only as far as the model's have earned."""
+        return bool(
+            self.effects and not scheduled.world_states and (scheduled.factors or self._has_messages(scheduled))
+        )
+
+    def reads_effects(self, scheduled: ScheduledQuestion) -> bool:
+        """Whether those effects come from a calibrated reading of each text, and not from the raw answers."""
+        return self.weighs_effects(scheduled) and bool(self.calibration and self.calibration.about.effects)
+
+    def factor_terms(self, scheduled: ScheduledQuestion, item: Item) -> list[FactorTerm]:
+        return factor_terms(scheduled.factors, item.wordings[0], list(self.study.factors))
+
+    def audiences_in(
+        self, scheduled: ScheduledQuestion, item: Item, arm: str
+    ) -> Iterator[tuple[Ints, Question | None]]:
+        """The rows of an arm who heard the same messages, each with their question, or None if they heard none."""
+        heard = self.heard(scheduled, arm)
+        told = heard[:, heard.any(axis=0)]
+        kinds = told @ (2 ** np.arange(told.shape[1], dtype=object if told.shape[1] > 62 else int))
+        for kind in np.unique(kinds):
+            rows = np.flatnonzero(kinds == kind)
+            yield rows, self.script.question(scheduled, item, heard[rows[0]]) if kind else None
 
     def needs_raw(self, scheduled: ScheduledQuestion) -> bool:
-        """Whether the model must play each person. A calibration knows how people answer, but not what moves them."""
-        return self.study.wants_raw(scheduled.name) or self.calibration is None or self.has_situations(scheduled)
+        """Whether the model must play each person. No calibration knows what a recalled answer or a world does."""
+        unread = bool(scheduled.seen) or (self.has_situations(scheduled) and not self.reads_effects(scheduled))
+        return self.study.wants_raw(scheduled.name) or self.calibration is None or unread
 
     def requests(self, scheduled: ScheduledQuestion, item: Item) -> Iterator[QuestionRequest]:
         """The requests that an item needs. Rows that an arm's requests leave out answer as in the neutral situation."""
@@ -100,17 +126,16 @@ class SurveyPlan:
             return
         own = []
         needs_neutral = scheduled.delegated or self.humans_for(item) is not None or self.calibration is not None
+        needs_neutral |= self.weighs_effects(scheduled)
+        neutral = self.neutral_question(scheduled, item)
         for arm in self.study.arms:
-            heard = self.heard(scheduled, arm)
-            kinds = heard @ (2 ** np.arange(heard.shape[1], dtype=object if heard.shape[1] > 62 else int))
-            for kind in np.unique(kinds):
-                rows = np.flatnonzero(kinds == kind)
-                if kind or ((scheduled.recalled or scheduled.world_states) and arm != self.study.arms[0]):
-                    own.append(QuestionRequest(arm, rows, self.script.question(scheduled, item, heard[rows[0]])))
+            for rows, question in self.audiences_in(scheduled, item, arm):
+                if question or (scheduled.seen and arm != self.study.arms[0]):
+                    own.append(QuestionRequest(arm, rows, question or neutral))
                 else:
                     needs_neutral = True
         if needs_neutral:
-            yield QuestionRequest(None, np.arange(len(heard)), self.neutral_question(scheduled, item))
+            yield QuestionRequest(None, np.arange(self.people.height * self.copies(scheduled)), neutral)
         yield from own
 
     def check_audience(self, audience: Flags, number: int, step: Step) -> None:
@@ -118,6 +143,9 @@ class SurveyPlan:
         check_spelling(self.population.table, step.who or "", ("timeline", number, "who"))
         if not audience.any():
             raise InputError("Nobody meets this condition. Check its words' spelling.", ("timeline", number, "who"))
+
+    def _has_messages(self, scheduled: ScheduledQuestion) -> bool:
+        return any(self.script.told_in(arm, scheduled).any() for arm in self.study.arms)
 
     def _read_humans(self, attributes: Sequence[str]) -> HumanData | None:
         study = self.study

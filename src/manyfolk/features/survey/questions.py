@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from manyfolk.core.errors import suggest
 from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
 from manyfolk.features.survey.scale_numbers import parse_label, scale_numbers
 from manyfolk.people.attributes import number_text
@@ -63,6 +64,8 @@ class QuestionSettings(Settings):
     """Other wordings. Results average over all wordings, and intervals include how much they differ."""
     recall: Words = ()
     """Earlier closed questions whose answers the person sees."""
+    goal: Text | None = None
+    """In a message test: the option that the best message raises. By default the first, or a scale's positive end."""
     needs: Needs = "mean"
     """What the research question needs to be right. It picks the checks on the card."""
     sample: int = Field(default=12, ge=1)
@@ -98,6 +101,9 @@ class QuestionSettings(Settings):
             raise Mistake("Give at least two `options`, such as [Yes, No], or set `type: text`.", "options")
         if (place := first_repeat(self.options)) is not None:
             raise Mistake(f"{self.options[place]!r} is listed twice.", "options", place)
+        aims = ("Yes", "No") if self.type == "multiple" else self.options or tuple(map(number_text, self.range or ()))
+        if self.goal and self.goal not in aims:
+            raise Mistake(f"There is no option {self.goal!r}. {suggest(self.goal, aims)}", "goal")
         for place, option in enumerate(self.options):
             if len(option) > LONGEST_OPTION:
                 message = f"An option can have {LONGEST_OPTION:,} characters. Put the rest in `text`."

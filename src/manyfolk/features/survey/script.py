@@ -50,6 +50,11 @@ class ScheduledQuestion:
         return {**self.world_states, **{edit_column(name): values for name, values in self.edits.items()}}
 
     @property
+    def seen(self) -> list[str]:
+        """The columns that hold what a person recalls or has lived through."""
+        return [name for name in self.columns if name not in self.factors]
+
+    @property
     def items(self) -> list[Item]:
         return items(self.name, self.question)
 
@@ -113,6 +118,7 @@ class Script:
                     scheduled = replace(scheduled, world_states=sentences, edits=edited_values(steps))
                 latest[name] = self._completed(scheduled)
                 self.schedule.append(latest[name])
+        self._pairings = [placeholders([question.text], factors) for question in questions.values()]
 
     def audiences(self, table: pl.DataFrame, called: str = "people") -> Flags:
         """Flags [row, message] for who meets each message's `who`, whatever their arm."""
@@ -155,7 +161,7 @@ class Script:
     ) -> pl.DataFrame:
         """The people, with their factors and the earlier answers that they see."""
         ids = people["person"].to_numpy()
-        columns = [assign(name, levels, ids, self.seed, replicate) for name, levels in scheduled.factors.items()]
+        columns = assign(scheduled.factors, self._pairings, ids, self.seed, replicate)
         for item, time in scheduled.recalled:
             # Index -1, for no answer, lands on the last.
             options = pl.Series(answer_column(item, time), self.spoken(item, arm), pl.Categorical)

@@ -13,6 +13,17 @@ _DRAWN = _ANSWERED | typed(whole="replicate")
 FACTORS = Table(
     "factors", _OUTCOME | typed("factor level method", real="marginal_mean low high amce amce_low amce_high")
 )
+FACTOR_PAIRS = Table(
+    "factor_pairs",
+    _OUTCOME
+    | typed("factor level other_factor other_level method")
+    | typed(real="marginal_mean low high interaction interaction_low interaction_high"),
+)
+RANKINGS = Table(
+    "rankings",
+    _OUTCOME | typed("method goal", "rank", "estimate low high chance_best") | typed(whole="humans_to_field"),
+)
+CONTRASTS = Table("contrasts", _OUTCOME | typed("reference method", real="estimate low high"))
 POWER = Table("power", _OUTCOME | typed("method", real="shrinkage effect") | typed(whole="humans_per_arm"))
 ANSWERS = Table("answers", _DRAWN | typed("answer"), long=True)
 DRAWS = Table("draws", _DRAWN | {"draw": pl.Float32()}, long=True, queryable=False, internal=True)
@@ -22,4 +33,4 @@ PROBABILITIES = Table(
 TEXTS = Table("texts", _ANSWERED | typed("text missing persona prompt"))
 STATES = Table("states", OF_A_PERSON | typed(whole="time") | typed("state value"), per_replicate=True, internal=True)
 
-TABLES = (FACTORS, POWER, ANSWERS, DRAWS, PROBABILITIES, TEXTS, STATES)
+TABLES = (FACTORS, FACTOR_PAIRS, RANKINGS, CONTRASTS, POWER, ANSWERS, DRAWS, PROBABILITIES, TEXTS, STATES)

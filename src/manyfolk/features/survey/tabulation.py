@@ -1,4 +1,4 @@
-"""Lays a measurement's estimates out as the rows of `estimates`, `effects`, `factors` and `power`."""
+"""Lays a measurement's estimates out as the rows of `estimates`, `effects`, `factors`, `interactions` and `power`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -17,13 +17,13 @@ ByArm = Mapping[str, ItemEstimate]
 
 
 def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[tuple[str, pl.DataFrame]]:
-    """One method's rows of `estimates`, `effects` and `factors`, each with its table's name."""
+    """One method's rows of `estimates`, `effects`, `factors` and `interactions`, each with its table's name."""
     item, time, groups = measurement.item, measurement.scheduled.time, measurement.groups
     shown = groups.labels[: np.count_nonzero(groups.attribute_of < len(measurement.plan.groups))]
     yield from estimates_and_effects(item, time, shown, method, by_arm, measurement.plan.study.arms[0])
     for arm, found in by_arm.items():
-        for frame in marginal_means(measurement, found.shares.map(lambda shares: shares @ item.to_outcomes())):
-            yield "factors", _labelled(frame, item, time, method, arm).filter(pl.col("marginal_mean").is_not_nan())
+        for table, frame in marginal_means(measurement, found.shares.map(lambda shares: shares @ item.to_outcomes())):
+            yield table, _labelled(frame, item, time, method, arm).filter(pl.col("marginal_mean").is_not_nan())
 
 
 def estimates_and_effects(

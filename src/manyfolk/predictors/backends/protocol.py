@@ -54,6 +54,14 @@ class Passage:
     """The depths, in layers, at which the states are taken and averaged."""
 
 
+@dataclass(frozen=True)
+class Lens(Passage):
+    """A request for the log chance of each reply among these, by the logit lens, as [reply, 1].
+
+    That reads the next word off the states of the middle layers, as if they were the last.
+    """
+
+
 Request = Choice | Prompt | Passage
 
 

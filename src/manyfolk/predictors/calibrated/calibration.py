@@ -23,6 +23,9 @@ from manyfolk.predictors.calibrated.reading import Asked, Reads, prompts_digest,
 from manyfolk.predictors.calibrated.readout import Readout
 from manyfolk.predictors.calibrated.relatedness import Meaning, Relatedness
 from manyfolk.predictors.calibrated.scoring import HeldOutScore
+from manyfolk.predictors.effects.reader import EffectReader
+from manyfolk.predictors.effects.readout import EffectReadout
+from manyfolk.predictors.effects.trust import EffectTrust
 from manyfolk.predictors.gateway import TextGateway
 
 _LARGE = 10_000
@@ -45,6 +48,9 @@ class About(BaseModel, frozen=True):
     credit: str = ""
     axes: tuple[Axis, ...]
     score: HeldOutScore
+    effects: EffectTrust | None = None
+    """What real experiments have shown of the model's readings of texts, if it has read any."""
+    effect_prompts: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +66,11 @@ class Calibration:
     """The states that the model's own weights give `PROBE`."""
     familiar: Familiar | None = None
     relatedness: Relatedness | None = None
+    effect_readout: EffectReadout | None = None
+
+    @property
+    def effect_reader(self) -> EffectReader:
+        return EffectReader(self.effect_readout)
 
     @cached_property
     def reference(self) -> Floats:
@@ -100,6 +111,10 @@ class Calibration:
     def crediting(self, credit: str) -> "Calibration":
         return replace(self, about=self.about.model_copy(update={"credit": credit}))
 
+    def with_effects(self, effects: EffectTrust | None, readout: EffectReadout | None) -> "Calibration":
+        update = {"effects": effects, "effect_prompts": effects and EffectReader(readout).prompts_digest}
+        return replace(self, about=self.about.model_copy(update=update), effect_readout=readout)
+
     def save(self, file: Path) -> None:
         try:
             file.write_bytes(self.to_bytes())
@@ -131,9 +146,16 @@ class Calibration:
         except (SafetensorError, KeyError, TypeError, ValidationError):
             message = f"{name} is damaged, or is not a calibration that this manyfolk reads. {_MEND}"
             raise InputError(message, ("correct",)) from None
-        if about.prompts != prompts_digest(about.reads):
+        effect_prompts = about.effects and calibration.effect_reader.prompts_digest
+        if (about.prompts, about.effect_prompts) != (prompts_digest(about.reads), effect_prompts):
             raise InputError(f"{name} was made with other prompts than this manyfolk's. {_MEND}", ("correct",))
         return calibration
 
 
-_PARTS: dict[str, Any] = {"readout": Readout, "errors": ErrorSizes, "familiar": Familiar, "relatedness": Relatedness}
+_PARTS: dict[str, Any] = {
+    "readout": Readout,
+    "errors": ErrorSizes,
+    "familiar": Familiar,
+    "relatedness": Relatedness,
+    "effect_readout": EffectReadout,
+}

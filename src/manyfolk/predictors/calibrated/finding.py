@@ -11,6 +11,7 @@ from manyfolk.core.folders import cache_folder
 from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
 from manyfolk.predictors.backends.settings import ModelSettings, model_name
 from manyfolk.predictors.calibrated.calibration import Calibration
+from manyfolk.predictors.effects.trust import CAUTIOUS, EffectTrust
 from manyfolk.predictors.record import model_digest
 
 SHIPPED = Path(__file__).parents[2] / "data" / "calibration.safetensors"
@@ -32,6 +33,15 @@ def find_calibration(
         return shipped_calibration()
     file = checked_file(model)
     return _read(file) if file.exists() else None
+
+
+def find_effect_trust(
+    model: ModelSettings, correct: bool | Path, calibration: Calibration | None, replayed: Mapping[str, Any] | None
+) -> EffectTrust | None:
+    """How far a study's model is trusted on effects. A replay of a run that corrected none corrects none."""
+    if model == "none" or correct is False or (replayed and not replayed.get("effects")):
+        return None
+    return (calibration and calibration.about.effects) or CAUTIOUS
 
 
 def is_default(model: ModelSettings) -> bool:

@@ -104,9 +104,8 @@ def calibration_of(fitter: Fitter, model: Mapping[str, str], country: str | None
     if start is None:
         return calibration
     familiar = start.familiar and start.familiar.including(subjects_of(examples.views))
-    return replace(calibration, probe=start.probe, familiar=familiar, relatedness=start.relatedness).crediting(
-        start.about.credit
-    )
+    calibration = replace(calibration, probe=start.probe, familiar=familiar, relatedness=start.relatedness)
+    return calibration.with_effects(start.about.effects, start.effect_readout).crediting(start.about.credit)
 
 
 def _score(fitter: Fitter) -> HeldOutScore:

@@ -7,18 +7,17 @@ import numpy as np
 from manyfolk.core.arrays import Floats
 from manyfolk.core.resources import read_toml
 from manyfolk.predictors.backends.protocol import Message, Passage
-from manyfolk.predictors.question import fill, offered
+from manyfolk.predictors.question import fill, offered, quoted_briefly
 
 _WORDS = read_toml(__package__, "passage.toml")
 VIEWS: tuple[str, ...] = tuple(_WORDS["views"])
 _CLAIMS = [claim for claims in _WORDS["views"].values() for claim in claims]
-_WORDS_QUOTED = 14
 
 
 def passage(text: str, options: Sequence[str], claims: int = len(_CLAIMS)) -> Passage:
     options = tuple(" ".join(option.split()) for option in options)
     request = fill(_WORDS["request"], {"question": " ".join(text.split()), "options": offered(options, False)})
-    replies = tuple(fill(claim, {"option": option}) for option in _quoted(options) for claim in _CLAIMS[:claims])
+    replies = tuple(fill(claim, {"option": option}) for option in quoted_briefly(options) for claim in _CLAIMS[:claims])
     return Passage((Message("system", _WORDS["system"]), Message("user", request)), replies, tuple(_WORDS["layers"]))
 
 
@@ -28,11 +27,3 @@ def views(states: Floats) -> Floats:
     for row, claims in zip(signs, _WORDS["views"].values(), strict=True):
         row[[_CLAIMS.index(claim) for claim in claims]] = (1, -1)[: len(claims)]
     return signs @ states.reshape(-1, len(_CLAIMS), states.shape[1])
-
-
-def _quoted(options: Sequence[str]) -> Sequence[str]:
-    """The options as the replies quote them: a long one by its first words, if those tell it from the others."""
-    short = [
-        " ".join(words[:_WORDS_QUOTED]) + "..." * (len(words) > _WORDS_QUOTED) for words in map(str.split, options)
-    ]
-    return short if len(set(short)) == len(short) else options

@@ -1,6 +1,6 @@
 """The predictor of the method `corrected`: one short pass over a question, read through a calibration."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.predictors.calibrated.forecast import AnswerModel, unit_errors
 from manyfolk.predictors.calibrated.reading import Asked
 from manyfolk.predictors.calibrated.relatedness import Meaning
+from manyfolk.predictors.effects.stimulus import Reading, Stimulus
 from manyfolk.predictors.gateway import TextGateway
 from manyfolk.predictors.methods import CORRECTED
 from manyfolk.predictors.question import Question
@@ -87,6 +88,9 @@ class CalibratedPredictor:
         """Reads a whole questionnaire in one go, so that what its passes share is read once."""
         if asked := [own for question in questions for own in as_asked(question)]:
             self.calibration.read(self._gateway, asked, "questions")
+
+    def read_effects(self, stimuli: Sequence[Stimulus], label: str) -> dict[Stimulus, Reading]:
+        return self.calibration.effect_reader.read(self._gateway, stimuli, label)
 
     def predict(self, people: pl.DataFrame, question: Question, label: str) -> CalibratedPrediction:
         calibration, asked = self.calibration, as_asked(question)

@@ -1,6 +1,5 @@
 """Has a model read questions in the way that a calibration needs: by its hidden states, or by its answers."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.predictors.backends.protocol import Choice, Passage
-from manyfolk.predictors.cache import request_key
+from manyfolk.predictors.cache import digest_of
 from manyfolk.predictors.calibrated import passage, personas
 from manyfolk.predictors.gateway import TextGateway
 
@@ -28,8 +27,7 @@ class Asked(NamedTuple):
 
 def prompts_digest(reads: Reads) -> str:
     """A digest that changes with the words in which a question is put to the model."""
-    keys = [request_key({}, request) for request in requests(reads, [Asked("?", ("Yes", "No"))])]
-    return hashlib.sha256("".join(keys).encode()).hexdigest()[:16]
+    return digest_of(requests(reads, [Asked("?", ("Yes", "No"))]))
 
 
 def requests(reads: Reads, asked: Sequence[Asked]) -> list[Choice | Passage]:

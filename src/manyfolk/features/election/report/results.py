@@ -5,6 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from manyfolk.display.dots import STYLES
+from manyfolk.display.effect_trust import effect_trust_sentence
 from manyfolk.display.words import chance, number, percent, points
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.features.election.poll import MOST_SCALING
@@ -156,7 +157,7 @@ class ElectionResults:
             )
         if self.method == CORRECTED:
             found.append(
-                "No real voter informs this result. Its interval and chances rest on the calibration's errors on "
+                "No real voter informs this result. Its interval and chances rest on the model's likely errors on "
                 "other kinds of question. Add a `poll`, a `previous` result or `humans`."
             )
         undecided = self.about.get("undecided", 0)
@@ -175,12 +176,8 @@ class ElectionResults:
                 f"A good score on a past election may not repeat on a future one.{mend}"
             )
         if self.arm_sentences and any(step.tell or step.candidates for step in self.study.election_steps):
-            found.append(
-                "The size of the response to news or to a changed candidate is unvalidated: it is the model's own, and "
-                "its interval covers simulation noise only."
-                if self.has_model
-                else "No model read the news or the changed ballot, so the baseline cannot say what they do."
-            )
+            unread = "No model read the news or the changed ballot, so the baseline cannot say what they do."
+            found.append(effect_trust_sentence(self.run.about.get("effects")) if self.has_model else unread)
         return found
 
     @property

@@ -8,6 +8,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.errors import InputError, Key
+from manyfolk.engine.settings.arm_names import arm_named
 from manyfolk.features.survey.humans.listed_answers import lists_several
 from manyfolk.features.survey.humans.recoding import how_to_recode, recoded
 from manyfolk.features.survey.humans.scale_answers import with_numbers
@@ -71,7 +72,8 @@ def with_unticked(
 def code_arms(given: pl.Series, recode: Mapping[str, str], arms: Sequence[str]) -> Ints:
     """Each human's arm, or -1 where the file gives none."""
     labels = recoded(given, recode, arms, ("humans", "arm"))
-    places = _places(labels, {label: _spelled_place(label, arms) for label in labels.drop_nulls().unique()})
+    named = {label: arm_named(label, arms) for label in labels.drop_nulls().unique()}
+    places = _places(labels, {label: arms.index(arm) if arm else -1 for label, arm in named.items()})
     if len(strays := labels.filter(places < 0).drop_nulls()):
         raise InputError(
             f"The column {given.name!r} holds {quoted(_commonest(strays))}, but the arms are {quoted(arms, 8)}. "

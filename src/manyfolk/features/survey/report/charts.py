@@ -6,8 +6,9 @@ import polars as pl
 
 from manyfolk.display.chart import Chart
 from manyfolk.display.dots import by_subgroup, dots
-from manyfolk.display.words import quote
+from manyfolk.features.survey.report.factor_charts import factor_charts
 from manyfolk.features.survey.report.findings import Finding
+from manyfolk.features.survey.report.message_test import MessageTest
 
 _MOST_PANELS = 5
 _EXTRAPOLATED = "Hollow marks are extrapolated: no anchoring human is in that subgroup."
@@ -18,7 +19,7 @@ def finding_charts(finding: Finding) -> Iterator[Chart]:
     where = f", in the {arm} arm" if len(arms) > 1 else ""
     shares = item.values is None
     binary = shares and len(item.options) == 2
-    estimates = _shown(finding, "estimates").filter(arm=arm)
+    estimates = finding.shown("estimates").filter(arm=arm)
     options, outcome = _outcomes(finding)
 
     if not binary:
@@ -29,42 +30,31 @@ def finding_charts(finding: Finding) -> Iterator[Chart]:
         rows = by_subgroup(estimates, options)
         note = _EXTRAPOLATED if rows["extrapolated"].any() else ""
         yield Chart(f"The {outcome}{where}", note, dots(rows, shares=shares))
-    if finding.effect_sentences:
+    if finding.message_test:
+        if finding.shown("effects")["method"].n_unique() > 1:
+            yield _by_method(finding, finding.message_test, outcome)
+    elif finding.effect_sentences:
         for other in arms[1:]:
-            rows = by_subgroup(_shown(finding, "effects").filter(arm=other), options).with_columns(extrapolated=False)
+            rows = by_subgroup(finding.shown("effects").filter(arm=other), options).with_columns(extrapolated=False)
             title = f"Effect of the {other} arm, against {arms[0]}"
             yield Chart(title, f"Change in the {outcome}.", dots(rows, shares=shares, change=True))
-    yield from _factor_charts(finding)
+    yield from factor_charts(finding)
 
 
-def _shown(finding: Finding, table: str) -> pl.DataFrame:
-    """A finding's rows of a table, for the methods that the report shows."""
-    return finding.tables[table].filter(pl.col("method").is_in(finding.methods))
+def _by_method(finding: Finding, test: MessageTest, outcome: str) -> Chart:
+    labels = {row["arm"]: f"{row['place']}. {row['name'] or row['text']}" for row in test.rows}
+    rows = pl.DataFrame({"arm": list(labels), "row": list(labels.values())})
+    rows = rows.join(
+        finding.shown("effects").filter(subgroup="all", option=finding.option), "arm", maintain_order="left"
+    )
+    rows = rows.with_columns(heading=pl.lit(""), panel=pl.lit(""), extrapolated=False)
+    figure = dots(rows, shares=finding.item.values is None, change=True)
+    return Chart("Each message, by every method", f"Change in the {outcome}.", figure)
 
 
 def _outcomes(finding: Finding) -> tuple[list[str], str]:
     """The options that get a panel, and what to call them."""
     if finding.item.values or len(finding.item.options) == 2:
-        return [finding.option], _outcome(finding)
+        return [finding.option], finding.called
     overall = finding.tables["estimates"].filter(subgroup="all", arm=finding.card["arm"], method=finding.method)
     return overall.top_k(_MOST_PANELS, by="estimate")["option"].to_list(), "share giving each answer"
-
-
-def _outcome(finding: Finding) -> str:
-    return "average answer" if finding.item.values else f"share answering {quote(finding.option)}"
-
-
-def _factor_charts(finding: Finding) -> Iterator[Chart]:
-    rows = _shown(finding, "factors").filter(
-        pl.col("option").is_in([finding.option, "chosen"]), arm=finding.card["arm"]
-    )
-    if rows.is_empty():
-        return
-    rows = rows.with_columns(heading="factor", row="level", panel=pl.lit(""), extrapolated=False)
-    outcome = "share choosing a profile" if "chosen" in rows["option"] else _outcome(finding)
-    shares = finding.item.values is None
-    means = dots(rows.with_columns(estimate="marginal_mean"), shares=shares)
-    yield Chart("Marginal means", f"The {outcome}, at each level of each factor.", means)
-    changes = dots(rows.with_columns(estimate="amce", low="amce_low", high="amce_high"), shares=shares, change=True)
-    note = "Each level against its factor's first, averaged over the other factors."
-    yield Chart("Average marginal component effects", note, changes)

@@ -4,29 +4,31 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import mean
 
+import numpy as np
 import polars as pl
 
 from manyfolk.display.dots import STYLES
-from manyfolk.display.words import number, percent, points, quote
+from manyfolk.display.effect_trust import effect_trust_sentence, showed_no_skill
+from manyfolk.display.words import number, quote
+from manyfolk.features.survey.report.message_test import MessageTest
+from manyfolk.features.survey.report.outcome import Outcome
 from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.people.attributes import number_text
 from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RAW, leading_method
-from manyfolk.stats.items import Item
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import Row
 
-_TABLES = ("estimates", "effects", "validity", "factors", "power", "audits")
+_TABLES = ("estimates", "effects", "validity", "factors", "factor_pairs", "rankings", "contrasts", "power", "audits")
 _NOVEL = 0.2
 """The novelty from which a card says that its interval was widened."""
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Outcome):
     """The results of one measure at one time: its own rows of each table, and the sentences that report them."""
 
     study: SurveyStudy
     about: Row
-    item: Item
     time: int
     repeated: bool
     tables: dict[str, pl.DataFrame]
@@ -64,27 +66,40 @@ class Finding:
 
     @cached_property
     def option(self) -> str:
-        """The outcome that stands for the measure: a scale's mean, the first of two options, or the commonest."""
+        """The outcome that stands for the measure: a scale's mean, the goal, the first of two, or the commonest."""
+        if self.tables["rankings"].height:
+            return self.tables["rankings"]["option"][0]
         if self.item.values or len(self.item.options) == 2 or not self.estimated:
             return self.item.outcomes[-1 if self.item.values else 0]
         rows = self.tables["estimates"].filter(method=self.method, subgroup="all", arm=self.card["arm"])
         return rows["option"][rows["estimate"].arg_max() or 0]
 
+    @property
+    def called(self) -> str:
+        """That outcome in words."""
+        return "average answer" if self.item.values else f"share answering {quote(self.option)}"
+
+    @cached_property
+    def message_test(self) -> MessageTest | None:
+        """The ranking, if several arms heard messages."""
+        if self.tables["rankings"].is_empty():
+            return None
+        script, trust = self.study.script(), self.about.get("effects")
+        scheduled = next(own for own in script.schedule if own.time == self.time and self.item in own.items)
+        heard = {arm: script.told_in(arm, scheduled) for arm in self.study.arms}
+        shared = np.all(list(heard.values()), axis=0)
+        texts = {arm: " ".join(script.texts(own & ~shared) or script.texts(own)) for arm, own in heard.items()}
+        unskilled = self.method == BASELINE or showed_no_skill(trust)
+        return MessageTest(self, self.tables, texts, self.study.arms[0], self._heard_by_humans or not unskilled)
+
+    def shown(self, table: str) -> pl.DataFrame:
+        """The finding's rows of a table, for the methods that the report shows."""
+        return self.tables[table].filter(pl.col("method").is_in(self.methods))
+
     def overall(self, table: str, method: str, arm: str, option: str | None = None) -> Row | None:
         """A table's row for all people, by default for the outcome that stands for the measure."""
         rows = self.tables[table].filter(method=method, arm=arm, subgroup="all", option=option or self.option)
         return rows.row(0, named=True) if rows.height else None
-
-    def level(self, value: float) -> str:
-        return number(value) if self.item.values else percent(value)
-
-    def interval(self, row: Row) -> str:
-        ends = (row["low"], row["high"])
-        narrow = not self.item.values and ends[1] - ends[0] < 0.03
-        return " to ".join(f"{end:.1%}" if narrow else self.level(end) for end in ends)
-
-    def change(self, value: float) -> str:
-        return number(value, signed=True) if self.item.values else points(value, signed=True)
 
     @property
     def sentence(self) -> str:
@@ -114,15 +129,10 @@ class Finding:
         level, first = quote(row["level"]), quote(self.study.factors[row["factor"]][0])
         return f"The largest effect is of {level} against {first}: {change}."
 
-    def moves(self, value: float, low: float, high: float) -> str:
-        """A change with its interval, in words."""
-        return (
-            f"{self.change(value)}{'' if self.item.values else ' points'} ({self.change(low)} to {self.change(high)})"
-        )
-
     @property
     def headline(self) -> str:
-        return " ".join(filter(None, [self.sentence, *self.effect_sentences, self.factor_sentence]))
+        effects = [] if self.message_test else self.effect_sentences
+        return " ".join(filter(None, [self.sentence, *effects, self.factor_sentence]))
 
     @property
     def effect_sentences(self) -> list[str]:
@@ -142,18 +152,25 @@ class Finding:
         if not self.effect_sentences:
             return None
         if self.method == BASELINE:
-            heard = self.tables["effects"].filter(pl.col("n_human") > 0, method=BASELINE).height
-            return None if heard else "No model read the messages and no humans heard them, so the effect is unknown."
+            unknown = "No model read the messages and no humans heard them, so the effect is unknown."
+            return None if self._heard_by_humans else unknown
         if self.card["response_low"] is None:
-            return (
-                "The effect's size is unvalidated: no humans who heard the message helped to fit it, so its interval "
-                "covers simulation noise only. A control arm that matches humans does not validate an effect."
-            )
+            return effect_trust_sentence(self.effect_trust, bool(self.message_test))
         weight, low, high = (number(self.card[f"response_{part}"]) for part in ("weight", "low", "high"))
         return (
             "Humans who got the arms set the size of the effect. They give the model's own response a weight of "
-            f"{weight} ({low} to {high}). The test of the model is its raw effect against theirs, in the chart below."
+            f"{weight} ({low} to {high})."
         )
+
+    @property
+    def _heard_by_humans(self) -> bool:
+        return self.tables["effects"].filter(pl.col("n_human") > 0, method=self.method).height > 0
+
+    @property
+    def effect_trust(self) -> Row | None:
+        """What the run recorded of the weight of the model's effects, if this measure's were given it."""
+        weighted = self.cards.get(CORRECTED, {}).get("response_weight") is not None
+        return self.about.get("effects") if weighted else None
 
     def off_the_humans(self, method: str) -> float | None:
         """The gap between the two figures that the card prints: in shares or, for a scale, in its own units."""
@@ -164,11 +181,15 @@ class Finding:
 
     @property
     def factor_caveat(self) -> str | None:
-        if self.factor_sentence and self.method == ANCHORED and HUMAN not in self.tables["factors"]["method"]:
-            return (
-                "The factors' effects are the model's own, and unvalidated: the humans' file does not give the factors."
-            )
-        return None
+        if not self.factor_sentence or (self.method != CORRECTED and HUMAN in self.tables["factors"]["method"]):
+            return None
+        if self.effect_trust:
+            sentence = effect_trust_sentence(self.effect_trust)
+            return None if sentence == self.effect_caveat else sentence
+        unknown = (
+            "The factors' effects are the model's own, and unvalidated: the humans' file does not give the factors."
+        )
+        return unknown if self.method == ANCHORED else None
 
     @property
     def calibration(self) -> Row | None:
@@ -191,7 +212,8 @@ class Finding:
         """A warning that gives the model's error on known questions, for a result that rests on the model alone."""
         if self.method not in (RAW, CORRECTED) or self.card["claim"] != "unvalidated":
             return None
-        return self._calibrated_error if self.method == CORRECTED else self._raw_error
+        only_effects = self.effect_trust and not self.calibration
+        return self._calibrated_error if self.method == CORRECTED and not only_effects else self._raw_error
 
     @property
     def _calibrated_error(self) -> str:
@@ -235,8 +257,15 @@ class Finding:
 
     @property
     def summary(self) -> str:
-        claim = f"Claim: {self.card['claim']}. {self.card['reason']}"
-        parts = [f"{self.name} ({self.method}):", self.headline, claim, self.card["pilot"], self.worth]
+        claim, test = f"Claim: {self.card['claim']}. {self.card['reason']}", self.message_test
+        parts = [
+            f"{self.name} ({self.method}):",
+            self.headline,
+            test.summary if test else None,
+            claim,
+            self.card["pilot"],
+            self.worth,
+        ]
         return " ".join(filter(None, [*parts, self.likely_error, self.effect_caveat, self.factor_caveat]))
 
 
@@ -247,9 +276,9 @@ def findings_of(folder: RunFolder, study: SurveyStudy) -> list[Finding]:
     asked = asked.filter(pl.col("measure").is_in(study.items.keys() - (study.asked.keys() - study.questions)))
     return [
         Finding(
+            study.items[measure],
             study,
             folder.about,
-            study.items[measure],
             time,
             (asked["measure"] == measure).sum() > 1,
             {name: table.filter(measure=measure, time=time) for name, table in tables.items()},

@@ -20,6 +20,7 @@ from manyfolk.predictors.backends.meter import Meter, Spend
 from manyfolk.predictors.backends.prefill import WORDS, prefilled
 from manyfolk.predictors.backends.protocol import (
     Choice,
+    Lens,
     Message,
     Missing,
     Passage,
@@ -85,7 +86,7 @@ class LocalModel:
         scored = len(PrefixTree(tokens for request in self.tokenize(choices) for tokens in request.inputs))
         read = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
         written = sum(prompt.max_tokens for prompt in prompts)
-        passed = len(PrefixTree(tokens for own in self._tokenize_passages(passages) for tokens in own.sequences))
+        passed = len(PrefixTree(tokens for own in self._tokenize_passages(passages) for tokens in own.inputs))
         count = len(choices) + len(prompts) + len(passages)
         least = scored + passed + len(PrefixTree(read)) + written // 3
         most = scored + passed + sum(map(len, read)) + written
@@ -110,7 +111,7 @@ class LocalModel:
         for passage in passages:
             opening = self._chat(passage.messages, "")
             texts = [opening + self._escaped(reply) for reply in passage.replies]
-            requests.append(PassageTokens(tuple(self._encode(texts)), passage.layers))
+            requests.append(PassageTokens(tuple(self._encode(texts)), passage.layers, isinstance(passage, Lens)))
         return requests
 
     @cached_property

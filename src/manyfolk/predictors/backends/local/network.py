@@ -1,6 +1,7 @@
 """A loaded neural network, and the fastest way of running it that gives correct results."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,22 +30,43 @@ Answer = TypeVar("Answer")
 class NeuralNetwork:
     """A loaded model that scores options and writes text, packing prompts into a prefix tree where it can."""
 
-    def __init__(self, module: Any, hardware: Hardware) -> None:
-        self.module = module.to(hardware.device).eval()
-        weights.optimise(self.module, hardware)
-        self.batch_tokens = fitting_batch(hardware, module.config.get_text_config())
-        layers = DynamicCache(config=module.config).layers
+    def __init__(self, module: Any, hardware: Hardware, unread: Mapping[int, Mapping[str, Path]] = {}) -> None:
+        """`unread` has the weights that are yet to be read, by layer."""
+        self._module, self._hardware = module.to(hardware.device).eval(), hardware
+        self._steps: list[Callable[[], None]] = []
+        """What is left to do before each layer can run, and last the head."""
+        if weights.is_llama_like(module.config):
+            self._steps = [
+                partial(self._prepare, own, unread.get(at, {})) for at, own in enumerate(module.model.layers)
+            ]
+            if module.dtype == torch.bfloat16 and hardware.dtype == "float32":
+                weights.widen_around_layers(module)
+            else:
+                self._steps.append(partial(weights.optimise_head, module, hardware))
+        self._steps_done = 0
+        whole = self._module if hardware.device == "cpu" else self.module
+        self.batch_tokens = fitting_batch(hardware, whole.config.get_text_config())
+
+    @property
+    def module(self) -> Any:
+        return self._ready_to(len(self._steps))
+
+    @cached_property
+    def longest_packed(self) -> float:
+        """The most tokens that a prompt may have, for it to share a batch's row with others."""
+        layers = DynamicCache(config=self.module.config).layers
         # Convolution and state-space layers mix tokens outside attention, where no mask can keep branches apart.
         attention_only = all(type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers)
         # A custom mask replaces a sliding window, so it is right only for prompts that fit inside the window.
         windows = [layer.sliding_window for layer in layers if isinstance(layer, DynamicSlidingWindowLayer)]
         # Integers are only for models that are known to pack, and their rounding would blur the trial.
-        packs = attention_only and (hardware.integers or self._packing_agrees())
-        self.longest_packed = min(windows, default=np.inf) if packs else 0
+        packs = attention_only and (self._hardware.integers or self._packing_agrees())
+        return min(windows, default=np.inf) if packs else 0
 
     @classmethod
     def load(cls, folder: Path, hardware: Hardware) -> "NeuralNetwork":
-        network = cls(weights.load(folder, hardware), hardware)
+        module, unread = weights.load(folder, hardware)
+        network = cls(module, hardware, unread)
         if hardware.device == "cpu":
             keep_freed_memory()
         return network
@@ -55,7 +77,8 @@ class NeuralNetwork:
         return self._within_memory(requests, lambda left: score(self.module, left, meter, self.batch_tokens))
 
     def read(self, requests: Sequence[PassageTokens], meter: Meter) -> Iterator[dict[int, Floats]]:
-        return self._within_memory(requests, lambda left: read_states(self.module, left, meter, self.batch_tokens))
+        module = self._ready_to(max(layer for request in requests for layer in request.layers))
+        return self._within_memory(requests, lambda left: read_states(module, left, meter, self.batch_tokens))
 
     def write(
         self, requests: Sequence[tuple[Prompt, Tokens]], tokenizer: Any, meter: Meter, progress: Progress
@@ -69,6 +92,17 @@ class NeuralNetwork:
                 yield {place: replies[place].text().strip() or Missing("empty reply") for place in places}
 
         return self._within_memory(requests, attempt)
+
+    def _ready_to(self, depth: int) -> Any:
+        """The network, able to run this many layers. Reading states needs neither the upper layers nor the head."""
+        for step in self._steps[self._steps_done : depth]:
+            step()
+            self._steps_done += 1
+        return self._module
+
+    def _prepare(self, layer: Any, unread: Mapping[str, Path]) -> None:
+        weights.read_weights(self._module, unread)
+        weights.optimise_layer(layer, self._hardware)
 
     def _within_memory(
         self, requests: Sequence[Request], attempt: Callable[[Sequence[Request]], Iterator[dict[int, Answer]]]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,6 +45,21 @@ class PassageTokens:
 
     sequences: tuple[Tokens, ...]
     layers: tuple[int, ...]
+    lens: bool = False
+
+    @cached_property
+    def forks(self) -> dict[Tokens, list[int]]:
+        """Each beginning after which the sequences differ, with the tokens that follow it."""
+        forks: dict[Tokens, set[int]] = {}
+        for one, other in pairwise(sorted(set(self.sequences))):
+            shared = shared_length(one, other)
+            forks.setdefault(one[:shared], set()).update((one[shared], other[shared]))
+        return {stem: sorted(tokens) for stem, tokens in forks.items()}
+
+    @property
+    def inputs(self) -> Sequence[Tokens]:
+        """The sequences at whose ends states are needed."""
+        return list(self.forks) if self.lens else self.sequences
 
 
 class PrefixTree:

@@ -1,6 +1,8 @@
 """Loads a network's weights, and lays them out for the hardware."""
 
-from collections.abc import Callable
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from manyfolk.predictors.backends.local.source import weight_files
 
 _MOST_FLOAT32_BYTES = 8 << 30
 _WIDENED_AT_ONCE = 1 << 21
+_OF_A_LAYER = re.compile(r"model\.layers\.(\d+)\..*_proj\.weight")
 
 
 def is_llama_like(config: Any) -> bool:
@@ -22,37 +25,65 @@ def is_llama_like(config: Any) -> bool:
     return config.model_type in {"llama", "mistral", "qwen2", "qwen3", "smollm3", "phi3", "gemma3_text", "olmo2"}
 
 
-def load(folder: Path, hardware: Hardware) -> Any:
+def load(folder: Path, hardware: Hardware) -> tuple[Any, dict[int, dict[str, Path]]]:
+    """The network and, by layer, the file of each weight that is left for `read_weights` to fill in."""
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     narrow = _stays_narrow(folder, config, hardware)
     dtype = torch.bfloat16 if narrow else getattr(torch, hardware.dtype)
     if not (narrow or (is_llama_like(config) and can_prepack(hardware))) or hasattr(config, "quantization_config"):
-        return AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, use_safetensors=True, trust_remote_code=False)
+        return AutoModelForCausalLM.from_pretrained(
+            folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
+        ), {}
     # transformers would map the files, whose pages then stay in memory beside the prepacked copy.
     weights: dict[str, torch.Tensor] = {}
+    by_layer: dict[int, dict[str, Path]] = defaultdict(dict)
     for name in weight_files(folder):
         with safe_open(folder / name, "pt", backend="pread") as file:
-            weights |= {key: file.get_tensor(key).to(dtype) for key in file.offset_keys()}
+            for key in file.offset_keys():
+                if found := _OF_A_LAYER.fullmatch(key):
+                    # Memory that is never written takes no room.
+                    weights[key] = torch.empty(file.get_slice(key).get_shape(), dtype=dtype)
+                    by_layer[int(found[1])][key] = folder / name
+                else:
+                    weights[key] = file.get_tensor(key).to(dtype)
     family = MODEL_FOR_CAUSAL_LM_MAPPING[type(config)]
     module = family.from_pretrained(None, config=config, state_dict=weights, dtype=dtype, trust_remote_code=False)
     if (folder / "generation_config.json").exists():
         module.generation_config = GenerationConfig.from_pretrained(folder, trust_remote_code=False)
-    return module
+    return module, by_layer
 
 
-def optimise(module: Any, hardware: Hardware) -> None:
-    """Replaces a Llama-like network's linear layers with faster or more precise ones for this hardware."""
-    if not is_llama_like(module.config):
+def read_weights(module: Any, files: Mapping[str, Path]) -> None:
+    for key, path in files.items():
+        owner = module.get_submodule(key.removesuffix(".weight"))
+        with safe_open(path, "pt", backend="pread") as file:
+            owner.weight = torch.nn.Parameter(file.get_tensor(key).to(owner.weight.dtype), requires_grad=False)
+
+
+def widen_around_layers(module: Any) -> None:
+    """Puts all of a network but its layers in float32."""
+    for part in (*(own for own in module.model.children() if own is not module.model.layers), module.lm_head):
+        part.float()
+
+
+def optimise_layer(layer: Any, hardware: Hardware) -> None:
+    """Replaces the linear parts of a Llama-like network's layer with faster ones for this hardware."""
+    if next(layer.parameters()).dtype == torch.bfloat16 and hardware.dtype == "float32":
+        _replace_linear(layer, WideningLinear)
+        layer.float()
         return
-    if module.dtype == torch.bfloat16 and hardware.dtype == "float32":
-        _replace_linear(module.model, WideningLinear)
-        module.float()
-        return
+    if hardware.integers:
+        layer.mlp = IntegerMLP(layer.mlp, hardware.batch_tokens)
+    _prepack(layer, hardware)
+
+
+def optimise_head(module: Any, hardware: Hardware) -> None:
     if module.dtype == torch.bfloat16:
         module.lm_head = FullPrecisionHead(module.lm_head)
-    if hardware.integers:
-        for layer in module.model.layers:
-            layer.mlp = IntegerMLP(layer.mlp, hardware.batch_tokens)
+    _prepack(module, hardware)
+
+
+def _prepack(module: Any, hardware: Hardware) -> None:
     if can_prepack(hardware):
         _replace_linear(module, lambda linear: PrepackedLinear(linear, hardware.batch_tokens))
 

@@ -1,0 +1,119 @@
+"""What messages and factors do to one item's answers, at the size that a model's predicted effects have earned."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.script import ScheduledQuestion
+from manyfolk.features.survey.stimuli import ItemStimuli
+from manyfolk.features.survey.vignettes import factor_doubts, factor_logits, fit_terms
+from manyfolk.predictors.effects.personas import pulls_of
+from manyfolk.predictors.effects.stimulus import Reading, Stimulus
+from manyfolk.predictors.effects.trust import EffectTrust
+from manyfolk.stats.items import Item
+from manyfolk.stats.logits import from_logits
+from manyfolk.stats.offsets import at_shares_of
+from manyfolk.stats.responses import Doubt, Movable, unit_pulls
+from manyfolk.stats.subgroups import Subgroups
+
+
+@dataclass(frozen=True)
+class Response:
+    """One arm's response to its messages."""
+
+    probabilities: Floats
+    shift: Floats | None
+    """[row, option]: the change, as logits to add to any estimate of the neutral situation. None is no change."""
+    doubts: Sequence[Doubt] = ()
+
+
+class Responding:
+    """Weighs a model's predicted effects on one item. `people` are the rows of the first arm."""
+
+    def __init__(self, plan: SurveyPlan, scheduled: ScheduledQuestion, item: Item, people: pl.DataFrame) -> None:
+        assert plan.effects
+        self._plan, self._scheduled, self._item, self._people = plan, scheduled, item, people
+        self._trust: EffectTrust = plan.effects
+        self.stimuli = ItemStimuli(plan, scheduled, item)
+        self.terms = plan.factor_terms(scheduled, item)
+        self._everyone = Subgroups([], people)
+        self._sample = self._everyone.sample(plan.study.seed)
+        self._units = unit_pulls(len(item.options), item.values)
+
+    def to_factors(self, readings: Mapping[Stimulus, Reading], logits: Floats) -> tuple[Floats, list[Doubt]]:
+        """People's logits with their own vignettes, at the same overall shares, and the doubts about those."""
+        if not self.terms:
+            return logits, []
+        read, design = [readings[own] for own in self.stimuli.of_vignettes()], self.stimuli.design
+        pulls = np.array([own.pulls for own in read])
+        by_term = fit_terms(self.terms, design, pulls, self.stimuli.is_whole(design.height))
+        weighted = [self._trust.weight * own for own in by_term]
+        moved = logits + factor_logits(self.terms, weighted, self._people, self._movable(logits))
+        reach = float(np.mean([own.reach for own in read]))
+        return at_shares_of(moved, logits, self._everyone.weights), self._factor_doubts(by_term, reach)
+
+    def to_messages(self, readings: Mapping[Stimulus, Reading], arm: str, neutral: Floats, own: Floats) -> Response:
+        """An arm's response. `own` are its people's logits but for the messages, which may differ from the `neutral`.
+
+        A reading predicts the whole effect, so `own` only says who moves, and never how far all do.
+        """
+        logits, doubts = own.copy(), list[Doubt]()
+        for rows, question in self._plan.audiences_in(self._scheduled, self._item, arm):
+            if question is None:
+                continue
+            told, bland = zip(*self.stimuli.of_message(question), strict=True)
+            pulls = np.mean([readings[a].pulls - readings[b].pulls for a, b in zip(told, bland, strict=True)], axis=0)
+            if own is not neutral:
+                logits[rows] = at_shares_of(own[rows], neutral[rows], self._everyone.weights[rows])
+            logits[rows] += self._movable(logits, rows).logits(self._trust.weight * pulls)
+            reaches = {each: float(np.mean([readings[one].reach for one in each])) for each in (told, bland)}
+            doubts += self._message_doubts(rows, pulls, [(told, reaches[told]), (bland, -reaches[bland])])
+        return Response(from_logits(logits), logits - neutral if doubts or own is not neutral else None, doubts)
+
+    def from_raw_factors(self, raw: Floats, without: Floats) -> tuple[Floats, list[Doubt]]:
+        """The raw probabilities with their factors' effects weighted. `without` are the logits with no factors."""
+        usual = from_logits(at_shares_of(without, np.log(raw.clip(1e-12)), self._everyone.weights))
+        by_term = []
+        for term in self.terms:
+            means = [Subgroups([own], self._people).means(raw - usual)[1:] for own, _ in term.uses]
+            by_term.append(pulls_of(np.nan_to_num(means), self._item.values) * (len(term.factors) == 1))
+        return usual + self._trust.weight * (raw - usual), self._factor_doubts(by_term, 1.0)
+
+    def from_raw_messages(self, arm: str, neutral: Floats, change: Floats) -> Response:
+        """An arm's response, from the `change` in the raw probabilities.
+
+        It is weighted as a change in shares, since the logits of a model that is too sure of itself mean little.
+        """
+        doubts: list[Doubt] = []
+        for rows, question in self._plan.audiences_in(self._scheduled, self._item, arm):
+            if question:
+                pulls = pulls_of(self._everyone.of(rows).means(change[rows])[0], self._item.values)
+                told = tuple(own for own, _ in self.stimuli.of_message(question))
+                doubts += self._message_doubts(rows, np.nan_to_num(pulls), [(told, 1.0), ("bland", -1.0)])
+        weighted = self._trust.weight * change
+        moved = (neutral + weighted).clip(1e-6)
+        return Response(moved / moved.sum(axis=1, keepdims=True), weighted * change.shape[1], doubts)
+
+    def _message_doubts(self, rows: Ints, pulls: Floats, texts: Sequence[tuple[Hashable, float]]) -> Iterator[Doubt]:
+        """Each text errs by itself, and all share the doubt about the weight. Equal texts err alike, and so tie."""
+        heard = np.zeros(self._people.height, bool)
+        heard[rows] = True
+        exposure, trust = partial(np.take, heard), self._trust
+        yield Doubt("weight of effects", exposure, trust.weight_error * pulls[None])
+        for text, reach in texts:
+            yield Doubt(("text", text), exposure, trust.error * reach * self._units, trust.group_error)
+
+    def _factor_doubts(self, by_term: Sequence[Floats], reach: float) -> list[Doubt]:
+        doubtful = [self._trust.weight_error * own for own in by_term]
+        return list(factor_doubts(self.terms, doubtful, self._people, self._units, self._trust.error * reach))
+
+    def _movable(self, logits: Floats, among: Ints | None = None) -> Movable:
+        rows, weights = self._sample.rows, self._sample.weights
+        if among is not None and (inside := np.isin(rows, among)).any():
+            rows, weights = rows[inside], weights[inside]
+        return Movable(from_logits(logits[rows]), weights)

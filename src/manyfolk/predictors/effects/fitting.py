@@ -1,0 +1,157 @@
+"""Fits the trust in a model's predicted effects to real experiments, and scores it on studies that were left out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.optimize import brentq, minimize
+from scipy.special import expit
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.predictors.effects.stimulus import Reading, Stimulus
+from manyfolk.predictors.effects.trust import CAUTIOUS, FEWEST_TO_SHOW_SKILL, EffectScore, EffectTrust
+from manyfolk.stats.uncertain import Z95
+
+_PRIOR_STUDIES = 2
+"""How many studies the trust that a fit starts from counts for."""
+
+
+@dataclass(frozen=True)
+class KnownExperiment:
+    """One outcome of a real experiment. `means` run from 0, where all give the first option, to 1, the last."""
+
+    study: str
+    stimuli: Sequence[Stimulus]
+    means: Floats
+    errors: Floats
+    """The means' standard errors."""
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Pairs of arms: for each, the predicted and the real difference."""
+
+    studies: Ints
+    predicted: Floats
+    real: Floats
+    noise: Floats
+    """The sampling variance of `real`."""
+    reaches: Floats
+    """[pair, 2]: the `reach` of each arm's reading."""
+
+    @classmethod
+    def of(cls, experiments: Sequence[KnownExperiment], readings: Mapping[Stimulus, Reading]) -> "Pairs":
+        names, rows = list(dict.fromkeys(own.study for own in experiments)), []
+        for own in experiments:
+            leans = [readings[stimulus].pulls[-1] - readings[stimulus].pulls[0] for stimulus in own.stimuli]
+            for a, b in combinations(range(len(leans)), 2):
+                noise, reaches = own.errors[[a, b]] ** 2, (readings[own.stimuli[arm]].reach for arm in (a, b))
+                rows.append(
+                    (names.index(own.study), leans[b] - leans[a], own.means[b] - own.means[a], sum(noise), *reaches)
+                )
+        studies, predicted, real, noise, *both = np.array(rows).T
+        return cls(studies.astype(int), predicted, real, noise, np.column_stack(both))
+
+    def __getitem__(self, chosen: Flags) -> "Pairs":
+        return Pairs(*(part[chosen] for part in vars(self).values()))
+
+    @property
+    def count(self) -> int:
+        """The number of studies."""
+        return len(np.unique(self.studies))
+
+    def mean(self, values: Floats | Flags) -> float:
+        """The mean over pairs, in which each study counts once."""
+        return float(self.by_study(values).mean())
+
+    def by_study(self, values: Floats | Flags) -> Floats:
+        sizes = np.bincount(self.studies)
+        return np.bincount(self.studies, values)[sizes > 0] / sizes[sizes > 0]
+
+
+def fit_trust(pairs: Pairs, start: EffectTrust = CAUTIOUS) -> EffectTrust:
+    """The trust that these pairs support. With few studies, it stays near `start`."""
+    slope, doubt = _slope(pairs, start)
+    told = pairs.count / (pairs.count + _PRIOR_STUDIES)
+    ranks = slope > 2 * doubt if pairs.count >= FEWEST_TO_SHOW_SKILL else start.ranks and slope > 0
+    # A slope that chance could have given is shrunk to about nothing.
+    earned = max(slope, 0) * slope**2 / (slope**2 + doubt**2)
+    weight = earned if pairs.count >= FEWEST_TO_SHOW_SKILL else max(slope, 0)
+    weight_error, error = _error_sizes(pairs, weight)
+    weight_error, error = (
+        float(np.sqrt(told * own**2 + (1 - told) * before**2))
+        for own, before in ((np.hypot(weight_error, doubt), start.weight_error), (error, start.error))
+    )
+    return EffectTrust(
+        weight=weight, weight_error=weight_error, error=error, group_error=start.group_error, ranks=bool(ranks)
+    )
+
+
+def score(pairs: Pairs, effects: Floats, variances: Floats) -> EffectScore:
+    """Scores final predictions of the pairs. A pair could be taken either way round, so nothing is centred."""
+    product, predicted, real = (pairs.mean(own) for own in (effects * pairs.real, effects**2, pairs.real**2))
+    missed = (pairs.real - effects) ** 2
+    return EffectScore(
+        studies=pairs.count,
+        correlation=product / np.sqrt(predicted * real) if predicted else 0,
+        slope=product / predicted if predicted else 0,
+        error=max(pairs.mean(missed - pairs.noise), 0) ** 0.5,
+        error_of_none=max(real - pairs.mean(pairs.noise), 0) ** 0.5,
+        coverage=pairs.mean(missed <= Z95**2 * (variances + pairs.noise)),
+    )
+
+
+def score_leaving_out(pairs: Pairs, start: EffectTrust = CAUTIOUS) -> EffectScore:
+    """Scores each study by a fit to the others."""
+    effects, variances = np.zeros((2, len(pairs.real)))
+    for study in np.unique(pairs.studies):
+        own = pairs.studies == study
+        trust = start if own.all() else fit_trust(pairs[~own], start)
+        effects[own] = trust.weight * pairs.predicted[own]
+        variances[own] = trust.variance(pairs.predicted[own], pairs.reaches[own])
+    return score(pairs, effects, variances)
+
+
+def fitted_and_scored(pairs: Pairs, start: EffectTrust, learnt_from: str) -> EffectTrust:
+    """The trust with its score. Too few studies to show any skill leave `start` its own, if it has one."""
+    update = {"learnt_from": learnt_from, "score": score_leaving_out(pairs, start)}
+    if pairs.count < FEWEST_TO_SHOW_SKILL and start.score:
+        update = {"learnt_from": f"{start.learnt_from}, and on {learnt_from}", "score": start.score}
+    return fit_trust(pairs, start).model_copy(update=update)
+
+
+def _slope(pairs: Pairs, start: EffectTrust) -> tuple[float, float]:
+    """Real over predicted effects, and its standard error. Pairs of one study err together."""
+    products, squares = pairs.by_study(pairs.predicted * pairs.real), pairs.by_study(pairs.predicted**2)
+    if not squares.any():
+        return 0.0, start.weight_error
+    if pairs.count < FEWEST_TO_SHOW_SKILL:
+        # Too few to show their own scatter, so it is taken from `start`.
+        precisions = squares / pairs.by_study(start.variance(pairs.predicted, pairs.reaches) + pairs.noise)
+        precision = precisions.sum() + start.weight_error**-2
+        slopes = products / squares.clip(1e-12)
+        return float((precisions @ slopes + start.weight / start.weight_error**2) / precision), precision**-0.5
+    without = (products.sum() - products) / (squares.sum() - squares).clip(1e-12)
+    return float(products.sum() / squares.sum()), float(max(without.std() * np.sqrt(pairs.count - 1), 1e-6))
+
+
+def _error_sizes(pairs: Pairs, weight: float) -> tuple[float, float]:
+    """The likeliest `weight_error` and `error`, widened until intervals hold 95%, as real errors have long tails."""
+    missed = (pairs.real - weight * pairs.predicted) ** 2
+    parts = np.array([pairs.predicted**2, np.square(pairs.reaches).sum(axis=1)])
+    units = pairs.mean(missed + pairs.noise) / np.array([pairs.mean(own) for own in parts]).clip(1e-6)
+
+    def deviance(logs: Floats) -> float:
+        variances = (units * np.exp(logs)) @ parts + pairs.noise
+        return pairs.mean(missed / variances + np.log(variances))
+
+    sizes = units * np.exp(minimize(deviance, [-1.0, -1.0], bounds=[(-8, 1)] * 2).x)
+
+    def excess(log: float) -> float:
+        allowed = Z95**2 * (np.exp(log) * sizes @ parts + pairs.noise)
+        return pairs.mean(expit(4 * np.log(allowed / missed.clip(1e-12)))) - 0.95
+
+    log = 0.0 if excess(0) > 0 or excess(5) < 0 else brentq(excess, 0, 5)
+    weight_error, error = np.sqrt(sizes * np.exp(log))
+    return float(weight_error), float(error)

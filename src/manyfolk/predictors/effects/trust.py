@@ -1,0 +1,51 @@
+"""How a model's predicted effects relate to real ones. Effects are shares of people, or of a scale's range."""
+
+import numpy as np
+from pydantic import BaseModel
+
+from manyfolk.core.arrays import Floats
+
+FEWEST_TO_SHOW_SKILL = 5
+"""The number of studies from which a fit can tell whether a model has skill."""
+
+
+class EffectScore(BaseModel, frozen=True):
+    """How predictions did on studies that no fit had seen, over all pairs of arms, with each study counting once."""
+
+    studies: int
+    correlation: float
+    slope: float
+    """Real over predicted effects, by a line through the origin."""
+    error: float
+    """The root mean square error, net of the humans' own noise."""
+    error_of_none: float
+    """The same for predicting no effect."""
+    coverage: float
+    """The share of real effects inside the 95% interval, once that allows for the humans' noise."""
+
+
+class EffectTrust(BaseModel, frozen=True):
+    """The weight that a model's predicted effects have earned, and what they then miss."""
+
+    weight: float
+    """Real over predicted effects."""
+    weight_error: float
+    """How far that ratio varies from one study to the next, and is in doubt."""
+    error: float
+    """The standard deviation of what a reading misses, for each text."""
+    group_error: float = 0.5
+    """How much further a subgroup's effect strays, as a multiple of `error`."""
+    ranks: bool = False
+    """Whether the model has shown that its predictions go with real effects."""
+    learnt_from: str | None = None
+    score: EffectScore | None = None
+
+    def variance(self, predicted: Floats, reaches: Floats) -> Floats:
+        """The variance of real effects around the weighted ones. `reaches` is [effect, 2], for the two arms."""
+        return (self.weight_error * predicted) ** 2 + self.error**2 * np.square(reaches).sum(axis=-1)
+
+
+CAUTIOUS = EffectTrust(weight=0.3, weight_error=0.3, error=0.065)
+"""For a model that nobody has measured. In the predictions that Hewitt, Ashokkumar, Ghezae and Willer (2026) released,
+real effects are 0.42 to 0.77 of large models', and have next to nothing to do with small models'. The error is that of
+predicting no effect in their studies."""
