@@ -94,7 +94,7 @@ def main():
     life.minds.start(life.size)
     life.columns["stratum"] = strata_of(people)
     activity.start_activities(life)
-    activity.begin_routine(life, BASE_RATES, day_type=0)
+    activity.begin_routine(life, BASE_RATES, share_off=0)
     town = Town(life.columns["routine"].tolist())
 
     def step_columns():

@@ -47,8 +47,9 @@ class Sketch:
     def house(self, name, x, y):
         self.square(x, y, building="house", name=name)
 
-    def polygon(self, edges, **tags):
+    def polygon(self, edges, holes=(), **tags):
         members = "".join(f'<member type="way" ref="{self.way(*edge)}" role="outer"/>' for edge in edges)
+        members += "".join(f'<member type="way" ref="{self.way(*edge)}" role="inner"/>' for edge in holes)
         self.relations.append(f'<relation id="1">{members}{_tags({"type": "multipolygon", **tags})}</relation>')
 
     def save(self, folder, backwards=False):

@@ -26,32 +26,25 @@ from manyfolk.predictors.similarity import Similarity
 OUTRAGE, BLAND = "Outrage at the bakery!", "The bakery opens at nine."
 
 
-def sociable(prompt, options, touchy=False):
-    """Agrees with its own side, and is angered by outrage. If touchy, the other side angers it too."""
+def sociable(prompt, options):
+    """Is swayed to a remark's side, and angered by outrage."""
     text = "".join(re.findall(r'read this: "(.*?)"', prompt))
-    said, own = (re.findall(r"I (support|oppose)", part)[-1:] for part in (text, prompt.replace(text, "")))
-    if "Supports" in options:
+    said = re.findall(r"I (support|oppose)", text)[-1:]
+    if "Supports" in options or ("Strongly support" in options and said):
         yes = said == ["support"]
-    elif re.search("Do you (agree|share this view)", prompt):
-        yes = bool(said) and said == own
-    elif "Glad" in options:
-        yes = touchy and bool(said) and said != own
-    elif "Calm" in options or "feel angry" in prompt:
+    elif "Calm" in options or ("Angry" in options and "Outrage" in text):
         yes = "Outrage" in text
     else:
         return townsfolk(prompt, options)
-    return [0.98 if (option in ("Supports", "Yes", "Angry")) == yes else 0.02 for option in options]
+    weights = np.array(
+        [98 if (option in ("Supports", "Strongly support", "Angry")) == yes else 2 for option in options]
+    )
+    return (weights / weights.sum()).tolist()
 
 
 class SociableModel(ToyModel):
-    def __init__(self, touchy):
-        self._touchy = touchy
-
-    def identity(self):
-        return {"name": f"toy {self._touchy}"}
-
     def choose(self, choices, meter):
-        yield {place: sociable(self.show(own), own.options, self._touchy) for place, own in enumerate(choices)}
+        yield {place: sociable(self.show(own), own.options) for place, own in enumerate(choices)}
 
     def write(self, prompts, meter):
         yield {place: f"said so {prompt.seed}." for place, prompt in enumerate(prompts)}
@@ -60,10 +53,10 @@ class SociableModel(ToyModel):
 class Society:
     """One history from eight in the morning, with its rows kept in memory."""
 
-    def __init__(self, cache, attitudes=None, size=400, touchy=False, spotlight=(), **settings):
+    def __init__(self, cache, attitudes=None, size=400, spotlight=(), **settings):
         population = build_population(PeopleSettings(size=size, describe=("gender", "party")), 1)
         gateway = Gateway(
-            CachedModelClient(SociableModel(touchy), AnswerCache(cache), Meter(), Progress()), population, 1, None
+            CachedModelClient(SociableModel(), AnswerCache(cache), Meter(), Progress()), population, 1, None
         )
         services, self.tables = ModelServices(gateway, Similarity(AnswerCache(cache))), {}
         topics = {} if attitudes is None else {"tax": "the tax"}

@@ -19,22 +19,20 @@ from manyfolk.predictors.similarity import Similarity
 
 # What in a prompt makes an option twenty times as likely.
 PULLS = {
-    "Yes": [
-        *(
-            f'{text}"\n{asked}'
-            for text in ("loose downtown.", "Flee.")
-            for asked in ("Is this a warning", "Does this make you feel afraid")
-        ),
-        "Is this about cycling",
-    ],
-    "Dangerous": ["pouring"],
-    "Transport": ["buses are free", "cycling"],
+    "Yes": [*(f'{text}"\nAre people here told' for text in ("loose downtown.", "Flee.")), "Is this about cycling"],
+    "Afraid": ["loose downtown.", "Flee."],
+    "An emergency": ["tiger", "Flee."],
+    "Weather": ["pouring"],
+    "Dangerous": ["pouring", "tiger", "Flee."],
+    "Transport": ["buses are free", "cycling", "Fuel is dear"],
+    "An event": ["fair is on"],
+    "Much more": ['free."\nWill you take the bus', 'on today."\nWill you go out'],
+    "Much less": ['dear."\nWill you drive'],
     "Leave town": ["Flee"],
     "Go to a shelter": ["Take cover"],
     "For": ["Bikes are great"],
+    "Strongly support": ["Bikes are great"],
     "Stay indoors": [
-        "tiger",
-        "pouring",
         "afraid",
         "very sad",
         "very angry",
@@ -48,7 +46,6 @@ PULLS = {
     "Sleep": ["exhausted"],
     "Park": ["lonely"],
     "Keep close to home": ["afraid"],
-    "Bus": ["buses are free"],
     "Cycle": ["in favor of cycling"],
     "Walk": ["tried to drive"],
     "Exercise": ["going to Go running"],
@@ -59,7 +56,8 @@ PULLS = {
 }
 PULLS["Sleep"] += ["going to Go to bed"]
 PULLS["Park"] += ["going to Go running"]
-USUAL = ("Something else", "Carry on as usual", "No", "Fine")
+USUAL = ("Something else", "Carry on as usual", "No", "Safe", "Neutral")
+PULLS |= {"Today": ["When is"], "Here": ["Where is"]}
 PLAN = "09:00 Start work\n5:00 PM - Go running\n10:00 Go to bed\n"
 
 

@@ -23,7 +23,7 @@ from manyfolk.features.town.base_rates.base_rates import BaseRates
 from manyfolk.features.town.base_rates.checks import TIME_USE, Checks, moment_sums
 from manyfolk.features.town.base_rates.outings import BAND_STARTS, DESTINATIONS, PERIOD_STARTS, Outings
 from manyfolk.features.town.base_rates.routine_fit import fit_routines
-from manyfolk.features.town.base_rates.routines import ACTIVITIES, Routines
+from manyfolk.features.town.base_rates.routines import ACTIVITIES, WORK, Routines
 from manyfolk.features.town.base_rates.strata import SHAPE, STRATA, age_of, employment_of, strata_of
 from manyfolk.features.town.settings import TownSettings
 from manyfolk.features.town.site import Site
@@ -60,6 +60,9 @@ SURVEY_MODES = dict(
     zip(("walk", "bike", "private_vehicle", "transit", "taxi_ridehail"), range(len(MODES)), strict=True)
 )
 LONGEST_KM = 100
+WORKING_MINUTES, COMMUTING = 180, 0.8
+"""The travel survey misses many trips to work, so a weekday's are set by the share of workers who stay at home: between
+the 13% who usually do (American Community Survey 2024) and 27% of workdays (WFH Research 2025)."""
 PEOPLE, ROUNDS = 12_000, 8
 STARTS = (date(2023, 9, 13), date(2023, 9, 16))
 
@@ -154,7 +157,9 @@ def lived_trips(site, people, start, replicate):
     trips = pl.concat(recorded).filter(pl.col("failure").is_null())
     hour = (trips["depart"].dt.hour() + 20) % 24 + 4
     activity = pl.col("purpose").replace_strict({name: code for code, name in enumerate(ACTIVITIES)}, default=None)
-    return trips.with_columns(activity=activity, period=np.searchsorted(PERIOD_STARTS, hour, "right"))
+    trips = trips.with_columns(activity=activity, period=np.searchsorted(PERIOD_STARTS, hour, "right"))
+    workers = np.flatnonzero(life.columns["minutes"][:, WORK] >= WORKING_MINUTES)
+    return trips, np.isin(workers, trips.filter(activity=WORK)["person"]).mean()
 
 
 def fitted_outings(base_rates, people, trips):
@@ -171,7 +176,8 @@ def fitted_outings(base_rates, people, trips):
         out, by_kind, ratios = outings.out.copy(), outings.by_kind.copy(), []
         for day_type, site in enumerate(sites):
             site.base_rates = replace(base_rates, outings=outings)
-            lived, real = lived_trips(site, table, STARTS[day_type], number), people.filter(day_type=day_type)
+            lived, commuting = lived_trips(site, table, STARTS[day_type], number)
+            real = people.filter(day_type=day_type)
             # The simulated people are weighted like the respondents.
             weights = (sums(real, kinds) / sums(simulated, kinds, "one").clip(1))[
                 simulated["employment"], simulated["age"]
@@ -180,9 +186,16 @@ def fitted_outings(base_rates, people, trips):
             made = sums(lived.with_columns(weight=weights[lived["person"]]), cells) / weights.sum()
             wanted = sums(trips.filter(day_type=day_type), cells) / real["weight"].sum()
             mean, real_mean = np.average(counts, weights=weights), np.average(real["n_trips"], weights=real["weight"])
-            wanted *= made.sum() / wanted.sum() * real_mean / mean
+            total = made.sum() * real_mean / mean
+            wanted *= total / wanted.sum()
+            if not day_type:
+                odds = COMMUTING / (1 - COMMUTING) * (1 - commuting) / commuting
+                wanted[WORK] *= made[WORK].sum() / wanted[WORK].sum()
+                others = np.arange(len(ACTIVITIES)) != WORK
+                wanted[others] *= (total - made[WORK].sum() * COMMUTING / commuting) / wanted[others].sum()
+                wanted[WORK] *= odds**0.7
             # Where nothing is open, no odds could make a trip.
-            out[day_type] = (out[day_type] + 1.3 * np.log((wanted + 5e-4) / (made + 5e-4)) * (made > 0)).clip(-7, 2)
+            out[day_type] = (out[day_type] + 1.3 * np.log((wanted + 5e-4) / (made + 5e-4)) * (made > 0)).clip(-7, 4)
             rates = [
                 (sums(frame.with_columns(trips=pl.col("weight") * pl.col("n_trips")), kinds, "trips") / overall + prior)
                 / (sums(frame, kinds) + prior)
@@ -198,6 +211,7 @@ def fitted_outings(base_rates, people, trips):
                 / np.cov(real["n_trips"].to_numpy(), aweights=real["weight"].to_numpy())
             )
             print(f"{number}, {day_type}: {mean:.2f} trips for {real_mean:.2f}, variance ratio {ratios[-1]:.2f}")
+            print(f"{commuting:.0%} of workers commute, and the median trip is {lived['metres'].median():.0f} m")
         spread = np.clip(outings.spread - 2 * np.log(np.average(ratios, weights=[5, 2])) * (number > 1), 0.3, 3)
         outings = replace(outings, out=out, by_kind=by_kind, spread=np.array(spread))
     return outings
@@ -224,6 +238,7 @@ def held_out(folder):
             "trip_km": moments(local, local["km"]),
             "departure_hour": moments(pooled, pooled["hour"]),
         },
+        "median_km": round(float(np.quantile(local["km"], 0.5, weights=local["weight"], method="inverted_cdf")), 2),
         "activities": np.eye(len(ACTIVITIES))[surveys.sequences(folder, True)].mean(axis=0).round(3).tolist(),
         "departures": shares(sums(trips.with_columns(pl.col("hour").cast(int) - 4), {"day_type": 2, "hour": 24}))
         .round(4)

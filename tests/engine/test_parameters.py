@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from scipy.special import logit
 from toy import assert_same_tables
 from toy_town import Counter
 
@@ -19,8 +18,8 @@ from manyfolk.engine.settings.parameters import list_parameters
 from manyfolk.features.registry import FEATURES
 
 SOCIAL = {"model": "none", "people": {"size": 100}, "worlds": ["social"], "topics": {"tax": "the tax"}}
-PERSUADED = SOCIAL | {"timeline": [{"set": {"tax": 0.9}}, {"live": "1 day"}]}
-HALF_LIFE = "social.persuasion_half_life"
+SADDENED = SOCIAL | {"timeline": [{"set": {"sadness": 0.9}}, {"live": "1 day"}]}
+HALF_LIFE = "minds.sadness_half_life"
 
 
 @dataclass
@@ -50,20 +49,19 @@ def by_arm(run, measure, table="days"):
     return dict(run.table(table).group_by("arm").agg(pl.col(measure).mean()).rows())
 
 
-def left_after_a_day(days):
-    """Of an attitude that was moved from 0.5 to 0.9."""
-    return pytest.approx(0.5 + 0.4 * 0.5 ** (1 / days), abs=1e-5)
+def over_a_day(days):
+    return pytest.approx(0.9 * np.mean(0.5 ** ((np.arange(24) + 1 / 6) / 24 / days)), abs=1e-4)
 
 
 def about(run):
     return json.loads((run.report.parent / "run.json").read_bytes())
 
 
-@pytest.mark.parametrize(("written", "days"), [(None, 7), ("14 days", 14), ("2 Weeks", 14), ("36h", 1.5)])
-def test_a_half_life_sets_how_fast_an_attitude_drifts_back(live, written, days):
-    run = live(PERSUADED | {"parameters": {HALF_LIFE: written} if written else {}})
-    assert by_arm(run, "tax") == {"control": left_after_a_day(days)}
-    assert about(run)["parameters"][HALF_LIFE]["value"] == days
+@pytest.mark.parametrize(("written", "days"), [(None, 0.5), ("14 days", 14), ("2 Weeks", 14), ("36h", 1.5)])
+def test_a_half_life_sets_how_fast_an_emotion_fades(live, written, days):
+    run = live(SADDENED | {"parameters": {HALF_LIFE: written} if written else {}})
+    assert by_arm(run, "sadness") == {"control": over_a_day(days)}
+    assert about(run)["parameters"][HALF_LIFE]["value"] == 24 * days
     assert (f"<code>{HALF_LIFE}</code>: {written}" in run.report.read_text("utf-8")) == bool(written)
 
 
@@ -72,43 +70,54 @@ def test_a_half_life_sets_how_fast_an_attitude_drifts_back(live, written, days):
     [
         (
             {"sweep": {HALF_LIFE: ["1 day", "2 days"]}},
-            {"control": 7, f"{HALF_LIFE}=1 day": 1, f"{HALF_LIFE}=2 days": 2},
+            {"control": 0.5, f"{HALF_LIFE}=1 day": 1, f"{HALF_LIFE}=2 days": 2},
         ),
         (
             {"sweep": {HALF_LIFE: ["1 day"]}, "parameters": {HALF_LIFE: "3 days"}},
             {"control": 3, f"{HALF_LIFE}=1 day": 1},
         ),
-        ({"sweep": {"n": [1, 7]}, "parameters": {HALF_LIFE: "{n} days"}}, {"control": 7, "n=1": 1, "n=7": 7}),
-        ({"arms": ["usual", "quick"], "parameters": {HALF_LIFE: {"quick": "1 day"}}}, {"usual": 7, "quick": 1}),
+        ({"sweep": {"n": [1, 7]}, "parameters": {HALF_LIFE: "{n} days"}}, {"control": 0.5, "n=1": 1, "n=7": 7}),
+        ({"arms": ["usual", "quick"], "parameters": {HALF_LIFE: {"quick": "1 day"}}}, {"usual": 0.5, "quick": 1}),
     ],
 )
 def test_each_arm_lives_by_its_own_value(live, keys, days):
-    run = live(PERSUADED | keys)
-    assert by_arm(run, "tax") == {arm: left_after_a_day(own) for arm, own in days.items()}
+    run = live(SADDENED | keys)
+    assert by_arm(run, "sadness") == {arm: over_a_day(own) for arm, own in days.items()}
     first, recorded = next(iter(days.values())), about(run)["parameters"][HALF_LIFE]
     assert recorded == {
-        "value": first,
-        "arms": {arm: own for arm, own in days.items() if own != first},
-        "unit": "days",
-        "range": [1, 60],
+        "value": 24 * first,
+        "arms": {arm: 24 * own for arm, own in days.items() if own != first},
+        "unit": "hours",
+        "range": [3, 48],
         "source": "assumed",
     }
     assert "are identical" not in run.report.read_text("utf-8")
 
 
 def test_a_parameter_is_swept_together_with_a_step(live):
-    timeline = [{"set": {"tax": "{to}"}}, {"live": "1 day"}]
-    held = by_arm(live(SOCIAL | {"timeline": timeline, "sweep": {"to": [0.9, 0.1], HALF_LIFE: ["1 day"]}}), "tax")
-    wanted = {"control": 0.5, f"to=0.9, {HALF_LIFE}=1 day": 0.7, f"to=0.1, {HALF_LIFE}=1 day": 0.3}
-    assert held == pytest.approx(wanted, abs=1e-5)
+    timeline = [{"set": {"sadness": "{to}"}}, {"live": "1 day"}]
+    held = by_arm(live(SOCIAL | {"timeline": timeline, "sweep": {"to": [0.9, 0.1], HALF_LIFE: ["1 day"]}}), "sadness")
+    wanted = {"control": 0, f"to=0.9, {HALF_LIFE}=1 day": 0.6555, f"to=0.1, {HALF_LIFE}=1 day": 0.0728}
+    assert held == pytest.approx(wanted, abs=1e-4)
 
 
-def test_a_weight_scales_a_response_in_log_odds(town):
-    timeline = [{"tell": "Bikes are great."}, {"live": "10 minutes"}]
-    run = town(topics={"bikes": "cycling"}, timeline=timeline, sweep={"minds.attitude_change": [0, 0.5]})
-    moved = {arm: logit(held) for arm, held in by_arm(run, "bikes").items()}
-    assert moved["control"] > 2 and moved["minds.attitude_change=0"] == pytest.approx(0, abs=1e-5)
-    assert moved["minds.attitude_change=0.5"] == pytest.approx(moved["control"] / 2, rel=1e-4)
+def test_replicates_draw_parameters_and_more_of_them_do_not_shrink_that_doubt(live):
+    study = {"model": "none", "people": {"size": 10}, "timeline": [{"live": "10 hours"}]}
+    study |= {"parameters": {"savings_jar.wait": "0 hours"}}
+    for replicates in (6, 40):
+        run = live(study | {"replicates": replicates}, SavingsJar(), out=str(replicates))
+        draws = about(run)["parameters"]["savings_jar.pocket_money"]["draws"]
+        assert run.table("series").filter(measure="saved")["value"].to_numpy() == pytest.approx(
+            np.multiply(draws, 10), rel=1e-4
+        )
+        assert np.median(draws) == pytest.approx(2, rel=0.01) and 1 <= min(draws) < max(draws) <= 5
+        row = run.estimates.filter(measure="saved").row(0, named=True)
+        assert row["low"] < 13 and row["high"] > 30
+    assert "savings_jar.pocket_money" in run.report.read_text("utf-8")
+    fixed = live(
+        study | {"replicates": 4, "parameters": study["parameters"] | {"savings_jar.pocket_money": 2}}, SavingsJar()
+    )
+    assert fixed.estimates.filter(measure="saved").select("low", "high").row(0) == pytest.approx((20, 20), abs=1e-3)
 
 
 def test_the_savings_buffer_scales_what_households_begin_with(live):
@@ -151,7 +160,7 @@ def test_a_second_world_of_one_class_has_a_name_of_its_own():
 
 
 def test_a_resumed_run_keeps_each_arms_values_and_refuses_others(live):
-    study = PERSUADED | {"timeline": [{"set": {"tax": 0.9}}, {"live": "2 days"}], "sweep": {HALF_LIFE: ["1 day"]}}
+    study = SADDENED | {"timeline": [{"set": {"sadness": 0.9}}, {"live": "2 days"}], "sweep": {HALF_LIFE: ["1 day"]}}
     whole = live(study, Counter(), out="whole")
     with pytest.raises(KeyboardInterrupt):
         live(study, Counter(stop=3 * 144 + 10))
@@ -162,24 +171,24 @@ def test_a_resumed_run_keeps_each_arms_values_and_refuses_others(live):
 
 
 def test_a_replay_keeps_each_arms_values(live):
-    first = live(PERSUADED | {"sweep": {HALF_LIFE: ["1 day"]}})
+    first = live(SADDENED | {"sweep": {HALF_LIFE: ["1 day"]}})
     assert_same_tables(live(first.report.parent, out="again"), first)
 
 
 def test_an_implausible_value_runs_with_a_note(live):
-    run = live(PERSUADED | {"parameters": {HALF_LIFE: "6 hours"}})
-    assert f"{HALF_LIFE} is 0.25 days, outside its plausible range of 1 to 60 days." in about(run)["notes"]
-    assert by_arm(run, "tax") == {"control": left_after_a_day(0.25)}
+    run = live(SADDENED | {"parameters": {HALF_LIFE: "3 days"}})
+    assert f"{HALF_LIFE} is 72 hours, outside its plausible range of 3 to 48 hours." in about(run)["notes"]
+    assert by_arm(run, "sadness") == {"control": over_a_day(3)}
 
 
 @pytest.mark.parametrize(
     ("lines", "said"),
     [
-        ("parameters: {social.persuasion_halflife: 3 days}", f"Did you mean '{HALF_LIFE}'?"),
-        ("parameters: {persuasion_half_life: 3 days}", f"Did you mean '{HALF_LIFE}'?"),
+        ("parameters: {minds.sadness_halflife: 3 days}", f"Did you mean '{HALF_LIFE}'?"),
+        ("parameters: {sadness_half_life: 3 days}", f"Did you mean '{HALF_LIFE}'?"),
         ("parameters: {social: {bonding: 0.1}}", "whole name, as in `social.bonding`"),
         ("parameters: {town.habit: 0.5}", "This study has no town"),
-        (f"parameters: {{{HALF_LIFE}: 14}}", "not a length of time. Give one number and its unit, such as 14 days"),
+        (f"parameters: {{{HALF_LIFE}: 14}}", "not a length of time. Give one number and its unit, such as 14 hours"),
         (f"parameters: {{{HALF_LIFE}: 14 km}}", "not a length of time"),
         (f"parameters: {{{HALF_LIFE}: 0 days}}", "Give a length of time over 0"),
         (f"parameters: {{{HALF_LIFE}: [1 day, 2 days]}}", "list them under `sweep`"),
@@ -188,9 +197,9 @@ def test_an_implausible_value_runs_with_a_note(live):
         ("parameters: {social.bonding: 3 days}", "in the wrong unit"),
         ("parameters: {social.bonding: 30}", "from 0 to 1. For 30 per cent, write 30%"),
         ("parameters: {social.bonding: '0,3'}", "is not a number"),
-        ("parameters: {minds.cue_weight: nan}", "is not a number"),
-        ("parameters: {minds.cue_weight: -1}", "from 0 to 10"),
-        ("parameters: {minds.danger_from: 0.7}", "danger_from, 0.7, must be under danger_full, 0.65"),
+        ("parameters: {minds.caution_weight: nan}", "is not a number"),
+        ("parameters: {minds.caution_weight: -1}", "from 0 to 10"),
+        ("parameters: {minds.topic_from: 0.8}", "topic_from, 0.8, must be under topic_full, 0.7"),
         ("parameters: {savings_jar.gift: 1.5}", "not a whole number"),
         ("parameters: {savings_jar.label: pot}", "There is no such parameter"),
         ("parameters: {counter.stop: 1}", "Make it a dataclass"),
@@ -210,7 +219,7 @@ def test_a_mistake_is_named_with_its_line_and_its_mend(tmp_path, lines, said):
 def test_every_declared_parameter_is_described_and_read_by_some_rule():
     files = [file for file in Path(manyfolk.__file__).parent.rglob("*.py") if file.name != "parameters.py"]
     read = set(re.findall(r"\.(\w+)", "".join(file.read_text("utf-8") for file in files)))
-    by_pattern = r"minds\.(\w+_(from|full)|(?!memory)\w+_half_life)|economy\.\w+_(cue|from)"
+    by_pattern = r"minds\.(\w+_(from|full)|(?!memory|persuasion|lasting)\w+_half_life)|economy\.\w+_(cue|from)"
     for own in list_parameters(every_group(FEATURES)):
         assert own.declared.meaning and own.declared.unit, own.name
         assert own.name.partition(".")[2] in read or re.fullmatch(by_pattern, own.name), own.name

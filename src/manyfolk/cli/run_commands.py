@@ -45,14 +45,14 @@ def report(run: RunPath) -> None:
 def export(
     run: RunPath,
     tables: Annotated[list[str] | None, typer.Argument(help="By default, all but the bulkiest.")] = None,
-    kind: Annotated[str, typer.Option("--format", metavar="csv|xlsx|dta")] = "csv",
+    kind: Annotated[str, typer.Option("--format", metavar="csv|xlsx|dta|geojson")] = "csv",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, RUN/export.")] = None,
 ) -> None:
-    """Save a run's tables for a spreadsheet or for Stata."""
-    from manyfolk.store.export import export
+    """Save a run's tables for a spreadsheet or Stata, or its town for a mapping program."""
+    from manyfolk.report.exports import export_run
     from manyfolk.study.recorded import open_run
 
-    for file in export(open_run(run).folder, out or run / "export", kind, tables or ()):
+    for file in export_run(open_run(run), out or run / "export", kind, tables or ()):
         say(str(file))
 
 

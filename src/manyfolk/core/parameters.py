@@ -4,7 +4,7 @@ A group of parameters is a dataclass, with a numeric field for each. `parameter`
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from numbers import Real
 from typing import Any, TypeVar
@@ -32,11 +32,20 @@ class Declaration:
     possible: tuple[float, float] = (-math.inf, math.inf)
     by_arm: bool = True
     whole: bool = False
+    carries: tuple[str, ...] = ()
+    """The worlds and the timeline's keys whose effects rest on it. A space joins two that must both be there."""
 
     @property
     def span(self) -> str:
         """The plausible range, in words."""
         return "{:g} to {:g}".format(*self.plausible) if self.plausible else ""
+
+    def at(self, middle: float, deviate: float) -> float:
+        """The value so many standard deviations from `middle`. The plausible range reaches two of them either way."""
+        assert self.plausible
+        end, share = self.plausible[deviate > 0], min(abs(deviate) / 2, 1)
+        value = middle * (end / middle) ** share if middle * end > 0 else middle + share * (end - middle)
+        return round(value) if self.whole else value
 
     def read(self, text: str) -> float:
         """Reads a value from a study's text. Raises `ValueError`, with advice, if the value is impossible."""
@@ -64,11 +73,13 @@ def parameter(
     source: str = ASSUMED,
     possible: tuple[float, float] | None = None,
     by_arm: bool = True,
+    carries: tuple[str, ...] = (),
 ) -> Any:
     """Declares a field of a dataclass as a parameter. Its default and its ranges are in its `unit`.
 
     A value outside `plausible` gets a note, and one outside `possible` is refused. With `by_arm=False`, every arm
-    of a study must have the same value.
+    of a study must have the same value. Replicates draw it from `plausible` if it belongs to a user's world, or if the
+    study has one of the keys in `carries`.
     """
     if possible is None:
         least = 0 if plausible[0] >= 0 else -math.inf
@@ -78,7 +89,8 @@ def parameter(
             f"A parameter's default, {default}, must lie in its plausible range, {plausible}, and that range in the "
             f"possible one, {possible}."
         )
-    return field(default=default, metadata={_KEY: Declaration(unit, plausible, meaning, source, possible, by_arm)})
+    declared = Declaration(unit, plausible, meaning, source, possible, by_arm, carries=carries)
+    return field(default=default, metadata={_KEY: declared})
 
 
 def declarations(group: object) -> dict[str, Declaration]:
@@ -112,10 +124,15 @@ def with_values(group: Any, texts: Mapping[str, str]) -> Any:
 
 
 class Parameters:
-    """One arm's groups of parameters, looked up by class. A group that is not given has its defaults."""
+    """One replicate's groups of parameters, looked up by class. A group that is not given has its defaults."""
 
-    def __init__(self, groups: Iterable[object] = ()) -> None:
+    def __init__(self, groups: Iterable[object] = (), deviate: Callable[[str], float] | None = None) -> None:
+        self._deviate = deviate
         self._groups: dict[type, Any] = {type(group): group for group in groups}
 
     def __getitem__(self, kind: type[Group]) -> Group:
         return self._groups[kind] if kind in self._groups else kind()
+
+    def deviate(self, name: str) -> float:
+        """The replicate's standard normal draw for an uncertain quantity."""
+        return self._deviate(name) if self._deviate else 0.0

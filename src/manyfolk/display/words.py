@@ -25,7 +25,8 @@ def points(share: float | None, signed: bool = False) -> str:
 def number(value: float | None, signed: bool = False, places: int | None = None) -> str:
     if value is None or not math.isfinite(value):
         return NOTHING if value is None else "∞"
-    places = places or (2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0)
+    if places is None:
+        places = 2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0
     return f"{value:{'+' if signed else ''}z,.{places}f}".replace("-", "−")
 
 

@@ -98,6 +98,8 @@ class Feature(Generic[Study]):
     """The feature's dataclasses of parameters with their defaults, by the prefix of their names."""
     has_screen: ClassVar[bool] = False
     """Whether the feature is among a run's `parts`, for which the app shows the tabs that its scripts export."""
+    formats: ClassVar[Sequence[str]] = ()
+    """The formats of `manyfolk export` that the feature writes."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -196,6 +198,10 @@ class Feature(Generic[Study]):
     def section(self, run: FinishedRun) -> Section | None:
         """The feature's section of the report."""
         return None
+
+    def export(self, run: FinishedRun, kind: str, to: Path) -> list[Path]:
+        """Writes one of the feature's `formats` into a folder that exists, and gives the files."""
+        return []
 
     def trace(self, run: FinishedRun, person: int, in_replicate: pl.Expr) -> Iterable[pl.DataFrame]:
         """What one person did, as rows of `time` and `text`. `in_replicate` picks the rows of their replicate."""

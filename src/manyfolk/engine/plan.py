@@ -16,6 +16,7 @@ from manyfolk.people.country import country_of
 from manyfolk.people.labels import same_name
 from manyfolk.people.population import Population
 from manyfolk.predictors.calibrated.calibration import Calibration
+from manyfolk.predictors.effects.sizing import EffectSizer
 from manyfolk.predictors.effects.trust import EffectTrust
 from manyfolk.store.tables import Table
 
@@ -41,6 +42,13 @@ class Plan:
     """What turns the model's reading of a question into a `corrected` estimate, if anything does."""
     effects: EffectTrust | None
     """How far the model's predicted effects count. With none, they stay as the raw model gives them."""
+
+    @cached_property
+    def sizer(self) -> EffectSizer:
+        """What sizes the effects of texts in the worlds, where the raw model's never count in full."""
+        if self.calibration and self.calibration.about.effects:
+            return EffectSizer(self.calibration.effect_reader, self.calibration.about.effects)
+        return EffectSizer()
 
     @cached_property
     def country(self) -> str | None:

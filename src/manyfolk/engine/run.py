@@ -141,9 +141,8 @@ def _follow(
             cache: Cache = replay or AnswerCache(cache_folder())
             client = CachedModelClient(model, cache, meter, progress)
             gateway = Gateway(client, plan.population, plan.study.seed, plan.study.surrogate)
-            services = ModelServices(
-                gateway, Similarity(cache, replay.embed if replay else None), wording_of(plan.study.steps)
-            )
+            similarity = Similarity(cache, replay.embed if replay else None)
+            services = ModelServices(gateway, similarity, wording_of(plan.study.steps), plan.sizer)
             identity = recorded_identity(client.identity)
             if folder.about["model"] not in (None, identity):
                 _start_over(folder, "The model", progress)

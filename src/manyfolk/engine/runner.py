@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 import polars as pl
@@ -73,7 +73,8 @@ class SimulationRunner:
         columns = dict.fromkeys(name for file in files for name in pl.read_parquet_schema(file))
         measured = [name for name in columns if name not in periods.columns]
         methods = self._setup.methods(bool(run.services), run.attitude_methods, measured, plan.tables)
-        output = SimulationOutput(self._parts, next(iter(self._parts)).method, methods)
+        method = next(iter(self._parts)).method
+        output = SimulationOutput(self._parts, method, methods, self._broken(method))
         further = {periods.name: measured, MINDS.name: [*NEEDS, *EMOTIONS, *plan.study.topics]}
         for key in self._parts:
             # A replicate that is only compared with the others gives nothing but its measures.
@@ -86,8 +87,15 @@ class SimulationRunner:
             *(world.shared_rows() for world in self._setup.feature_worlds),
         ):
             run.tables.add(table, frame)
-        run.folder.update(living=self._about(output.method))
+        run.folder.update(living=self._about(output))
         return output
+
+    def _broken(self, method: str) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = {}
+        for (key, parts), world in product(self._parts.items(), self._setup.feature_worlds):
+            if key.method == method and (periods := world.broken_periods(parts)):
+                found.setdefault(key.arm, set()).update(periods)
+        return found
 
     def _simulate_here(
         self, replicates: Mapping[ReplicateKey, Parts], shards: Shards, advance: Callable[[int], None]
@@ -127,11 +135,12 @@ class SimulationRunner:
                     counts.update(world.count_interactions(name, frame))
         tables.add_rows("interactions", [vars(key) | {"kind": kind, "count": n} for kind, n in sorted(counts.items())])
 
-    def _about(self, method: str) -> dict[str, Any]:
+    def _about(self, output: SimulationOutput) -> dict[str, Any]:
         """The block `living` of run.json: what a report needs besides the tables."""
         setup, worlds = self._setup, self._run.plan.study.worlds
         return {
-            "method": method,
+            "method": output.method,
+            "broken": {arm: sorted(periods) for arm, periods in output.broken.items()},
             "unit": setup.calendar.unit,
             "periods": setup.calendar.periods,
             **dict.fromkeys(type(worlds).model_fields if worlds else ()),

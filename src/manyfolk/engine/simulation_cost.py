@@ -1,17 +1,18 @@
 """The prompts that people's minds may need in the worlds, for an estimate. A user's own world cannot be foreseen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import product
 
 from manyfolk.engine.attitudes import stance_questions
 from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.settings.steps import wording_of
+from manyfolk.engine.settings.steps import Step
 from manyfolk.engine.settings.study import StudySettings
-from manyfolk.minds.appraisal import appraisal_questions, prompts_about, roughness_question
-from manyfolk.minds.minds import stance
-from manyfolk.minds.responses import STAGE_POPULATION, STAGES, Decision
+from manyfolk.minds.appraisal import FEELING, SUBJECT, THREAT, prompts_about, topic_question
+from manyfolk.minds.persuasion import on_intentions, on_topic
+from manyfolk.minds.responses import STAGE_POPULATION, STAGES
 from manyfolk.predictors.calibrated.predictor import as_asked
+from manyfolk.predictors.effects.reader import with_bland
 from manyfolk.predictors.planner import PromptPlanner
 from manyfolk.predictors.question import PLACEBO, Question
 
@@ -20,34 +21,32 @@ def simulation_prompts(plan: Plan, planner: PromptPlanner) -> ExpectedPrompts:
     """What a text bears on is unknown until the model has read it, so most responses to one are only possible."""
     assert plan.setup
     study, worlds = plan.study, plan.setup.feature_worlds
-    texts = dict.fromkeys(step.text for step in study.steps if step.text)
-    stances = {name: stance(name, topic) for name, topic in study.subjects.items()}
-    for step in study.steps:
-        if not step.weather:
-            continue
-        for text in filter(None, (step.weather, step.paraphrase, step.opposite)):
-            yield from product(prompts_about(text, [roughness_question()]), [text in texts])
-    others = (*wording_of(study.steps).paraphrases.values(), *_opposites(study), *study.subjects.values())
-    for text in (*texts, *others):
-        yield from product(prompts_about(text, appraisal_questions()), [text in texts])
+    decisions = [decision for world in worlds for decision in world.decisions()]
+    questions = [SUBJECT, FEELING, *(THREAT if any(own.exposure for own in decisions) else ())]
+    for text, step, surely in texts_read(study):
+        topics = [] if step.weather else list(study.subjects.values())
+        yield from product(prompts_about(text, [*questions, *map(topic_question, topics)]), [surely])
+        yield from product(prompts_about(PLACEBO, [FEELING]), [True])
+        stimuli = [on_topic(text, topic) for topic in topics]
+        stimuli += [one for own in decisions if not step.weather for one in on_intentions(text, own.intentions)]
+        yield from product(plan.sizer.reader.requests(with_bland(stimuli)), [False])
+    for topic in study.subjects.values() if decisions else ():
+        yield from product(prompts_about(topic, [SUBJECT, FEELING]), [False])
     for question in stance_questions(study).values():
         if plan.calibration:
             yield from product(plan.calibration.requests(as_asked(question)), [True])
         else:
             yield from _of_people(plan, planner, question, True)
-    decisions = [*stances.values(), *(decision for world in worlds for decision in world.decisions())]
-    yield from response_prompts(plan, planner, decisions)
     by_stage = PromptPlanner(STAGE_POPULATION, 0, None)
     for question, surely in (found for world in worlds for found in world.stage_questions()):
         yield from product(by_stage.choices(STAGES, question), [surely])
 
 
-def response_prompts(plan: Plan, planner: PromptPlanner, decisions: Sequence[Decision]) -> ExpectedPrompts:
-    """The prompts that would find how each of the study's texts moves each of these decisions."""
-    study, wording = plan.study, wording_of(plan.study.steps)
-    texts = dict.fromkeys(step.text for step in study.steps if step.text)
-    for decision, text in product(decisions, [*texts, *_opposites(study), PLACEBO] if texts else ()):
-        yield from _of_people(plan, planner, decision.question(situation=wording.reading([text])), False)
+def texts_read(study: StudySettings) -> Iterator[tuple[str, Step, bool]]:
+    """Each text of the timeline, in each of its forms, with its step and whether the model is sure to read it."""
+    for step in study.steps:
+        forms = {step.text: True, step.paraphrase: study.replicates > 1, step.opposite: False}
+        yield from ((text, step, surely) for text, surely in forms.items() if text)
 
 
 def spotlight_days(plan: Plan) -> int:
@@ -59,7 +58,3 @@ def spotlight_days(plan: Plan) -> int:
 def _of_people(plan: Plan, planner: PromptPlanner, question: Question, surely: bool) -> ExpectedPrompts:
     for number, choices in enumerate(planner.prompts_by_round(plan.population.table, question)):
         yield from product(choices, [surely and not number])
-
-
-def _opposites(study: StudySettings) -> list[str]:
-    return [step.opposite for step in study.steps if step.opposite]

@@ -1,12 +1,11 @@
 """Everyone's minds, which take in events and texts, and shift the odds of people's decisions."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 import polars as pl
-from scipy.special import expit, logit
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.clock import HOUR, TICK
@@ -15,13 +14,18 @@ from manyfolk.minds.appraisal import Appraisal, Appraiser
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.memory import NOTHING, Memory
 from manyfolk.minds.parameters import MindParameters
+from manyfolk.minds.persuasion import Persuasion, on_intentions, on_topic
 from manyfolk.minds.responses import Decision, Responses
 from manyfolk.minds.wording import Wording
 from manyfolk.minds.words import WORDS
+from manyfolk.predictors.effects.sizing import Effect, EffectSizer
+from manyfolk.predictors.effects.stimulus import Stimulus
 from manyfolk.predictors.gateway import Gateway
 from manyfolk.predictors.question import Question, fill
 from manyfolk.predictors.similarity import Similarity
 
+_PASSING = "outing"
+"""The subject that counts only while a text is fresh in mind. Texts on the others persuade."""
 _EVERYDAY = ("hunger", "fatigue", "joy")
 """The states that people reach in any run, so that the model is sure to be asked about them."""
 Log = Callable[[Ints, str, str, float], None]
@@ -40,11 +44,12 @@ class Event:
 
 @dataclass(frozen=True)
 class ModelServices:
-    """The language model's gateway, the measure of similarity between texts, and the wording to use."""
+    """The language model's gateway, the measure of similarity between texts, the wording, and what sizes effects."""
 
     gateway: Gateway
     similarity: Similarity
     wording: Wording = field(default_factory=Wording)
+    sizer: EffectSizer = field(default_factory=EffectSizer)
 
 
 def stance(name: str, topic: str) -> Decision:
@@ -81,14 +86,21 @@ class Minds:
         services: ModelServices | None,
         log: Log,
         parameters: MindParameters,
+        deviate: Callable[[str], float] = lambda _: 0.0,
     ) -> None:
+        """`deviate` gives this replicate's standard normal draw for an uncertain quantity, by its name."""
         self.columns, self.shared, self.topics, self.services, self._log = columns, shared, topics, services, log
-        self.parameters = parameters
+        self.parameters, self._deviate = parameters, deviate
         self.memory = Memory(columns, parameters)
+        self.persuasion = Persuasion(columns, list(topics), parameters)
+        self.decisions: list[Decision] = []
+        """The worlds' decisions that a text may bear on."""
         self.appraiser = Appraiser(services.gateway, services.wording, parameters) if services else None
         self.responses: Responses | None = None
-        self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal({}, {}))
-        self.roughness = cache(self.appraiser.roughness if self.appraiser else lambda _: 0.0)
+        self.appraise = cache(self.appraiser.appraise if self.appraiser else lambda _: Appraisal())
+        self.concerns = cache(self.appraiser.concerns if self.appraiser else lambda text, topic: 0.0)
+        self.caution = cache(self._caution)
+        self._intended = cache(self._intended_after)
 
     def set_profiles(self, people: pl.DataFrame) -> None:
         """Sets the profiles that the model is asked about. Call it again whenever a profile changes."""
@@ -112,8 +124,10 @@ class Minds:
         self.shared["usual_attitudes"] = np.array([self.columns[name].mean() for name in self.topics])
 
     def tick(self, now: int, seconds: int = TICK) -> None:
-        """Fades emotions over one step, and once an hour adds their levels to the day's totals."""
+        """Fades emotions over one step. Once an hour, it fades persuasion and adds emotions to the day's totals."""
         emotions.fade(self.columns, seconds / HOUR, self.parameters)
+        if now % HOUR == 0:
+            self.persuasion.fade(max(seconds, HOUR))
         if now % HOUR == TICK:
             self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
             self.shared["hours_felt"] += 1
@@ -136,8 +150,7 @@ class Minds:
                 self._remember(rows, "perception", felt, min(jump, event.importance) / 2, now)
 
     def hear(self, rows: Ints, text: str, now: int) -> None:
-        """Has people read a text, which weakens their memory of similar news, stirs emotions and moves attitudes."""
-        appraisal = self.appraise(text)
+        """Has people read a text, which weakens their memory of similar news, stirs emotions and persuades."""
         earlier = [news for news in self._fresh_news(now) if news != text]
         if self.services and earlier:
             unrelated, same_subject = self.parameters.ramp("displacement")
@@ -147,25 +160,29 @@ class Minds:
         keep = self.shared["news"] != text
         self.shared["news"] = np.append(self.shared["news"][keep], text)
         self.shared["news_at"] = np.append(self.shared["news_at"][keep], now)
-        self._take_in(rows, as_news(text), appraisal, now)
-        if self.appraiser is None or self.responses is None:
-            return
+        self._take_in(rows, text, as_news(text), now)
         for name, topic in self.topics.items():
-            if sure := self.appraiser.concerns(text, topic):
-                towards, away = self.responses.to_text(stance(name, topic), rows, text).T
-                held = self.columns[name][rows].clip(1e-3, 1 - 1e-3)
-                self.columns[name][rows] = expit(
-                    logit(held) + self.parameters.attitude_change * sure * (towards - away)
-                )
+            if sure := self.concerns(text, topic):
+                self.persuasion.move(name, rows, sure * self._drawn([on_topic(text, topic)])[0])
+        for decision in self.decisions:
+            if sure := self.relevance(text, decision, passing=False):
+                for do, amount in zip(decision.intentions, self._intended(text, decision), strict=True):
+                    if do:
+                        self.persuasion.move(_intention(do), rows, sure * amount)
 
     def see_weather(self, text: str, now: int) -> None:
-        """Sets the weather, which shifts everyone's decisions by how rough it is, until it next changes."""
+        """Sets the weather, which makes everyone as cautious as its text says, until it next changes."""
+        self.columns["stirred"] |= any(map(self.caution, self.shared["weather"].tolist()))
         self.shared["weather"] = np.array([text])
-        appraisal = self.appraise(text)
-        danger = appraisal.subjects.get("danger", 0) * self.roughness(text)
-        appraisal = replace(appraisal, subjects={**appraisal.subjects, "danger": danger})
-        self._take_in(np.arange(len(self.columns["stirred"])), as_weather(text), appraisal, now)
-        self.columns["stirred"][:] = True
+        self._take_in(np.arange(len(self.columns["stirred"])), text, as_weather(text), now)
+
+    def effects(self, stimuli: Sequence[Stimulus]) -> list[Effect]:
+        """The calibrated effects of some texts, each in this replicate's wording."""
+        services = self.services
+        assert services
+        reworded = {" ".join(text.split()): services.wording.of(text) for text in services.wording.paraphrases}
+        worded = [own._replace(text=reworded.get(own.text, own.text)) for own in stimuli]
+        return services.sizer.effects(services.gateway, worded, "persuading")
 
     def think(self, rows: Ints, thought: str, importance: float, now: int) -> None:
         """Has people remember a thought of their own."""
@@ -191,55 +208,86 @@ class Minds:
         }
 
     def logit_shift(self, decision: Decision, rows: Ints, now: int) -> Floats:
-        """[row, option]: what needs, mood, memories, attitudes, news and weather add to a decision's log odds."""
+        """[row, option]: what needs, mood, memories, attitudes, texts and weather add to a decision's log odds."""
         total = np.zeros((len(rows), len(decision.options)), np.float32)
-        responses = self.responses
-        if responses is None:
-            return total
+        for weight, strengths, *prefaces in self._cues(decision, rows, now) if self.responses else ():
+            if self.responses and len(some := np.flatnonzero(strengths)):
+                total[some] += (
+                    weight * strengths[some, None] * self.responses.state_shift(decision, rows[some], *prefaces)
+                )
+        if decision.intentions and self.services:
+            total += self.parameters.intention_weight * self.intentions(decision, rows, now)
+        if decision.exposure:
+            total -= np.outer(self._caution_of(rows, now), decision.exposure)
+        return total
+
+    def intentions(self, decision: Decision, rows: Ints, now: int) -> Floats:
+        """[row, option]: how much more of each option people intend for what they have read, as a share of a scale."""
+        total = np.zeros((len(rows), len(decision.options)), np.float32)
+        for place, do in enumerate(decision.intentions):
+            if (moved := self.persuasion.moved(_intention(do), rows)) is not None:
+                total[:, place] = moved
+        for text in self._fresh_news(now) if _PASSING in decision.subjects else ():
+            if sure := self.appraise(text).subjects.get(_PASSING):
+                total += sure * np.outer(self._hold(text, rows, now), self._intended(text, decision))
+        return total
+
+    def relevance(self, text: str, decision: Decision, passing: bool = True) -> float:
+        """How surely a text is about one of the subjects that bear on a decision, from 0 to 1."""
+        subjects = [own for own in decision.subjects if passing or own != _PASSING]
+        return max((self.appraise(text).subjects.get(own, 0.0) for own in subjects), default=0.0)
+
+    def _cues(self, decision: Decision, rows: Ints, now: int) -> Iterator[tuple[float, Floats, str, str]]:
+        """Each personal cue's weight, its strength in these people, and the prefaces with it and without."""
         parameters = self.parameters
-
-        def add(weight: float, strengths: Floats, shift: Callable[..., Floats], *cue: str) -> None:
-            some = np.flatnonzero(strengths)
-            if len(some):
-                scaled = parameters.cue_weight * weight * strengths[some, None]
-                total[some] += scaled * shift(decision, rows[some], *cue)
-
         for name in decision.states:
             weight, level = parameters.emotion_weight, self.columns[name][rows]
             if name in needs.NEEDS:
                 weight, level = parameters.need_weight, needs.pressure(level, parameters.need_felt)
-            add(weight, level, responses.state_shift, WORDS["states"][name], WORDS["usual"])
+            elif decision.subjects or decision.exposure:
+                level = emotions.lived(self.columns, name, rows)
+            yield weight, level, WORDS["states"][name], WORDS["usual"]
         for sentence in np.intersect1d(decision.memories, self.shared["sentences"]):
-            prefaces = [as_memory(sentence), as_memory(WORDS["ordinary_memory"])]
             hold = self.memory.hold(rows, self.sentence_number(sentence), now)
-            add(parameters.memory_weight, hold, responses.state_shift, *prefaces)
+            yield parameters.memory_weight, hold, as_memory(sentence), as_memory(WORDS["ordinary_memory"])
         for (name, topic), usual in zip(self.topics.items(), self.shared["usual_attitudes"], strict=True):
-            prefaces = [fill(held, {"topic": topic}) for held in WORDS["topic"]["held"]]
+            held, against = (fill(own, {"topic": topic}) for own in WORDS["topic"]["held"])
             leaning = self.relevance(topic, decision) * (self.columns[name][rows] - usual)
-            add(parameters.attitude_weight, leaning, responses.state_shift, *prefaces)
-        for text in self._fresh_news(now):
-            if sure := self.relevance(text, decision):
-                hold = self.memory.hold(rows, self.sentence_number(as_news(text)), now)
-                add(parameters.news_weight, sure * hold, responses.to_text, text)
-        for text in self.shared["weather"].tolist():
-            roughness = np.full(len(rows), self.weather_relevance(text, decision))
-            add(parameters.weather_weight, roughness, responses.to_text, text)
-        return total
+            yield parameters.attitude_weight, leaning, held, against
 
-    def relevance(self, text: str, decision: Decision) -> float:
-        """How surely a text is about one of the subjects that bear on a decision, from 0 to 1."""
-        return max((self.appraise(text).subjects[subject] for subject in decision.subjects), default=0.0)
+    def _caution(self, text: str) -> float:
+        heeded = any(decision.exposure for decision in self.decisions)
+        return self.appraiser.caution(text) if self.appraiser and heeded else 0.0
 
-    def weather_relevance(self, text: str, decision: Decision) -> float:
-        """How much the weather bears on a decision: its roughness, or 0 if weather has no bearing on it."""
-        return self.roughness(text) if "weather" in decision.subjects else 0.0
+    def _caution_of(self, rows: Ints, now: int) -> Floats:
+        """Several texts mostly tell of one danger, so only the gravest that someone has in mind counts."""
+        found = np.full(len(rows), max(map(self.caution, self.shared["weather"].tolist()), default=0.0))
+        for text in filter(self.caution, self._fresh_news(now)):
+            found = np.maximum(found, self.caution(text) * self._hold(text, rows, now))
+        return found
 
-    def _take_in(self, rows: Ints, sentence: str, appraisal: Appraisal, now: int) -> None:
-        """Has people experience an appraised text as an event, and marks them to rethink if it has any subject."""
-        alarm = self.parameters.unease_from_danger * appraisal.subjects.get("danger", 0)
-        importance = max([self.parameters.least_importance, *appraisal.subjects.values(), *appraisal.emotions.values()])
-        self.experience(rows, Event(sentence, importance, appraisal.emotions, alarm), now)
-        self.columns["stirred"][rows] |= any(appraisal.subjects.values())
+    def _hold(self, text: str, rows: Ints, now: int) -> Floats:
+        return self.memory.hold(rows, self.sentence_number(as_news(text)), now)
+
+    def _intended_after(self, text: str, decision: Decision) -> Floats:
+        amounts = np.zeros(len(decision.options))
+        amounts[np.flatnonzero(decision.intentions)] = self._drawn(on_intentions(text, decision.intentions))
+        return amounts
+
+    def _drawn(self, stimuli: Sequence[Stimulus]) -> Floats:
+        """The effects, each with this replicate's draw of its error."""
+        draws = [self._deviate(f"{own.text} {own.question}") for own in stimuli]
+        sizes, errors, _ = np.array(self.effects(stimuli)).T
+        return self.parameters.persuasion_weight * (sizes + errors * draws)
+
+    def _take_in(self, rows: Ints, text: str, sentence: str, now: int) -> None:
+        """Has people experience a text as an event, and marks them to rethink if it bears on what they do."""
+        appraisal = self.appraise(text)
+        bearing = max([self.relevance(text, own) for own in self.decisions] + [float(self.caution(text) > 0)])
+        importance = max([self.parameters.least_importance, bearing, *appraisal.emotions.values()])
+        emotions.note_from_text(self.columns, rows, appraisal.emotions)
+        self.experience(rows, Event(sentence, importance, appraisal.emotions), now)
+        self.columns["stirred"][rows] |= bearing > 0
 
     def _fresh_news(self, now: int) -> list[str]:
         """The texts that were told recently enough to still influence anyone."""
@@ -249,6 +297,10 @@ class Minds:
     def _remember(self, rows: Ints, kind: str, sentence: str, importance: float, now: int) -> None:
         self.memory.add(rows, self.sentence_number(sentence), importance, now)
         self._log(rows, kind, sentence, importance)
+
+
+def _intention(do: str) -> str:
+    return f"to {do}"
 
 
 def as_news(text: str) -> str:

@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-from manyfolk.core.parameters import WEIGHT, parameter
+from manyfolk.core.parameters import ASSUMED, LOG_ODDS, WEIGHT, parameter
 from manyfolk.core.units import SHARE
 
-_RAMPS = ("danger", "weather", "transport", "outing", "urging", "topic", "displacement")
+_RAMPS = ("subject", "urging", "topic", "displacement")
 """The readings of a text that have a pair of parameters, `NAME_from` and `NAME_full`."""
+_IN_TOWN = ("town tell", "town post")
+_PERSUADING = ("topics", *_IN_TOWN, "economy tell", "tell ask")
 
 
-def _weight(meaning: str) -> Any:
-    return parameter(1, WEIGHT, (0.1, 2), meaning)
+def _cue(log_odds: float, cue: str, carries: str, source: str = ASSUMED) -> Any:
+    meaning = f"The most that {cue} moves a choice. The model says which way."
+    return parameter(
+        log_odds, LOG_ODDS, (log_odds / 2, log_odds * 2), meaning, source=source, carries=tuple(carries.split())
+    )
 
 
 def _half_life(hours: float, emotion: str) -> Any:
@@ -19,41 +24,92 @@ def _half_life(hours: float, emotion: str) -> Any:
 
 
 def _counts_from(probability: float, reading: str) -> Any:
-    return parameter(probability, SHARE, (0.3, 0.8), f"The model's probability that {reading} counts from here.")
+    return parameter(
+        probability, SHARE, (probability / 2, 0.8), f"The model's probability that {reading} counts from here."
+    )
 
 
 def _counts_fully(probability: float, reading: str) -> Any:
-    return parameter(probability, SHARE, (0.5, 0.95), f"The model's probability that {reading} counts fully here.")
+    return parameter(
+        probability, SHARE, (probability * 0.7, 0.95), f"The model's probability that {reading} counts fully here."
+    )
 
 
 @dataclass(frozen=True)
 class MindParameters:
     """How strongly people's needs, emotions, memories and attitudes move them, and how fast these fade."""
 
-    cue_weight: float = _weight(
-        "Scales all that the model's response to cues adds to the log odds of a daily choice, such as where to go or "
-        "what to post. The six weights below scale one kind of cue each."
+    caution_weight: float = parameter(
+        1,
+        WEIGHT,
+        (0.5, 2),
+        "Scales the fitted curve by which weather, warnings and orders keep people at home.",
+        source="fitted to real days; the range is how far they stray from the curve",
+        carries=("town weather", *_IN_TOWN),
     )
-    need_weight: float = _weight("Scales the response to a need.")
-    emotion_weight: float = _weight("Scales the response to an emotion.")
-    memory_weight: float = _weight("Scales the response to a remembered event.")
-    attitude_weight: float = _weight("Scales the response to an attitude on a topic.")
-    news_weight: float = _weight("Scales the response to a text that someone has read.")
-    weather_weight: float = _weight("Scales the response to the weather.")
-    bad_weather: float = parameter(0.5, SHARE, (0.2, 0.8), "How much a bad day weighs, where a dangerous one weighs 1.")
-    attitude_change: float = _weight("Scales the log odds by which a text on a topic moves its readers' attitudes.")
-
-    emotion_from_texts: float = _weight("Scales the emotions that a text stirs.")
-    emotion_threshold: float = parameter(
-        0.45,
+    persuasion_weight: float = parameter(
+        1,
+        WEIGHT,
+        (0.5, 2),
+        "Scales a text's effect on an attitude or an intention. Replicates draw each effect's own error.",
+        source="fitted to real experiments",
+    )
+    persuasion_lasting: float = parameter(
+        0.38,
         SHARE,
-        (0.3, 0.7),
-        "A text stirs an emotion by how far the model's probability of feeling it passes this, or a bland text's.",
+        (0.25, 0.5),
+        "The part of that effect that lasts.",
+        source="33% to 50% after two weeks (Coppock); 36% to 42% after a month (Hackenburg et al., 2025)",
+        carries=_PERSUADING,
+    )
+    persuasion_half_life: float = parameter(
+        3,
+        "days",
+        (1.5, 6),
+        "The time in which the rest falls by half.",
+        source="advertisements lose 50% to 75% in a week (Hill et al., 2013)",
+        carries=_PERSUADING,
+    )
+    lasting_half_life: float = parameter(
+        6, "months", (2, 18), "The time in which the lasting part falls by half.", carries=_PERSUADING
+    )
+    persuasion_ceiling: float = parameter(
+        0.16,
+        SHARE,
+        (0.1, 0.25),
+        "The share of a scale at which further texts stop moving someone the same way.",
+        source="the most persuasive conversations (Hackenburg et al., 2025)",
+        possible=(0.001, 1),
+        carries=_PERSUADING,
+    )
+    intention_weight: float = parameter(
+        2,
+        LOG_ODDS,
+        (1, 4),
+        "What intending much more of something, and not much less, adds to choosing it.",
+        source="set to travel campaigns' cut of 7% in the car's share (Semenescu et al., 2020)",
+        carries=_IN_TOWN,
+    )
+    need_weight: float = _cue(2, "a need", "hunger fatigue unease loneliness")
+    emotion_weight: float = _cue(
+        0.4,
+        "an emotion",
+        "joy sadness fear anger disgust surprise",
+        "heightened risk moves behaviour by d = 0.23 (Sheeran et al., 2014)",
+    )
+    memory_weight: float = _cue(0.4, "a remembered event", "")
+    attitude_weight: float = _cue(1.5, "an attitude on a topic", "topics")
+
+    emotion_from_texts: float = parameter(1, WEIGHT, (0.5, 2), "Scales the emotions that a text stirs.")
+    emotion_threshold: float = parameter(
+        0.2,
+        SHARE,
+        (0.1, 0.5),
+        "A text stirs an emotion by how far the model's probability of naming it passes this, or a bland text's.",
     )
     emotion_noticed: float = parameter(
         0.2, SHARE, (0.1, 0.4), "The level from which an emotion is remembered, and shown in a survey."
     )
-    unease_from_danger: float = parameter(0.8, SHARE, (0.2, 1), "The unease that a sure warning of danger adds.")
     joy_half_life: float = _half_life(4, "joy")
     sadness_half_life: float = _half_life(12, "sadness")
     fear_half_life: float = _half_life(6, "fear")
@@ -79,18 +135,12 @@ class MindParameters:
         0.45, "cosine", (0.4, 0.8), "A later text replaces an earlier one at this similarity.", possible=(0, 1)
     )
 
-    danger_from: float = _counts_from(0.45, "a text warns of danger")
-    danger_full: float = _counts_fully(0.65, "a text warns of danger")
-    weather_from: float = _counts_from(0.5, "a text is a forecast")
-    weather_full: float = _counts_fully(0.7, "a text is a forecast")
-    transport_from: float = _counts_from(0.45, "a text is about transport")
-    transport_full: float = _counts_fully(0.65, "a text is about transport")
-    outing_from: float = _counts_from(0.75, "a text is about an event to go to")
-    outing_full: float = _counts_fully(0.85, "a text is about an event to go to")
+    subject_from: float = _counts_from(0.25, "a text has a subject, such as transport,")
+    subject_full: float = _counts_fully(0.45, "a text has a subject, such as transport,")
     urging_from: float = _counts_from(0.45, "a text urges an action")
     urging_full: float = _counts_fully(0.65, "a text urges an action")
-    topic_from: float = _counts_from(0.5, "a text is about a topic, or money,")
-    topic_full: float = _counts_fully(0.7, "a text is about a topic, or money,")
+    topic_from: float = _counts_from(0.5, "a text is about a topic")
+    topic_full: float = _counts_fully(0.7, "a text is about a topic")
 
     def __post_init__(self) -> None:
         for name in _RAMPS:
@@ -99,7 +149,7 @@ class MindParameters:
                 raise ValueError(f"{name}_from, {low:g}, must be under {name}_full, {high:g}. Set both.")
 
     def ramp(self, name: str) -> tuple[float, float]:
-        """The two thresholds of a reading, such as `danger`: where it begins to count, and where it counts fully."""
+        """The two thresholds of a reading, such as `topic`: where it begins to count, and where it counts fully."""
         return getattr(self, f"{name}_from"), getattr(self, f"{name}_full")
 
     def half_life(self, emotion: str) -> float:

@@ -1,4 +1,4 @@
-"""How far a feeling, a memory or a text moves a decision: the model's log odds with it, less those without."""
+"""How far a feeling or a memory moves a decision: the model says which way, and a parameter bounds how far."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from manyfolk.people.align import standard_codes
 from manyfolk.people.population import Population
 from manyfolk.people.vocabulary import LEVELS
 from manyfolk.predictors.gateway import Gateway
-from manyfolk.predictors.question import PLACEBO, Question, Situation
+from manyfolk.predictors.question import Question, Situation
 from manyfolk.stats.logits import centred_logits
 
 STAGES = pl.DataFrame(
@@ -40,12 +40,25 @@ class Decision:
     """The remembered sentences that bear on the decision."""
     subjects: tuple[str, ...] = ()
     """The subjects that a text or a topic must have to bear on the decision."""
+    intentions: tuple[str, ...] = ()
+    """For each option, the verb for doing it, of which such a text may make people intend more or less, or ""."""
+    exposure: tuple[float, ...] = ()
+    """For each option, the multiple of a text's caution that it loses."""
     paraphrase: str = ""
 
     def question(self, preface: str = "", situation: Situation | None = None) -> Question:
         """The decision as a question for the model, with the preface before each of its wordings."""
         wordings = tuple(f"{preface} {text}".strip() for text in (self.text, self.paraphrase) if text)
         return Question(wordings, self.options, situation or Situation())
+
+
+def bounded(shifts: Floats) -> Floats:
+    """Changes in log odds [..., option], scaled so that no two options part by more than 1.
+
+    A model is sure of far more than real people are, so only a shift's direction and its rough strength count.
+    """
+    spans = np.ptp(shifts, axis=-1, keepdims=True).clip(1e-9)
+    return shifts * np.tanh(spans / 2) / spans
 
 
 def stages_of(people: pl.DataFrame) -> Ints:
@@ -67,20 +80,11 @@ class Responses:
         self._stages = stages_of(people)
         self.of_stages = lru_cache(maxsize=None)(self._of_stages)
         self.of_people = lru_cache(maxsize=16)(self._of_people)
-        self._to_text = lru_cache(maxsize=16)(self._text_shift)
 
     def state_shift(self, decision: Decision, rows: Ints, state: str, otherwise: str) -> Floats:
-        """[row, option]: the change in log odds when the preface is `state` and not `otherwise`, by stage of life."""
+        """[row, option]: the `bounded` change when the preface is `state` and not `otherwise`, by stage of life."""
         with_it, without = (self.of_stages(decision.question(preface), decision.name) for preface in (state, otherwise))
-        return (centred_logits(with_it) - centred_logits(without))[self._stages[rows]]
-
-    def to_text(self, decision: Decision, rows: Ints, text: str) -> Floats:
-        """[row, option]: the change in log odds from reading a text, asked with each person's whole profile."""
-        return self._to_text(decision, text)[rows]
-
-    def after(self, decision: Decision, text: str) -> Floats:
-        """[person, option]: everyone's probabilities for a decision, just after reading a text."""
-        return self.of_people(decision.question(situation=self._wording.reading([text])), decision.name)
+        return bounded(centred_logits(with_it) - centred_logits(without))[self._stages[rows]]
 
     def of_one(self, decision: Decision, prefaces: Mapping[int, str]) -> Floats:
         """[person, option]: the probabilities of a few people, each asked directly with a preface of their own."""
@@ -92,16 +96,6 @@ class Responses:
         ]
         answers = self._gateway.choose(choices, decision.name).reshape(len(prefaces), 2, -1).mean(axis=1)
         return _answered(answers, decision.text)
-
-    def _text_shift(self, decision: Decision, text: str) -> Floats:
-        def pull(read: str) -> Floats:
-            return centred_logits(self.after(decision, read)) - centred_logits(self.after(decision, PLACEBO))
-
-        shift = pull(text)
-        if opposite := self._wording.opposites.get(text):
-            # A pull that the opposite has too comes from naming the subject, and not from what is said of it.
-            shift -= pull(opposite).clip(np.minimum(shift, 0), np.maximum(shift, 0))
-        return shift
 
     def _of_stages(self, question: Question, label: str) -> Floats:
         chosen = self._by_stage.predict(STAGES, question, label)

@@ -45,7 +45,7 @@ def write_report(run: FinishedRun) -> Path:
         "report.html",
         about=run.about,
         study=run.study,
-        same_arms=_same_arms(run),
+        warnings=_warnings(run),
         sections=sections,
         kinds=_kinds(sections),
         methods=[method for name, method in METHODS.items() if name in estimated],
@@ -62,16 +62,17 @@ def write_report(run: FinishedRun) -> Path:
 
 def notebook_summary(run: FinishedRun) -> str:
     """The cards alone, in HTML."""
-    return str(render(__package__, "notebook.html", same_arms=_same_arms(run), sections=sections_of(run)))
+    return str(render(__package__, "notebook.html", warnings=_warnings(run), sections=sections_of(run)))
 
 
 def summaries(run: FinishedRun) -> list[str]:
     """What the run found, for a terminal."""
-    return [*_same_arms(run), *(paragraph for section in sections_of(run) for paragraph in section.summary())]
+    return [*_warnings(run), *(paragraph for section in sections_of(run) for paragraph in section.summary())]
 
 
-def _same_arms(run: FinishedRun) -> list[str]:
-    return same_arms_notes(run.study, bool(run.about["own_worlds"]))
+def _warnings(run: FinishedRun) -> list[str]:
+    breakdowns = WorldResults(run).breakdowns if run.about.get("living", {}).get("broken") else []
+    return [*same_arms_notes(run.study, bool(run.about["own_worlds"])), *breakdowns]
 
 
 def _kinds(sections: Sequence[Section]) -> list[str]:

@@ -3,13 +3,25 @@
 from collections.abc import Hashable
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from manyfolk.core.arrays import Floats
+from manyfolk.core.randomness import generator
 from manyfolk.stats.uncertain import Z95, Uncertain
 
 WORDINGS = 2
 """The number of prompt wordings that replicates use in turn."""
+
+
+def stratified_deviate(seed: int, replicates: int, replicate: int, name: str) -> float:
+    """A standard normal draw from a Latin hypercube. Over the replicates, and those of each wording, the mean is 0."""
+    kinds = WORDINGS if replicates >= 2 * WORDINGS else 1
+    place, kind = divmod(replicate, kinds)
+    count = len(range(kind, replicates, kinds))
+    if count < 2:
+        return 0.0
+    deviates = ndtri((np.arange(count) + 0.5) / count)
+    return float(generator(seed, "deviate", name, kind).permutation(deviates / deviates.std(ddof=1))[place])
 
 
 def across_replicates(values: Floats, worded: bool, noisy: bool = True) -> Uncertain:
@@ -33,6 +45,13 @@ def across_replicates(values: Floats, worded: bool, noisy: bool = True) -> Uncer
         student = np.sqrt(count / freedom) * stdtrit(freedom, 0.975) / Z95
         errors["replicates"] = np.nan_to_num(values - means[kind]) * shares * student
     return Uncertain(mean, errors)
+
+
+def deviations(values: Floats, worded: bool) -> Floats:
+    """Each replicate's distance from the mean of its wording, scaled so that the squares sum to their variance."""
+    kinds = WORDINGS if worded and len(values) > WORDINGS else 1
+    means = np.array([_mean(values[own::kinds]) for own in range(kinds)])
+    return np.nan_to_num(values - means[np.arange(len(values)) % kinds]) / np.sqrt(len(values) - kinds)
 
 
 def _mean(values: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """A run's tables as files for other programs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -31,9 +32,15 @@ def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) ->
             f"{long[0]} has more rows than a worksheet holds. Export it as csv or dta, or name the others."
         )
     write = {"csv": write_csv, "xlsx": _write_xlsx, "dta": _write_dta}[kind]
+    with writing_into(to):
+        return [write(table, to / f"{name}.{kind}") for name, table in tables.items()]
+
+
+@contextmanager
+def writing_into(to: Path) -> Iterator[None]:
     try:
         to.mkdir(parents=True, exist_ok=True)
-        return [write(table, to / f"{name}.{kind}") for name, table in tables.items()]
+        yield
     except OSError as error:
         raise InputError(f"{to} cannot be written: {error}. Choose another folder.") from None
 

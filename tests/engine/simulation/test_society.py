@@ -16,6 +16,8 @@ from manyfolk.interviews.person import Person
 from manyfolk.study.recorded import open_run
 from manyfolk.study.schema import TABLES
 
+VIRAL = {"social.arousal": 3, "social.sharing_odds": 0.01, "social.author_odds": 1, "social.interest_half_life": "12h"}
+
 
 @pytest.fixture
 def society(town, server):
@@ -66,7 +68,7 @@ def test_three_worlds_run_together_and_resume_to_the_same_tables(study, server, 
 def test_a_sound_experiment_passes_every_check(society):
     story = {"post": OUTRAGE, "paraphrase": "Outrage over bread!", "opposite": "All is well.", "who": "person < 9"}
     timeline = [{"post": BLAND, "who": "person < 9", "arms": "calm"}, story | {"arms": "loud"}, {"live": "4 days"}]
-    run = society(arms=["calm", "loud"], replicates=4, timeline=timeline, measures={"reach": None})
+    run = society(arms=["calm", "loud"], replicates=4, timeline=timeline, measures={"reach": None}, parameters=VIRAL)
     assert passed(run, "loud") == dict.fromkeys(["reach", "placebo", "opposite", "identity", "rewording"], True)
     assert run.table("words").filter(words=1, arm="loud")["text"].to_list() == [OUTRAGE, "Outrage over bread!"] * 2
     assert "Checks passed: 7 of 7." in repr(run)
@@ -84,21 +86,10 @@ def test_each_check_can_fail(society):
     ]
     questions, topics = {"wage": WAGE}, {"tax": {"about": "the tax", "from": "wage"}}
     keys = {"arms": ["calm", "brittle", "unheard"], "replicates": 4, "questions": questions, "topics": topics}
-    run = society(**keys, timeline=[{"ask": "wage"}, *timeline], measures={"reach": None})
+    run = society(**keys, timeline=[{"ask": "wage"}, *timeline], measures={"reach": None}, parameters=VIRAL)
     assert [passed(run, "brittle")[test] for test in ("placebo", "opposite", "rewording")] == [True, False, False]
     assert [passed(run, "unheard")[test] for test in ("reach", "placebo", "identity")] == [False] * 3
     assert "opposite in brittle" in repr(run) and "brittle, opposite, failed" in run.report.read_text("utf-8")
-
-
-def test_a_pull_that_the_opposite_shares_is_taken_out(town):
-    tell, arms = {"tell": "The buses are free."}, ["control", "alone", "checked"]
-    timeline = [
-        tell | {"arms": "alone"},
-        {"tell": "Soon buses are free.", "opposite": "No buses are free.", "arms": "checked"},
-    ]
-    run = town(people={"size": 500, "describe": ["gender"]}, arms=arms, timeline=timeline)
-    alone, checked = (one(run.effects, measure="mode", option="bus", arm=arm)["estimate"] for arm in arms[1:])
-    assert alone > 0.02 and checked == 0
 
 
 def test_attitudes_begin_on_the_side_of_each_answer_and_a_bad_start_cannot_answer(society):
@@ -159,7 +150,7 @@ def test_a_policy_keeps_what_it_does_not_name_and_says_whom_it_reached(society):
 
 def test_replicates_ask_the_model_nothing_more(society):
     keys = {"topics": {"tax": "the tax"}, "timeline": [{"post": OUTRAGE, "who": "person < 9"}]}
-    assert society(**keys).table("usage")["model_prompts"].item() > 200
+    assert society(**keys).table("usage")["model_prompts"].item() > 100
     assert society(**keys, replicates=3).table("usage")["model_prompts"].item() == 0
 
 

@@ -16,11 +16,10 @@ from manyfolk.predictors.similarity import Similarity
 WARNING, IDLE_TALK = "Hard times are coming.", "Owls are about."
 # What in a prompt makes an option twenty times as likely.
 PULLS = {
-    "Take time off": ["income has gone up", "pays you less"],
-    "Work overtime": ["income has dropped", "pays you more"],
-    "Spend more": ["income has gone up"],
-    "Spend less": ["income has dropped", WARNING, IDLE_TALK],
-    "Yes": [f'{WARNING}"\nIs this about money'],
+    "Take time off": ["pays you less"],
+    "Work overtime": ["pays you more"],
+    "Much less": [f'{text}"\nWill you spend' for text in (WARNING, IDLE_TALK)],
+    "Money": [WARNING],
 }
 
 
@@ -71,14 +70,21 @@ def test_ordinary_times_stir_little(begin, minded):
         assert with_model.measure(name).mean() == pytest.approx(rule.measure(name).mean(), rel=0.01)
 
 
-def test_a_transfer_moves_hours_whichever_way_the_model_says(begin, minded):
-    backwards = Thrifty({"Work overtime": ["income has gone up"]})
-    less, same, more = (
-        simulation.change(funding="outside").pay(1000).live(2).measure("hours_worked")[1].sum()
-        / simulation.periods[1]["employed"].sum()
-        for simulation in (minded(), begin(), minded(backwards))
-    )
-    assert less < 0.99 * same and more > 1.005 * same
+def test_a_donors_transfer_is_mostly_spent_and_takes_an_hour_or_so_from_the_week(begin):
+    paid = np.arange(2000) % 10 == 0
+    control, trial = (begin(2000, funding="outside", shocks=0).pay(own, paid).live(24) for own in (0, 1000))
+    assert 650 < (trial.measure("spending") - control.measure("spending"))[:, paid].mean() < 810
+    hours = [
+        own.measure("hours_worked")[2:, paid].sum() / own.measure("employed")[2:, paid].sum()
+        for own in (control, trial)
+    ]
+    assert (hours[0] - hours[1]) * 12 / 52 == pytest.approx(1.4, abs=0.3)
+
+
+def test_wages_are_three_quarters_of_what_work_and_assets_pay(begin):
+    month = begin(2000).live(1)
+    wages, dividends = month.paid("wage"), month.paid("dividend", payer="bank")
+    assert wages / (wages + dividends) == pytest.approx(0.75, abs=0.02)
 
 
 def test_a_higher_marginal_rate_comes_to_the_model(minded):
@@ -87,16 +93,14 @@ def test_a_higher_marginal_rate_comes_to_the_model(minded):
     assert taxed.measure("hours_worked").sum() < 0.99 * control.measure("hours_worked").sum()
 
 
-def test_a_text_about_money_moves_its_readers_and_fades(minded, toy_embeddings):
+def test_a_text_about_money_moves_its_readers(minded, toy_embeddings):
     control, told, readers = minded(), minded(), np.arange(400) < 20
-    told.life.tell(readers, WARNING)
+    told.life.minds.decisions += told.economy.decisions()
     told.life.tell(readers, WARNING)
     told.life.tell(~readers, IDLE_TALK)
-    ratio = told.live(24).measure("spending") / control.live(24).measure("spending")
-    assert np.median(ratio[0, readers]) == pytest.approx(1 - 0.1 * (3 - 0.15) / 3.85, abs=0.002)
+    ratio = told.live(1).measure("spending") / control.live(1).measure("spending")
+    assert np.median(ratio[0, readers]) == pytest.approx(1 - 0.1 * 2 * 0.3 * (20 / 21 - 0.5), abs=0.002)
     assert ratio[0, ~readers] == pytest.approx(1)
-    assert np.median(ratio[12, readers]) > 0.99
-    assert not len(told.state.news)
 
 
 def test_all_is_asked_in_the_first_month_as_foreseen(minded):
@@ -112,7 +116,7 @@ def test_all_is_asked_in_the_first_month_as_foreseen(minded):
 def test_probes_show_the_cues_that_carry_a_change(begin, minded):
     simulation = minded()
     probes = simulation.economy.probes(simulation.life, ["basic_income"])
-    assert [probe.cued > max(probe.placebo, probe.opposite) + 0.05 for probe in probes] == [True, True, True, False]
+    assert [probe.cued > max(probe.placebo, probe.opposite) + 0.05 for probe in probes] == [True]
     assert simulation.economy.probes(simulation.life, ["party"]) == []
     assert simulation.economy.probes(begin().life, ["basic_income"]) == []
 

@@ -7,6 +7,7 @@ from toy_society import BLAND, OUTRAGE, Society
 
 from manyfolk.features.social.delivery import MESSAGE, POST, TALK
 from manyfolk.features.social.ties import FAMILY
+from manyfolk.predictors.effects.trust import CAUTIOUS
 
 QUIET = {"messages": 0, "talks": 0, "posts": 0, "visits": 0}
 
@@ -43,21 +44,16 @@ def test_a_post_is_read_only_after_it_is_made(society):
     assert read.height > 1000 and (read["time"] >= read["made"]).fill_null(False).all()
 
 
-@pytest.mark.parametrize(("side", "touchy", "change"), [(1, False, 1), (0, False, -1), (0, True, 1)])
-def test_agreement_draws_a_reader_and_angry_disagreement_repels(society, side, touchy, change):
-    world = society(attitudes=[0.8], touchy=touchy, daily=QUIET)
+@pytest.mark.parametrize(("side", "change"), [(1, 1), (0, -1)])
+def test_a_remark_has_a_small_share_of_its_calibrated_effect(society, side, change):
+    world = society(attitudes=[0.8], daily=QUIET)
     reader = send(world, remark(world, side))
     moved = world.columns["tax"] - world.columns["tax_at_first"]
-    assert np.flatnonzero(moved).tolist() == [reader] and np.sign(moved[reader]) == change
-    assert (world.columns["anger"][reader] > 0.01) == touchy
+    closeness = world.world.ties.strength[world.world.ties.tie[0]]
+    assert np.flatnonzero(moved).tolist() == [reader]
+    assert moved[reader] == pytest.approx(change * 0.02 * closeness * CAUTIOUS.weight * 0.48, rel=0.01)
     (memory,) = world.table("memories").to_dicts()
     assert memory["person"] == reader and f"I {('oppose', 'support')[side]} the tax" in memory["text"]
-
-
-def test_an_attitude_drifts_back(society):
-    world = society(attitudes=[0.8], daily=QUIET)
-    world.columns["tax"][:] = 0.6
-    assert world.live(7 * 24).columns["tax"] == pytest.approx(0.7, abs=0.002)
 
 
 def test_ties_strengthen_with_use_and_fade_without(society):
@@ -90,7 +86,7 @@ def test_a_stirring_story_goes_further_only_by_its_arousal(society):
     def reach(story, **settings):
         return society(**settings).post(story).live(36).columns["knows_story"].mean()
 
-    assert reach(OUTRAGE) > reach(BLAND) + 0.15
+    assert reach(OUTRAGE, arousal=3) > reach(BLAND, arousal=3) + 0.15
     assert reach(OUTRAGE, arousal=0) == reach(BLAND, arousal=0)
 
 

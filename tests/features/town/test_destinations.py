@@ -1,15 +1,16 @@
 import numpy as np
+import polars as pl
 import pytest
 
 from manyfolk.features.town.destinations import NOWHERE, Destinations
 
 # From the first point: two places in the nearest band, one in the second, none in the third and one in the fourth.
-POINTS = np.column_stack([[0, 600, 700, 2000, 9000], np.zeros(5)])
+PLACES = pl.DataFrame({"x": [0.0, 600, 700, 1300, 3000], "y": 0.0, "kind": "shop", "size": 1.0})
 DRAWS = (np.arange(1000) + 0.5) / 1000
 
 
 def chosen(band, closed=()):
-    destinations = Destinations(POINTS, np.array([0, 6, 21, 1, 1.0]))
+    destinations = Destinations(PLACES, np.array([0, 6, 21, 1, 1.0]))
     return destinations.choose(np.zeros(1000, int), np.full(1000, band), DRAWS, ~np.isin(np.arange(5), closed))
 
 

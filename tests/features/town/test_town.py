@@ -35,9 +35,10 @@ def test_an_ordinary_day_adds_up_and_nobody_teleports(town):
     moved = episodes.select(pl.col("place") != pl.col("place").shift().over("person"))
     assert not moved.to_series().any()
     assert (trips["arrive"] > trips["depart"]).all() and trips.filter(mode="walk")["co2_grams"].sum() == 0
-    cards = run.validity.drop_nulls("mean_error").filter(pl.col("measure") != "trip_km")
-    assert cards.height == 5 and cards["mean_error"].max() < 0.15 and cards["variance_ratio"].is_between(0.7, 1.3).all()
-    assert one(run.validity, measure="trip_km")["claim"] == "none"
+    cards = run.validity.drop_nulls("mean_error")
+    assert cards.height == 6 and cards["mean_error"].max() < 0.15
+    assert cards.filter(pl.col("measure") != "trip_km")["variance_ratio"].is_between(0.7, 1.3).all()
+    assert trips["metres"].median() == pytest.approx(7300, rel=0.2)
     assert not (run.report.parent / ".checkpoints").exists()
 
 
@@ -48,18 +49,25 @@ def test_people_keep_their_habits_and_rest_on_weekends_and_holidays(town):
     trips = run.table("days").pivot("day", index="person", values="trips")
     assert 0.3 < np.corrcoef(trips["0"], trips["1"])[0, 1] < 0.9
     assert "Labor Day" in run.report.read_text("utf-8")
+    assert mean(run, "trips", time=4) < 0.95 * mean(run, "trips", time=2)
+
+
+def test_most_people_work_on_a_minor_holiday(town):
+    run = town(model="none", start="2023-10-08", timeline=[{"live": "3 days"}])
+    sunday, columbus_day, tuesday = (mean(run, "working", time=day) for day in range(3))
+    assert 0.6 < (columbus_day - sunday) / (tuesday - sunday) < 0.95
 
 
 def test_a_text_does_what_the_model_makes_of_it(town):
-    texts = {"danger": TIGER, "film": "A film about a tiger is on tonight.", "free": "All buses are free."}
+    texts = {"danger": TIGER, "film": "A film is on tonight.", "free": "All buses are free."}
     run = town(**arms(**{arm: {"tell": text} for arm, text in texts.items()}, rain={"weather": "It is pouring."}))
     change = {
         arm: mean(run, "trips", "effects", arm=arm) / mean(run, "trips", arm="control") for arm in (*texts, "rain")
     }
-    assert change["danger"] < -0.5 and change["rain"] < -0.5 and change["film"] == 0
-    assert one(run.effects, measure="mode", option="bus", arm="free")["low"] > 0
+    assert -0.5 < change["danger"] < -0.2 < change["rain"] < -0.03 and change["film"] == 0
+    assert one(run.effects, measure="mode", option="bus", arm="free")["estimate"] > 0
     assert mean(run, "fear", "effects", arm="danger") > 0.1
-    assert "unvalidated: it is the model's own" in repr(run)
+    assert "covers simulation noise only" in repr(run)
 
 
 def test_a_warning_at_noon_sends_people_home(town):
@@ -81,12 +89,12 @@ def test_households_leave_together_and_a_shelter_fills(town):
     )
     trips = run.table("trips").join(run.table("residents"), on="person")
     left = trips.filter(purpose="leave")
-    assert left["arm"].unique().to_list() == ["flee"] and left.height > 900
+    assert left["arm"].unique().to_list() == ["flee"] and left.height == pytest.approx(0.58 * 1500, rel=0.12)
     assert left.group_by("household").agg(pl.col("depart", "destination").n_unique())[
         "depart", "destination"
     ].max().row(0) == (1, 1)
     assert left.height == run.table("residents").filter(pl.col("household").is_in(left["household"].implode())).height
-    assert mean(run, "at_home", "effects", arm="flee") < -500
+    assert mean(run, "at_home", "effects", arm="flee") < -400
     sheltered = trips.filter(purpose="shelter")
     counts = sheltered.filter(pl.col("failure").is_null())["destination"].value_counts()["count"]
     assert 35 < counts.max() <= 40 and "there was no room" in sheltered["failure"]
@@ -126,11 +134,13 @@ def test_a_poster_reaches_those_who_come_and_a_survey_draws_on_it(town):
         {"live": "10 hours"},
         {"ask": ["bikes", "day"]},
     ]
-    run = town(arms=["control", "poster"], timeline=timeline, questions=questions)
+    run = town(
+        arms=["control", "poster"], worlds={"town": {"residents": 20_000}}, timeline=timeline, questions=questions
+    )
     read = run.table("memories").filter(pl.col("text").str.contains("Bikes"), kind="event")
     shops = run.table("places").filter(kind="shop")["place"].implode()
     visitors = run.table("episodes").filter(pl.col("place").is_in(shops), arm="poster")["person"]
-    assert read["person"].is_unique().all() and set(read["person"]) < set(visitors) and read.height > 100
+    assert read["person"].is_unique().all() and set(read["person"]) < set(visitors) and read.height > 40
     effect = one(run.effects, measure="bikes", option="For", method="raw")["estimate"]
     assert effect == pytest.approx(read.height / 1500 * (20 / 21 - 0.5), rel=0.15)
     assert run.table("texts")["prompt"].str.contains(r"On Wednesday at \d\d:\d\d, I went").any()
@@ -158,7 +168,7 @@ def test_a_spotlight_persons_plan_decides_their_day(town, server, plan):
     # For someone who gets up after nine, the plan's 09:00 is in the evening.
     up_by_nine = episodes.filter(pl.col("activity") != "sleep", pl.col("start").dt.hour() < 9)["person"]
     assert set(running["person"]) >= set(up_by_nine) and up_by_nine.n_unique() >= 3
-    assert set(running["kind"]) == {"park"} and running["start"].dt.hour().min() == 17
+    assert set(running["kind"]) <= {"park", "outside"} and running["start"].dt.hour().min() == 17
     assert run.table("days")["working"].median() == pytest.approx(8 * 60, abs=20)
 
 

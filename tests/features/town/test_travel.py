@@ -212,7 +212,7 @@ def crossroads(folder, lanes=2):
     return sketch.load(folder)
 
 
-@pytest.mark.parametrize(("lanes", "scale"), [(1, 1), (2, 1), (1, 5), (1, 30)])
+@pytest.mark.parametrize(("lanes", "scale"), [(1, 1), (2, 1), (1, 2)])
 def test_a_signal_passes_about_700_cars_an_hour_in_each_lane(tmp_path, lanes, scale):
     town = crossroads(tmp_path, 2 * lanes)
     ended = outcome(town, trips(town, "west", "east", np.zeros(1500 // scale, dtype=int)), scale=scale)
@@ -268,7 +268,7 @@ def test_an_evacuation_jams_and_clears(generated):
 
 def test_drivers_give_up_after_twelve_hours(tmp_path):
     town = crossroads(tmp_path)
-    ended = outcome(town, trips(town, "west", "east", np.zeros(110, dtype=int)), scale=100)
+    ended = outcome(town, trips(town, "west", "east", np.zeros(5500, dtype=int)), scale=2)
     assert set(ended.failure) == {0, GRIDLOCK}
     assert ended.second[ended.failure == GRIDLOCK].min() > 12 * 3600
     assert ended.place[-1] != place(town, "east")

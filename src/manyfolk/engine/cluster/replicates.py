@@ -19,8 +19,9 @@ from manyfolk.engine.simulation.loop import Attitudes, SimulationLoop
 from manyfolk.engine.simulation.setup import WorldSetup
 from manyfolk.minds.minds import ModelServices
 from manyfolk.people.population import Population
-from manyfolk.predictors.backends.protocol import Choice, Missing, Prompt
+from manyfolk.predictors.backends.protocol import Choice, Missing, Passage, Prompt
 from manyfolk.predictors.client import CachedModelClient
+from manyfolk.predictors.effects.sizing import EffectSizer
 from manyfolk.predictors.gateway import Gateway
 from manyfolk.predictors.question import Question
 from manyfolk.predictors.similarity import Similarity
@@ -36,7 +37,8 @@ class _ReplicateInputs:
 
     setup: WorldSetup
     population: Population
-    has_model: bool
+    sizer: EffectSizer | None
+    """None with no model."""
     shards: Shards
 
 
@@ -51,7 +53,10 @@ def simulate_on_workers(
     assert run.plan.setup
     size = min(cluster.cores, len(replicates))
     inputs = _ReplicateInputs(
-        run.plan.setup, run.plan.population, bool(run.services), cluster.shards(cluster.cores // size)
+        run.plan.setup,
+        run.plan.population,
+        run.plan.sizer if run.services else None,
+        cluster.shards(cluster.cores // size),
     )
     pool = WorkerPool(size, inputs, num_cpus=1, memory=int(min(memory, cluster.memory)))
     try:
@@ -100,6 +105,12 @@ class _ReplicateTask:
     def write(self, prompts: Sequence[Prompt], label: str) -> list[str | Missing]:
         return self._services.gateway.write(prompts, label)
 
+    def read(self, passages: Sequence[Passage], label: str) -> list[Floats]:
+        return self._services.gateway.read(passages, label)
+
+    def why_unanswered(self, label: str) -> str:
+        return self._services.gateway.why_unanswered(label)
+
     def surrogate(self, question: Question, label: str) -> Surrogate:
         return self._services.gateway.surrogate(question, label)
 
@@ -131,9 +142,9 @@ def _nothing(inputs: _ReplicateInputs, driver: Driver) -> None:
 
 def _simulate(key: ReplicateKey, attitudes: Mapping[str, Floats], inputs: _ReplicateInputs, driver: Driver) -> None:
     setup, study, services = inputs.setup, inputs.setup.study, None
-    if inputs.has_model:
+    if inputs.sizer:
         gateway = _RemoteGateway(cast(CachedModelClient, driver), inputs.population, study.seed, study.surrogate)
-        services = ModelServices(gateway, cast(Similarity, driver.similarity), wording_of(study.steps))
+        services = ModelServices(gateway, cast(Similarity, driver.similarity), wording_of(study.steps), inputs.sizer)
     steps, reported = 0, time.monotonic()
 
     def advance(more: int) -> None:

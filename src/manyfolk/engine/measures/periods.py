@@ -29,7 +29,7 @@ def period_estimates(plan: Plan, output: SimulationOutput, measures: Sequence[st
         for table, frame in _estimates(plan, method, arms, measures):
             labels = {name: output.methods.in_simulation(method, name) for name in frame["measure"].unique()}
             own = pl.col("measure").replace_strict(labels, default=None, return_dtype=pl.String)
-            yield table, frame.with_columns(method=own).drop_nulls("method")
+            yield table, output.unbroken(table, frame, by_period=True).with_columns(method=own).drop_nulls("method")
 
 
 def period_cards(

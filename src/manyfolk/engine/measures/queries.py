@@ -49,7 +49,9 @@ def query_estimates(run: RunContext, name: str, sql: str) -> Rows:
         days = pl.scan_parquet(tables.seal("days"), glob=False)
         readable["days"] = days.filter(method=simulation.method).collect()
     read = [own for own in run.series_redraws if own.height and "series" in sql.casefold() and own["measure"][0] in sql]
-    return _Query(run, name, sql, readable).estimates(read, run.progress)
+    for table, rows in _Query(run, name, sql, readable).estimates(read, run.progress):
+        of_worlds = simulation and simulation.methods.of_query(sql)
+        yield table, simulation.unbroken(table, rows, by_period=False) if simulation and of_worlds else rows
 
 
 def _leading_rows(series: pl.DataFrame) -> pl.DataFrame:

@@ -55,7 +55,7 @@ def _grouped(study: StudySettings, key: Callable[[str], Hashable]) -> list[list[
 
 def _treatments(study: StudySettings, arm: str) -> Iterator[str]:
     """What happens in an arm, in order, without the steps that leave things as they were."""
-    policies: Mapping[str, Settings] = study.all_worlds.blocks
+    policies: Mapping[str, Settings] = {name: own.first_policy for name, own in study.all_worlds.blocks.items()}
     without_effect = {number for feature in features_of(study) for number in feature.steps_without_effect(arm)}
     for number, step in enumerate(study.steps):
         if not step.happens_in(arm) or number in without_effect:

@@ -36,6 +36,8 @@ class WorldResults:
         *times, end = study.times
         self.calendar, self.periods = Calendar(study.start, end, self.about["unit"] == "month"), self.about["periods"]
         self.changes = [(step, time) for step, time in zip(study.steps, times, strict=True) if step.intervenes]
+        self.broken: dict[str, list[int]] = self.about.get("broken", {})
+        """By arm, the days of gridlock."""
         self.day = min(self._parting, self.periods - 1)
         """The day that the pictures show: the first on which the arms differ, or anything is done to people."""
 
@@ -153,6 +155,17 @@ class WorldResults:
         if self.method == BASELINE:
             return ["No model read the messages or the weather, so the baseline cannot say what they do.", *unread]
         return [
-            "The size of the response to a message or to weather is unvalidated: it is the model's own, and its "
-            "interval covers simulation noise only."
+            "Responses to texts and weather are sized by real days and real experiments elsewhere. That calibrates "
+            "them, and does not validate them here."
+            if any("draws" in own for own in self.run.about.get("parameters", {}).values())
+            else "The response to a text or to weather is unvalidated, and its interval covers simulation noise only. "
+            "With four or more `replicates`, it covers the doubt about its size too."
+        ]
+
+    @property
+    def breakdowns(self) -> list[str]:
+        return [
+            f"Gridlock: in the {arm} arm, traffic did not clear on {listing([self.date(day) for day in days])}. No "
+            "estimate rests on such a day. The tables `gridlocks` and `links` show how much and where."
+            for arm, days in self.broken.items()
         ]

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, ClassVar, Self
 
 import polars as pl
-from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import SerializationInfo, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from manyfolk.core.errors import Key
 from manyfolk.core.settings import Mistake, Settings
@@ -59,6 +59,11 @@ class WorldSettings(Settings):
     def memories(self, monthly: bool) -> Sequence[str]:
         """Every sentence that the world may give people to remember. `monthly` is that of all the study's worlds."""
         return ()
+
+    @property
+    def first_policy(self) -> Settings:
+        """The settings that a step's `policy` changes, as they begin."""
+        return self
 
     def implied_memories(self, memories: pl.DataFrame, now: datetime) -> Sequence[str]:
         """What a person would say of things that left no memory, given their rows of the table `memories`."""
@@ -131,8 +136,8 @@ class Policy(Settings):
         return self
 
     @model_serializer
-    def _as_given(self) -> dict[str, Any]:
-        return {world: block.model_dump(mode="json", exclude_unset=True) for world, block in self if block}
+    def _as_given(self, info: SerializationInfo) -> dict[str, Any]:
+        return {world: block.model_dump(mode=info.mode, exclude_unset=True) for world, block in self if block}
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:

@@ -67,6 +67,10 @@ class FeatureWorld(World):
         """[person, outcome]: what each person adds to the numerator and the denominator of `event_outcomes`."""
         return np.zeros((size, 0)), np.zeros((size, 0))
 
+    def broken_periods(self, parts: Parts) -> list[int]:
+        """The periods of a replicate in which the world broke down, so that their measures mean nothing."""
+        return []
+
     def respondents_behind(self, measure: str) -> float | None:
         """How many real people's data set a measure's level, if that limits its precision."""
         return None
@@ -86,10 +90,6 @@ class FeatureWorld(World):
     def decisions(self) -> Sequence[Decision]:
         """The world's decisions that a text may bear on."""
         return ()
-
-    def relevance(self, life: Life, text: str, decision: Decision) -> float:
-        """How surely a text bears on one of the world's decisions, from 0 to 1."""
-        return life.minds.relevance(text, decision)
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
         """The questions that the world may put to the six stages of life, each with whether it surely does."""

@@ -103,17 +103,14 @@ class IdleSteps:
             return True
         if asks and any(attribute in world.described_attributes for world in study.all_worlds.blocks.values()):
             return True
-        # Responses to a text go by each reader's whole profile, as do spotlight people's own words.
-        decides = bool(study.topics) or any(world.decisions() for world in self._worlds)
-        has_texts = decides and any(step.tell or step.weather for step in study.steps)
-        return name in self._describe and (asks or (lives and (has_texts or bool(study.spotlight))))
+        return name in self._describe and (asks or (lives and bool(study.spotlight)))
 
     def _why_unread(self, number: int, name: str) -> str:
         nothing = f"Nothing after this step goes by {name}, so setting it would change nothing."
         if is_attribute(self._life, name) and name not in self._describe:
             return f"{nothing} For the model to know it, add it to `people.describe`, and ask a question afterwards."
         if is_attribute(self._life, name):
-            return f"{nothing} Ask a question afterwards, or tell people something."
+            return f"{nothing} Ask a question afterwards."
         if not self._lives_after(number):
             return _LIVE_NEXT
         return f"{nothing} Add a world that responds to it, or remove the step."

@@ -118,6 +118,7 @@ class Interventions:
         before = life.people
         for name, value in values.items():
             edit(life, chosen, name, value, self._values[name].index(value))
+            life.minds.persuasion.forget(name, np.flatnonzero(chosen))
         if life.people is before:
             return
         life.minds.set_profiles(life.people)

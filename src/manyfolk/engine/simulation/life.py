@@ -109,7 +109,9 @@ class Life:
         self.mirrored: set[str] = set()
         """The states that began as a column of the people, so that setting one sets that column too."""
         self._remembered: list[tuple[Ints, int, str, str, float]] = []
-        self.minds = Minds(self.columns, self.shared, topics, services, self._log, parameters[MindParameters])
+        self.minds = Minds(
+            self.columns, self.shared, topics, services, self._log, parameters[MindParameters], parameters.deviate
+        )
         self.minds.set_profiles(people)
 
     @property

@@ -48,9 +48,9 @@ class SimulationLoop:
     ) -> None:
         self._setup, self._parts = setup, parts
         self.life = setup.begin(key, setup.services_in(key, services), parts.add, attitudes, shards)
-        self._acting = [Acting(world, self.life) for world in setup.parameters.own_worlds(key.arm)]
+        self._acting = [Acting(world, self.life) for world in setup.parameters.own_worlds(key.arm, key.replicate)]
         self._worlds, self._feature_worlds, self._calendar = (
-            setup.worlds_in(key.arm),
+            setup.worlds_in(key),
             setup.feature_worlds,
             setup.calendar,
         )

@@ -97,9 +97,9 @@ class WorldSetup:
         self._states = [*(life.columns.keys() - life.private), *life.worded, *map(initial_column, study.topics)]
         self._states += study.all_worlds.states
 
-    def worlds_in(self, arm: str) -> list[World]:
-        """An arm's worlds, in the order in which they take their turns."""
-        return [*self.feature_worlds, *self.parameters.own_worlds(arm)]
+    def worlds_in(self, key: ReplicateKey) -> list[World]:
+        """A replicate's worlds, in the order in which they take their turns."""
+        return [*self.feature_worlds, *self.parameters.own_worlds(key.arm, key.replicate)]
 
     def replicate_keys(self, has_model: bool) -> list[ReplicateKey]:
         """The replicates by the leading method, and then those that are only compared with them."""
@@ -144,11 +144,12 @@ class WorldSetup:
         attitudes: Mapping[str, Floats],
         shards: Shards,
     ) -> Life:
-        parameters, seed = self.parameters.in_arm(key.arm), self.study.seed
+        parameters, seed = self.parameters.in_arm(key.arm, key.replicate), self.study.seed
         life = Life(
             self._people, key, seed, self.calendar, topics, services, record, shards, parameters, self._own_tables
         )
         life.minds.start(life.size, attitudes)
-        for world in self.worlds_in(key.arm):
+        life.minds.decisions += [decision for world in self.feature_worlds for decision in world.decisions()]
+        for world in self.worlds_in(key):
             world.start(life)
         return life

@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.arrays import Floats
 from manyfolk.engine.simulation.feature_world import Probe
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.economy import bank, government
 from manyfolk.features.economy.labour import USUAL_UNEMPLOYMENT
-from manyfolk.features.economy.standing import bills
 from manyfolk.features.economy.state import State
 from manyfolk.features.economy.words import WORDS
 from manyfolk.minds.responses import Decision, Responses, stages_of
@@ -17,46 +16,33 @@ from manyfolk.predictors.question import Question
 from manyfolk.stats.logits import from_logits
 
 DECISIONS = tuple(
-    Decision(name, asked["text"], tuple(asked["options"]), paraphrase=asked["paraphrase"])
+    Decision(
+        name,
+        asked["text"],
+        tuple(asked["options"]),
+        subjects=("money",),
+        intentions=("", "", asked["do"]),
+        paraphrase=asked["paraphrase"],
+    )
     for name, asked in WORDS["decisions"].items()
 )
 _ORDINARY_INFLATION = 0.02
-_FAINT = 0.02
-"""The weight below which a text is forgotten, once it is that low for everyone."""
 _CARRIED_BY = {
-    **dict.fromkeys(("basic_income", "unemployment_benefit"), ("income", "savings")),
-    **dict.fromkeys(("funding", "brackets"), ("income", "reward")),
+    **dict.fromkeys(("funding", "brackets"), ("reward",)),
     **dict.fromkeys(("inflation_target", "inflation_weight"), ("prices", "interest")),
     "unemployment_weight": ("jobs", "interest"),
 }
 """The cues through which each policy reaches the model."""
 
 
-def decide(state: State, time: float) -> tuple[Floats, Floats]:
-    """Everyone's chosen hours and spending, as multiples of what the rules give. It also lets the news fade."""
+def decide(state: State) -> tuple[Floats, Floats]:
+    """Everyone's chosen hours and spending, as multiples of what the rules give."""
     life, responses = state.life, state.life.minds.responses
     if responses is None:
         return np.ones(life.size), np.ones(life.size)
     strengths = _strengths(state)
     work, spend = (_response(state, responses, decision, strengths) for decision in DECISIONS)
-    heeded = state.heeded * np.float32(0.5 ** (time / state.parameters.news_half_life))
-    fresh = heeded.max(axis=0) > _FAINT
-    state.news, state.heeded = state.news[fresh], heeded[:, fresh]
     return work, spend
-
-
-def relevance(life: Life, text: str) -> float:
-    """How sure the model is that a text concerns money or work. With no model, it is 0."""
-    appraiser = life.minds.appraiser
-    return appraiser.concerns(text, WORDS["subject"]) if appraiser else 0.0
-
-
-def hear(state: State, rows: Ints, text: str) -> None:
-    """Gives a text its weight in these people's decisions. Hearing it again renews that weight, and does not add."""
-    if sure := relevance(state.life, text):
-        if text not in state.news:
-            state.news, state.heeded = np.append(state.news, text), np.pad(state.heeded, [(0, 0), (0, 1)])
-        state.heeded[rows, state.news.tolist().index(text)] = sure
 
 
 def stage_questions() -> Iterator[tuple[Question, bool]]:
@@ -90,11 +76,8 @@ def _cues(decision: Decision) -> dict[str, list[str]]:
 
 def _strengths(state: State) -> dict[str, Floats]:
     """How far each cue holds: 1 in full, -1 where its opposite does, and 0 in ordinary times."""
-    due = bills(state.accustomed, state.parameters)
     gaps: dict[str, Floats | float] = {
-        "income": (state.income - state.accustomed) / due,
         "reward": government.kept_share(state) - state.first_kept_share,
-        "savings": (100 * state.savings - state.buffer_months * state.accustomed) / due,
         "jobs": state.unemployment - USUAL_UNEMPLOYMENT,
         "prices": state.inflation - _ORDINARY_INFLATION,
         "interest": bank.tightness(state),
@@ -109,10 +92,11 @@ def _response(state: State, responses: Responses, decision: Decision, strengths:
     parameters = state.parameters
     change = parameters.usual_change
     logits = np.tile(np.log([change, 1 - 2 * change, change]), (len(everyone), 1))
-    # Half the gap to the opposite, so that the pull of naming a subject cancels.
+    # The gap to the opposite, so that the pull of naming a subject cancels.
     for name, pair in _cues(decision).items():
-        logits += parameters.cue_weight * strengths[name] / 2 * responses.state_shift(decision, everyone, *pair)
-    for text, weight in zip(state.news.tolist(), state.heeded.T, strict=True):
-        logits += parameters.news_weight * weight[:, None] * responses.to_text(decision, everyone, text)
+        logits += parameters.cue_weight * strengths[name] * responses.state_shift(decision, everyone, *pair)
     less, _, more = from_logits(logits).T
-    return 1 + parameters.step * (more - less)
+    # A scale from less to more spans two steps.
+    return 1 + parameters.step * (
+        more - less + 2 * state.life.minds.intentions(decision, everyone, state.life.second)[:, 2]
+    )

@@ -1,7 +1,6 @@
 """The economy: money changes hands every period, and firms, the bank and the bureau act as each month closes."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,7 +49,6 @@ class Economy(FeatureWorld):
         life.private |= life.columns.keys() - {*before, "basic_income"}
         life.ranges["basic_income"] = (0, _LARGEST_BASIC_INCOME)
         life.worded["standing"] = ("standing", STANDING_WORDS)
-        life.listeners.append(partial(decisions.hear, state))
 
     def act(self, life: Life) -> None:
         """Does nothing, since the economy moves only in `end_period`."""
@@ -62,7 +60,8 @@ class Economy(FeatureWorld):
         state = State(life)
         ledger = Ledger(state, self.accounts)
         period = period_just_ended(state)
-        state.effort, spending_factor = decisions.decide(state, period.time)
+        effort, spending_factor = decisions.decide(state)
+        state.effort = effort * households.hours_kept(state)
         bank.pay_interest(state, ledger, period.time)
         households.earn(state, ledger, period)
         market.trade(state, ledger, period, households.budgets(state, spending_factor))
@@ -98,9 +97,6 @@ class Economy(FeatureWorld):
 
     def decisions(self) -> Sequence[Decision]:
         return decisions.DECISIONS
-
-    def relevance(self, life: Life, text: str, decision: Decision) -> float:
-        return decisions.relevance(life, text)
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
         return decisions.stage_questions()

@@ -9,6 +9,8 @@ from manyfolk.features.economy.period import Period
 from manyfolk.features.economy.standing import SHORT, TIGHT, standing_of
 from manyfolk.features.economy.state import State
 
+_WEEKS_A_MONTH = 52 / 12
+
 
 def earn(state: State, ledger: Ledger, period: Period) -> None:
     """Pays a period's wages, dividends and transfers, withholds taxes, and records the income measures."""
@@ -24,7 +26,8 @@ def earn(state: State, ledger: Ledger, period: Period) -> None:
     taxes = ledger.pay("income_tax", ledger.people, GOVERNMENT, withheld * (wages + unearned))
     gains = government.pay_basic_income(state, ledger, time, gross * (1 - withheld))
     interest = bank.real_return(state) * 100 * state.savings
-    state.income = gross * (1 - withheld) + gains / prices / time + interest
+    state.transfer = gains / prices / time
+    state.income = gross * (1 - withheld) + state.transfer + interest
 
     net = (wages + unearned - taxes + gains) / prices + interest * time
     unexpected = (net - period.travel_cents) / 100 - state.usual_income * time
@@ -35,9 +38,16 @@ def earn(state: State, ledger: Ledger, period: Period) -> None:
     life.measure("employed", state.employed)
 
 
+def hours_kept(state: State) -> Floats:
+    """The share of their usual hours that people work, given their basic income net of the levy."""
+    given_up = state.parameters.transfer_leisure * _WEEKS_A_MONTH * state.transfer / 100_000
+    return (1 - given_up / state.hours).clip(0.1, 1.25)
+
+
 def budgets(state: State, spending_factor: Floats | float) -> Floats:
     """Each household's planned spending, in real cents a month. `spending_factor` is the model's adjustment."""
-    spare = state.savings - state.buffer_months * state.usual_income
+    aim = state.buffer_months * state.usual_income + state.parameters.transfer_saved * state.transfer / 100
+    spare = state.savings - aim
     mood = np.exp(state.confidence - state.parameters.thrift * bank.tightness(state))
     return 100 * (state.usual_income + spare / state.parameters.savings_lag).clip(0) * mood * spending_factor
 

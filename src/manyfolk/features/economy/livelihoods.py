@@ -19,9 +19,12 @@ from manyfolk.people.vocabulary import LEVELS
 _BANDS = (8_000, 30_000, 60_000, 100_000, 150_000, 600_000)
 """The edges of the income bands, in dollars a year. The two ends are assumed."""
 PENSION = 22_000 * 100 / 12
-"""The most that the government pays someone outside the labour force. Their other income is dividends."""
+"""The income of someone outside the labour force that is all pension. Some of the rest is dividends."""
 WAGES = 0.95
 """The share of a worker's income that is wages. The rest is dividends."""
+_LABOUR_SHARE = 0.75
+"""Wages over wages and dividends: US households' pay, with two thirds of proprietors' income, over all that they had
+from work and from assets in 2019 (Bureau of Economic Analysis, table 2.1)."""
 _LEAST_DOLLARS = 12
 """The least yearly income. Having pay marks someone as in the labour force, so it must never be zero."""
 _LEAST_HIGH_INCOME = 1_000
@@ -80,9 +83,11 @@ def livelihoods_of(people: pl.DataFrame, firms: int | None, seed: int) -> Liveli
     pay = WAGES * income * (working | unemployed)
     # Seekers will change places with workers, so output stays level only if they would earn as much.
     pay[unemployed] *= pay[working].mean() / pay[unemployed].mean()
-    pension = np.minimum(income, PENSION) * (pay == 0)
-    dividends = np.where(pay > 0, (1 - WAGES) * income, income - pension)
-    dividends *= min(1, pay[working].sum() / dividends.sum())
+    # Those outside the labour force get dividends until wages are down to their share, and the rest as a pension.
+    dividends, wanted = (1 - WAGES) * income * (pay > 0), (income - PENSION).clip(0) * (pay == 0)
+    room = pay[working].sum() * (1 / _LABOUR_SHARE - 1) - dividends.sum()
+    dividends += wanted * min(1, room / max(wanted.sum(), 1))
+    pension = (income - dividends) * (pay == 0)
 
     firms = firms or int(np.clip(working.sum() // _WORKERS_TO_A_FIRM, 2, _MOST_FIRMS))
     return Livelihoods(

@@ -55,7 +55,7 @@ def _open_households(state: State, start: Livelihoods) -> None:
     state.effort = np.ones(size)
     state.basic_income = np.zeros(size)
     state.was_paid = np.zeros(size, bool)
-    state.news, state.heeded = np.zeros(0, str), np.zeros((size, 0), np.float32)
+    state.transfer = np.zeros(size)
 
     unearned = start.pension + start.dividends
     gross = (unearned + start.pay * state.employed + government.benefits(state), unearned + start.pay)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from manyfolk.core.parameters import WEIGHT, parameter
+from manyfolk.core.parameters import LOG_ODDS, WEIGHT, parameter
 from manyfolk.core.units import SHARE
 
+_POLICIES = ("basic_income", "funding", "brackets", "inflation_target", "inflation_weight", "unemployment_weight")
 _BY_EYE = "set by eye to the spread of US growth"
 
 
@@ -44,9 +45,30 @@ def _feeling(jump: float, meaning: str) -> Any:
 class EconomyParameters:
     """How fast and how far households, firms, the bank and the government respond."""
 
-    cue_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales the model's response to how things stand.")
-    news_weight: float = parameter(1, WEIGHT, (0.1, 2), "Scales the model's response to a text about money.")
-    news_half_life: float = parameter(3, "months", (0.5, 12), "The time in which such a text loses half its weight.")
+    transfer_leisure: float = parameter(
+        1.4,
+        "hours a week",
+        (0.5, 2.3),
+        "What a worker gives up for each $1,000 a month of basic income, net of the levy.",
+        source="set to the OpenResearch trial (Vivalt et al., 2024)",
+        possible=(0, 40),
+        carries=("basic_income",),
+    )
+    transfer_saved: float = parameter(
+        3,
+        "monthly payments",
+        (0, 7),
+        "What a household adds to the savings that it aims at, for a basic income.",
+        source="set to a propensity to spend of 0.65 to 0.81 (Bartik et al., 2024)",
+        carries=("basic_income",),
+    )
+    cue_weight: float = parameter(
+        2,
+        LOG_ODDS,
+        (0.5, 4),
+        "The most that pay, jobs, prices or interest move the choice to work or spend more. The model says which way.",
+        carries=_POLICIES,
+    )
     usual_change: float = parameter(
         0.15,
         SHARE,
@@ -57,12 +79,11 @@ class EconomyParameters:
     step: float = parameter(
         0.1,
         SHARE,
-        (0.02, 0.3),
+        (0.04, 0.25),
         "What less or more means, and so the most that the model can move hours or spending.",
         possible=(0, 0.9),
+        carries=(*_POLICIES, "tell"),
     )
-    income_cue: float = _cue_scale(0.5, "monthly bills", "income")
-    savings_cue: float = _cue_scale(6, "monthly bills", "the stock of savings")
     reward_cue: float = _cue_scale(0.25, SHARE, "the share kept of an extra dollar")
     jobs_cue: float = _cue_scale(0.1, SHARE, "unemployment")
     prices_cue: float = _cue_scale(0.1, SHARE, "inflation")

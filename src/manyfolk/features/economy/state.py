@@ -3,7 +3,7 @@
 Real amounts are at the prices of the start.
 """
 
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -69,8 +69,8 @@ class State:
     """A household's net income in a month like the present."""
     was_paid = StateField[Flags]("columns")
     """Whether a person had a basic income last period."""
-    heeded = StateField[Floats]("columns")
-    """The weight [person, text of `news`] that each text still has in a person's decisions."""
+    transfer = StateField[Floats]("columns")
+    """A household's basic income in such a month, net of the levy."""
 
     # Each firm has one of these. Prices and wages begin at 1.
     size = StateField[Floats]("shared")
@@ -111,8 +111,6 @@ class State:
     """The real output so far this month."""
     purchased = StateField[float]("shared")
     """The government's real purchases so far this month."""
-    news = StateField[Any]("shared")
-    """The texts about money or jobs that people have been told."""
 
     def __init__(self, life: Life) -> None:
         self.life, self.parameters = life, life.parameters[EconomyParameters]

@@ -12,6 +12,7 @@ from manyfolk.features.social.decisions import WORDS
 from manyfolk.features.social.writing import VOICES, request, stock_requests, written
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.own_words import OwnWords
+from manyfolk.minds.persuasion import on_topic
 from manyfolk.minds.responses import stages_of
 from manyfolk.predictors.question import fill
 
@@ -20,7 +21,7 @@ _AROUSING = [EMOTIONS.index(name) for name in ("anger", "fear", "joy", "surprise
 
 
 class Catalogue:
-    """The texts of one replicate, with each one's topic, stance and emotions, which are read by name as arrays.
+    """The texts of one replicate, with each one's topic, stance, effect and emotions, which are read by name as arrays.
 
     The study's posts come first, then small talk and remarks in each voice, and then spotlight people's own.
     """
@@ -33,6 +34,7 @@ class Catalogue:
         services = life.minds.services
         requests = stock_requests(life.minds.topics, life.seed)
         stock = written(services.gateway, requests) if services else [WORDS["unwritten"]] * len(requests)
+        self._stock = stock
         subjects = (np.arange(len(stock)) // VOICES + 1) // 2 - 1
         sides = np.append(np.ones(len(stories)), 1 - np.arange(len(stock)) // VOICES % 2)
         self._add(
@@ -51,6 +53,10 @@ class Catalogue:
         stock = len(self.stories) + VOICES * np.where(topics < 0, 0, 1 + 2 * topics + sides) + columns["voice"][rows]
         own = columns["own_words"][rows, topics]
         return np.where(own < 0, stock, own)
+
+    def stock_remarks(self, topic: int) -> list[str]:
+        """The remarks against a topic, and then those for it."""
+        return self._stock[VOICES * (1 + 2 * topic) :][: 2 * VOICES]
 
     def write_own(self, rows: Ints) -> None:
         """Has the model write these people's own small talk and remarks for the day, from what they have in mind."""
@@ -75,9 +81,7 @@ class Catalogue:
         services = self._life.minds.services
         if key not in self._flags:
             asked, texts = readings.flag_question(own_question), self["text"].tolist()
-            self._flags[key] = (
-                readings.read(services, texts, asked)[:, 0] > 0.5 if services else np.zeros(len(self), bool)
-            )
+            self._flags[key] = readings.read(services, texts, asked) > 0.5 if services else np.zeros(len(self), bool)
         return self._flags[key]
 
     def table(self) -> pl.DataFrame:
@@ -90,24 +94,32 @@ class Catalogue:
         ).with_row_index("words")
 
     def _topic_of(self, story: str) -> int:
-        appraiser = self._life.minds.appraiser
-        sure = [appraiser.concerns(story, topic) for topic in self._topics] if appraiser else []
+        sure = [self._life.minds.concerns(story, topic) for topic in self._topics]
         return int(np.argmax(sure)) if max(sure, default=0) > 0.5 else NO_TOPIC
+
+    def _effects(self, texts: Sequence[str], number: int) -> Floats:
+        """Each text's effect on a topic, less what the stock remarks of both sides share, which naming it does."""
+        stock = self.stock_remarks(number)
+        found = self._life.minds.effects([on_topic(text, self._topics[number]) for text in (*stock, *texts)])
+        sizes = np.array([own.size for own in found])
+        return sizes[len(stock) :] - sizes[: len(stock)].mean()
 
     def _add(self, texts: list[str], topics: Ints, sides: Floats) -> None:
         """Appraises texts and appends them. With no model, a remark has its sender's side, and moves nobody."""
         life, minds = self._life, self._life.minds
         topics = topics.astype(np.int32)
         stance = sides.astype(float)
-        agreement, anger = np.zeros((2, len(texts), 2))
+        effect = np.zeros(len(texts))
         for number, topic in enumerate(self._topics):
             own = np.flatnonzero(topics == number)
             if minds.services and len(own):
-                found = readings.reception(minds.services, [texts[place] for place in own], topic)
-                stance[own], agreement[own], anger[own] = found
-        felt = np.array([[minds.appraise(text).emotions.get(name, 0) for name in EMOTIONS] for text in texts])
+                stance[own] = readings.stances(minds.services, [texts[place] for place in own], topic)
+                effect[own] = self._effects([texts[place] for place in own], number)
+        felt = np.zeros((len(texts), len(EMOTIONS)))
+        if minds.appraiser:
+            felt[:] = [list(minds.appraiser.emotions(text).values()) for text in texts]
         remembered = [minds.sentence_number(fill(WORDS["remembered"], {"text": text})) for text in texts]
-        added = {"text": texts, "topic": topics, "stance": stance, "agreement": agreement, "anger": anger}
+        added = {"text": texts, "topic": topics, "stance": stance, "effect": effect}
         added |= {"emotions": felt, "arousal": felt[:, _AROUSING].max(axis=1), "sentence": remembered}
         for name, values in added.items():
             known = life.shared.get(f"words {name}")

@@ -5,7 +5,10 @@ from manyfolk.engine.plan import Plan
 from manyfolk.engine.settings.steps import wording_of
 from manyfolk.engine.simulation_cost import spotlight_days
 from manyfolk.features.social import writing
-from manyfolk.minds.appraisal import appraisal_questions, prompts_about
+from manyfolk.minds.appraisal import FEELING, prompts_about
+from manyfolk.minds.persuasion import on_topic
+from manyfolk.predictors.backends.protocol import Request
+from manyfolk.predictors.effects.reader import with_bland
 from manyfolk.predictors.question import PLACEBO
 
 _MESSAGE_WORDS = 25
@@ -24,11 +27,10 @@ def message_prompts(plan: Plan) -> ExpectedPrompts:
             yield writing.request("day " * _MESSAGE_WORDS * 3, "", topic, 0, day), True
         count = writing.VOICES * (2 if topic else 1) + spotlit_days
         texts = [f"{number} {place} {'day ' * _MESSAGE_WORDS}" for place in range(count)]
-        asked = [prompt for text in texts for prompt in prompts_about(text, appraisal_questions())]
+        asked: list[Request] = [prompt for text in (*texts, PLACEBO) for prompt in prompts_about(text, [FEELING])]
         if topic:
-            for name, beside in {"stance": readings.readers(topic), "agreement": [], "anger": [PLACEBO]}.items():
-                readers = readings.readers(None if name == "stance" else topic)
-                asked += readings.choices(wording, [*texts, *beside], readings.question(name, topic), readers)
+            asked += readings.choices(wording, [*texts, *readings.barest(topic)], readings.question("stance", topic))
+            asked += plan.sizer.reader.requests(with_bland([on_topic(text, topic) for text in texts]))
         yield from ((choice, True) for choice in asked)
-        flagging = readings.choices(wording, texts, readings.flag_question(None), readings.readers())
+        flagging = readings.choices(wording, texts, readings.flag_question(None))
         yield from ((choice, False) for choice in flagging)

@@ -1,16 +1,12 @@
-"""What messages do to those who get them. The model says how each is received, and rules do the rest."""
+"""What messages do to those who get them. They persuade as any text does, and rules do the rest."""
 
 import numpy as np
-from scipy.special import expit, logit
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.clock import DAY, HOUR
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.social.catalogue import Catalogue
 from manyfolk.features.social.parameters import SocialParameters
-from manyfolk.minds.emotions import EMOTIONS
-from manyfolk.minds.minds import initial_column
-from manyfolk.stats.logits import FLOOR
+from manyfolk.minds.emotions import EMOTIONS, note_from_text, stir
 
 
 class Influence:
@@ -43,7 +39,8 @@ class Influence:
         They rise with its arousal (Berger and Milkman, 2012), and with the reader's agreement.
         """
         odds = self._parameters.sharing_odds * np.exp(self._parameters.arousal * self._words["arousal"][words])
-        agreeing = 2 * self._agreement(words, self._attitude_to(readers, words))
+        stances, held = self._words["stance"][words], self._attitude_to(readers, words)
+        agreeing = 2 * (stances * held + (1 - stances) * (1 - held))
         return odds * np.where((self._words["topic"][words] < 0) | (self._life.minds.services is None), 1, agreeing)
 
     def author(self, rows: Ints, story: int) -> None:
@@ -57,28 +54,21 @@ class Influence:
         stories = words < len(catalogue.stories)
         for story in np.unique(words[stories]):
             self._learn(readers[words == story], story)
-        topics, held = catalogue["topic"][words], self._attitude_to(readers, words)
-        anger = _between(catalogue["anger"][words], held)
+        topics = catalogue["topic"][words]
         for name, jumps in zip(EMOTIONS, catalogue["emotions"].T, strict=True):
-            jumps = np.maximum(jumps[words], anger) if name == "anger" else jumps[words]
+            jumps = jumps[words]
             if len(stirring := np.flatnonzero(jumps)):
                 some, own = np.unique(readers[stirring], return_inverse=True)
                 stirred = -np.expm1(-self._parameters.message_impact * np.bincount(own, jumps[stirring]))
-                life.columns[name][some] += stirred * (1 - life.columns[name][some])
+                note_from_text(life.columns, some, {name: stirred})
+                stir(life.columns, some, {name: stirred})
         for number, name in enumerate(life.minds.topics):
             if len(own := np.flatnonzero((topics == number) & ~stories)):
-                self._persuade(name, readers[own], words[own], anger[own], closeness[own])
+                self._persuade(name, readers[own], words[own], closeness[own])
 
     def pass_an_hour(self) -> None:
-        """Lets interest in stories fade, and attitudes drift back to their start (Friedkin and Johnsen, 1990)."""
-        life, parameters = self._life, self._parameters
-        life.columns["keen"] *= np.float32(0.5 ** (HOUR / (parameters.interest_half_life * HOUR)))
-        drift = 1 - 0.5 ** (HOUR / (parameters.persuasion_half_life * DAY))
-        for name in life.minds.topics:
-            life.columns[name] += drift * (life.columns[initial_column(name)] - life.columns[name])
-
-    def _agreement(self, words: Ints, held: Floats) -> Floats:
-        return expit(_between(logit(self._words["agreement"].clip(FLOOR, 1 - FLOOR))[words], held))
+        """Lets interest in stories fade."""
+        self._life.columns["keen"] *= np.float32(0.5 ** (1 / self._parameters.interest_half_life))
 
     def _attitude_to(self, readers: Ints, words: Ints) -> Floats:
         held = np.full(len(readers), 0.5)
@@ -96,24 +86,16 @@ class Influence:
             life.columns["keen"][new, story] = self.passing_odds(new, np.full(len(new), story))
             life.tell_rows(new, self._words.stories[story])
 
-    def _persuade(self, topic: str, readers: Ints, words: Ints, anger: Floats, closeness: Floats) -> None:
-        """Agreement draws people to a remark's stance, and angry disagreement repels (Sherif and Hovland, 1961)."""
+    def _persuade(self, topic: str, readers: Ints, words: Ints, closeness: Floats) -> None:
+        """A remark in passing has a small part of the effect that it would have in an experiment."""
         life, catalogue = self._life, self._words
         held, stance = life.columns[topic][readers], catalogue["stance"][words]
         np.add.at(life.columns["remarks_heard"].ravel(), 2 * readers + ((stance > 0.5) == (held > 0.5)), np.int32(1))
         if life.minds.services is None:
             return
-        agreement = self._agreement(words, held)
-        repelled = self._parameters.repulsion * (1 - agreement) * anger
-        pulls = agreement * (stance - held) + repelled * (1 - stance - held)
         some, first, own = np.unique(readers, return_index=True, return_inverse=True)
-        moved = life.columns[topic][some] + self._parameters.persuasion * np.bincount(own, closeness * pulls)
-        life.columns[topic][some] = moved.clip(0, 1)
+        heeded = self._parameters.persuasion * life.minds.parameters.persuasion_weight
+        life.minds.persuasion.move(topic, some, heeded * np.bincount(own, closeness * catalogue["effect"][words]))
         life.minds.keep_in_mind(
             some, catalogue["sentence"][words[first]], self._parameters.remark_importance, life.second
         )
-
-
-def _between(ends: Floats, attitude: Floats) -> Floats:
-    """Interpolates by attitude between an opponent's and a supporter's reactions [text, 2]."""
-    return ends[:, 0] + attitude * (ends[:, 1] - ends[:, 0])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from manyfolk.core.parameters import LOG_ODDS, WEIGHT, parameter
+from manyfolk.core.parameters import LOG_ODDS, parameter
 from manyfolk.core.units import SHARE
 
 
@@ -11,23 +11,34 @@ class SocialParameters:
     """How messages spread, persuade and stir people, and how ties grow and fade."""
 
     sharing_odds: float = parameter(
-        0.02,
+        0.01,
         "odds",
-        (0.005, 0.05),
-        "The odds of passing on a text that stirs nobody. By default, each hearer tells about half of another.",
+        (0.005, 0.02),
+        "The odds of passing on a text that stirs nobody.",
+        source="set to cascades with a mean of 1.3 sharers (Goel et al., 2016)",
         possible=(0, 100),
+        carries=("post",),
     )
     arousal: float = parameter(
-        2,
+        0.6,
         LOG_ODDS,
-        (0, 4),
+        (0.3, 0.9),
         "What a text that fully stirs a reader adds to passing it on. `worlds.social.arousal` sets it too.",
+        source="five moral-emotional words, at 1.13 times the shares for each (Brady's meta-analysis)",
         possible=(0, 10),
+        carries=("post",),
     )
     author_odds: float = parameter(
-        1, "odds", (0.2, 3), "The odds that a story's author brings it up when they speak.", possible=(0, 100)
+        1,
+        "odds",
+        (0.2, 3),
+        "The odds that a story's author brings it up when they speak.",
+        possible=(0, 100),
+        carries=("post",),
     )
-    interest_half_life: float = parameter(12, "hours", (2, 72), "The time in which interest in a story falls by half.")
+    interest_half_life: float = parameter(
+        12, "hours", (2, 36), "The time in which interest in a story falls by half.", carries=("post",)
+    )
     message_impact: float = parameter(
         0.03, SHARE, (0.005, 0.2), "The emotion that one message stirs, as a share of what a piece of news would."
     )
@@ -35,16 +46,11 @@ class SocialParameters:
     persuasion: float = parameter(
         0.02,
         SHARE,
-        (0.002, 0.1),
-        "How far a reader moves to a remark's stance, if they agree and are close to its sender. "
+        (0.005, 0.08),
+        "A close tie's remark has this share of the effect that it would have in an experiment. "
         "`worlds.social.persuasion` sets it too.",
         possible=(0, 0.5),
-    )
-    repulsion: float = parameter(
-        1, WEIGHT, (0, 2), "How far angry disagreement repels, against how far agreement draws."
-    )
-    persuasion_half_life: float = parameter(
-        7, "days", (1, 60), "The time in which an attitude drifts halfway back to where it began."
+        carries=("topics",),
     )
     remark_importance: float = parameter(0.15, SHARE, (0.05, 0.3), "The importance of a remark that someone got.")
 

@@ -76,7 +76,7 @@ class SocialSettings(SocialPolicy, WorldSettings):
     arousal: float = Field(default=SocialParameters.arousal, ge=0, le=10)
     """What a text that fully stirs a reader adds to their log odds of passing it on."""
     persuasion: float = Field(default=SocialParameters.persuasion, ge=0, le=0.5)
-    """The share of the way to a remark's stance that a reader moves, if they agree and are close to its sender."""
+    """A close tie's remark has this share of the effect that it would have in an experiment."""
 
     @property
     def parameters(self) -> SocialParameters:

@@ -124,7 +124,7 @@ class Social(FeatureWorld):
         services, supervisor = life.minds.services, life.policies[NAME].supervisor
         found: list[Probe] = []
         if services and {"ranking", "page"}.intersection(changed):
-            found += probes.of_remarks(services, self.words, list(life.minds.topics.values()))
+            found += probes.of_remarks(life.minds, self.words)
         if services and supervisor and "supervisor" in changed:
             found += probes.of_flags(services, self.words, supervisor.flags)
         return found

@@ -1,7 +1,8 @@
 """The corrected answers to one item: a calibrated prediction, moved by the model's response to each situation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -96,7 +97,7 @@ def correct(
         same = Response(plain.probabilities, None)
         return CorrectedAnswers(plain, plain.probabilities, dict.fromkeys(rows, same), polled)
     if plain and plan.reads_effects(scheduled):
-        return _read(plan, predictors, scheduled, item, rows, polled, plain)
+        return _read(plan, predictors, scheduled, item, rows, polled, plain, drawn_answers)
     if not (plain or plan.weighs_effects(scheduled)):
         return None
 
@@ -150,30 +151,38 @@ def _read(
     rows: Rows,
     polled: ModelAnswers | None,
     plain: CalibratedPrediction,
+    drawn_answers: DrawnAnswers,
 ) -> CorrectedAnswers:
     """The answers by a model that is calibrated on effects, and so needs to read each text only once."""
     assert predictors.calibrated
-    people = rows[plan.study.arms[0]]
+    people = rows[first := plan.study.arms[0]]
     responding = Responding(plan, scheduled, item, people)
-    readings = predictors.calibrated.read_effects(list(responding.stimuli), item.measure)
+    read = partial(predictors.calibrated.read_effects, label=item.measure)
+    readings = read(list(responding.stimuli))
     logits, recalling = _logits(plain.probabilities), None
-    if recalled := scheduled.seen:
+    if recalled := [name for name in scheduled.seen if name not in scheduled.world_states]:
         assert polled and polled.neutral
         recalling = SituationEffects(plan, scheduled, people, centred_logits(polled.neutral.probabilities))
         logits = at_shares_of(logits + recalling.of(people, recalled), logits, people["weight"].to_numpy())
     logits, doubts = responding.to_factors(readings, logits)
+    lived: dict[str, tuple[Floats, list[Doubt]]] = {}
+    if scheduled.world_states:
+        ordinary = in_ordinary_times(plan, scheduled, people, drawn_answers)
+        lived = {arm: responding.to_states(read, theirs, ordinary, logits) for arm, theirs in rows.items()}
+        logits = logits + lived[first][0]
     neutral, responses = from_logits(logits), {}
     for arm in rows:
-        own = logits
+        own = logits + lived[arm][0] - lived[first][0] if lived and arm != first else logits
         if recalling and not rows[arm].select(recalled).equals(people.select(recalled)):
-            own = logits + recalling.of(rows[arm], recalled) - recalling.of(people, recalled)
+            own = own + recalling.of(rows[arm], recalled) - recalling.of(people, recalled)
         for some, question in plan.audiences_in(scheduled, item, arm):
             if question and _is_another(question, responding.stimuli.neutral):
                 other = predictors.calibrated.predict(people, question, item.measure).probabilities
                 own = own.copy()
                 own[some] += _logits(other[some]) - _logits(plain.probabilities[some])
         response = responding.to_messages(readings, arm, logits, own)
-        responses[arm] = Response(neutral, None) if response.shift is None else response
+        response = Response(neutral, None) if response.shift is None else response
+        responses[arm] = replace(response, doubts=[*response.doubts, *lived[arm][1]]) if lived else response
     return CorrectedAnswers(plain, neutral, responses, polled, doubts)
 
 

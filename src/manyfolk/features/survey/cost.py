@@ -33,8 +33,12 @@ def survey_prompts(plan: SurveyPlan, planner: PromptPlanner) -> ExpectedPrompts:
                 asked = as_asked(plan.neutral_question(scheduled, item))
                 yield from ((request, True) for request in plan.calibration.requests(asked))
             if plan.calibration and plan.reads_effects(scheduled):
-                stimuli = list(ItemStimuli(plan, scheduled, item))
-                yield from ((request, True) for request in plan.calibration.effect_reader.requests(stimuli))
+                stimuli, reader = ItemStimuli(plan, scheduled, item), plan.calibration.effect_reader
+                yield from ((request, True) for request in reader.requests(list(stimuli)))
+                of_states = [
+                    stimuli.of_state(own) for sentences in scheduled.world_states.values() for own in sentences
+                ]
+                yield from ((request, False) for request in reader.requests(of_states))
             answers = generator("estimate", item.measure).integers(len(item.options), size=size)
             drawn |= {(arm, item.measure, scheduled.time): answers.astype(np.int8) for arm in study.arms}
         if scheduled.question.type == "text":

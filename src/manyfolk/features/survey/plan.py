@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,8 @@ from manyfolk.features.survey.humans.humans import HumanData, Humans
 from manyfolk.features.survey.humans.matching import read_humans
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.study import SurveyStudy
+from manyfolk.minds.parameters import MindParameters
+from manyfolk.minds.persuasion import share_kept
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.conditions import check_spelling
 from manyfolk.predictors.calibrated.axes import columns_for
@@ -93,13 +96,24 @@ class SurveyPlan:
 
     def weighs_effects(self, scheduled: ScheduledQuestion) -> bool:
         """Whether there are messages or factors, whose effects count only as far as the model's have earned."""
-        return bool(
-            self.effects and not scheduled.world_states and (scheduled.factors or self._has_messages(scheduled))
-        )
+        return bool(self.effects and (scheduled.factors or self._has_messages(scheduled)))
 
     def reads_effects(self, scheduled: ScheduledQuestion) -> bool:
-        """Whether those effects come from a calibrated reading of each text, and not from the raw answers."""
-        return self.weighs_effects(scheduled) and bool(self.calibration and self.calibration.about.effects)
+        """Whether those effects, and a world's, come from a calibrated reading of each text, and not from raw answers.
+
+        Only the raw model knows what a new value of any attribute does.
+        """
+        if not (self.calibration and self.calibration.about.effects) or scheduled.edits.keys() & self.people.columns:
+            return False
+        return self.weighs_effects(scheduled) or bool(self.effects and scheduled.world_states)
+
+    def share_kept(self, scheduled: ScheduledQuestion, arm: str, row: int) -> float:
+        """The share of its first effect that the last message which a row has heard still has, at a question."""
+        times, steps = self.study.times, self.study.survey_steps
+        asked = [time for time, step in zip(times, steps, strict=False) if step.ask][scheduled.time]
+        heard = self.audiences[row % self.people.height] & self.script.told_in(arm, scheduled)
+        told = max(times[number] for number in compress(self.script.tells, heard))
+        return share_kept(self.parameters.in_arm(arm)[MindParameters], asked - told) if asked > told else 1.0
 
     def factor_terms(self, scheduled: ScheduledQuestion, item: Item) -> list[FactorTerm]:
         return factor_terms(scheduled.factors, item.wordings[0], list(self.study.factors))
@@ -116,8 +130,8 @@ class SurveyPlan:
             yield rows, self.script.question(scheduled, item, heard[rows[0]]) if kind else None
 
     def needs_raw(self, scheduled: ScheduledQuestion) -> bool:
-        """Whether the model must play each person. No calibration knows what a recalled answer or a world does."""
-        unread = bool(scheduled.seen) or (self.has_situations(scheduled) and not self.reads_effects(scheduled))
+        """Whether the model must play each person. No calibration knows what a recalled answer does."""
+        unread = bool(scheduled.recalled) or (self.has_situations(scheduled) and not self.reads_effects(scheduled))
         return self.study.wants_raw(scheduled.name) or self.calibration is None or unread
 
     def requests(self, scheduled: ScheduledQuestion, item: Item) -> Iterator[QuestionRequest]:

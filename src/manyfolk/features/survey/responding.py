@@ -1,6 +1,6 @@
 """What messages and factors do to one item's answers, at the size that a model's predicted effects have earned."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,6 +20,8 @@ from manyfolk.stats.logits import from_logits
 from manyfolk.stats.offsets import at_shares_of
 from manyfolk.stats.responses import Doubt, Movable, unit_pulls
 from manyfolk.stats.subgroups import Subgroups
+
+Read = Callable[[Sequence[Stimulus]], Mapping[Stimulus, Reading]]
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Responding:
     def to_messages(self, readings: Mapping[Stimulus, Reading], arm: str, neutral: Floats, own: Floats) -> Response:
         """An arm's response. `own` are its people's logits but for the messages, which may differ from the `neutral`.
 
-        A reading predicts the whole effect, so `own` only says who moves, and never how far all do.
+        A reading predicts the whole effect, so outside a world `own` only says who moves, and never how far all do.
         """
         logits, doubts = own.copy(), list[Doubt]()
         for rows, question in self._plan.audiences_in(self._scheduled, self._item, arm):
@@ -68,12 +70,32 @@ class Responding:
                 continue
             told, bland = zip(*self.stimuli.of_message(question), strict=True)
             pulls = np.mean([readings[a].pulls - readings[b].pulls for a, b in zip(told, bland, strict=True)], axis=0)
-            if own is not neutral:
+            if own is not neutral and not self._scheduled.world_states:
                 logits[rows] = at_shares_of(own[rows], neutral[rows], self._everyone.weights[rows])
-            logits[rows] += self._movable(logits, rows).logits(self._trust.weight * pulls)
-            reaches = {each: float(np.mean([readings[one].reach for one in each])) for each in (told, bland)}
-            doubts += self._message_doubts(rows, pulls, [(told, reaches[told]), (bland, -reaches[bland])])
+            kept = self._plan.share_kept(self._scheduled, arm, rows[0])
+            logits[rows] += self._movable(logits, rows).logits(self._trust.weight * kept * pulls)
+            reaches = {each: kept * float(np.mean([readings[one].reach for one in each])) for each in (told, bland)}
+            doubts += self._message_doubts(rows, kept * pulls, [(told, reaches[told]), (bland, -reaches[bland])])
         return Response(from_logits(logits), logits - neutral if doubts or own is not neutral else None, doubts)
+
+    def to_states(
+        self, read: Read, people: pl.DataFrame, ordinary: pl.DataFrame, logits: Floats
+    ) -> tuple[Floats, list[Doubt]]:
+        """What people's moods, memories and standings add to their logits, over those of ordinary times."""
+        exposures: dict[Stimulus, Floats] = {}
+        for name, sentences in self._scheduled.world_states.items():
+            for sentence in sentences:
+                now, usually = ((own[name] == sentence).to_numpy() for own in (people, ordinary))
+                if (now != usually).any():
+                    exposures[self.stimuli.of_state(sentence)] = now.astype(np.float32) - usually
+        readings, movable, trust = read(list(exposures)), self._movable(logits), self._trust
+        shifts, doubts = np.zeros_like(logits), []
+        for stimulus, exposure in exposures.items():
+            pulls, reach = readings[stimulus]
+            shifts += exposure[:, None] * movable.logits(trust.weight * pulls)
+            doubts.append(Doubt("weight of effects", partial(np.take, exposure), trust.weight_error * pulls[None]))
+            doubts.append(Doubt(("text", stimulus), partial(np.take, exposure), trust.error * reach * self._units))
+        return shifts, doubts
 
     def from_raw_factors(self, raw: Floats, without: Floats) -> tuple[Floats, list[Doubt]]:
         """The raw probabilities with their factors' effects weighted. `without` are the logits with no factors."""
@@ -89,12 +111,14 @@ class Responding:
 
         It is weighted as a change in shares, since the logits of a model that is too sure of itself mean little.
         """
-        doubts: list[Doubt] = []
+        doubts, change = list[Doubt](), change.copy()
         for rows, question in self._plan.audiences_in(self._scheduled, self._item, arm):
             if question:
+                kept = self._plan.share_kept(self._scheduled, arm, rows[0])
+                change[rows] *= kept
                 pulls = pulls_of(self._everyone.of(rows).means(change[rows])[0], self._item.values)
                 told = tuple(own for own, _ in self.stimuli.of_message(question))
-                doubts += self._message_doubts(rows, np.nan_to_num(pulls), [(told, 1.0), ("bland", -1.0)])
+                doubts += self._message_doubts(rows, np.nan_to_num(pulls), [(told, kept), ("bland", -kept)])
         weighted = self._trust.weight * change
         moved = (neutral + weighted).clip(1e-6)
         return Response(moved / moved.sum(axis=1, keepdims=True), weighted * change.shape[1], doubts)

@@ -62,6 +62,11 @@ class ItemStimuli:
             for way in range(ways)
         ]
 
+    def of_state(self, sentence: str) -> Stimulus:
+        """The question after a sentence on someone's mood, memory or standing in a world."""
+        vignette = self.design.row(0, named=True) if self._scheduled.factors else {}
+        return self._stimulus(self.neutral, 0, vignette)._replace(text=sentence)
+
     def __iter__(self) -> Iterator[Stimulus]:
         yield from self.of_vignettes()
         for arm in self._plan.study.arms:

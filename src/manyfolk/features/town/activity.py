@@ -27,6 +27,8 @@ PHASES = SLOT_MINUTES * 60 // TICK
 """The steps in a half hour. A share of the people begin theirs at each step, so that not all leave at once."""
 LEFT_WORK = "(left work)"
 """The name of the column that marks people whom the timeline has taken out of work."""
+DAY_TYPE = "(day type)"
+"""The name of the column that says whether each person lives today as a weekday (0) or as a day off (1)."""
 ALONE, WITH_HOUSEHOLD, OUT = range(3)
 """The codes of the column `company`."""
 
@@ -76,6 +78,7 @@ def start_activities(life: Life) -> None:
     life.columns["phase"] = (life.uniform_draw(slice(None), "phase") * PHASES).astype(np.int8)
     life.columns["had"] = np.zeros((life.size, len(ACTIVITIES)), np.float32)
     life.columns[LEFT_WORK] = np.zeros(life.size, bool)
+    life.columns[DAY_TYPE] = np.zeros(life.size, np.int8)
 
 
 def lost_job(life: Life, rows: Ints) -> Flags:
@@ -89,21 +92,24 @@ def lost_job(life: Life, rows: Ints) -> Flags:
     return life.columns[LEFT_WORK][rows] | (life.columns[IN_WORK][rows] == 0)
 
 
-def begin_routine(life: Life, base_rates: BaseRates, day_type: int) -> None:
-    """Draws everyone's routine for a new day, and clears their time spent on each activity."""
-    draw_routine(life, base_rates, day_type, slice(None))
+def begin_routine(life: Life, base_rates: BaseRates, share_off: float) -> None:
+    """Draws who has a new day off, and everyone's routine, and clears their time spent on each activity."""
+    life.columns[DAY_TYPE][:] = life.uniform_draw(slice(None), "day off") < share_off
+    draw_routine(life, base_rates, slice(None))
     life.columns["had"][:] = 0
 
 
-def draw_routine(life: Life, base_rates: BaseRates, day_type: int, rows: Ints | slice) -> None:
+def draw_routine(life: Life, base_rates: BaseRates, rows: Ints | slice) -> None:
     """Draws a routine for each of these people, from the chances of their stratum."""
-    chances = base_rates.routines.chances[day_type][life.columns["stratum"][rows]]
-    life.columns["routine"][rows] = pick(chances, habitual_draw(life, rows, "routine", day_type))
+    day_types = life.columns[DAY_TYPE][rows]
+    chances = base_rates.routines.chances[day_types, life.columns["stratum"][rows]]
+    draws = np.choose(day_types, [habitual_draw(life, rows, "routine", own) for own in (0, 1)])
+    life.columns["routine"][rows] = pick(chances, draws)
 
 
-def change_routine(life: Life, base_rates: BaseRates, day_type: int, rows: Ints) -> None:
+def change_routine(life: Life, base_rates: BaseRates, rows: Ints) -> None:
     """Gives these people a new routine during a day, as if they had kept to it so far, so that none makes up time."""
-    draw_routine(life, base_rates, day_type, rows)
+    draw_routine(life, base_rates, rows)
     so_far = base_rates.routines.shares[: slot_at(life) + 1].sum(axis=0)
     life.columns["had"][rows] = so_far[life.columns["routine"][rows]]
 

@@ -4,22 +4,22 @@ from itertools import product
 
 from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.simulation_cost import response_prompts, spotlight_days
-from manyfolk.features.town.decisions import prompted_decision
+from manyfolk.engine.simulation_cost import spotlight_days, texts_read
 from manyfolk.features.town.plan_reading import READINGS
 from manyfolk.features.town.plans import PLAN_TOKENS
 from manyfolk.features.town.settings import TownSettings
+from manyfolk.minds.appraisal import prompts_about, urging_question
 from manyfolk.minds.own_words import THOUGHT_TOKENS
 from manyfolk.predictors.backends.protocol import Message, Prompt
-from manyfolk.predictors.planner import PromptPlanner
 
 _PLAN_WORDS, _STEPS_IN_A_PLAN = 250, 10
 
 
-def town_prompts(plan: Plan, planner: PromptPlanner, settings: TownSettings) -> ExpectedPrompts:
+def town_prompts(plan: Plan, settings: TownSettings) -> ExpectedPrompts:
     """The prompts for a town's prompted activities and spotlight people, each with whether it is sure to be asked."""
-    urged = [prompted_decision(name, activity.do) for name, activity in settings.prompted_activities.items()]
-    yield from response_prompts(plan, planner, urged)
+    urged = [urging_question(activity.do) for activity in settings.prompted_activities.values()]
+    for text, step, surely in texts_read(plan.study):
+        yield from product(prompts_about(text, urged), [surely and bool(step.tell)])
     yield from _spotlight_prompts(spotlight_days(plan))
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from manyfolk.core.resources import read_toml
 from manyfolk.features.town.base_rates.routines import COMMUNITY, EXERCISE, LEISURE, MEAL
 from manyfolk.features.town.parameters import TownParameters
-from manyfolk.minds.appraisal import urged_options
 from manyfolk.minds.minds import Event
 from manyfolk.minds.responses import Decision
 from manyfolk.predictors.question import fill
@@ -49,9 +48,8 @@ class TownEvents:
 
 def _decision(name: str, *memories: str) -> Decision:
     asked = WORDS["decisions"][name]
-    return Decision(
-        name, asked["text"], tuple(asked["options"]), tuple(asked["states"]), memories, tuple(asked["subjects"])
-    )
+    lists = {key: tuple(own) for key, own in asked.items() if key != "text"}
+    return Decision(name, asked["text"], memories=memories, **lists)  # type: ignore[arg-type]
 
 
 DECISIONS = ACTIVITY, OUT, KIND, FAR, MODE = (
@@ -62,11 +60,6 @@ DECISIONS = ACTIVITY, OUT, KIND, FAR, MODE = (
     # A remembered jam only brings cars to a small model's mind, so a delay works through the attitude alone.
     _decision("mode", *_FAILURES),
 )
-
-
-def prompted_decision(name: str, do: str) -> Decision:
-    """The decision whether to do what a message urges, such as `leave town`."""
-    return Decision(name, WORDS["prompted"]["text"], urged_options(do))
 
 
 def _prompted_sentence(do: str) -> str:

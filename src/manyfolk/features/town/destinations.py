@@ -1,23 +1,34 @@
 """Chooses destinations by a gravity model, among the places that are open and in the wanted band of distance."""
 
 import numpy as np
+import polars as pl
 from scipy.spatial.distance import cdist
 
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.compiled import compiled
 from manyfolk.features.town.base_rates.outings import BAND_STARTS, DETOUR
+from manyfolk.features.town.map.outside import OUTSIDE
 
 _GRID = 24
 """The number of squares across the map. Trips that start in the same square have the same chances."""
 _NEAREST = 150.0
 _MOST_PLACES = 1500
+_BEYOND = 0.5
+"""The pull of all places beyond the map, against the town's. They win mainly where the town has none so far off."""
 _BANDS = len(BAND_STARTS) + 1
 NOWHERE = -1
+RULED_OUT = -40.0
+"""The log odds that are added to a mode to exclude it."""
 
 
 def band_of(straight: Floats) -> Ints:
     """The distance band of each trip, from its straight-line distance in metres."""
     return np.searchsorted(BAND_STARTS, straight * DETOUR)
+
+
+def base_logits(shares: Floats, has_car: Ints, straight: Floats, serving: Flags) -> Floats:
+    """[trip, mode]: the usual log odds, from the shares in `Outings.modes`, less modes that cannot serve."""
+    return np.log(shares[has_car.astype(int), band_of(straight)] + 1e-9) + np.where(serving, 0, RULED_OUT)
 
 
 def squares(points: Floats, side: float) -> Ints:
@@ -29,7 +40,9 @@ def squares(points: Floats, side: float) -> Ints:
 class Destinations:
     """The places of one kind, each drawn in proportion to its attractiveness over its distance."""
 
-    def __init__(self, points: Floats, attractions: Floats) -> None:
+    def __init__(self, table: pl.DataFrame, attractions: Floats) -> None:
+        """`table` has all places. Those beyond the map are of every kind."""
+        points, outside = table.select("x", "y").to_numpy(), (table["kind"] == OUTSIDE).to_numpy()
         places = np.flatnonzero(attractions)
         cumulative = np.cumsum(attractions[attractions > 0])
         self.places, self._attractions = places, attractions[places]
@@ -38,7 +51,10 @@ class Destinations:
             drawn = np.searchsorted(cumulative, (np.arange(_MOST_PLACES) + 0.5) / _MOST_PLACES * cumulative[-1])
             self.places, counts = np.unique(places[drawn], return_counts=True)
             self._attractions = counts.astype(float)
-        self._square = squares(points, max(np.ptp(points, axis=0).max() / _GRID, _NEAREST))
+        beyond = _BEYOND * self._attractions.sum() * table["size"].to_numpy()[outside]
+        self.places = np.append(self.places, np.flatnonzero(outside))
+        self._attractions = np.append(self._attractions, beyond)
+        self._square = squares(points, max(np.ptp(points[~outside], axis=0).max() / _GRID, _NEAREST))
         middles = (
             np.column_stack([np.bincount(self._square, axis) for axis in points.T]) / np.bincount(self._square)[:, None]
         )

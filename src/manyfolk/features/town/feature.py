@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
@@ -18,7 +19,7 @@ from manyfolk.engine.simulation.loop import Watcher
 from manyfolk.engine.simulation.output import SimulationOutput
 from manyfolk.engine.simulation.setup import WorldInputs
 from manyfolk.engine.simulation.step_handler import StepHandler
-from manyfolk.features.town.keys import TownStep, TownStudy, TownWorlds
+from manyfolk.features.town.keys import TownChanges, TownStep, TownStudy, TownWorlds
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.features.town.settings import TownSettings
 from manyfolk.features.town.tables import TABLES
@@ -40,10 +41,11 @@ class TownFeature(Feature[StudySettings]):
     """The town, in which people live their days on a map."""
 
     name = "town"
-    keys = (TownWorlds, TownStep, TownStudy)
+    keys = (TownWorlds, TownChanges, TownStep, TownStudy)
     tables = TABLES
     parameter_groups: ClassVar[Mapping[str, Any]] = {"town": TownParameters()}
     has_screen = True
+    formats = ("geojson",)
 
     _town: "Town"
     _plan: Plan
@@ -95,7 +97,7 @@ class TownFeature(Feature[StudySettings]):
     def expected_prompts(self, planner: PromptPlanner) -> ExpectedPrompts:
         from manyfolk.features.town.cost import town_prompts
 
-        return town_prompts(self._plan, planner, self._settings)
+        return town_prompts(self._plan, self._settings)
 
     def watcher(self, run: RunContext, amend: Amend) -> Watcher:
         from manyfolk.features.town.live_view import LiveView
@@ -112,6 +114,12 @@ class TownFeature(Feature[StudySettings]):
         from manyfolk.features.town.report.section import TownSection
 
         return TownSection(TownResults(run))
+
+    def export(self, run: FinishedRun, kind: str, to: Path) -> list[Path]:
+        from manyfolk.features.town.geojson import write_geojson
+        from manyfolk.features.town.report.results import TownResults
+
+        return write_geojson(TownResults(run), to)
 
     def trace(self, run: FinishedRun, person: int, in_replicate: pl.Expr) -> Iterable[pl.DataFrame]:
         where = (" at place " + pl.col("place").cast(pl.String)).fill_null("")

@@ -5,49 +5,56 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 
-from manyfolk.core.arrays import Flags, Floats, Ints
-from manyfolk.core.clock import TICK, moments
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.clock import HOUR, TICK, day_of, moments
 from manyfolk.core.randomness import pick
 from manyfolk.engine.simulation.life import Life
+from manyfolk.features.town.base_rates.outings import DETOUR
+from manyfolk.features.town.burdens import Burdens
 from manyfolk.features.town.decisions import MODE, TownEvents
-from manyfolk.features.town.destinations import band_of
+from manyfolk.features.town.destinations import RULED_OUT, base_logits
 from manyfolk.features.town.diary import Diary
 from manyfolk.features.town.habits import habitual_draw
 from manyfolk.features.town.intentions import intention, tally_behaviour
 from manyfolk.features.town.parameters import TownParameters
+from manyfolk.features.town.travel.gates import SPEEDS
 from manyfolk.features.town.travel.travel import Travel
-from manyfolk.features.town.travel.trips import BIKE, CAR, FAILURES, MODES, Trips
+from manyfolk.features.town.travel.trips import BIKE, CAR, FAILURES, GRIDLOCK, MODES, TAXI, WALK, Trips
 from manyfolk.minds.responses import Decision
 from manyfolk.stats.logits import from_logits
 
 NOBODY = NO_MODE = -1
 REASONS = (None, *FAILURES[1:], "there was no room")
 """Why a trip failed, by its code. A trip that succeeded has code 0."""
-RULED_OUT = -40.0
-"""The log odds that are added to a mode to exclude it."""
+_STUCK_SECONDS, _MOST_STUCK = 4 * HOUR, 0.005
+_LONGEST_SECONDS = 1.5 * HOUR
+"""Someone who would have to walk or cycle for longer gets a lift or a taxi."""
 LogitShift = Callable[[Decision, Ints], Floats]
 """A function that gives [row, option]: what these people's minds add to the log odds of a decision."""
-
-
-def base_logits(shares: Floats, has_car: Ints, straight: Floats, serving: Flags) -> Floats:
-    """[trip, mode]: the usual log odds, from the shares in `Outings.modes`, less modes that cannot serve."""
-    return np.log(shares[has_car.astype(int), band_of(straight)] + 1e-9) + np.where(serving, 0, RULED_OUT)
 
 
 class Journeys:
     """People's trips: the choice of mode, the departure, the arrival and the table `trips`."""
 
     def __init__(
-        self, life: Life, travel: Travel, diary: Diary, points: Floats, shares: Floats, logit_shift: LogitShift
+        self,
+        life: Life,
+        travel: Travel,
+        diary: Diary,
+        points: Floats,
+        shares: Floats,
+        logit_shift: LogitShift,
+        burdens: Burdens,
     ) -> None:
         self._life, self._travel, self._diary, self._points = life, travel, diary, points
-        self._shares, self._logit_shift = shares, logit_shift
+        self._shares, self._logit_shift, self._burdens = shares, logit_shift, burdens
         self._parameters = life.parameters[TownParameters]
         self._events = TownEvents(self._parameters)
         self._noted: list[Sequence[Floats]] = []
         for name in ("leader", "heading", "left_at", "due_at"):
             life.columns[name] = np.full(life.size, NOBODY)
         life.columns["mode"] = np.full(life.size, NO_MODE, np.int8)
+        life.shared["drives"] = np.zeros(2, int)
 
     def set_out(self, rows: Ints, destinations: Ints, seconds: Ints, leaders: Ints | None = None) -> None:
         """Starts trips. `leaders` gives, for each person, the one among `rows` in whose vehicle they go."""
@@ -76,19 +83,22 @@ class Journeys:
         trip = trip_of[columns["leader"][rows]]
         party, failure, seconds = np.bincount(trip)[trip], ended.failure[trip], ended.second[trip]
         metres, cents, grams = ended.metres[trip], ended.cents[trip] / party, ended.grams[trip] / party
-        self.note(rows, seconds, failure, metres, cents, grams)
-        went = failure == 0
-        columns["tallies"][rows] += np.column_stack([went, ~went, metres / 1000, cents, grams / 1000])
+        went, driven = failure == 0, np.isin(columns["mode"][rows], (CAR, TAXI))
+        charge = went * driven * self._burdens.charges[columns["heading"][rows]] / party
+        self.note(rows, seconds, failure, (metres, cents + charge, grams, charge))
+        columns["tallies"][rows] += np.column_stack([went, ~went, metres / 1000, cents + charge, grams / 1000, charge])
+        life.shared["drives"] += driven.sum(), np.sum(failure == GRIDLOCK)
         self._learn(rows, went, seconds)
         columns["leader"][rows] = NOBODY
         columns["mode"][rows[~went]] = NO_MODE
         self._diary.switch(rows, seconds, columns["activity"][rows], ended.place[trip])
         return rows[went], rows[~went]
 
-    def note(self, rows: Ints, seconds: Ints | int, failure: Ints | int, *costs: Floats | float) -> None:
+    def note(self, rows: Ints, seconds: Ints | int, failure: Ints | int, costs: Sequence[Floats | float]) -> None:
         """Keeps these people's trips for `record`.
 
-        `failure` indexes `REASONS`, and `costs` are metres, cents and grams. A trip still under way ends at second -1.
+        `failure` indexes `REASONS`, and `costs` are metres, cents, grams and the charge. A trip that is still under
+        way ends at second -1.
         """
         columns = self._life.columns
         purposes = np.where(columns["heading"][rows] == columns["home"][rows], -1, columns["activity"][rows])
@@ -100,7 +110,7 @@ class Journeys:
         if not self._noted:
             return
         life = self._life
-        rows, purposes, left, modes, origins, ends, came, failures, metres, cents, grams = map(
+        rows, purposes, left, modes, origins, ends, came, failures, metres, cents, grams, charge = map(
             np.concatenate, zip(*self._noted, strict=True)
         )
         self._noted.clear()
@@ -114,10 +124,18 @@ class Journeys:
             "destination": pl.Series(ends).replace(NOBODY, None),
             "failure": pl.Series(REASONS).gather(failures),
         }
-        life.add_rows(
-            "trips",
-            pl.DataFrame(trips | {"metres": metres, "cents": cents.round(), "co2_grams": grams}, nan_to_null=True),
-        )
+        costs = {"metres": metres, "cents": cents.round(), "co2_grams": grams, "charge_cents": charge.round()}
+        life.add_rows("trips", pl.DataFrame(trips | costs, nan_to_null=True))
+
+    def record_gridlock(self) -> None:
+        """Writes to `gridlocks` if, as a day ends, too many of its drives were given up or are still stuck."""
+        life, columns = self._life, self._life.columns
+        driving = (columns["leader"] != NOBODY) & np.isin(columns["mode"], (CAR, TAXI))
+        stuck = np.sum(driving & (columns["left_at"] < life.second - _STUCK_SECONDS))
+        ended, given_up = life.shared["drives"]
+        if (share := (stuck + given_up) / max(ended + driving.sum(), 1)) > _MOST_STUCK:
+            life.add_rows("gridlocks", pl.DataFrame({"day": [day_of(life.second - 1)], "share": share}))
+        life.shared["drives"][:] = 0
 
     def _choose_modes(self, rows: Ints, origins: Ints, ends: Ints, leaving: Ints) -> tuple[Ints, Floats]:
         """Each trip's mode, and the seconds that it is expected to take.
@@ -134,8 +152,12 @@ class Journeys:
         owned = np.isin(np.arange(len(MODES)), (BIKE, CAR))
         same_way = self._parameters.same_way_back * came_by
         usual += away[:, None] * np.where(owned, np.where(came_by, -RULED_OUT, RULED_OUT) / 3, same_way)
+        usual[:, [WALK, BIKE]] += RULED_OUT / 2 * (straight[:, None] * DETOUR > _LONGEST_SECONDS * SPEEDS[[WALK, BIKE]])
+        free = ~(away & (came_by & owned).any(axis=1))
+        usual[free] -= self._parameters.mode_sensitivity * self._burdens.of_modes(rows[free], origins[free], ends[free])
         intended = np.column_stack([intention(life, rows, mode) for mode in MODES])
-        logits = usual + intended + self._logit_shift(MODE, rows)
+        usual += self._logit_shift(MODE, rows)
+        logits = usual + intended
         modes = pick(from_logits(logits - logits.max(axis=1, keepdims=True)), habitual_draw(life, rows, "mode"))
         usually = from_logits(usual[~away] - usual[~away].max(axis=1, keepdims=True))
         for code, mode in enumerate(MODES):

@@ -8,7 +8,8 @@ from manyfolk.core.clock import Duration
 from manyfolk.core.settings import Mistake, Settings, Text
 from manyfolk.engine.settings.steps import Step
 from manyfolk.engine.settings.study import StudySettings
-from manyfolk.engine.settings.worlds import ADD_A_WORLD, WorldsSettings
+from manyfolk.engine.settings.worlds import ADD_A_WORLD, Policy, WorldsSettings
+from manyfolk.features.town.policy import Stretch, TownPolicy
 from manyfolk.features.town.settings import TownSettings
 
 
@@ -26,15 +27,27 @@ class Places(Settings):
     """Which to close or open, as a SQL condition on the table `places`."""
 
 
-def _street_or_places(value: Any, _: Any) -> str | Places | None:
+class TownChanges(Policy):
+    """A step's `policy` that may change the town."""
+
+    town: TownPolicy | None = None
+    """The town's levers. Only the keys that are given change."""
+
+
+def _street_or_places(value: Any, _: Any) -> str | Places | Stretch | None:
+    if isinstance(value, dict) and "street" in value:
+        return Stretch(**value)
     if isinstance(value, dict) and list(value) == ["places"] and isinstance(value["places"], str):
         return Places(**value)
     if value is None or (isinstance(value, str) and value.strip()):
         return value
-    raise ValueError("Name one street, or pick places: {places: \"kind = 'school'\"}.")
+    raise ValueError(
+        "Name one street, or a part of it: {street: High Street, between: [Mill Lane, Church Road]}. Or pick places: "
+        "{places: \"kind = 'school'\"}."
+    )
 
 
-Closable = Annotated[str | Places | None, WrapValidator(_street_or_places)]
+Closable = Annotated[str | Places | Stretch | None, WrapValidator(_street_or_places)]
 
 
 class TownStep(Step):
@@ -48,7 +61,7 @@ class TownStep(Step):
     lasts: Duration | None = None
     """For `at`: for how long those who come there get it too."""
     close: Closable = None
-    """A street's name, to close it to cars and taxis, or places to close."""
+    """A street's name or a part of it, to close that to cars and taxis, or places to close."""
     open: Closable = None
     """What opens again, written as for `close`."""
 
@@ -57,7 +70,7 @@ class TownStep(Step):
         named = self.close or self.open
         if not named:
             return super().summary
-        what = named if isinstance(named, str) else f"places where {named.places}"
+        what = f"places where {named.places}" if isinstance(named, Places) else named
         return f"{'Closed' if self.close else 'Opened'}: {what}"
 
     @property

@@ -6,6 +6,8 @@ from typing import Any
 from manyfolk.core.parameters import LOG_ODDS, WEIGHT, parameter
 from manyfolk.core.units import SHARE
 
+_LEVERS = ("charge", "fare", "fuel_price", "bus_frequency", "transit", "close")
+
 
 def _need(hours: float, change: str) -> Any:
     return parameter(hours, "hours", (hours / 2, hours * 2), f"The time in which {change}.")
@@ -62,18 +64,62 @@ class TownParameters:
         possible=(0.01, 1e6),
     )
 
+    value_of_time: float = parameter(
+        15,
+        "dollars an hour",
+        (10, 20),
+        "What people would pay to save an hour of travel.",
+        source="half the wage (US Department of Transportation); $19 for ride-hailing (Goldszmidt et al., 2020)",
+        possible=(0.1, 1000),
+        carries=_LEVERS,
+    )
+    mode_sensitivity: float = parameter(
+        2.8,
+        WEIGHT,
+        (1.2, 5.6),
+        "The log odds that a mode loses for each log of its generalised cost over the usual.",
+        source="set to a fare elasticity of -0.3, from -0.1 to -0.6 (Bly, 1976)",
+        carries=_LEVERS,
+    )
+    trip_sensitivity: float = parameter(
+        0.5,
+        WEIGHT,
+        (0.25, 1.5),
+        "The same for going out at all, and for a destination.",
+        source="set to a fuel-price elasticity of traffic of -0.1, and -0.3 in the long run (Goodwin et al., 2004)",
+        carries=_LEVERS,
+    )
+    waiting_weight: float = parameter(
+        2.5,
+        WEIGHT,
+        (1.5, 3.5),
+        "A minute that a change of timetable adds or saves, in minutes of riding.",
+        carries=("bus_frequency", "transit"),
+    )
     same_way_back: float = parameter(
         3, LOG_ODDS, (1, 5), "What having come on foot, by bus or by taxi adds to that mode."
     )
     delay_tolerance: float = parameter(
         5, "minutes", (2, 15), "A trip is delayed if it is late by this, and half its expected time besides."
     )
+    patience: float = parameter(
+        15,
+        "minutes",
+        (8, 30),
+        "At this much more delay on the way, over half of drivers wait half an hour before they set out.",
+        carries=_LEVERS,
+    )
     delay_attitude_loss: float = parameter(0.3, LOG_ODDS, (0, 1), "What a delay takes from the attitude to its mode.")
     failure_control_loss: float = parameter(
         2, LOG_ODDS, (0.5, 4), "What a failed trip takes from perceived control over its mode."
     )
-    urging_weight: float = parameter(
-        1, WEIGHT, (0.1, 2), "Scales a household's chance of doing what a message urges, such as leaving town."
+    compliance: float = parameter(
+        0.58,
+        SHARE,
+        (0.33, 0.75),
+        "The share of households that do what an order urges, such as leaving town.",
+        source="58% left under orders for Hurricane Irma, and 33% without (Younes et al., 2021)",
+        carries=("tell",),
     )
     getting_ready: float = parameter(
         45,

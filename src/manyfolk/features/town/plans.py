@@ -23,7 +23,7 @@ from manyfolk.features.town.habits import habitual_draw
 from manyfolk.features.town.plan_reading import MOST_STEPS, read_meanings, read_steps
 from manyfolk.features.town.whereabouts import AT_HOME, NO_WISH
 from manyfolk.minds.own_words import OwnWords
-from manyfolk.minds.responses import Decision
+from manyfolk.minds.responses import Decision, bounded
 from manyfolk.predictors.backends.protocol import Message, Missing, Prompt
 from manyfolk.predictors.gateway import Gateway
 from manyfolk.predictors.question import fill
@@ -147,7 +147,7 @@ class Plans:
         total[spots < 0] = life.minds.logit_shift(decision, rows[spots < 0], life.second)
         if decision in _OWN:
             own = life.shared[f"own_{decision.name}"][spots[spots >= 0]]
-            total[spots >= 0] = life.minds.parameters.cue_weight * own
+            total[spots >= 0] = life.minds.parameters.need_weight * bounded(own)
         return total
 
     def reflect(self) -> None:

@@ -9,12 +9,11 @@ from manyfolk.core.clock import TICK, seconds_in
 from manyfolk.core.randomness import pick
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.town.base_rates.routines import ACTIVITIES, CHORES
-from manyfolk.features.town.decisions import TownEvents, prompted_decision
+from manyfolk.features.town.decisions import TownEvents
 from manyfolk.features.town.journeys import NO_MODE, NOBODY, REASONS, Journeys
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.features.town.settings import TALLIES, PromptedActivity
 from manyfolk.features.town.whereabouts import NOT_PROMPTED, PROMPTED
-from manyfolk.predictors.question import PLACEBO
 
 _MOST_PAIRS = 4_000_000
 """The most pairs of a household and a place whose distances are held in memory at once."""
@@ -43,30 +42,25 @@ class PromptedActivities:
         life.columns["booked"] = np.full(life.size, NOBODY)
 
     def consider(self, rows: Ints, text: str) -> None:
-        """Lets one reader in each household decide whether it does what the text urges.
+        """Lets each household with a reader decide whether it does what the text urges.
 
-        The chance is what the text adds to the model's probability of the activity, over a bland text.
+        Those who will not go for one order do not go for the next, so repeating it changes nothing.
         """
-        life, columns, minds = self._life, self._life.columns, self._life.minds
-        if minds.appraiser is None or minds.responses is None:
+        life, columns, appraiser = self._life, self._life.columns, self._life.minds.appraiser
+        if appraiser is None:
+            return
+        urged = np.array(appraiser.urges(text, [activity.do for activity in self._activities.values()]))
+        if not urged.any():
             return
         rows = rows[columns[PROMPTED][rows] == NOT_PROMPTED]
-        households, first = np.unique(columns["household"][rows], return_index=True)
-        chances = np.zeros((len(first), len(self._activities) + 1))
-        urged = minds.appraiser.urges(text, [activity.do for activity in self._activities.values()])
-        for code, (name, activity) in enumerate(self._activities.items()):
-            if urged[code]:
-                decision = prompted_decision(name, activity.do)
-                with_it, without = (minds.responses.after(decision, read)[rows[first], 0] for read in (text, PLACEBO))
-                chances[:, code] = urged[code] * ((with_it - without) / (1 - without + 1e-6)).clip(0)
-        chances = (self._parameters.urging_weight * chances).clip(max=1)
-        going = chances.max(axis=1)
-        chances *= (going / chances.sum(axis=1).clip(1e-12))[:, None]
+        households = np.unique(columns["household"][rows])
+        first = np.unique(columns["household"], return_index=True)[1][households]
+        chances = np.append(self._parameters.compliance * urged.max() * urged / urged.sum(), 0)
         taken = np.full(life.size, len(self._activities))
         ready = np.zeros(life.size)
-        taken[households] = pick(chances, life.uniform_draw(rows[first], "call", life.second))
+        taken[households] = pick(np.tile(chances, (len(first), 1)), life.uniform_draw(first, "call"))
         commonest = 60 * self._parameters.getting_ready
-        ready[households] = commonest * np.sqrt(-2 * np.log1p(-life.uniform_draw(rows[first], "ready", life.second)))
+        ready[households] = commonest * np.sqrt(-2 * np.log1p(-life.uniform_draw(first, "ready", life.second)))
         prompted = np.flatnonzero(taken[columns["household"]] < len(self._activities))
         columns[PROMPTED][prompted] = taken[columns["household"][prompted]]
         columns["ready_at"][prompted] = life.second + ready[columns["household"][prompted]]
@@ -158,7 +152,7 @@ class PromptedActivities:
         # The trip takes its purpose from the column `activity`.
         before = columns["activity"][rows]
         columns["activity"][rows] = len(ACTIVITIES) + code
-        self._journeys.note(rows, life.second, len(REASONS) - 1, 0.0, 0.0, 0.0)
+        self._journeys.note(rows, life.second, len(REASONS) - 1, [0.0] * 4)
         columns["activity"][rows] = before
         columns["tallies"][rows, TALLIES.index("failed_trips")] += 1
         life.minds.experience(rows, self._events.no_room, life.second)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from manyfolk.features.town.base_rates.base_rates import BaseRates
-from manyfolk.features.town.base_rates.outings import NEAR_OR_FAR
+from manyfolk.features.town.base_rates.outings import BAND_METRES, NEAR_OR_FAR
 from manyfolk.features.town.base_rates.routines import ACTIVITIES, SLOTS, Routines
 from manyfolk.features.town.base_rates.strata import SHAPE, STUDENT
 from manyfolk.features.town.decisions import ACTIVITY, FAR, KIND, MODE, OUT, WORDS
@@ -17,6 +17,8 @@ from manyfolk.predictors.question import Question, fill
 from manyfolk.stats.logits import FLOOR
 
 _SLOTS_PER_DRAW = 6
+_DISTANCE_STARTS = (1000, 3000, 8000)
+"""The metres from which each of the prompts' distances, after the first, stands for a trip."""
 _PREFACES = WORDS["raw"]
 _HOURS = (
     "5 in the morning",
@@ -68,8 +70,10 @@ def raw_base_rates(responses: Responses, base_rates: BaseRates) -> BaseRates:
         by_kind=usual.by_kind * 0,
         spread=usual.spread * 0,
         kinds=kind.mean(axis=1) * (usual.kinds > 0),
-        far=np.broadcast_to(far.mean(axis=1) @ NEAR_OR_FAR / 2, usual.far.shape),
-        modes=mode.mean(axis=1).reshape(usual.modes.shape),
+        far=np.broadcast_to(far.mean(axis=1) @ (NEAR_OR_FAR / NEAR_OR_FAR.sum(1, keepdims=True)), usual.far.shape),
+        modes=mode.mean(axis=1).reshape(2, len(_DISTANCE_STARTS) + 1, -1)[
+            :, np.digitize(BAND_METRES, _DISTANCE_STARTS)
+        ],
     )
     return replace(
         base_rates, routines=Routines(pull, nothing, nothing[0], cells), outings=outings, slots_per_draw=_SLOTS_PER_DRAW

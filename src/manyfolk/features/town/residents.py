@@ -11,6 +11,7 @@ from manyfolk.core.randomness import pick, uniform
 from manyfolk.features.town.base_rates.outings import Outings
 from manyfolk.features.town.base_rates.routines import STUDY, WORK
 from manyfolk.features.town.destinations import Destinations
+from manyfolk.features.town.zones import Zones
 from manyfolk.people.align import standard_codes
 from manyfolk.people.households import household_numbers
 from manyfolk.people.labels import same_name
@@ -32,21 +33,28 @@ class Residents:
     has_car: Flags
 
 
-def settle_in(people: pl.DataFrame, places: pl.DataFrame, outings: Outings, seed: int) -> Residents:
+def settle_in(
+    people: pl.DataFrame, places: pl.DataFrame, outings: Outings, seed: int, zones: Zones | None
+) -> Residents:
     """Gives every person a household, a home, a workplace, a school and perhaps a car."""
     ids = people["person"].to_numpy()
-    points = places.select("x", "y").to_numpy()
     household = _households(people, outings.households, seed)
     numbers, sizes = np.arange(household.max() + 1), np.bincount(household)
     # Even steps along the dwellings fill them alike, as independent draws would not.
     turns = (uniform(numbers, seed, "homes").argsort() + 0.5) / len(numbers)
-    dwellings = np.cumsum(places["dwellings"].to_numpy())
-    home = np.searchsorted(dwellings, turns * dwellings[-1])[household]
+    of_places, zone = np.zeros(len(places), int), np.zeros(len(numbers), int)
+    if zones:
+        of_places = zones.of_places
+        zone = zones.drawn(np.unique(household, return_index=True)[1], uniform(numbers, seed, "zone"))
+    by_zone = of_places.argsort(kind="stable")
+    dwellings = np.cumsum(places["dwellings"].to_numpy()[by_zone])
+    ends = np.append(0, dwellings)[np.append(0, np.cumsum(np.bincount(of_places)))]
+    home = by_zone[np.searchsorted(dwellings, ends[zone] + turns * np.diff(ends)[zone])][household]
     has_car = uniform(numbers, seed, "cars") < outings.cars[sizes.clip(None, len(outings.cars)) - 1]
 
     def reached(attractions: pl.Expr, activity: int) -> Ints:
         bands = pick(np.tile(outings.far[activity], (len(ids), 1)), uniform(ids, seed, "how far", activity))
-        destinations = Destinations(points, places.select(attractions).to_series().to_numpy())
+        destinations = Destinations(places, places.select(attractions).to_series().to_numpy())
         return destinations.choose(home, bands, uniform(ids, seed, "where", activity))
 
     school = reached(pl.col("size") * (pl.col("kind") == "school"), STUDY)

@@ -13,10 +13,11 @@ from manyfolk.core.settings import Mistake, Settings, StudyPath, Text, listed
 from manyfolk.engine.settings.worlds import WorldSettings
 from manyfolk.features.town.base_rates.routines import ACTIVITIES
 from manyfolk.features.town.decisions import WORDS, town_sentences
+from manyfolk.features.town.policy import TownPolicy, TownPrices
 from manyfolk.features.town.travel.trips import MODES
 
 LEAVE = "leave"
-TALLIES = ("trips", "failed_trips", "km", "travel_cents", "co2_kg")
+TALLIES = ("trips", "failed_trips", "km", "travel_cents", "co2_kg", "charge_cents")
 MEASURES = {
     "asleep": "Minutes asleep",
     "working": "Minutes working",
@@ -32,6 +33,7 @@ MEASURES = {
     "places": "Places visited",
     "travel_cents": "Travel cost, cents",
     "co2_kg": "CO₂, kg",
+    "charge_cents": "Charge paid, cents",
     "mode": "Share of trips",
 }
 OVER_TRIPS = ("trip_km", "departure_hour", "mode")
@@ -71,7 +73,7 @@ def _known_calendar(code: str) -> str:
 Share = Annotated[float, BeforeValidator(lambda value: str(value).removesuffix("%")), Field(ge=0)]
 
 
-class TownSettings(WorldSettings):
+class TownSettings(TownPrices, WorldSettings):
     """A town's map, its traffic and what its people's days are fitted to."""
 
     measures = MEASURES
@@ -79,14 +81,14 @@ class TownSettings(WorldSettings):
     charted = ("trips", "at_home")
     states = STATES
     anchored = frozenset({*MEASURES, *STATES} - set(FACTORS))
-    anchored_tables = ("trips", "episodes", "jams", "days")
+    anchored_tables = ("trips", "episodes", "jams", "days", "links")
 
     map: StudyPath | None = None
     """An OpenStreetMap extract. Without one, a town is generated."""
-    transit: StudyPath | None = None
-    """A GTFS feed, as a zip file or a folder."""
+    zones: StudyPath | None = None
+    """A table of zones, with `longitude`, `latitude`, and counts such as `income=Under $30k`. Homes follow it."""
     country: Annotated[Text, AfterValidator(_known_calendar)] = "US"
-    """The country whose public holidays apply, such as `FI` or `GB-WLS`. A holiday counts as a weekend day."""
+    """The country whose public holidays apply, such as `FI` or `GB-WLS`."""
     residents: int | None = Field(default=None, ge=1)
     """How many people the simulated ones stand for, on the roads. By default, their own number."""
     taxis: int | None = Field(default=None, ge=0, le=100_000)
@@ -104,6 +106,10 @@ class TownSettings(WorldSettings):
     def prompted_activities(self) -> dict[str, PromptedActivity]:
         """The study's `activities`, after `leave`, which every town has."""
         return {LEAVE: PromptedActivity(do="leave town", places="kind = 'exit'")} | self.activities
+
+    @property
+    def first_policy(self) -> TownPolicy:
+        return TownPolicy.model_construct(**{key: getattr(self, key) for key in TownPrices.model_fields})
 
     @property
     def mode_shares(self) -> list[float] | None:

@@ -1,8 +1,10 @@
 """What every replicate of a town shares: its map, its residents, its calendar and its base rates."""
 
 import re
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -15,13 +17,18 @@ from manyfolk.features.town.base_rates.base_rates import BaseRates, us_base_rate
 from manyfolk.features.town.base_rates.diaries import diary_base_rates
 from manyfolk.features.town.base_rates.outings import DESTINATIONS
 from manyfolk.features.town.base_rates.routines import STUDY, WORK
-from manyfolk.features.town.destinations import Destinations, squares
-from manyfolk.features.town.journeys import base_logits
-from manyfolk.features.town.map.load import load_map
+from manyfolk.features.town.destinations import Destinations, base_logits, squares
+from manyfolk.features.town.holidays import TimeOff, time_off
+from manyfolk.features.town.map.load import load_map, other_timetable
+from manyfolk.features.town.map.outside import OUTSIDE, with_outside
+from manyfolk.features.town.map.streets import links_of
+from manyfolk.features.town.map.timetable import Timetable
+from manyfolk.features.town.policy import Stretch
 from manyfolk.features.town.residents import settle_in
 from manyfolk.features.town.settings import TownSettings
 from manyfolk.features.town.travel.travel import Travel
-from manyfolk.features.town.travel.trips import MODES
+from manyfolk.features.town.travel.trips import CAR, MODES
+from manyfolk.features.town.zones import read_zones
 from manyfolk.people.conditions import select, words_held
 from manyfolk.stats.offsets import offsets
 
@@ -52,7 +59,7 @@ class Site:
             self.base_rates = diary_base_rates(settings.diaries, (*KEY, "diaries"), seed)
         else:
             self.base_rates = us_base_rates()
-        self.map = load_map(
+        town = load_map(
             settings.map,
             settings.transit,
             people=settings.residents or people.height,
@@ -60,9 +67,16 @@ class Site:
             days=days,
             seed=seed,
         )
+        self.map = replace(town, places=with_outside(town.places))
+        self.ordinary_policy = settings.first_policy
+        self._timetables = {settings.transit: town.timetable, None: town.timetable}
+        if settings.mode_shares:
+            outings = self.base_rates.outings.for_modes(np.array(settings.mode_shares))
+            self.base_rates = replace(self.base_rates, outings=outings)
         self.points = self.map.places.select("x", "y").to_numpy()
-        self.sells = self.map.places["kind"].is_in(["shop", "food", "leisure", "service"]).to_numpy()
-        residents = settle_in(people, self.map.places, self.base_rates.outings, seed)
+        self.sells = self.map.places["kind"].is_in(["shop", "food", "leisure", "service", OUTSIDE]).to_numpy()
+        zones = read_zones(settings.zones, people, self.map.places, town.projection) if settings.zones else None
+        residents = settle_in(people, self.map.places, self.base_rates.outings, seed, zones)
         self.columns = vars(residents) | {
             "housemates": (np.bincount(residents.household) - 1)[residents.household],
             "neighbourhood": squares(self.points, _NEIGHBOURHOOD_METRES)[residents.home],
@@ -88,9 +102,7 @@ class Site:
         places = self.map.places
         lived_in = np.bincount(self.columns["home"], minlength=len(places)).astype(float)
         sizes = {kind: (places["size"] * (places["kind"] == kind)).to_numpy() for kind in DESTINATIONS}
-        return {
-            kind: Destinations(self.points, attractions) for kind, attractions in (sizes | {"home": lived_in}).items()
-        }
+        return {kind: Destinations(places, attractions) for kind, attractions in (sizes | {"home": lived_in}).items()}
 
     def find_places(self, condition: str, key: Key) -> Ints:
         """The numbers of the places that meet a SQL condition. If none does, the error points to `key`."""
@@ -105,14 +117,23 @@ class Site:
         )
         raise InputError(f"No place meets this condition.{near or words_held(places, condition)}", key)
 
-    def check_street(self, name: str, key: Key) -> None:
-        """Raises an error that points to `key` if the map has no street of this name."""
-        self.fresh_travel().reopen(name, key=key)
+    def links_of(self, stretch: Stretch, key: Key = ()) -> tuple[Flags, Flags]:
+        """A street's road links and path links. If it has none, the error points to `key`."""
+        return links_of(self.map, stretch.street, stretch.between or (), key)
+
+    def timetable(self, feed: Path | None, key: Key = ()) -> Timetable | None:
+        """A feed's timetable or, with none, the town's own."""
+        if feed and feed not in self._timetables:
+            self._timetables[feed] = other_timetable(self.map, feed, self.days, key)
+        return self._timetables[feed]
 
     def fresh_travel(self) -> Travel:
-        """The town's one `Travel`, reset to empty roads with nothing closed."""
+        """The town's one `Travel`, reset to empty roads and the ordinary policy."""
         travel, empty = self._travel
         travel.restore(empty)
+        travel.bar([])
+        travel.set_buses(self.map.timetable, 1)
+        travel.fares = self.ordinary_policy.fares
         return travel
 
     def holiday(self, day: int) -> str | None:
@@ -122,6 +143,9 @@ class Site:
         country, _, part = self.settings.country.partition("-")
         return country_holidays(country, subdiv=part or None).get(self._start + timedelta(day))
 
+    def time_off(self, day: int) -> TimeOff:
+        return time_off(self.holiday(day), weekend=(self._start + timedelta(day)).weekday() >= 5)
+
     @cached_property
     def _travel(self) -> tuple[Travel, dict[str, np.ndarray]]:
         taxis = max(2, self._size // _PEOPLE_PER_TAXI) if self.settings.taxis is None else self.settings.taxis
@@ -129,8 +153,8 @@ class Site:
         return travel, travel.state()
 
     def _day_type(self, day: int) -> int:
-        """The index into `DAY_TYPES`: 0 for a weekday, and 1 for a weekend day or a holiday."""
-        return int((self._start + timedelta(day)).weekday() >= 5 or bool(self.holiday(day)))
+        """The index into `DAY_TYPES`: 0 for a weekday, and 1 for a day that most people have off."""
+        return int(self.time_off(day).share > 0.5)
 
     def _mode_shares(self) -> Floats:
         """The usual mode shares by car and distance, scaled until trial trips from home match the study's shares."""
@@ -160,6 +184,6 @@ class Site:
                 )
         straight = np.linalg.norm(self.points[homes] - self.points[ends], axis=1)
         logits = base_logits(outings.modes, self.columns["has_car"][people], straight, served)
-        return outings.modes * np.exp(
-            offsets(logits, np.ones(_TRIAL_TRIPS), np.zeros(_TRIAL_TRIPS, int), wanted[None])[0]
-        )
+        found = offsets(logits, np.ones(_TRIAL_TRIPS), np.zeros(_TRIAL_TRIPS, int), wanted[None])[0]
+        # A mode that the town lacks keeps its usual odds against the car, for an arm that brings it.
+        return outings.modes * np.exp(np.where(served.any(axis=0), found, found[CAR]))

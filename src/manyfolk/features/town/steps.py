@@ -9,8 +9,8 @@ from manyfolk.engine.settings.study import StudySettings
 from manyfolk.engine.simulation.life import Life, reached_by
 from manyfolk.engine.simulation.step_handler import StepHandler
 from manyfolk.features.town.keys import Places, TownStep
+from manyfolk.features.town.policy import NAME, Stretch
 from manyfolk.features.town.town import Town
-from manyfolk.people.labels import plain
 
 
 class TownSteps(StepHandler):
@@ -22,11 +22,12 @@ class TownSteps(StepHandler):
 
     def check(self, life: Life, number: int, chosen: Flags) -> None:
         """Refuses an `open` step if no earlier step has closed the same thing in one of its arms."""
+        self._check_policy(number)
         step, target = self._steps[number], self._targets[number]
         if not step.open:
             return
         for earlier, other in enumerate(self._steps[:number]):
-            if other.close and self._study.share_an_arm(step, other) and _overlap(target, self._targets[earlier]):
+            if other.close and self._study.share_an_arm(step, other) and self._overlap(target, self._targets[earlier]):
                 return
         raise InputError(
             "Nothing has closed this in these arms, so opening it would change nothing. Add a `close` step before it.",
@@ -60,23 +61,48 @@ class TownSteps(StepHandler):
         life.columns[reached_by(number)] |= waiting & there
         waiting &= ~there
 
-    def _target(self, step: TownStep, key: Key) -> str | Ints | None:
-        """The name of the street that a step closes or opens, or the numbers of its places."""
+    def _target(self, step: TownStep, key: Key) -> Stretch | Ints | None:
+        """The street that a step closes or opens, or the numbers of its places."""
         name, named = ("close", step.close) if step.close else ("open", step.open)
         if step.at:
             name, named = "at", Places(places=step.at)
         if isinstance(named, Places):
             return self._town.site.find_places(named.places, (*key, name))
-        if named:
-            self._town.site.check_street(named, (*key, name))
-        return named
+        stretch = Stretch(street=named) if isinstance(named, str) else named
+        if stretch:
+            self._town.site.links_of(stretch, (*key, name))
+        return stretch
 
+    def _check_policy(self, number: int) -> None:
+        """Refuses a lever that touches nothing."""
+        step, site, key = self._steps[number], self._town.site, ("timeline", number, "policy", NAME)
+        changes = step.policy_changes.get(NAME, {})
+        if charge := changes.get("charge"):
+            site.find_places(charge.places, (*key, "charge", "places"))
+        for stretch in changes.get("close", ()):
+            site.links_of(stretch, (*key, "close"))
+        if changes.get("transit"):
+            site.timetable(changes["transit"], (*key, "transit"))
+        so_far = [
+            own.policy_changes.get(NAME, {}) for own in self._steps[:number] if self._study.share_an_arm(step, own)
+        ]
+        has_buses = site.map.timetable or any(own.get("transit") for own in (*so_far, changes))
+        for lever, value in changes.items():
+            if lever in ("fare", "bus_frequency") and not has_buses:
+                raise InputError("This town has no buses. Give it a timetable as `transit`.", (*key, lever))
+            if (
+                len(changes) == 1
+                and value == getattr(site.ordinary_policy, lever)
+                and not any(lever in own for own in so_far)
+            ):
+                raise InputError("The town has this already, so it would change nothing.", (*key, lever))
 
-def _overlap(one: str | Ints | None, other: str | Ints | None) -> bool:
-    """Whether two steps name the same street, or some of the same places."""
-    if isinstance(one, str) or isinstance(other, str):
-        return isinstance(one, str) and isinstance(other, str) and plain(one) == plain(other)
-    return bool(np.isin(np.asarray(one), np.asarray(other)).any())
+    def _overlap(self, one: Stretch | Ints | None, other: Stretch | Ints | None) -> bool:
+        """Whether two steps name some of the same street, or of the same places."""
+        if isinstance(one, Stretch) and isinstance(other, Stretch):
+            links = (np.concatenate(self._town.site.links_of(own)) for own in (one, other))
+            return bool(np.logical_and(*links).any())
+        return isinstance(one, np.ndarray) and isinstance(other, np.ndarray) and bool(np.isin(one, other).any())
 
 
 def _yet_to_hear(number: int) -> str:

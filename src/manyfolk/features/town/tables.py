@@ -12,7 +12,7 @@ TABLES = (
         | {"depart": MOMENT, "arrive": MOMENT}
         | typed("mode purpose", real="metres")
         | typed(whole="origin destination cents", real="co2_grams")
-        | typed("failure"),
+        | typed("failure", "charge_cents"),
         per_replicate=True,
         long=True,
     ),
@@ -30,6 +30,15 @@ TABLES = (
         queryable=False,
         internal=True,
     ),
+    Table("links", IN_A_REPLICATE | typed(whole="day link", real="cars delay_seconds"), per_replicate=True, long=True),
+    Table(
+        "roads",
+        typed(whole="link")
+        | typed("street", real="metres")
+        | dict.fromkeys(("longitude", "latitude"), pl.List(pl.Float64)),
+        bulky=True,
+    ),
+    Table("gridlocks", IN_A_REPLICATE | typed(whole="day", real="share"), per_replicate=True),
     Table("plans", OF_A_PERSON | AT_A_MOMENT | typed("start text activity place missing"), per_replicate=True),
     Table("residents", typed(whole="person household home job school", flag="has_car spotlight"), long=True),
     Table("places", typed(whole="place") | typed("kind name street tag", real="size x y longitude latitude")),

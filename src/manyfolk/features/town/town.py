@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.clock import DAY, HOUR, TICK
+from manyfolk.core.clock import DAY, HOUR, TICK, day_of
 from manyfolk.engine.simulation.feature_world import FeatureWorld
 from manyfolk.engine.simulation.life import IN_WORK, PURCHASES, Life
 from manyfolk.features.town import decisions
@@ -23,11 +23,14 @@ from manyfolk.features.town.activity import (
 )
 from manyfolk.features.town.base_rates.routines import ACTIVITIES, WORK
 from manyfolk.features.town.base_rates.strata import ATTRIBUTES, NOT_WORKING, employment_of, strata_of
+from manyfolk.features.town.burdens import Burdens
 from manyfolk.features.town.diary import Diary
 from manyfolk.features.town.intentions import start_intentions, update_intentions
 from manyfolk.features.town.journeys import NOBODY, Journeys
+from manyfolk.features.town.map.streets import road_lines
 from manyfolk.features.town.parameters import TownParameters
 from manyfolk.features.town.plans import Plans
+from manyfolk.features.town.policy import Stretch
 from manyfolk.features.town.prompted_activities import PromptedActivities
 from manyfolk.features.town.raw_base_rates import raw_base_rates, raw_questions
 from manyfolk.features.town.settings import FACTORS, MEASURES
@@ -80,8 +83,9 @@ class Town(FeatureWorld):
         if len(self._spotlight) and minds.services and life.method == ANCHORED:
             self._plans = Plans(life, self._spotlight, self._base_rates, minds.services.gateway)
         self._diary = Diary(life, site.points, list(site.settings.prompted_activities))
-        self._journeys = Journeys(life, self._travel, self._diary, site.points, shares, self._logit_shift)
-        self._whereabouts = Whereabouts(life, self._base_rates, site.destinations, self._logit_shift)
+        self._burdens = burdens = Burdens(life, site, self._travel, shares)
+        self._journeys = Journeys(life, self._travel, self._diary, site.points, shares, self._logit_shift, burdens)
+        self._whereabouts = Whereabouts(life, self._base_rates, site.destinations, self._logit_shift, burdens)
         sizes = site.map.places["size"].to_numpy()
         self._prompted = PromptedActivities(
             life, site.settings.prompted_activities, site.prompted_places, site.points, sizes, self._journeys
@@ -92,6 +96,7 @@ class Town(FeatureWorld):
         life.ranges |= dict.fromkeys(FACTORS, (-_LARGEST_FACTOR, _LARGEST_FACTOR))
 
     def act(self, life: Life) -> None:
+        self._burdens.follow_policy()
         if not life.since_dawn:
             self._begin_day(life)
         follow_routine(life, self._base_rates)
@@ -122,7 +127,7 @@ class Town(FeatureWorld):
             life.columns[LEFT_WORK][rows] = idle & (life.columns[LEFT_WORK][rows] | ~was_idle)
         life.columns["stratum"] = strata
         if life.since_dawn and len(changed):
-            change_routine(life, self._base_rates, self.site.day_type(life.day), changed)
+            change_routine(life, self._base_rates, changed)
             self.hear(life, changed, None)
 
     def hear(self, life: Life, rows: Ints, text: str | None) -> None:
@@ -135,24 +140,31 @@ class Town(FeatureWorld):
     def jams(self) -> dict[str, Floats]:
         return self._travel.jams()
 
-    def set_closed(self, life: Life, what: str | Ints, closed: bool) -> None:
-        """Closes or reopens a street, given its name, or places, given their numbers."""
-        if not isinstance(what, str):
+    def set_closed(self, life: Life, what: Stretch | Ints, closed: bool) -> None:
+        """Closes or reopens a street, or places, given their numbers."""
+        if not isinstance(what, Stretch):
             life.shared["closed"][what] = closed
             life.columns["stirred"] |= np.isin(life.columns["place"], what)
-        elif closed:
-            self._travel.close(what)
+            return
+        street = np.flatnonzero(self.site.links_of(what)[0]) if what.between else what.street
+        if closed:
+            self._travel.close(street)
         else:
-            self._travel.reopen(what)
+            self._travel.reopen(street)
 
     def end_period(self, life: Life) -> None:
         self._diary.end_day()
         self._journeys.record()
+        self._journeys.record_gridlock()
+        cars, delays = self._travel.take_counts()
+        used = np.flatnonzero(cars)
+        counts = {"link": used, "cars": cars[used], "delay_seconds": delays[used].round(1)}
+        life.add_rows("links", pl.DataFrame(counts).with_columns(day=day_of(life.second - 1)))
         if self._plans:
             self._plans.reflect()
 
     def finish(self, life: Life) -> None:
-        self._journeys.note(np.flatnonzero(life.columns["leader"] != NOBODY), -1, 0, np.nan, np.nan, np.nan)
+        self._journeys.note(np.flatnonzero(life.columns["leader"] != NOBODY), -1, 0, [np.nan] * 4)
         self._journeys.record()
 
     def state(self) -> Columns:
@@ -169,11 +181,15 @@ class Town(FeatureWorld):
             "residents",
             pl.DataFrame({"person": people, **site.columns, "spotlight": np.isin(people, self._spotlight)}),
         )
+        yield "roads", road_lines(site.map)
         yield "shapes", site.map.areas
         yield "shapes", site.map.streets.with_columns(kind=pl.lit("street"))
 
     def event_sums(self, parts: Parts, period: int, size: int) -> tuple[Floats, Floats]:
         return trip_sums(parts, period, size)
+
+    def broken_periods(self, parts: Parts) -> list[int]:
+        return [day for frame in parts.frames("gridlocks") for day in frame["day"]]
 
     def respondents_behind(self, measure: str) -> float | None:
         return self.site.base_rates.diaries if measure in MEASURES else None
@@ -216,8 +232,9 @@ class Town(FeatureWorld):
         life.columns[PURCHASES][:] = 0
         if IN_WORK in life.columns:
             life.columns["stratum"] = strata_of(life.people, life.columns[IN_WORK])
-        begin_routine(life, self._base_rates, day_type)
-        self._whereabouts.begin_day(day_type)
+        share_off, staying_in = self.site.time_off(life.day)
+        begin_routine(life, self._base_rates, share_off)
+        self._whereabouts.begin_day(staying_in)
         if self._plans:
             self._plans.make(self._plans.rows, day_type)
 
@@ -229,9 +246,7 @@ class Town(FeatureWorld):
         rows = np.flatnonzero(free & (rethinking | (columns["wanted"] != columns["activity"])))
         if not len(rows):
             return
-        places = self._whereabouts.choose(
-            rows, self.site.day_type(life.day), self.site.open_at(life.second) & ~life.shared["closed"]
-        )
+        places = self._whereabouts.choose(rows, self.site.open_at(life.second) & ~life.shared["closed"])
         delays = (life.uniform_draw(rows, "door", life.second % DAY) * TICK).astype(int)
         if not life.since_dawn:
             delays[:] = 0

@@ -31,7 +31,8 @@ def validate_days(plan: Plan, site: Site, output: SimulationOutput) -> Validatio
     study, arm = plan.study, plan.study.arms[0]
     times = zip(study.steps, study.times, strict=False)
     changes = [time for step, time in times if step.intervenes and step.happens_in(arm)]
-    ordinary = range(day_of(min([plan.setup.calendar.end, *changes])))
+    untreated = range(day_of(min([plan.setup.calendar.end, *changes])))
+    ordinary = [day for day in untreated if not site.holiday(day) and day not in output.broken.get(arm, ())]
     weights = plan.people["weight"].to_numpy()
     shares = np.bincount(strata_of(plan.population.table), weights, STRATA) / weights.sum()
     estimates, cards = [], []

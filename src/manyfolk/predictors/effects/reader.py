@@ -29,7 +29,7 @@ class EffectReader:
     def requests(self, stimuli: Sequence[Stimulus]) -> list[Choice | Passage]:
         """Everything that reading these stimuli asks of a model."""
         if self.readout:
-            return [request for own in _with_bland(stimuli) for request in passages(own)]
+            return [request for own in with_bland(stimuli) for request in passages(own)]
         return [choice for own in stimuli for choice in personas.choices(own)]
 
     def read(self, gateway: TextGateway, stimuli: Sequence[Stimulus], label: str) -> dict[Stimulus, Reading]:
@@ -37,7 +37,7 @@ class EffectReader:
         if not (stimuli := list(dict.fromkeys(stimuli))):
             return {}
         if self.readout:
-            needed = {own: passages(own) for own in _with_bland(stimuli)}
+            needed = {own: passages(own) for own in with_bland(stimuli)}
             found = iter(gateway.read([request for own in needed.values() for request in own], label))
             seen = {own: views([next(found) for _ in asked]) for own, asked in needed.items()}
             return {own: self.readout.reading_of(own, seen[own], seen[own.bland]) for own in stimuli}
@@ -51,5 +51,5 @@ class EffectReader:
         return readings
 
 
-def _with_bland(stimuli: Sequence[Stimulus]) -> list[Stimulus]:
+def with_bland(stimuli: Sequence[Stimulus]) -> list[Stimulus]:
     return list(dict.fromkeys(one for own in stimuli for one in (own, own.bland)))

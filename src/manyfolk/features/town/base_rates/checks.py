@@ -40,11 +40,12 @@ class Checks:
     """[day type, hour since dawn]: the share of trips that begin in each hour."""
     modes: Floats | None = None
     """The share of trips by each mode."""
+    median_km: Floats | None = None
 
     @classmethod
     def from_summary(cls, summary: dict[str, Any]) -> "Checks":
         sums = {name: np.array(values) for name, values in summary["sums"].items()}
-        return cls(sums, *(np.array(summary[name]) for name in ("activities", "departures", "modes")))
+        return cls(sums, *(np.array(summary[name]) for name in ("activities", "departures", "modes", "median_km")))
 
     def moments(self, measure: str, day_type: int, shares: Floats) -> Moments | None:
         """A measure's mean and variance among the respondents, reweighted to these shares of each stratum."""

@@ -96,7 +96,7 @@ class GeneratedTown:
                     calls.append(pl.DataFrame({**columns, "arrives": seconds, "leaves": seconds}))
                     run += len(firsts)
         points = self._at(np.array(list(stops)))
-        hops = hops_between(pl.concat(calls).with_columns(boards=True, alights=True), points)
+        hops = hops_between(pl.concat(calls).with_columns(boards=True, alights=True, connects=False), points)
         weekdays = np.array([[True] * 7, [True] * 5 + [False] * 2])
         return Timetable(points, hops, weekdays, np.array([[-1, 2**31]] * 2), np.empty((0, 3), dtype=int))
 

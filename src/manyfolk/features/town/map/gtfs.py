@@ -14,10 +14,12 @@ from manyfolk.core.clock import DAY
 from manyfolk.core.errors import InputError, Key
 from manyfolk.core.reading import check_shape, check_size, reading
 from manyfolk.features.town.map.geometry import Projection
-from manyfolk.features.town.map.timetable import Timetable, hops_between
+from manyfolk.features.town.map.timetable import CHANGE_SECONDS, Timetable, hops_between
 
 _FARTHEST_STOP_METRES = 200
 _MOST_CALLS = 10_000_000
+_TIMED, _IN_SEAT = 1, 4
+"""Values of `transfer_type`."""
 _WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _AGAIN = "Download the feed again from the operator."
 
@@ -30,9 +32,10 @@ def read_gtfs(
     every_stop = feed.table("stops", stop_id="id", stop_lon="number?", stop_lat="number?").drop_nulls()
     every_stop = every_stop.filter(pl.col("stop_lon").abs() <= 180, pl.col("stop_lat").abs() <= 90)
     stops = _stops_on_map(feed, every_stop, projection, street_nodes)
-    trips = feed.table("trips", trip_id="id", service_id="id").unique("trip_id", keep="first", maintain_order=True)
+    trips = feed.table("trips", trip_id="id", service_id="id", block_id="id?")
+    trips = trips.unique("trip_id", keep="first", maintain_order=True)
     services = trips.select("service_id").unique(maintain_order=True).with_row_index("service")
-    calls = _calls(feed)
+    calls = _with_connections(feed, _calls(feed), trips)
     known = calls.join(every_stop, on="stop_id", how="semi").join(trips, on="trip_id", how="semi")
     dangling = len(calls) - len(known)
     calls = calls.join(stops, on="stop_id", maintain_order="left")
@@ -190,6 +193,26 @@ def _calls(feed: _Feed) -> pl.DataFrame:
         boards=pl.col("pickup_type").ne_missing(1),
         alights=pl.col("drop_off_type").ne_missing(1),
     )
+
+
+def _with_connections(feed: _Feed, calls: pl.DataFrame, trips: pl.DataFrame) -> pl.DataFrame:
+    """Marks the calls at which a bus goes on as its block's next trip, or transfers.txt holds a connection."""
+    ends = calls.group_by("trip_id").agg(pl.col("leaves").first(), pl.col("arrives").last()).join(trips, on="trip_id")
+    layover = pl.col("leaves").shift(-1).over("block_id", "service_id", order_by="leaves") - pl.col("arrives")
+    through = ends.drop_nulls("block_id").filter(layover.is_between(0, CHANGE_SECONDS))["trip_id"]
+    transfers = feed.table("transfers", needed=False, from_stop_id="id?", from_trip_id="id?", transfer_type="whole?")
+    seated = transfers.filter(transfer_type=_IN_SEAT)["from_trip_id"]
+    timed = (
+        transfers.filter(transfer_type=_TIMED)
+        .select(pl.concat_str("from_stop_id", pl.col("from_trip_id").fill_null(""), separator="\n"))
+        .to_series()
+        .implode()
+    )
+    is_last = pl.col("trip_id").ne_missing(pl.col("trip_id").shift(-1))
+    goes_on = is_last & pl.col("trip_id").is_in(pl.concat([through, seated]).implode())
+    at_stop = pl.col("stop_id") + "\n"
+    held = at_stop.is_in(timed) | (at_stop + pl.col("trip_id")).is_in(timed)
+    return calls.with_columns(connects=(goes_on | held).fill_null(False))
 
 
 def _repeated(feed: _Feed, calls: pl.DataFrame) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from manyfolk.features.town.map.map_data import MapData
 from manyfolk.features.town.map.network import StreetNetwork, build_network, street_name
 from manyfolk.features.town.map.osm import read_osm
 from manyfolk.features.town.map.places import find_places, join_to_streets
+from manyfolk.features.town.map.timetable import Timetable
 from manyfolk.features.town.map.town_map import TownMap
 
 _LINE = {"x": pl.List(pl.Float64), "y": pl.List(pl.Float64)}
@@ -68,6 +69,12 @@ def load_map(
     elif osm:
         notes.append("No timetable was given as `transit`, so there are no buses.")
     return TownMap(places, roads, paths, *_drawing(data), timetable, data.projection, start, tuple(notes))
+
+
+def other_timetable(town: TownMap, gtfs: Path, days: int, key: Key) -> Timetable:
+    """The timetable of another feed on the same map."""
+    _require(gtfs, key)
+    return read_gtfs(gtfs, key, town.projection, town.paths.nodes[town.paths.core], town.start, days)[0]
 
 
 def _require(path: Path | None, key: Key) -> None:

@@ -20,8 +20,8 @@ class StreetNetwork:
 
     Every `core` node can reach every other. The rest lie on one-way roads that lead into the map or out of it.
 
-    `links` has start, end, metres, speed, lanes, walkable, rank, slip, roundabout, name, way, start_heading and
-    end_heading, and for roads `control`. A link's line runs through `points` from first_point to last_point.
+    `links` has start, end, metres, speed, lanes, walkable, private, rank, slip, roundabout, name, way, start_heading
+    and end_heading, and for roads `control`. A link's line runs through `points` from first_point to last_point.
     """
 
     nodes: Floats
@@ -73,7 +73,7 @@ def _attributes(usable: list[tuple[Way, Uses]], direction: int) -> pl.DataFrame:
         for index, ((tags, *_), both) in enumerate(usable)
         if (use := both[direction])
     ]
-    schema = {"way": int, "speed": float, "lanes": int, "walkable": bool, "rank": int, "slip": bool}
+    schema = {"way": int, "speed": float, "lanes": int, "walkable": bool, "private": bool, "rank": int, "slip": bool}
     return pl.DataFrame(rows, schema={**schema, "roundabout": bool, "name": str}, orient="row")
 
 

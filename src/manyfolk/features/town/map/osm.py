@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import osmium
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import InputError, Key
-from manyfolk.features.town.map.geometry import Projection
+from manyfolk.features.town.map.geometry import Projection, inside
 from manyfolk.features.town.map.kinds import KEYS
 from manyfolk.features.town.map.map_data import MapData, MapObject, Tags, Way
 from manyfolk.features.town.map.osm_limits import HOW_TO_CUT, TooLarge, check_extract, check_outlines, check_streets
@@ -43,6 +43,8 @@ class _Extract:
         self._path = path
         self._ways: list[tuple[Tags, list[int], Line, tuple[bool, bool]]] = []
         self._objects: list[tuple[Tags, Line]] = []
+        self._holes: dict[int, list[Line]] = {}
+        """The courtyards of some objects, by their places in that list."""
         self._signals: Line = []
         self._cut = 0
         locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
@@ -53,7 +55,7 @@ class _Extract:
         for way in self._read(osmium.osm.WAY, wanted, locations):
             self._add_way(way)
         polygons = [
-            (dict(relation.tags), [part.ref for part in relation.members if part.type == "w" and part.role != "inner"])
+            (dict(relation.tags), {part.ref: part.role == "inner" for part in relation.members if part.type == "w"})
             for relation in self._read(osmium.osm.RELATION, wanted)
             if relation.tags.get("type") == "multipolygon"
         ]
@@ -61,7 +63,14 @@ class _Extract:
         edges = {way.id: self._line(way) for way in self._read(osmium.osm.WAY, members, locations)}
         check_outlines(sum(len(edges.get(ref, ())) for _, refs in polygons for ref in refs))
         for tags, refs in polygons:
-            self._objects += [(tags, ring) for ring in _rings([edges[ref] for ref in refs if edges.get(ref)])]
+            outer, holes = (
+                list(_rings([edges[ref] for ref in refs if edges.get(ref) and refs[ref] == inner]))
+                for inner in (False, True)
+            )
+            middles = np.reshape([np.mean(hole, axis=0) for hole in holes], (-1, 2))
+            for ring in outer:
+                self._holes[len(self._objects)] = list(compress(holes, inside(middles, np.array(ring))))
+                self._objects.append((tags, ring))
 
     def map_data(self) -> MapData:
         firsts = np.array([line[0] for _, _, line, _ in self._ways] or [(0.0, 0.0)])
@@ -73,6 +82,9 @@ class _Extract:
         ]
         outlines = _project(projection, [line for _, line in self._objects])
         objects = [_map_object(tags, outline) for (tags, _), outline in zip(self._objects, outlines, strict=True)]
+        for place, holes in self._holes.items():
+            open_area = sum(_map_object({}, hole).area for hole in _project(projection, holes))
+            objects[place] = objects[place]._replace(area=max(objects[place].area - open_area, 1))
         notes = [f"{self._cut:,} streets and paths are cut by the edge of the extract."] if self._cut else []
         return MapData(ways, objects, projection.to_metres(np.array(self._signals).reshape(-1, 2)), projection, notes)
 

@@ -26,6 +26,7 @@ _RIDDEN = {"cycleway", "path", "track", "bridleway"}
 _WALKED = {"footway", "pedestrian", "steps", "corridor", "platform"}
 HIGHWAYS = {*_ROADS, *(f"{road}_link" for road in _ROADS), *_RIDDEN, *_WALKED}
 _BARRED = {"no", "agricultural", "forestry", "emergency", "bus", "psv", "use_sidepath"}
+_AT_THE_ENDS = {"private", "destination", "customers", "delivery", "permit"}
 
 
 class Use(NamedTuple):
@@ -34,6 +35,8 @@ class Use(NamedTuple):
     speed: float
     lanes: int = 1
     walkable: bool = True
+    private: bool = False
+    """Whether cars may use it only at a trip's ends."""
 
 
 Uses = tuple[Use | None, Use | None]
@@ -46,6 +49,8 @@ def rank(tags: Tags) -> int:
 
 def speed_limit(tags: Tags) -> float | None:
     """A way's tagged speed limit in km/h, if it has one."""
+    if match := re.fullmatch(r"([A-Z]{2}):zone:?([1-9]\d)", tags.get("maxspeed", "")):
+        return float(match[2]) * (1.609 if match[1] in ("GB", "UK", "US") else 1)
     if match := re.match(r"([1-9]\d{0,2}(?:\.\d+)?)\s*(mph)?", tags.get("maxspeed", "")):
         return float(match[1]) * (1.609 if match[2] else 1)
     return None
@@ -65,12 +70,13 @@ def for_cars(tags: Tags) -> Uses:
     slip = road != tags["highway"]
     speed = (speed_limit(tags) or min(_ROADS[road][1], 60 if slip else 999)) / 3.6
     along, against = _directions(tags)
-    shared = _count(tags.get("lanes")) // (along + against)
+    shared = _lanes(tags, "") // (along + against) or min(_count(tags.get("lanes")), 1)
+    private = _access(tags, "motorcar", "motor_vehicle", "vehicle") in _AT_THE_ENDS
     if not shared:
         shared = 2 if rank(tags) <= 1 and not (slip or against) else 1
     return (
-        Use(speed, _count(tags.get("lanes:forward")) or shared) if along else None,
-        Use(speed, _count(tags.get("lanes:backward")) or shared) if against else None,
+        Use(speed, _lanes(tags, ":forward") or shared, private=private) if along else None,
+        Use(speed, _lanes(tags, ":backward") or shared, private=private) if against else None,
     )
 
 
@@ -78,6 +84,8 @@ def for_walkers_and_cyclists(tags: Tags) -> Uses:
     """How walkers and cyclists may use a way, along it and against it. Where riding is barred, they push."""
     if rank(tags) == MOTORWAY:
         return None, None
+    if tags.get("motorroad") == "yes":
+        tags = {"foot": "no", "bicycle": "no"} | tags
     walkable = not _barred(tags, "foot")
     welcome = tags["highway"] not in _WALKED or tags.get("bicycle") in {"yes", "designated", "permissive"}
     ridden = welcome and not _barred(tags, "bicycle", "vehicle") and tags.get("bicycle") != "dismount"
@@ -98,8 +106,22 @@ def _directions(tags: Tags) -> tuple[bool, bool]:
 
 
 def _barred(tags: Tags, *keys: str) -> bool:
-    """Whether access is barred, by the first of these keys that is tagged, or else by `access`."""
-    return next((tags[key] for key in (*keys, "access") if key in tags), "yes") in _BARRED
+    return _access(tags, *keys) in _BARRED
+
+
+def _access(tags: Tags, *keys: str) -> str:
+    """The value of the first of these keys that is tagged, or else of `access`."""
+    return next((tags[key] for key in (*keys, "access") if key in tags), "yes")
+
+
+def _lanes(tags: Tags, direction: str) -> int:
+    """The tagged lanes, less those that are kept for buses."""
+    kept = (
+        _count(tags.get(f"lanes:{user}{direction}"))
+        or sum(_count(tags.get(f"lanes:{user}{direction}:{way}")) for way in ("forward", "backward"))
+        for user in ("psv", "bus")
+    )
+    return max(_count(tags.get(f"lanes{direction}")) - max(kept), 0)
 
 
 def _count(text: str | None) -> int:

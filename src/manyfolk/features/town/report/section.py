@@ -5,12 +5,14 @@ from typing import Any
 from markupsafe import Markup
 
 from manyfolk.display.rendering import render
-from manyfolk.display.section import Section
+from manyfolk.display.section import Place, Section
+from manyfolk.features.town.keys import TownStep
 from manyfolk.features.town.report import charts
 from manyfolk.features.town.report import map as town_map
 from manyfolk.features.town.report.day import ShownDay
 from manyfolk.features.town.report.diaries import diaries
 from manyfolk.features.town.report.results import TownResults
+from manyfolk.features.town.report.traffic import OUTCOMES, Traffic, changes_traffic
 
 
 class TownSection(Section):
@@ -24,12 +26,17 @@ class TownSection(Section):
         self._results = results
         # A study that lists its measures has their card, and needs this one only for what it adds.
         self._has_card = not results.study.measures or bool(results.checked or results.clearances)
+        self._traffic = None
+        if any(map(changes_traffic, results.study.steps_with(TownStep))) and not results.folder.predates("links"):
+            self._traffic, self.place = Traffic(results), Place.FIRST
 
     def summary(self) -> list[str]:
-        return [self._results.summary] if self._has_card else []
+        traffic = [" ".join(["traffic:", self._traffic.headline, *self._traffic.revenues])] if self._traffic else []
+        return traffic + ([self._results.summary] if self._has_card else [])
 
     def cards(self) -> Markup:
-        return self._render("cards.html") if self._has_card else Markup()
+        traffic = self._render("traffic.html", traffic=self._traffic, outcomes=OUTCOMES) if self._traffic else Markup()
+        return traffic + (self._render("cards.html") if self._has_card else Markup())
 
     def details(self) -> Markup:
         drawn = ShownDay(self._results)

@@ -1,6 +1,8 @@
 """Finds the quickest bus journeys, with their walks and changes, by scanning the day's hops in order of time."""
 
+from copy import copy
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -11,12 +13,10 @@ from manyfolk.core.clock import DAY
 from manyfolk.core.compiled import compiled_in_place, compiled_inline
 from manyfolk.core.shards import Shards
 from manyfolk.features.town.map.network import StreetNetwork
-from manyfolk.features.town.map.timetable import HOP, Timetable
+from manyfolk.features.town.map.timetable import CHANGE_SECONDS, HOP, Timetable, at_frequency
 from manyfolk.features.town.map.ways import WALKING
 
-_STOPS_CONSIDERED = 16
 _LONGEST_WALK, _LONGEST_TRANSFER = 1200.0, 400.0
-_CHANGE_SECONDS = 60.0
 _LONGEST_JOURNEY = 2 * 3600.0
 _KEPT_SECONDS = 900.0
 LEAST_IN_A_SHARD = 1000
@@ -29,6 +29,13 @@ _LABEL = np.dtype([("second", np.float64), ("walked", np.float64), ("ridden", np
 _SEAT = np.dtype([("journey", np.int64), ("walked", np.float64), ("ridden", np.float64)])
 
 
+class _Nearby(NamedTuple):
+    """Every stop within a walk of each node, nearest first. A node's are `stops[first[node] : first[node + 1]]`."""
+
+    first: Ints
+    stops: np.ndarray
+
+
 class Buses:
     """A journey planner for a town's buses, which uses the connection scan algorithm."""
 
@@ -36,10 +43,17 @@ class Buses:
         self._timetable, self._first_weekday = timetable, first_weekday
         self._stop_nodes = np.flatnonzero(paths.core)[KDTree(paths.nodes[paths.core]).query(timetable.stops)[1]]
         self._nearby = _nearby_stops(paths, walkable_metres, self._stop_nodes)
-        self._runs = int(timetable.hops["run"].max()) + 1
+        self._frequency = 1.0
         self._days: dict[int, np.ndarray] = {}
         self._asked = np.zeros(0, dtype=_QUERY)
         self._answers = np.zeros(0, dtype=_LABEL)
+
+    def at_frequency(self, frequency: float) -> "Buses":
+        """The same lines, with so many buses for each in the timetable."""
+        changed = copy(self)
+        changed._frequency, changed._days = frequency, {}
+        changed._asked, changed._answers = self._asked[:0], self._answers[:0]
+        return changed
 
     def journeys(self, origins: Ints, destinations: Ints, seconds: Floats, shards: Shards) -> np.ndarray:
         """For each journey between path nodes: the second of arrival, or infinity, and the metres walked and ridden.
@@ -71,12 +85,15 @@ class Buses:
     def _hops_around(self, day: int) -> np.ndarray:
         """The hops that a day's journeys can use, in order of time, including yesterday's and tomorrow's buses."""
         if day not in self._days:
-            parts = []
-            for offset, service_day in enumerate(range(day - 1, day + 2)):
+            parts, runs = [], 0
+            for service_day in range(day - 1, day + 2):
                 part = self._timetable.hops_on(service_day, (self._first_weekday + service_day) % 7)
+                if self._frequency != 1:
+                    part = at_frequency(part, self._frequency)
                 part["leaves"] += service_day * DAY
                 part["arrives"] += service_day * DAY
-                part["run"] += offset * self._runs
+                part["run"] += runs
+                runs = part["run"].max(initial=runs) + 1
                 parts.append(
                     part[(part["leaves"] >= day * DAY) & (part["leaves"] < (day + 1) * DAY + _LONGEST_JOURNEY)]
                 )
@@ -86,8 +103,7 @@ class Buses:
         return self._days[day]
 
 
-def _nearby_stops(paths: StreetNetwork, metres: Floats, stop_nodes: Ints) -> np.ndarray:
-    """For each node, the nearest stops on foot, nearest first. Unused entries are infinitely far."""
+def _nearby_stops(paths: StreetNetwork, metres: Floats, stop_nodes: Ints) -> _Nearby:
     graph = paths.graph(metres)
     found = []
     for first in range(0, len(stop_nodes), 64):
@@ -96,27 +112,25 @@ def _nearby_stops(paths: StreetNetwork, metres: Floats, stop_nodes: Ints) -> np.
         found.append((stops + first, nodes, distances[stops, nodes]))
     stops, nodes, distances = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.lexsort((distances, nodes))
-    position = np.arange(len(order)) - np.searchsorted(nodes[order], nodes[order])
-    kept, position = order[position < _STOPS_CONSIDERED], position[position < _STOPS_CONSIDERED]
-    nearby = np.zeros((len(paths.nodes), _STOPS_CONSIDERED), dtype=_NEARBY)
-    nearby["metres"] = np.inf
-    nearby["stop"][nodes[kept], position], nearby["metres"][nodes[kept], position] = stops[kept], distances[kept]
-    return nearby
+    nearby = np.zeros(len(order), dtype=_NEARBY)
+    nearby["stop"], nearby["metres"] = stops[order], distances[order]
+    return _Nearby(np.searchsorted(nodes[order], np.arange(len(paths.nodes) + 1)), nearby)
 
 
-def _journeys(hops: np.ndarray, nearby: np.ndarray, stop_nodes: Ints, asked: np.ndarray) -> np.ndarray:
+def _journeys(hops: np.ndarray, nearby: _Nearby, stop_nodes: Ints, asked: np.ndarray) -> np.ndarray:
     """The `_LABEL` at the destination of each journey that is asked for."""
     seconds = asked["second"].copy()
     trips = np.column_stack([asked["origin"], asked["destination"], np.searchsorted(hops["leaves"], seconds)])
     stops, ends = np.zeros(len(stop_nodes), dtype=_LABEL), np.zeros(len(asked), dtype=_LABEL)
     seats = np.zeros(hops["run"].max(initial=0) + 1, dtype=_SEAT)
-    _scan(hops, nearby, stop_nodes, trips, seconds, stops, np.zeros(len(stops)), seats, ends)
+    _scan(hops, *nearby, stop_nodes, trips, seconds, stops, np.zeros(len(stops)), seats, ends)
     return ends
 
 
 @compiled_in_place
 def _scan(
     hops: np.ndarray,
+    first: Ints,
     nearby: np.ndarray,
     stop_nodes: Ints,
     trips: Ints,
@@ -130,14 +144,15 @@ def _scan(
     for trip in range(len(trips)):
         origin, destination, end = trips[trip, 0], trips[trip, 1], ends[trip]
         end.second = np.inf
-        if nearby[origin, 0].metres == np.inf or nearby[destination, 0].metres == np.inf:
+        if first[origin] == first[origin + 1] or first[destination] == first[destination + 1]:
             continue
         for stop in range(len(stops)):
             stops[stop].second = last_walk[stop] = np.inf
-        for index in range(_STOPS_CONSIDERED):
-            near = nearby[origin, index]
+        for index in range(first[origin], first[origin + 1]):
+            near = nearby[index]
             _improve(stops[near.stop], seconds[trip] + near.metres / WALKING, near.metres + 0.0, 0.0)
-            near = nearby[destination, index]
+        for index in range(first[destination], first[destination + 1]):
+            near = nearby[index]
             last_walk[near.stop] = min(last_walk[near.stop], near.metres)
         for index in range(trips[trip, 2], len(hops)):
             hop = hops[index]
@@ -153,13 +168,13 @@ def _scan(
             if not hop.alights:
                 continue
             _improve(end, hop.arrives + last_walk[hop.end] / WALKING, seat.walked + last_walk[hop.end], seat.ridden)
-            if hop.arrives + _CHANGE_SECONDS < stops[hop.end].second:
-                for other in range(_STOPS_CONSIDERED):
-                    near = nearby[stop_nodes[hop.end], other]
+            changed = hop.arrives + (0.0 if hop.connects else CHANGE_SECONDS)
+            if changed < stops[hop.end].second:
+                for other in range(first[stop_nodes[hop.end]], first[stop_nodes[hop.end] + 1]):
+                    near = nearby[other]
                     if near.metres > _LONGEST_TRANSFER:
                         break
-                    ready = hop.arrives + _CHANGE_SECONDS + near.metres / WALKING
-                    _improve(stops[near.stop], ready, seat.walked + near.metres, seat.ridden)
+                    _improve(stops[near.stop], changed + near.metres / WALKING, seat.walked + near.metres, seat.ridden)
 
 
 @compiled_inline

@@ -14,10 +14,13 @@ from manyfolk.features.town.travel.agenda import new_agenda
 from manyfolk.features.town.travel.conflicts import Conflicts, find_conflicts
 from manyfolk.features.town.travel.hierarchy import build_hierarchy
 from manyfolk.features.town.travel.queues import Roads, run
-from manyfolk.features.town.travel.routing import Router, build_router, customise
+from manyfolk.features.town.travel.routing import Router, build_router, customise, seconds_between
 
 # Travel times are brought up to date this often, on the town's clock.
 _UPDATE_SECONDS = 300
+_TRESPASS = 2.0**16
+"""The seconds that the router adds for entering a private road, so that only a trip which must does so."""
+_USUAL_WAIT = 60
 _CHANGING = ("loads", "lanes", "taxis", "vehicles", "moves", "routes")
 
 
@@ -42,7 +45,12 @@ class Traffic:
         self._roads.taxis["node"] = stands
         self._usual, self._queue_threshold = _quiet_seconds(links[: len(network.links)])
         self._delays = np.zeros(len(network.links))
-        self._router = build_router(build_hierarchy(network), self._usual)
+        self._waits = np.zeros(len(network.nodes))
+        """[node]: the seconds of the queue to pull out there, which at an exit stands beyond the map."""
+        self._totals = np.zeros((2, len(network.links)))
+        self._open = self._usual + _TRESPASS * _entries(network)
+        hierarchy = build_hierarchy(network)
+        self._router, self._quiet = (build_router(hierarchy, self._open) for _ in range(2))
         self._outdated = False
 
     @property
@@ -50,7 +58,7 @@ class Traffic:
         """The router, brought up to date with the closures and with the delays at the last update."""
         if self._outdated:
             closed = self._roads.loads["closed"][: len(self._delays)]
-            customise(self._router, np.where(closed, np.inf, self._usual + self._delays))
+            customise(self._router, np.where(closed, np.inf, self._open + self._delays))
             self._outdated = False
         return self._router
 
@@ -58,6 +66,22 @@ class Traffic:
     def delays(self) -> Floats:
         """[link]: the seconds that queues add, at the last update."""
         return self._delays
+
+    @property
+    def is_disturbed(self) -> bool:
+        return bool(self._delays.any() or self._roads.loads["closed"][: len(self._delays)].any())
+
+    def seconds(self, origins: Ints, goals: Ints, quiet: bool = False) -> Floats:
+        """The time to drive between nodes as things stand or, if `quiet`, with no queues or closures."""
+        seconds = seconds_between(self._quiet if quiet else self.router, origins, goals)
+        np.mod(seconds, _TRESPASS, out=seconds, where=np.isfinite(seconds))
+        return seconds if quiet else seconds + self._waits[origins]
+
+    def take_counts(self) -> tuple[Floats, Floats]:
+        """[link]: the cars that have passed since this was last called, and their mean seconds of delay."""
+        passed, spent = self._totals.copy()
+        self._totals[:] = 0
+        return passed * self._scale, (spent / passed.clip(1) - self._usual).clip(0)
 
     def set_closed(self, closed: Flags) -> None:
         self._roads.loads["closed"][: len(closed)] = closed
@@ -100,25 +124,36 @@ class Traffic:
         return ended
 
     def state(self) -> dict[str, np.ndarray]:
-        return {"delays": self._delays.copy(), **{name: getattr(self._roads, name).copy() for name in _CHANGING}}
+        own = {"delays": self._delays.copy(), "totals": self._totals.copy(), "waits": self._waits.copy()}
+        return own | {name: getattr(self._roads, name).copy() for name in _CHANGING}
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         self._roads = self._roads._replace(**{name: state[name].copy() for name in _CHANGING})
-        self._delays = state["delays"].copy()
+        self._delays, self._totals, self._waits = (state[name].copy() for name in ("delays", "totals", "waits"))
         self._outdated = True
 
     def _update_delays(self, now: int) -> None:
         """Averages the old delays with what drivers have just met, or are still sitting in."""
         loads, vehicles = self._roads.loads[: len(self._delays)], self._roads.vehicles
         met = loads["spent"] / np.maximum(loads["passed"], 1)
+        self._totals += loads["passed"], loads["spent"]
         loads["spent"] = loads["passed"] = 0
         on_road = np.flatnonzero((vehicles["link"] >= 0) & (vehicles["link"] < len(met)) & (vehicles["stage"] > 0))
         np.maximum.at(met, vehicles["link"][on_road], now - vehicles["entered"][on_road])
+        queuing = vehicles[(vehicles["link"] >= len(met)) & (vehicles["stage"] > 0)]
+        self._waits[:] = 0
+        np.maximum.at(self._waits, queuing["link"] - len(met), now - queuing["entered"] - _USUAL_WAIT)
         delays = (self._delays + np.where(met > self._queue_threshold, met - self._usual, 0)) / 2
         delays[delays < 2] = 0
         if not np.array_equal(delays, self._delays):
             self._delays = delays
             self._outdated = True
+
+
+def _entries(network: StreetNetwork) -> Flags:
+    """The private links that lead off a public road."""
+    private = network.links["private"].to_numpy()
+    return private & np.isin(network.links["start"], network.links.filter(~private)["end"])
 
 
 def _links(network: StreetNetwork) -> np.ndarray:

@@ -9,6 +9,7 @@ from manyfolk.predictors.backends.server import logprobs, parsing, prompts
 from manyfolk.predictors.backends.server.dialect import Dialect
 from manyfolk.predictors.backends.server.exchange import Answer, ChatReply, ChatRequest, Completion, ServerConversation
 from manyfolk.predictors.backends.server.retry import REFUSED, Rejected
+from manyfolk.predictors.question import offered
 
 TRIES = 3
 BLANK_TRIES = 8
@@ -19,6 +20,18 @@ _EMPTY = Missing("the reply is empty")
 
 def choose(choice: Choice, dialect: Dialect) -> ServerConversation[Probabilities | Missing]:
     """The conversation that gets a choice's probabilities, in the way that the server's dialect allows."""
+    if offered(choice.options, reverse=True) in choice.question.rpartition("\n")[2]:
+        return _backwards(choice, dialect)
+    return _as_listed(choice, dialect)
+
+
+def _backwards(choice: Choice, dialect: Dialect) -> ServerConversation[Probabilities | Missing]:
+    """Where a prompt lists the options again, by number or as JSON, it must keep the question's order."""
+    answer = yield from _as_listed(replace(choice, options=choice.options[::-1]), dialect)
+    return answer if isinstance(answer, Missing) else answer[::-1]
+
+
+def _as_listed(choice: Choice, dialect: Dialect) -> ServerConversation[Probabilities | Missing]:
     if dialect.read == "samples":
         return _sampled(choice, dialect)
     form = "stated" if dialect.read == "stated" else logprobs.form_for(choice.options)
