@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from calibration_scores import print_scores
+from fit_effects import with_effects
 from question_bank import is_about_votes, real_question, real_rows, written_questions
 from question_pairs import fit_relatedness
 from threadpoolctl import threadpool_limits
@@ -78,6 +79,7 @@ def main() -> None:
         familiar=Familiar.of(subjects_of(views), fitter.scored),
         relatedness=relatedness,
     )
+    calibration = with_effects(calibration, arguments.data, gateway)
     calibration.save(SHIPPED)
     for fold in fitter.folds if arguments.folds else ():
         source = questions[int(np.argmax(fitter.scored == fold))].source

@@ -277,7 +277,7 @@ class Minds:
     def _drawn(self, stimuli: Sequence[Stimulus]) -> Floats:
         """The effects, each with this replicate's draw of its error."""
         draws = [self._deviate(f"{own.text} {own.question}") for own in stimuli]
-        sizes, errors, _ = np.array(self.effects(stimuli)).T
+        sizes, errors = np.array(self.effects(stimuli)).T
         return self.parameters.persuasion_weight * (sizes + errors * draws)
 
     def _take_in(self, rows: Ints, text: str, sentence: str, now: int) -> None:

@@ -8,9 +8,9 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
 from manyfolk.core.resources import read_toml
 from manyfolk.people.posts.authors import Author, leading
-from manyfolk.predictors.backends.protocol import Choice
+from manyfolk.predictors.backends.protocol import Choice, offered
 from manyfolk.predictors.gateway import TextGateway
-from manyfolk.predictors.question import ORDERS, fill, offered
+from manyfolk.predictors.question import ORDERS, fill
 from manyfolk.stats.logits import centred_logits, from_logits
 
 CHARACTERS_READ = 800

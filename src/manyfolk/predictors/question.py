@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from manyfolk.core.resources import read_toml
-from manyfolk.predictors.backends.protocol import Choice
+from manyfolk.predictors.backends.protocol import Choice, offered
 
 _WORDS = read_toml(__package__, "question.toml")
 ORDERS = 2
@@ -20,12 +20,6 @@ PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 def fill(text: str, values: Mapping[str, Any]) -> str:
     """Fills the known {names} in one pass, so that other braces, and braces in the values, stay as they are."""
     return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
-
-
-def offered(options: tuple[str, ...], reverse: int) -> str:
-    """The options as a prompt lists them, such as `"A", "B" or "C"`."""
-    *others, last = [f'"{option}"' for option in options[:: -1 if reverse else 1]]
-    return f"{', '.join(others)} or {last}"
 
 
 @dataclass(frozen=True)

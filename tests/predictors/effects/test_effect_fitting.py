@@ -16,7 +16,7 @@ def made_up(studies, slope, error=0.03, noise=0.02):
     stream, size = np.random.default_rng(1), studies * 10
     predicted = stream.normal(0, 0.2, size)
     real = slope * predicted + stream.normal(0, np.hypot(error * 2**0.5, noise), size)
-    return Pairs(np.arange(size) // 10, predicted, real, np.full(size, noise**2), np.ones((size, 2)))
+    return Pairs(np.arange(size) // 10, predicted, real, np.full(size, noise**2), np.zeros(size, bool))
 
 
 def test_a_planted_weight_and_error_are_recovered_and_cover_studies_left_out():
@@ -50,14 +50,14 @@ def published(folder, forecaster):
         noise = sum(arm["sd01"] ** 2 / arm["n"] for arm in (one, other))
         rows.append((studies.index(row["study"]), row["effect"], one["mean01"] - other["mean01"], noise))
     study, predicted, real, noise = np.array(rows).T
-    return Pairs(study.astype(int), predicted, real, noise, np.ones((len(rows), 2)))
+    return Pairs(study.astype(int), predicted, real, noise, np.zeros(len(rows), bool))
 
 
 def test_replaying_the_published_predictions_recovers_their_correlation_and_shrinkage(survey_data):
     for forecaster, correlation in (("gpt-4", 0.73), ("human", 0.71), ("combined", 0.78)):
         pairs = published(survey_data, forecaster)
         # The published figures count each pair once, as if it were a study.
-        each = Pairs(np.arange(len(pairs.real)), pairs.predicted, pairs.real, pairs.noise, pairs.reaches)
+        each = Pairs(np.arange(len(pairs.real)), pairs.predicted, pairs.real, pairs.noise, pairs.reworded)
         assert score(each, each.predicted, each.noise).correlation == pytest.approx(correlation, abs=0.01)
     trust = fitted_and_scored(published(survey_data, "gpt-4"), CAUTIOUS, "")
     assert trust.ranks and trust.weight == pytest.approx(0.45, abs=0.07)

@@ -13,7 +13,7 @@ from manyfolk.minds.minds import Minds
 from manyfolk.minds.persuasion import on_intentions, on_topic
 from manyfolk.minds.words import WORDS
 
-_LEAST_SHIFT = 0.05
+LEAST_EFFECT = 0.01
 
 
 def manipulation_checks(life: Life, worlds: Sequence[FeatureWorld], steps: Sequence[Step]) -> Iterator[Check]:
@@ -31,11 +31,11 @@ def manipulation_checks(life: Life, worlds: Sequence[FeatureWorld], steps: Seque
     for probe in probes:
         shift, said = probe.cued - probe.placebo, f"{probe.response}: {probe.cued:.2f}"
         detail = f"{said}, against {probe.placebo:.2f} after a bland cue."
-        yield Check("placebo", probe.cue, probe.cued, probe.placebo, bool(abs(shift) >= _LEAST_SHIFT), detail)
+        yield Check("placebo", probe.cue, probe.cued, probe.placebo, bool(abs(shift) >= probe.least), detail)
         if probe.opposite is None:
             yield Check("opposite", probe.cue, probe.cued, None, None, "Give the step an `opposite`.")
         else:
-            passed = bool((probe.cued - probe.opposite) * np.sign(shift) >= _LEAST_SHIFT)
+            passed = bool((probe.cued - probe.opposite) * np.sign(shift) >= probe.least)
             detail = f"{said}, against {probe.opposite:.2f} after its opposite."
             yield Check("opposite", probe.cue, probe.cued, probe.opposite, passed, detail)
 
@@ -48,15 +48,15 @@ def _of_text(life: Life, step: Step) -> Iterator[Probe]:
     else:
         found, reverse = (_feelings(minds, own) if own else {} for own in (text, step.opposite))
     for response, change in found.items():
-        yield Probe(text, response, change, 0.0, reverse.get(response))
+        yield Probe(text, response, change, 0.0, reverse.get(response), LEAST_EFFECT)
 
 
 def _readings(minds: Minds, read: str, text: str, weather: bool) -> dict[str, float]:
-    """The model's own readings of one text, on whatever another, `text`, bears on."""
+    """The sized effects of one text, on whatever another, `text`, bears on."""
     stimuli = [on_topic(read, topic) for topic in minds.topics.values() if not weather and minds.concerns(text, topic)]
     for decision in minds.decisions:
         stimuli += on_intentions(read, decision.intentions) if not weather and minds.relevance(text, decision) else []
-    found = {own.question: effect.read for own, effect in zip(stimuli, minds.effects(stimuli), strict=True)}
+    found = {own.question: effect.size for own, effect in zip(stimuli, minds.effects(stimuli), strict=True)}
     return found | ({"Staying at home": -math.expm1(-minds.caution(read))} if minds.caution(text) else {})
 
 

@@ -18,13 +18,15 @@ from manyfolk.store.tables import Rows
 
 @dataclass(frozen=True)
 class Probe:
-    """The model's probability of one response: given a cue, a bland one of the same form, and the cue's opposite."""
+    """The model's figure for one response: given a cue, a bland one of the same form, and the cue's opposite."""
 
     cue: str
     response: str
     cued: float
     placebo: float
     opposite: float | None
+    least: float = 0.05
+    """The smallest gap that counts."""
 
 
 class FeatureWorld(World):

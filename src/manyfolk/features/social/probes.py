@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from manyfolk.engine.checks.manipulation import LEAST_EFFECT
 from manyfolk.engine.simulation.feature_world import Probe
 from manyfolk.features.social import readings
 from manyfolk.features.social.catalogue import Catalogue
@@ -16,8 +17,8 @@ def of_remarks(minds: Minds, catalogue: Catalogue) -> Iterator[Probe]:
     """Probes whether the two sides' remarks move people apart, which a ranking needs to matter."""
     for number, topic in enumerate(minds.topics.values()):
         stimuli = [on_topic(text, topic) for text in catalogue.stock_remarks(number)]
-        against, towards = np.reshape([own.read for own in minds.effects(stimuli)], (2, -1)).mean(axis=1)
-        yield Probe(f"Remarks for {topic}", stimuli[0].question, towards, 0.0, against)
+        against, towards = np.reshape([own.size for own in minds.effects(stimuli)], (2, -1)).mean(axis=1)
+        yield Probe(f"Remarks for {topic}", stimuli[0].question, towards, 0.0, against, LEAST_EFFECT)
 
 
 def of_flags(services: ModelServices, catalogue: Catalogue, own_question: str | None) -> Iterator[Probe]:

@@ -13,7 +13,7 @@ from manyfolk.features.survey.script import ScheduledQuestion
 from manyfolk.features.survey.stimuli import ItemStimuli
 from manyfolk.features.survey.vignettes import factor_doubts, factor_logits, fit_terms
 from manyfolk.predictors.effects.personas import pulls_of
-from manyfolk.predictors.effects.stimulus import Reading, Stimulus
+from manyfolk.predictors.effects.stimulus import Pulls, Stimulus
 from manyfolk.predictors.effects.trust import EffectTrust
 from manyfolk.stats.items import Item
 from manyfolk.stats.logits import from_logits
@@ -21,7 +21,7 @@ from manyfolk.stats.offsets import at_shares_of
 from manyfolk.stats.responses import Doubt, Movable, unit_pulls
 from manyfolk.stats.subgroups import Subgroups
 
-Read = Callable[[Sequence[Stimulus]], Mapping[Stimulus, Reading]]
+Read = Callable[[Sequence[Stimulus]], Mapping[Stimulus, Pulls]]
 
 
 @dataclass(frozen=True)
@@ -47,19 +47,18 @@ class Responding:
         self._sample = self._everyone.sample(plan.study.seed)
         self._units = unit_pulls(len(item.options), item.values)
 
-    def to_factors(self, readings: Mapping[Stimulus, Reading], logits: Floats) -> tuple[Floats, list[Doubt]]:
+    def to_factors(self, readings: Mapping[Stimulus, Pulls], logits: Floats) -> tuple[Floats, list[Doubt]]:
         """People's logits with their own vignettes, at the same overall shares, and the doubts about those."""
         if not self.terms:
             return logits, []
         read, design = [readings[own] for own in self.stimuli.of_vignettes()], self.stimuli.design
-        pulls = np.array([own.pulls for own in read])
+        pulls = np.array(read)
         by_term = fit_terms(self.terms, design, pulls, self.stimuli.is_whole(design.height))
         weighted = [self._trust.weight * own for own in by_term]
         moved = logits + factor_logits(self.terms, weighted, self._people, self._movable(logits))
-        reach = float(np.mean([own.reach for own in read]))
-        return at_shares_of(moved, logits, self._everyone.weights), self._factor_doubts(by_term, reach)
+        return at_shares_of(moved, logits, self._everyone.weights), self._factor_doubts(by_term)
 
-    def to_messages(self, readings: Mapping[Stimulus, Reading], arm: str, neutral: Floats, own: Floats) -> Response:
+    def to_messages(self, readings: Mapping[Stimulus, Pulls], arm: str, neutral: Floats, own: Floats) -> Response:
         """An arm's response. `own` are its people's logits but for the messages, which may differ from the `neutral`.
 
         A reading predicts the whole effect, so outside a world `own` only says who moves, and never how far all do.
@@ -69,13 +68,12 @@ class Responding:
             if question is None:
                 continue
             told, bland = zip(*self.stimuli.of_message(question), strict=True)
-            pulls = np.mean([readings[a].pulls - readings[b].pulls for a, b in zip(told, bland, strict=True)], axis=0)
+            pulls = np.mean([readings[a] - readings[b] for a, b in zip(told, bland, strict=True)], axis=0)
             if own is not neutral and not self._scheduled.world_states:
                 logits[rows] = at_shares_of(own[rows], neutral[rows], self._everyone.weights[rows])
             kept = self._plan.share_kept(self._scheduled, arm, rows[0])
             logits[rows] += self._movable(logits, rows).logits(self._trust.weight * kept * pulls)
-            reaches = {each: kept * float(np.mean([readings[one].reach for one in each])) for each in (told, bland)}
-            doubts += self._message_doubts(rows, kept * pulls, [(told, reaches[told]), (bland, -reaches[bland])])
+            doubts += self._message_doubts(rows, kept * pulls, [(told, kept), (bland, -kept)])
         return Response(from_logits(logits), logits - neutral if doubts or own is not neutral else None, doubts)
 
     def to_states(
@@ -91,10 +89,10 @@ class Responding:
         readings, movable, trust = read(list(exposures)), self._movable(logits), self._trust
         shifts, doubts = np.zeros_like(logits), []
         for stimulus, exposure in exposures.items():
-            pulls, reach = readings[stimulus]
+            pulls = readings[stimulus]
             shifts += exposure[:, None] * movable.logits(trust.weight * pulls)
             doubts.append(Doubt("weight of effects", partial(np.take, exposure), trust.weight_error * pulls[None]))
-            doubts.append(Doubt(("text", stimulus), partial(np.take, exposure), trust.error * reach * self._units))
+            doubts.append(Doubt(("text", stimulus), partial(np.take, exposure), trust.error * self._units))
         return shifts, doubts
 
     def from_raw_factors(self, raw: Floats, without: Floats) -> tuple[Floats, list[Doubt]]:
@@ -104,7 +102,7 @@ class Responding:
         for term in self.terms:
             means = [Subgroups([own], self._people).means(raw - usual)[1:] for own, _ in term.uses]
             by_term.append(pulls_of(np.nan_to_num(means), self._item.values) * (len(term.factors) == 1))
-        return usual + self._trust.weight * (raw - usual), self._factor_doubts(by_term, 1.0)
+        return usual + self._trust.weight * (raw - usual), self._factor_doubts(by_term)
 
     def from_raw_messages(self, arm: str, neutral: Floats, change: Floats) -> Response:
         """An arm's response, from the `change` in the raw probabilities.
@@ -129,12 +127,12 @@ class Responding:
         heard[rows] = True
         exposure, trust = partial(np.take, heard), self._trust
         yield Doubt("weight of effects", exposure, trust.weight_error * pulls[None])
-        for text, reach in texts:
-            yield Doubt(("text", text), exposure, trust.error * reach * self._units, trust.group_error)
+        for text, share in texts:
+            yield Doubt(("text", text), exposure, trust.error * share * self._units, trust.group_error)
 
-    def _factor_doubts(self, by_term: Sequence[Floats], reach: float) -> list[Doubt]:
+    def _factor_doubts(self, by_term: Sequence[Floats]) -> list[Doubt]:
         doubtful = [self._trust.weight_error * own for own in by_term]
-        return list(factor_doubts(self.terms, doubtful, self._people, self._units, self._trust.error * reach))
+        return list(factor_doubts(self.terms, doubtful, self._people, self._units, self._trust.error))
 
     def _movable(self, logits: Floats, among: Ints | None = None) -> Movable:
         rows, weights = self._sample.rows, self._sample.weights

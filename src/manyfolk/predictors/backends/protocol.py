@@ -24,6 +24,12 @@ class Choice:
     options: tuple[str, ...]
 
 
+def offered(options: tuple[str, ...], reverse: int) -> str:
+    """The options as a prompt lists them, such as `"A", "B" or "C"`."""
+    *others, last = [f'"{option}"' for option in options[:: -1 if reverse else 1]]
+    return f"{', '.join(others)} or {last}"
+
+
 @dataclass(frozen=True)
 class Message:
     """One message of a chat."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from manyfolk.core.arrays import Floats
 from manyfolk.core.resources import read_toml
-from manyfolk.predictors.backends.protocol import Message, Passage
-from manyfolk.predictors.question import fill, offered, quoted_briefly
+from manyfolk.predictors.backends.protocol import Message, Passage, offered
+from manyfolk.predictors.question import fill, quoted_briefly
 
 _WORDS = read_toml(__package__, "passage.toml")
 VIEWS: tuple[str, ...] = tuple(_WORDS["views"])

@@ -13,7 +13,7 @@ from manyfolk.predictors.calibrated.calibration import Calibration
 from manyfolk.predictors.calibrated.forecast import AnswerModel, unit_errors
 from manyfolk.predictors.calibrated.reading import Asked
 from manyfolk.predictors.calibrated.relatedness import Meaning
-from manyfolk.predictors.effects.stimulus import Reading, Stimulus
+from manyfolk.predictors.effects.stimulus import Pulls, Stimulus
 from manyfolk.predictors.gateway import TextGateway
 from manyfolk.predictors.methods import CORRECTED
 from manyfolk.predictors.question import Question
@@ -89,7 +89,7 @@ class CalibratedPredictor:
         if asked := [own for question in questions for own in as_asked(question)]:
             self.calibration.read(self._gateway, asked, "questions")
 
-    def read_effects(self, stimuli: Sequence[Stimulus], label: str) -> dict[Stimulus, Reading]:
+    def read_effects(self, stimuli: Sequence[Stimulus], label: str) -> dict[Stimulus, Pulls]:
         return self.calibration.effect_reader.read(self._gateway, stimuli, label)
 
     def predict(self, people: pl.DataFrame, question: Question, label: str) -> CalibratedPrediction:

@@ -9,7 +9,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from manyfolk.core.arrays import Flags, Floats, Ints
-from manyfolk.predictors.effects.stimulus import Reading, Stimulus
+from manyfolk.predictors.effects.stimulus import Pulls, Stimulus
 from manyfolk.predictors.effects.trust import CAUTIOUS, FEWEST_TO_SHOW_SKILL, EffectScore, EffectTrust
 from manyfolk.stats.uncertain import Z95
 
@@ -37,21 +37,21 @@ class Pairs:
     real: Floats
     noise: Floats
     """The sampling variance of `real`."""
-    reaches: Floats
-    """[pair, 2]: the `reach` of each arm's reading."""
+    reworded: Flags
+    """Whether the arms differ in the question, and not only in the text before it."""
 
     @classmethod
-    def of(cls, experiments: Sequence[KnownExperiment], readings: Mapping[Stimulus, Reading]) -> "Pairs":
+    def of(cls, experiments: Sequence[KnownExperiment], readings: Mapping[Stimulus, Pulls]) -> "Pairs":
         names, rows = list(dict.fromkeys(own.study for own in experiments)), []
         for own in experiments:
-            leans = [readings[stimulus].pulls[-1] - readings[stimulus].pulls[0] for stimulus in own.stimuli]
+            leans = [readings[stimulus][-1] - readings[stimulus][0] for stimulus in own.stimuli]
             for a, b in combinations(range(len(leans)), 2):
-                noise, reaches = own.errors[[a, b]] ** 2, (readings[own.stimuli[arm]].reach for arm in (a, b))
+                noise, reworded = own.errors[[a, b]] ** 2, own.stimuli[a].bland != own.stimuli[b].bland
                 rows.append(
-                    (names.index(own.study), leans[b] - leans[a], own.means[b] - own.means[a], sum(noise), *reaches)
+                    (names.index(own.study), leans[b] - leans[a], own.means[b] - own.means[a], sum(noise), reworded)
                 )
-        studies, predicted, real, noise, *both = np.array(rows).T
-        return cls(studies.astype(int), predicted, real, noise, np.column_stack(both))
+        studies, predicted, real, noise, flags = np.array(rows).T
+        return cls(studies.astype(int), predicted, real, noise, flags.astype(bool))
 
     def __getitem__(self, chosen: Flags) -> "Pairs":
         return Pairs(*(part[chosen] for part in vars(self).values()))
@@ -78,14 +78,10 @@ def fit_trust(pairs: Pairs, start: EffectTrust = CAUTIOUS) -> EffectTrust:
     # A slope that chance could have given is shrunk to about nothing.
     earned = max(slope, 0) * slope**2 / (slope**2 + doubt**2)
     weight = earned if pairs.count >= FEWEST_TO_SHOW_SKILL else max(slope, 0)
-    weight_error, error = _error_sizes(pairs, weight)
-    weight_error, error = (
-        float(np.sqrt(told * own**2 + (1 - told) * before**2))
-        for own, before in ((np.hypot(weight_error, doubt), start.weight_error), (error, start.error))
-    )
-    return EffectTrust(
-        weight=weight, weight_error=weight_error, error=error, group_error=start.group_error, ranks=bool(ranks)
-    )
+    sizes = _error_sizes(pairs, weight)
+    sizes["weight_error"] = float(np.hypot(sizes["weight_error"], doubt))
+    sizes = {name: (told * own**2 + (1 - told) * getattr(start, name) ** 2) ** 0.5 for name, own in sizes.items()}
+    return start.model_copy(update={"weight": float(weight), "ranks": bool(ranks), **sizes})
 
 
 def score(pairs: Pairs, effects: Floats, variances: Floats) -> EffectScore:
@@ -109,7 +105,7 @@ def score_leaving_out(pairs: Pairs, start: EffectTrust = CAUTIOUS) -> EffectScor
         own = pairs.studies == study
         trust = start if own.all() else fit_trust(pairs[~own], start)
         effects[own] = trust.weight * pairs.predicted[own]
-        variances[own] = trust.variance(pairs.predicted[own], pairs.reaches[own])
+        variances[own] = trust.variance(pairs.predicted[own], pairs.reworded[own])
     return score(pairs, effects, variances)
 
 
@@ -128,7 +124,7 @@ def _slope(pairs: Pairs, start: EffectTrust) -> tuple[float, float]:
         return 0.0, start.weight_error
     if pairs.count < FEWEST_TO_SHOW_SKILL:
         # Too few to show their own scatter, so it is taken from `start`.
-        precisions = squares / pairs.by_study(start.variance(pairs.predicted, pairs.reaches) + pairs.noise)
+        precisions = squares / pairs.by_study(start.variance(pairs.predicted, pairs.reworded) + pairs.noise)
         precision = precisions.sum() + start.weight_error**-2
         slopes = products / squares.clip(1e-12)
         return float((precisions @ slopes + start.weight / start.weight_error**2) / precision), precision**-0.5
@@ -136,22 +132,24 @@ def _slope(pairs: Pairs, start: EffectTrust) -> tuple[float, float]:
     return float(products.sum() / squares.sum()), float(max(without.std() * np.sqrt(pairs.count - 1), 1e-6))
 
 
-def _error_sizes(pairs: Pairs, weight: float) -> tuple[float, float]:
-    """The likeliest `weight_error` and `error`, widened until intervals hold 95%, as real errors have long tails."""
+def _error_sizes(pairs: Pairs, weight: float) -> dict[str, float]:
+    """The likeliest sizes of the errors, widened until intervals hold 95%, as real errors have long tails."""
     missed = (pairs.real - weight * pairs.predicted) ** 2
-    parts = np.array([pairs.predicted**2, np.square(pairs.reaches).sum(axis=1)])
+    named = {"weight_error": pairs.predicted**2, "error": np.full(len(missed), 2.0)}
+    if 0 < pairs.reworded.mean() < 1:
+        named["wording_error"] = 2.0 * pairs.reworded
+    parts = np.array(list(named.values()))
     units = pairs.mean(missed + pairs.noise) / np.array([pairs.mean(own) for own in parts]).clip(1e-6)
 
     def deviance(logs: Floats) -> float:
         variances = (units * np.exp(logs)) @ parts + pairs.noise
         return pairs.mean(missed / variances + np.log(variances))
 
-    sizes = units * np.exp(minimize(deviance, [-1.0, -1.0], bounds=[(-8, 1)] * 2).x)
+    sizes = units * np.exp(minimize(deviance, np.full(len(parts), -1.0), bounds=[(-8, 1)] * len(parts)).x)
 
     def excess(log: float) -> float:
         allowed = Z95**2 * (np.exp(log) * sizes @ parts + pairs.noise)
         return pairs.mean(expit(4 * np.log(allowed / missed.clip(1e-12)))) - 0.95
 
     log = 0.0 if excess(0) > 0 or excess(5) < 0 else brentq(excess, 0, 5)
-    weight_error, error = np.sqrt(sizes * np.exp(log))
-    return float(weight_error), float(error)
+    return dict(zip(named, np.sqrt(sizes * np.exp(log)).tolist(), strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 from manyfolk.core.arrays import Floats
 from manyfolk.core.resources import read_toml
 from manyfolk.predictors.backends.protocol import Choice
-from manyfolk.predictors.effects.stimulus import Reading, Stimulus
+from manyfolk.predictors.effects.stimulus import Pulls, Stimulus
 from manyfolk.predictors.question import ORDERS, Question, Situation
 
 _PERSONAS = read_toml(__package__, "personas.toml")["personas"]
@@ -18,9 +18,9 @@ def choices(stimulus: Stimulus) -> list[Choice]:
     return [question.choice({}, persona, place % ORDERS) for place, persona in enumerate(_PERSONAS)]
 
 
-def reading_of(stimulus: Stimulus, answers: Floats) -> Reading:
+def reading_of(stimulus: Stimulus, answers: Floats) -> Pulls:
     """The reading in the probabilities [choice, option]. A persona who refused counts as the others do."""
-    return Reading(pulls_of(np.nanmean(answers[:, : len(stimulus.options)], axis=0), stimulus.positions))
+    return pulls_of(np.nanmean(answers[:, : len(stimulus.options)], axis=0), stimulus.positions)
 
 
 def pulls_of(shares: Floats, values: Sequence[float] | None) -> Floats:

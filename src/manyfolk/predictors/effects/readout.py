@@ -8,16 +8,26 @@ from scipy.special import softmax
 from manyfolk.core.arrays import Floats
 from manyfolk.predictors.effects.passage import Views, rivals
 from manyfolk.predictors.effects.personas import pulls_of
-from manyfolk.predictors.effects.stimulus import Reading, Stimulus
+from manyfolk.predictors.effects.stimulus import Pulls, Stimulus
+
+_TEMPERATURE = 4
+"""The lens is far too sure of itself."""
+
+
+def features(views: Views, bland: Views) -> Floats:
+    """[rival, feature]: each claim's chance after a bland text, what the text adds to that, and the hidden states."""
+    told, untold = (softmax(own.logits / _TEMPERATURE, axis=1) for own in (views, bland))
+    found = np.hstack([untold.T, (told - untold).T, *views.states])
+    return found - found.mean(axis=0)
 
 
 @dataclass(frozen=True)
 class EffectReadout:
-    """The weights that real experiments have given each part of the pass."""
+    """The coefficient that real experiments have given each of the `features`."""
 
-    claims: Floats
+    coefficients: Floats
 
-    def reading_of(self, stimulus: Stimulus, views: Views, bland: Views) -> Reading:
+    def reading_of(self, stimulus: Stimulus, views: Views, bland: Views) -> Pulls:
         shares = np.zeros(len(stimulus.options))
-        shares[rivals(stimulus)] = self.claims @ (softmax(views.logits, axis=1) - softmax(bland.logits, axis=1))
-        return Reading(pulls_of(shares, stimulus.positions))
+        shares[rivals(stimulus)] = features(views, bland) @ self.coefficients
+        return pulls_of(shares, stimulus.positions)

@@ -17,8 +17,6 @@ class Effect(NamedTuple):
 
     size: float
     error: float
-    read: float
-    """The model's own figure, before any weight is given to it."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +29,5 @@ class EffectSizer:
     def effects(self, gateway: TextGateway, stimuli: Sequence[Stimulus], label: str) -> list[Effect]:
         """Each stimulus's effect, against a bland text."""
         readings = self.reader.read(gateway, with_bland(stimuli), label)
-        effects = []
-        for told, bland in ((readings[own], readings[own.bland]) for own in stimuli):
-            pulls = told.pulls - bland.pulls
-            read = pulls[-1] - pulls[0]
-            variance = self.trust.variance(read, np.array([told.reach, bland.reach]))
-            effects.append(Effect(float(self.trust.weight * read), float(np.sqrt(variance)), float(read)))
-        return effects
+        read = np.array([(readings[own] - readings[own.bland])[[0, -1]] @ [-1, 1] for own in stimuli])
+        return list(map(Effect, (self.trust.weight * read).tolist(), np.sqrt(self.trust.variance(read)).tolist()))

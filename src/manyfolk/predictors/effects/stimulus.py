@@ -30,13 +30,9 @@ class Stimulus(NamedTuple):
         return self._replace(text=PLACEBO)
 
 
-class Reading(NamedTuple):
-    """A model's reading of a stimulus. Only the difference between two readings of one question means anything."""
-
-    pulls: Floats
-    """[option]: a gap of 0.05 between two options moves 5% of people from one to the other, or a scale's mean by 5%."""
-    reach: float = 1.0
-    """How far the real answers may stray from this reading, as a multiple of the usual error."""
+Pulls = Floats
+"""[option]: a model's reading of a stimulus. A gap of 0.05 between two options moves 5% of people from one to the
+other, or a scale's mean by 5%. Only the difference between two readings means anything."""
 
 
 def _squeezed(text: str) -> str:

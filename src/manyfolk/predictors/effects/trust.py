@@ -1,9 +1,8 @@
 """How a model's predicted effects relate to real ones. Effects are shares of people, or of a scale's range."""
 
-import numpy as np
 from pydantic import BaseModel
 
-from manyfolk.core.arrays import Floats
+from manyfolk.core.arrays import Flags, Floats
 
 FEWEST_TO_SHOW_SKILL = 5
 """The number of studies from which a fit can tell whether a model has skill."""
@@ -33,6 +32,8 @@ class EffectTrust(BaseModel, frozen=True):
     """How far that ratio varies from one study to the next, and is in doubt."""
     error: float
     """The standard deviation of what a reading misses, for each text."""
+    wording_error: float = 0.0
+    """What it misses besides, for each question whose own words differ."""
     group_error: float = 0.5
     """How much further a subgroup's effect strays, as a multiple of `error`."""
     ranks: bool = False
@@ -40,9 +41,9 @@ class EffectTrust(BaseModel, frozen=True):
     learnt_from: str | None = None
     score: EffectScore | None = None
 
-    def variance(self, predicted: Floats, reaches: Floats) -> Floats:
-        """The variance of real effects around the weighted ones. `reaches` is [effect, 2], for the two arms."""
-        return (self.weight_error * predicted) ** 2 + self.error**2 * np.square(reaches).sum(axis=-1)
+    def variance(self, predicted: Floats, reworded: Flags | bool = False) -> Floats:
+        """The variance of the real difference between two arms, around the weighted prediction."""
+        return (self.weight_error * predicted) ** 2 + 2 * (self.error**2 + self.wording_error**2 * reworded)
 
 
 CAUTIOUS = EffectTrust(weight=0.3, weight_error=0.3, error=0.065)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from manyfolk.predictors.backends.prefill import prefilled
-from manyfolk.predictors.backends.protocol import Choice, Message, Missing, Probabilities, Prompt
+from manyfolk.predictors.backends.protocol import Choice, Message, Missing, Probabilities, Prompt, offered
 from manyfolk.predictors.backends.server import logprobs, parsing, prompts
 from manyfolk.predictors.backends.server.dialect import Dialect
 from manyfolk.predictors.backends.server.exchange import Answer, ChatReply, ChatRequest, Completion, ServerConversation
 from manyfolk.predictors.backends.server.retry import REFUSED, Rejected
-from manyfolk.predictors.question import offered
 
 TRIES = 3
 BLANK_TRIES = 8
