@@ -37,7 +37,7 @@ class Generation:
         return len(self.written) >= self.prompt.max_tokens or (bool(self.written) and self.written[-1] in self._stops)
 
     def text(self) -> str:
-        return self._tokenizer.decode(self.written, skip_special_tokens=True)
+        return self._tokenizer.decode(self.written, skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
     def draw(self, logits: Any) -> None:
         """Adds the token that comes top after Gumbel noise, which is a sample at the prompt's temperature."""
