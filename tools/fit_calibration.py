@@ -37,7 +37,8 @@ CREDIT = (
     "Fitted on the General Social Survey (NORC at the University of Chicago), the American National Election Studies "
     "2020 Time Series (for research and statistical use), the National Financial Well-Being Survey 2016 (Consumer "
     "Financial Protection Bureau, public domain), polls by FiveThirtyEight and Ipsos (CC BY 4.0), and model-labelled "
-    "questions. It holds none of their wording or rows."
+    "questions; and on experiments compiled by Hewitt and colleagues (CC0), by Hackenburg and colleagues (MIT), from "
+    "Many Labs 1 (CC0) and from Twin-2K-500 (Apache 2.0). It holds none of their wording or rows."
 )
 _READ_AT_ONCE = 50
 

@@ -80,31 +80,39 @@ def party_spread(outcomes: Sequence[Sequence[Row]]) -> float:
     return float(np.sqrt(np.mean([np.mean(own) for own in by_study.values()]) / 8))
 
 
+def fitted(
+    real: Sequence[KnownExperiment], written: Sequence[KnownExperiment], found: Features
+) -> tuple[Floats, EffectTrust, dict[str, Floats]]:
+    """The readout's coefficients, the trust that they earn on each study when it is left out, and those fits."""
+    ridge = Ridge(real, written, found)
+    without = {own.study: ridge.coefficients(own.study) for own in real}
+    return ridge.coefficients(), fit_trust(pairs_of(real, found, without)), without
+
+
 def with_effects(calibration: Calibration, folder: Path, gateway: TextGateway) -> Calibration:
+    """The score is that of a fit without the studies set aside. The fit that ships then learns from them too."""
     every, written, campaigns = real_experiments(folder), written_experiments(), campaign_messages(folder)
-    taught = [(own, arms) for own, arms in every if not is_set_aside(own.study)]
-    aside = [(own, arms[0]["source"]) for own, arms in every if is_set_aside(own.study)]
-    found = {}
-    for own in (*(own for own, _ in every), *written, *campaigns):
+    real, found = [own for own, _ in every], {}
+    for own in (*real, *written, *campaigns):
         seen = read_views(gateway, own.stimuli, "experiments")
         found |= {one: features(seen[one], seen[one.bland])[-1] for one in own.stimuli}
-    real = [own for own, _ in taught]
-    ridge, studies = Ridge(real, written, found), {own.study for own in real}
-    trust = fit_trust(pairs_of(real, found, {study: ridge.coefficients(study) for study in studies}))
-    coefficients = ridge.coefficients()
-
-    def score_of(experiments: Sequence[KnownExperiment]) -> EffectScore:
-        return scored(pairs_of(experiments, found, {own.study: coefficients for own in experiments}), trust)
-
-    for source in sorted({source for _, source in aside}):
-        print(source, score_of([own for own, theirs in aside if theirs == source]))
-    print("campaigns", score_of(campaigns))
+    coefficients, trust, _ = fitted([own for own, _ in every if not is_set_aside(own.study)], written, found)
+    aside = [(own, arms[0]["source"]) for own, arms in every if is_set_aside(own.study)]
+    sets = {source: [own for own, theirs in aside if theirs == source] for _, source in aside}
+    scores = {}
+    for name, own in (sets | {"all": [own for own, _ in aside]}).items():
+        scores[name] = scored(pairs_of(own, found, {one.study: coefficients for one in own}), trust)
+        print(name, scores[name])
+    coefficients, trust, without = fitted(real, written, found)
+    print("each study left out in turn", scored(pairs_of(real, found, without), trust))
+    # Their terms allow only scoring.
+    print("campaigns", scored(pairs_of(campaigns, found, {own.study: coefficients for own in campaigns}), trust))
     update = {
-        "group_error": party_spread([arms for _, arms in taught]) / trust.error,
-        "learnt_from": f"{len(studies)} real studies and {len(written)} model-labelled ones",
-        "score": score_of([own for own, _ in aside]),
+        "group_error": party_spread([arms for _, arms in every]) / trust.error,
+        "learnt_from": f"{len(without)} real studies and {len(written)} model-labelled ones",
+        "score": scores["all"],
     }
-    print("all", trust := trust.model_copy(update=update))
+    print(trust := trust.model_copy(update=update))
     return calibration.with_effects(trust, EffectReadout(coefficients))
 
 
