@@ -1,6 +1,6 @@
-"""Scores whole runs on the immigration conjoint of Hainmueller and Hopkins (2015), and on messages with opposites.
+"""Scores effects on the immigration conjoint of Hainmueller and Hopkins (2015), or on messages with opposites.
 
-Usage: python benchmarks/validation/effects.py DATA_FOLDER OUT_FOLDER
+Usage: python benchmarks/validation/effects.py [DATA_FOLDER OUT_FOLDER]
 """
 
 import sys
@@ -10,6 +10,13 @@ import numpy as np
 import polars as pl
 
 import manyfolk
+from manyfolk.core.progress import Progress
+from manyfolk.predictors.backends.meter import Meter
+from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
+from manyfolk.predictors.calibrated.finding import shipped_calibration
+from manyfolk.predictors.effects.sizing import EffectSizer
+from manyfolk.predictors.effects.stimulus import Stimulus
+from manyfolk.predictors.gateway import TextGateway
 
 TOLD = {
     "Gender": "sex",
@@ -63,16 +70,15 @@ def conjoint(data, out):
     )
 
 
-def opposites(out):
-    for number, (asked, texts) in enumerate(OPPOSITES.items()):
-        study = {"people": {"size": 2000}, "questions": {"q": {"text": asked, "options": ["Yes", "No"]}}}
-        study |= {"sweep": {"text": list(texts)}, "timeline": [{"tell": "{text}"}]}
-        run = manyfolk.Study(study).run(out / str(number), progress=False)
-        rows = run.effects.filter(option="Yes", subgroup="all", method="corrected").select("estimate", "low", "high")
-        print(asked, *("{:+.3f} ({:+.2f} to {:+.2f})".format(*row) for row in rows.rows()))
+def opposites():
+    calibration, gateway = shipped_calibration(), TextGateway.open(DEFAULT_MODEL, Meter(), (), Progress(), Progress())
+    sizer = EffectSizer(calibration.effect_reader, calibration.about.effects)
+    for asked, texts in OPPOSITES.items():
+        effects = sizer.effects(
+            gateway, [Stimulus.of(text, asked, ("No", "Yes"), (0, 1)) for text in texts], "opposites"
+        )
+        print(asked, *(f"{own.size:+.3f} (error {own.error:.3f})" for own in effects), flush=True)
 
 
 if __name__ == "__main__":
-    data, out = map(Path, sys.argv[1:])
-    opposites(out)
-    conjoint(data, out / "conjoint")
+    conjoint(*map(Path, sys.argv[1:])) if sys.argv[1:] else opposites()

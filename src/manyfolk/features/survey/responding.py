@@ -73,7 +73,7 @@ class Responding:
                 logits[rows] = at_shares_of(own[rows], neutral[rows], self._everyone.weights[rows])
             kept = self._plan.share_kept(self._scheduled, arm, rows[0])
             logits[rows] += self._movable(logits, rows).logits(self._trust.weight * kept * pulls)
-            doubts += self._message_doubts(rows, kept * pulls, [(told, kept), (bland, -kept)])
+            doubts += self._message_doubts(rows, pulls, kept, told, bland)
         return Response(from_logits(logits), logits - neutral if doubts or own is not neutral else None, doubts)
 
     def to_states(
@@ -92,7 +92,7 @@ class Responding:
             pulls = readings[stimulus]
             shifts += exposure[:, None] * movable.logits(trust.weight * pulls)
             doubts.append(Doubt("weight of effects", partial(np.take, exposure), trust.weight_error * pulls[None]))
-            doubts.append(Doubt(("text", stimulus), partial(np.take, exposure), trust.error * self._units))
+            doubts.append(Doubt(("text", stimulus), partial(np.take, exposure), trust.error_of(pulls) * self._units))
         return shifts, doubts
 
     def from_raw_factors(self, raw: Floats, without: Floats) -> tuple[Floats, list[Doubt]]:
@@ -116,19 +116,21 @@ class Responding:
                 change[rows] *= kept
                 pulls = pulls_of(self._everyone.of(rows).means(change[rows])[0], self._item.values)
                 told = tuple(own for own, _ in self.stimuli.of_message(question))
-                doubts += self._message_doubts(rows, np.nan_to_num(pulls), [(told, kept), ("bland", -kept)])
+                doubts += self._message_doubts(rows, np.nan_to_num(pulls) / kept, kept, told, "bland")
         weighted = self._trust.weight * change
         moved = (neutral + weighted).clip(1e-6)
         return Response(moved / moved.sum(axis=1, keepdims=True), weighted * change.shape[1], doubts)
 
-    def _message_doubts(self, rows: Ints, pulls: Floats, texts: Sequence[tuple[Hashable, float]]) -> Iterator[Doubt]:
+    def _message_doubts(
+        self, rows: Ints, pulls: Floats, kept: float, told: Hashable, bland: Hashable
+    ) -> Iterator[Doubt]:
         """Each text errs by itself, and all share the doubt about the weight. Equal texts err alike, and so tie."""
         heard = np.zeros(self._people.height, bool)
         heard[rows] = True
         exposure, trust = partial(np.take, heard), self._trust
-        yield Doubt("weight of effects", exposure, trust.weight_error * pulls[None])
-        for text, share in texts:
-            yield Doubt(("text", text), exposure, trust.error * share * self._units, trust.group_error)
+        yield Doubt("weight of effects", exposure, kept * trust.weight_error * pulls[None])
+        for text, error in ((told, trust.error_of(pulls)), (bland, -trust.error)):
+            yield Doubt(("text", text), exposure, kept * error * self._units, trust.group_error)
 
     def _factor_doubts(self, by_term: Sequence[Floats]) -> list[Doubt]:
         doubtful = [self._trust.weight_error * own for own in by_term]

@@ -15,6 +15,8 @@ from manyfolk.stats.uncertain import Z95
 
 _PRIOR_STUDIES = 2
 """How many studies the trust that a fit starts from counts for."""
+_WEIGHT_SPREAD = 0.3
+"""How far the weight is assumed to vary between studies, as a share of itself. Any further error is each text's own."""
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,11 @@ def fit_trust(pairs: Pairs, start: EffectTrust = CAUTIOUS) -> EffectTrust:
     # A slope that chance could have given is shrunk to about nothing.
     earned = max(slope, 0) * slope**2 / (slope**2 + doubt**2)
     weight = earned if pairs.count >= FEWEST_TO_SHOW_SKILL else max(slope, 0)
-    sizes = _error_sizes(pairs, weight)
-    sizes["weight_error"] = float(np.hypot(sizes["weight_error"], doubt))
+    weight_error = float(np.hypot(_WEIGHT_SPREAD * weight, doubt))
+    sizes = _error_sizes(pairs, weight, weight_error) | {"weight_error": weight_error}
+    growth = told * sizes.pop("growth") ** 2 + (1 - told) * start.growth
     sizes = {name: (told * own**2 + (1 - told) * getattr(start, name) ** 2) ** 0.5 for name, own in sizes.items()}
+    sizes["growth"] = growth
     return start.model_copy(update={"weight": float(weight), "ranks": bool(ranks), **sizes})
 
 
@@ -132,23 +136,24 @@ def _slope(pairs: Pairs, start: EffectTrust) -> tuple[float, float]:
     return float(products.sum() / squares.sum()), float(max(without.std() * np.sqrt(pairs.count - 1), 1e-6))
 
 
-def _error_sizes(pairs: Pairs, weight: float) -> dict[str, float]:
-    """The likeliest sizes of the errors, widened until intervals hold 95%, as real errors have long tails."""
+def _error_sizes(pairs: Pairs, weight: float, weight_error: float) -> dict[str, float]:
+    """The likeliest root of each further variance, widened until intervals hold 95%, as real errors have long tails."""
     missed = (pairs.real - weight * pairs.predicted) ** 2
-    named = {"weight_error": pairs.predicted**2, "error": np.full(len(missed), 2.0)}
+    named = {"error": np.full(len(missed), 2.0), "growth": np.abs(pairs.predicted)}
     if 0 < pairs.reworded.mean() < 1:
         named["wording_error"] = 2.0 * pairs.reworded
+    known = pairs.noise + (weight_error * pairs.predicted) ** 2
     parts = np.array(list(named.values()))
     units = pairs.mean(missed + pairs.noise) / np.array([pairs.mean(own) for own in parts]).clip(1e-6)
 
     def deviance(logs: Floats) -> float:
-        variances = (units * np.exp(logs)) @ parts + pairs.noise
+        variances = (units * np.exp(logs)) @ parts + known
         return pairs.mean(missed / variances + np.log(variances))
 
     sizes = units * np.exp(minimize(deviance, np.full(len(parts), -1.0), bounds=[(-8, 1)] * len(parts)).x)
 
     def excess(log: float) -> float:
-        allowed = Z95**2 * (np.exp(log) * sizes @ parts + pairs.noise)
+        allowed = Z95**2 * (np.exp(log) * sizes @ parts + known)
         return pairs.mean(expit(4 * np.log(allowed / missed.clip(1e-12)))) - 0.95
 
     log = 0.0 if excess(0) > 0 or excess(5) < 0 else brentq(excess, 0, 5)

@@ -1,5 +1,6 @@
 """How a model's predicted effects relate to real ones. Effects are shares of people, or of a scale's range."""
 
+import numpy as np
 from pydantic import BaseModel
 
 from manyfolk.core.arrays import Flags, Floats
@@ -32,6 +33,8 @@ class EffectTrust(BaseModel, frozen=True):
     """How far that ratio varies from one study to the next, and is in doubt."""
     error: float
     """The standard deviation of what a reading misses, for each text."""
+    growth: float = 0.0
+    """What a text adds to the variance of that, for each unit of its predicted effect."""
     wording_error: float = 0.0
     """What it misses besides, for each question whose own words differ."""
     group_error: float = 0.5
@@ -43,7 +46,12 @@ class EffectTrust(BaseModel, frozen=True):
 
     def variance(self, predicted: Floats, reworded: Flags | bool = False) -> Floats:
         """The variance of the real difference between two arms, around the weighted prediction."""
-        return (self.weight_error * predicted) ** 2 + 2 * (self.error**2 + self.wording_error**2 * reworded)
+        own = self.error**2 + self.wording_error**2 * reworded
+        return (self.weight_error * predicted) ** 2 + self.growth * np.abs(predicted) + 2 * own
+
+    def error_of(self, pulls: Floats) -> float:
+        """The standard deviation of what the reading of one text misses, given its effect against a bland one."""
+        return float(np.sqrt(self.error**2 + self.growth * np.ptp(pulls)))
 
 
 CAUTIOUS = EffectTrust(weight=0.3, weight_error=0.3, error=0.065)
