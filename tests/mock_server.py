@@ -46,6 +46,8 @@ ERRORS = {
     "error_in_choice": (200, {"choices": [{"message": {"content": "Y"}, "finish_reason": "error"}]}, NO_WAIT),
     "no_choices": (200, {"choices": []}, NO_WAIT),
     "filtered": error(400, "The prompt was blocked.", code="content_filter"),
+    "in_flight_budget": error(402, "Too many requests for your credit.", NO_WAIT, reason="in_flight_budget_exhausted"),
+    "key_limit": error(403, "Key limit exceeded for sk-test-01...cdef."),
     "web_page": (200, "<html>Welcome</html>", NO_WAIT),
 }
 ODD_REPLIES = {
@@ -55,6 +57,7 @@ ODD_REPLIES = {
         "finish_reason": "stop",
         "logprobs": {"content": [{"token": "That", "top_logprobs": [{"token": "That", "logprob": -0.7}] * 2}]},
     },
+    "prohibited": {"finish_reason": "content_filter: PROHIBITED_CONTENT", "index": 0},
     "no_logprobs": {"message": {"content": "Yes"}, "finish_reason": "stop"},
     "empty": {"message": {"content": ""}, "finish_reason": "stop"},
     "all_thought": {"message": {"content": ""}, "finish_reason": "length", "length": 3},
@@ -96,18 +99,27 @@ class MockServer:
     """Given a request's number and prompt, names one of ERRORS or ODD_REPLIES, or "hang" or "drop"."""
     name: str | None = None
     """The only model name that it knows. By default, any will do."""
+    serves: str | None = None
+    """The model that its replies name."""
     key: str | None = None
+    forbids_logprobs: bool = False
+    routes: bool = False
+    """Act as OpenRouter, where one provider in three gives logprobs, and that one lacks min_p."""
+    limit_is_an_error: bool = False
+    """Answer 400 when a reply reaches its limit, as OpenAI's later models do."""
     rejects: Collection[str] = ()
     ignores: Collection[str] = ()
     most_logprobs: int = 20
     states_distributions: bool = True
     thinks: str | None = None
-    """Where its thoughts go: "tags", "closing_tag", "field" or "hidden"."""
+    """Where its thoughts go: "tags", "closing_tag", "field", "hidden", or "total" to count only in total_tokens."""
     thinking_switch: str | None = None
     """The field that turns thinking off."""
     context: int = 100_000
     truncates: bool = False
-    """Cut a prompt that is too long in silence, as Ollama does."""
+    """Act as Ollama, which in silence drops the oldest turns of a prompt that is too long, and then cuts it."""
+    reserves_output: bool = False
+    """Count the limit on the output against the context, as vLLM does."""
     reports_usage: bool = True
     carries_on: bool = False
     """Continue a last message of the assistant's when told to, as vLLM does."""
@@ -175,15 +187,34 @@ class MockServer:
             with self._slots:
                 time.sleep(self.seconds)
         body = {name: value for name, value in body.items() if name not in self.ignores}
+        if self.routes and "provider" not in body and number % 3 != 2:
+            body.pop("logprobs", None)
         with self._lock:
             choices = [ODD_REPLIES[fault] if fault else self._complete(body, prompt) for _ in range(body.get("n", 1))]
             usage = {
-                "prompt_tokens": min(len(prompt.split()) + 4, self.context),
+                "prompt_tokens": self._tokens_read(body["messages"]),
                 "completion_tokens": sum(choice.get("length", 1) for choice in choices),
             }
             self.billed_tokens += sum(usage.values())
             self.sold[prompt] += not fault
-        return 200, {"choices": choices, "usage": usage if self.reports_usage else None}, {}
+        if self.limit_is_an_error and choices[0]["finish_reason"] == "length":
+            return error(400, "Could not finish the message because max_tokens or model output limit was reached.")
+        usage["total_tokens"] = sum(usage.values())
+        if self.thinks == "total":
+            usage["completion_tokens"] = sum(len(choice["message"]["content"].split()) for choice in choices)
+        about = {
+            "model": self.serves,
+            "provider": "Some provider" if self.routes else None,
+            "system_fingerprint": "fp_ollama" if self.truncates else None,
+        }
+        return 200, {"choices": choices, "usage": usage if self.reports_usage else None, **about}, {}
+
+    def _tokens_read(self, messages):
+        system = sum(len(message["content"].split()) for message in messages if message["role"] == "system")
+        turns = [len(message["content"].split()) for message in messages if message["role"] != "system"]
+        while self.truncates and len(turns) > 1 and system + sum(turns) + 4 > self.context:
+            del turns[0]
+        return min(system + sum(turns) + 4, self.context)
 
     def _complaint(self, path, headers, body, prompt):
         if path != "/v1/chat/completions":
@@ -193,20 +224,27 @@ class MockServer:
         if self.name not in (None, body["model"]):
             return error(404, f"The model {body['model']} does not exist.", code="model_not_found")
         known = FIELDS | CARRY_ON if self.carries_on else FIELDS
+        if self.routes:
+            known = known | {"provider"}
+            if body.get("provider") == {"require_parameters": True} and "min_p" in body:
+                return error(404, "No endpoints found that can handle the requested parameters.")
+        if self.forbids_logprobs and "logprobs" in body:
+            return error(403, "You are not allowed to request logprobs from this model")
         if unknown := [name for name in body if name not in known or name in self.rejects]:
             return error(400, f"Unsupported parameter: {unknown[0]}.")
         if ("max_tokens" in body) == ("max_completion_tokens" in body):
             return error(400, "Give exactly one limit on the output.")
         if body.get("top_logprobs", 0) > (self.most_logprobs if body.get("logprobs") else 0):
             return error(400, "top_logprobs is out of range.")
-        if len(prompt.split()) > self.context and not self.truncates:
+        reserved = body.get("max_tokens", 0) if self.reserves_output else 0
+        if len(prompt.split()) + reserved > self.context and not self.truncates:
             return error(400, "The prompt is too large.", code="context_length_exceeded")
         return None
 
     def _complete(self, body, prompt):
         text, likely = self._answer(prompt, begun=body.keys() >= CARRY_ON)
         thinks = None if self.thinking_switch in body else self.thinks
-        thought = ["hmm"] * 100 if thinks else []
+        thought = ["hmm"] * (30 if thinks == "total" else 100) if thinks else []
         limit = body.get("max_tokens") or body["max_completion_tokens"]
         words = text.split(" ")[: max(limit - len(thought), 0)]
         message = {"role": "assistant", "content": " ".join(words)}

@@ -20,7 +20,7 @@ from manyfolk.predictors.effects.reader import EffectReader
 from manyfolk.predictors.effects.trust import CAUTIOUS
 from manyfolk.predictors.gateway import TextGateway
 
-_IDENTIFYING = ("revision", "read")
+_IDENTIFYING = ("revision", "read", "served")
 """What besides its name must be the same for a model's calibration to hold."""
 
 

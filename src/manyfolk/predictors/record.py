@@ -16,7 +16,10 @@ Record = dict[str, Any]
 
 def model_digest(identity: Mapping[str, str]) -> str:
     """What the files that `check-model` leaves in the cache folder are named by."""
-    return hashlib.sha256(json.dumps([identity.get("server"), identity["name"]]).encode()).hexdigest()[:16]
+    parts = [identity.get("server"), identity["name"]]
+    if "served" in identity:
+        parts.append(identity["served"])
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def _file(identity: Mapping[str, str]) -> Path:

@@ -26,6 +26,14 @@ def test_a_cap_is_used_up_but_never_passed(serve, connect, cap):
     assert meter.spent.dollars == pytest.approx(server.billed_tokens * 2e-6)
 
 
+def test_thoughts_that_only_the_total_shows_count_towards_the_cap(serve, connect):
+    server, meter = serve(thinks="total"), Meter(Budget(dollars=0.005))
+    model = connect(server, price={"input": 0, "output": 1})
+    answers = until_stopped(model.choose([choice(age) for age in range(99)], meter), CapReached, "cap of")
+    assert meter.spent.tokens == server.billed_tokens
+    assert 0 < 30e-6 * len(answers) < meter.spent.dollars <= 0.005
+
+
 def test_a_cap_strands_no_samples(serve, connect):
     server = serve(rejects=("n",))
     batches = connect(server, read="samples").choose([choice(age) for age in range(8)], Meter(Budget(prompts=50)))

@@ -27,6 +27,12 @@ from manyfolk.predictors.backends.protocol import Message, Prompt
         ({"thinks": "field", "thinking_switch": "thinking", "rejects": ("reasoning_effort",)}, "logprobs", 1),
         ({"thinks": "hidden", "thinking_switch": "reasoning_effort"}, "logprobs", 1),
         ({"thinks": "closing_tag", "thinking_switch": "chat_template_kwargs"}, "logprobs", 1),
+        ({"thinks": "total", "thinking_switch": "reasoning_effort"}, "logprobs", 1),
+        ({"thinks": "total"}, "stated", 1),
+        ({"thinks": "hidden", "thinking_switch": "reasoning_effort", "limit_is_an_error": True}, "logprobs", 1),
+        ({"thinks": "hidden", "limit_is_an_error": True}, "stated", 1),
+        ({"forbids_logprobs": True}, "stated", 1),
+        ({"routes": True}, "logprobs", 1),
         ({"thinks": "tags"}, "stated", 1),
         ({"thinks": "closing_tag"}, "stated", 1),
     ],
@@ -122,6 +128,7 @@ def test_openai_variables_stay_at_home(serve, connect, monkeypatch):
         ({"fault": lambda *_: "web_page"}, {}, "server", "not an OpenAI-compatible"),
         ({"fault": lambda *_: "hang"}, {"timeout": 0.05}, "server", "no reply in 0.05 seconds"),
         ({"fault": lambda *_: "chatter"}, {}, "name", "could not answer a simple trial question"),
+        ({"thinks": "tags", "context": 4096, "reserves_output": True}, {}, "server", "Raise that to 8192"),
         ({"ignores": NO_LOGPROBS}, {"read": "logprobs"}, "read", "no usable logprobs"),
     ],
 )
@@ -131,6 +138,18 @@ def test_a_mistake_names_its_key(serve, connect, monkeypatch, switches, settings
         connect(serve(**switches), **settings)
     assert raised.value.key == ("model", key)
     assert SECRET[:10] not in str(raised.value)
+
+
+def test_a_router_is_held_to_the_providers_that_give_logprobs(serve, connect):
+    server = serve(routes=True)
+    assert merged(connect(server).choose([choice(age) for age in range(9)], Meter())) == dict.fromkeys(range(9), SHARES)
+    assert [request["provider"] for request in server.requests] == [{"require_parameters": True}] * 9
+
+
+def test_a_deployments_address_on_azure_is_told_the_form_that_works(build):
+    with pytest.raises(InputError, match=r"RESOURCE\.openai\.azure\.com/openai/v1") as raised:
+        build(f"http://127.0.0.1/openai/deployments/m/chat/completions?api-version=2024-10-21&api-key={SECRET}")
+    assert SECRET not in str(raised.value)
 
 
 def test_an_address_without_its_path_is_a_mistake(serve, build):

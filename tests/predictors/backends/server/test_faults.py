@@ -8,7 +8,7 @@ from threading import Barrier, Event
 
 import pytest
 from mock_server import PASSING_FAULTS, MockServer, at_random
-from server_asking import NO_LOGPROBS, SHARES, ask, choice, merged, until_stopped
+from server_asking import NO_LOGPROBS, SECRET, SHARES, ask, choice, merged, until_stopped
 
 from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.progress import Progress
@@ -29,7 +29,7 @@ def test_a_server_that_is_gone_is_a_mistake_at_first_and_an_outage_later(connect
     assert raised.value.key == ("model", "server")
 
 
-@pytest.mark.parametrize("fault", [*PASSING_FAULTS, "hang", "refusal", "chatter", "all_thought"])
+@pytest.mark.parametrize("fault", [*PASSING_FAULTS, "in_flight_budget", "hang", "refusal", "chatter", "all_thought"])
 def test_a_passing_fault_is_retried(serve, connect, build, fault):
     server, meter = serve(), Meter()
     connect(server)
@@ -53,6 +53,7 @@ def test_a_flaky_server_gives_the_clean_answers(serve, connect, read):
     [
         ("refusal", "refused", 3),
         ("filtered", "refused", 1),
+        ("prohibited", "refused", 3),
         ("empty", "the reply is empty", 8),
         ("all_thought", "the token limit came before any answer", 3),
         ("chatter", "the options hold too little of the probability", 3),
@@ -66,9 +67,25 @@ def test_an_answer_that_never_comes_is_missing(serve, connect, fault, reason, re
     assert len(server.requests) == 1 + requests
 
 
-@pytest.mark.parametrize("truncates", [False, True])
-def test_a_prompt_past_the_context_is_missing(serve, connect, truncates):
-    server = serve(context=2048, truncates=truncates)
+def test_a_limit_that_comes_as_an_error_costs_only_its_own_answer(serve, connect):
+    server = serve(limit_is_an_error=True, text=lambda prompt: "word " * 40 if "Why" in prompt else "Yes.")
+    model, meter = connect(server), Meter()
+    prompts = [Prompt((Message("user", text),), max_tokens=32) for text in ("Why?", "Well?")]
+    assert merged(model.write(prompts, meter)) == {0: Missing("the token limit came before any answer"), 1: "Yes."}
+    assert meter.spent.tokens >= server.billed_tokens
+
+
+def test_a_keys_spending_limit_is_named_and_the_key_is_not(serve, connect, monkeypatch):
+    monkeypatch.setenv("MY_KEY", SECRET)
+    server = serve(key=SECRET)
+    model = connect(server, key="MY_KEY")
+    server.fault = lambda *_: "key_limit"
+    with pytest.raises(RunStopped, match=r"\(HTTP 403: Key limit exceeded for \[key\]\).*raise the key's limit"):
+        ask(model)
+
+
+def test_a_prompt_past_the_context_is_missing(serve, connect):
+    server = serve(context=2048)
     assert ask(connect(server), choice("very " * 3000)) == retry.TOO_LONG
     assert len(server.requests) == 1
 

@@ -20,8 +20,16 @@ from pydantic import ValidationError
 
 from manyfolk.core.errors import InputError
 from manyfolk.core.loopback import is_loopback
-from manyfolk.predictors.backends.server.exchange import ChatReply, ChatRequest
-from manyfolk.predictors.backends.server.failures import Failure, Fault, Outcome, asked_wait, diagnose
+from manyfolk.predictors.backends.server.exchange import ChatReply, ChatRequest, Completion
+from manyfolk.predictors.backends.server.failures import (
+    Failure,
+    Fault,
+    Outcome,
+    asked_wait,
+    diagnose,
+    ran_out_of_tokens,
+)
+from manyfolk.predictors.backends.server.served import short_name
 from manyfolk.predictors.backends.server.settings import ServerSettings
 
 _CONNECT_SECONDS = 10
@@ -83,6 +91,8 @@ class Client:
             return Failure(Fault.BROKEN, "the connection dropped", maybe_billed=True)
 
     def _read(self, response: aiohttp.ClientResponse, text: str) -> ChatReply | Failure:
+        if ran_out_of_tokens(response.status, text):
+            return ChatReply(choices=[Completion(finish_reason="length")])
         if response.status >= 300:
             return self._failure(response, text, response.status)
         body = _json(text)
@@ -93,15 +103,21 @@ class Client:
             case {"error": dict() | str()} | {"choices": [{"finish_reason": "error"}]}:
                 return self._failure(response, text, 500)
         try:
-            return ChatReply.model_validate(body)
+            reply = ChatReply.model_validate(body)
         except ValidationError:
             fault = Fault.BROKEN if isinstance(body, dict) and "choices" in body else Fault.NOT_AN_API
             return Failure(fault, "the reply is not a chat completion", maybe_billed=True)
+        reply.model = short_name(self._quote(reply.model or "")) or None
+        return reply
 
     def _failure(self, response: aiohttp.ClientResponse, text: str, status: int) -> Failure:
         fault = diagnose(status, text)
-        # Servers quote parts of a bad key, which no search for the whole key would find.
-        detail = f"HTTP {status}" if fault is Fault.BAD_KEY else f"HTTP {status}: {self._quote(_error_message(text))}"
+        message = _error_message(text)
+        # Servers quote parts of a key that they refuse, which no search for the whole key would find.
+        if self._key and status in (401, 403):
+            ends = (self._key[:4], self._key[-4:])
+            message = " ".join("[key]" if any(end in word for end in ends) else word for word in message.split())
+        detail = f"HTTP {status}" if fault is Fault.BAD_KEY else f"HTTP {status}: {self._quote(message)}"
         return Failure(fault, detail, maybe_billed=response.status < 300, wait=asked_wait(response.headers))
 
     def _quote(self, text: str) -> str:

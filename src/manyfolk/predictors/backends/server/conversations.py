@@ -60,8 +60,9 @@ def scoring_request(choice: Choice, form: prompts.Form, dialect: Dialect) -> Cha
 def scoring(messages: tuple[Message, ...], dialect: Dialect) -> ChatRequest:
     # Unless the reply is prefilled, the answer may follow a quote mark or two.
     limit = 1 if messages[-1].role == "assistant" else 3
+    wanted = {"logprobs": True, "top_logprobs": dialect.top_logprobs, "provider": {"require_parameters": True}}
     # Some servers report logprobs after temperature, and 1 leaves them as they are.
-    return dialect.request(messages, limit, temperature=1, logprobs=True, top_logprobs=dialect.top_logprobs)
+    return dialect.request(messages, limit, temperature=1, **wanted)
 
 
 def single(request: ChatRequest) -> ServerConversation[ChatReply]:

@@ -12,7 +12,7 @@ def most(request: ChatRequest, price: Price | None, times: int = 1) -> Spend:
 
 def least(request: ChatRequest, price: Price | None, times: int = 1) -> Spend:
     """The least that a request can cost, if it is sent this many `times`."""
-    return _spend(_words(request), request.parameters.get("n", 1), price, times)
+    return _spend(request.words, request.parameters.get("n", 1), price, times)
 
 
 def actual(request: ChatRequest, reply: ChatReply, price: Price | None) -> Spend:
@@ -20,16 +20,6 @@ def actual(request: ChatRequest, reply: ChatReply, price: Price | None) -> Spend
     if reply.input_tokens is None or reply.output_tokens is None:
         return most(request, price)
     return _spend(reply.input_tokens, reply.output_tokens, price)
-
-
-def was_truncated(request: ChatRequest, reply: ChatReply) -> bool:
-    """Whether the server read clearly fewer tokens than the prompt has words, as when Ollama cuts one silently."""
-    # No context is under 1,000 tokens: a count that small has left out a cached prefix.
-    return 1000 <= (reply.input_tokens or 0) < 0.9 * _words(request)
-
-
-def _words(request: ChatRequest) -> int:
-    return sum(len(message.content.split()) for message in request.messages)
 
 
 def _spend(input_tokens: int, output_tokens: int, price: Price | None, times: int = 1) -> Spend:

@@ -75,8 +75,9 @@ def load_dialect(file: Path) -> Dialect | None:
     return None
 
 
-def save_dialect(dialect: Dialect, file: Path) -> None:
+def save_note(note: BaseModel, file: Path) -> None:
+    """Saves what has been learnt of a server, such as its dialect."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(f".{uuid4().hex}.tmp")  # Two runs may share the folder.
-    draft.write_text(dialect.model_dump_json(indent=2), encoding="utf-8")
+    draft.write_text(note.model_dump_json(indent=2), encoding="utf-8")
     draft.replace(file)

@@ -49,7 +49,10 @@ class Dispatcher(Generic[Answer]):
         kind: str,
         endpoints: Endpoints,
         meter: Meter,
+        served: str | None = None,
     ) -> None:
+        """`served` is the model that must answer, if that is known."""
+        self._served = served
         self._kind = kind
         self._endpoints = endpoints
         self._meter = meter
@@ -155,16 +158,17 @@ class Dispatcher(Generic[Answer]):
         self._endpoints.finish(sent, outcome)
         result = outcome.result
         if isinstance(result, ChatReply):
-            self._advance(task, result)
+            self._advance(task, sent, result)
             self._meter.settle(task.reserved, costs.actual(task.request, result, self._price))
         else:
             self._recover(task, sent, result)
             cost = costs.most(task.request, self._price) if result.maybe_billed else Spend(prompts=1)
             self._meter.settle(task.reserved, cost)
 
-    def _advance(self, task: _Task[Answer], reply: ChatReply) -> None:
-        if costs.was_truncated(task.request, reply):
-            self._answers[task.place] = retry.TOO_LONG
+    def _advance(self, task: _Task[Answer], sent: SentRequest, reply: ChatReply) -> None:
+        if self._served and reply.model not in (None, self._served):
+            change = f"The server at {sent.endpoint.address} answered with {reply.model!r}, not {self._served!r}"
+            self._stop(RunStopped(f"{change}, so that answer was not kept. Serve one model throughout a run."))
             return
         try:
             self._unreserved.append(_Task(0, task.place, task.conversation, task.conversation.send(reply)))

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 from typing_extensions import TypedDict
 
 from manyfolk.predictors.backends.protocol import Message
@@ -22,6 +22,14 @@ class ChatRequest:
     """Upper bounds on the tokens that the server can bill."""
     planned: int = 1
     """How many such requests the answer still needs. All are reserved at once, so no cap strands half an answer."""
+
+    @property
+    def words(self) -> int:
+        return sum(len(message.content.split()) for message in self.messages)
+
+    @property
+    def text_bytes(self) -> int:
+        return sum(len(message.content.encode()) for message in self.messages)
 
 
 class Alternative(TypedDict):
@@ -56,9 +64,15 @@ class _Message(BaseModel):
 class Completion(BaseModel):
     """One of the completions in a server's reply."""
 
-    message: _Message
+    message: _Message = _Message()
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "Completion":
+        if "message" not in self.model_fields_set and not (self.refused or self.cut_off):
+            raise ValueError("Only a completion that was filtered or cut off may lack a message.")
+        return self
 
     @property
     def text(self) -> str:
@@ -77,7 +91,8 @@ class Completion(BaseModel):
 
     @property
     def refused(self) -> bool:
-        return bool(self.message.refusal) or self.finish_reason == "content_filter"
+        # Gemini adds its reason, as in "content_filter: PROHIBITED_CONTENT".
+        return bool(self.message.refusal) or (self.finish_reason or "").startswith("content_filter")
 
     @property
     def thought(self) -> bool:
@@ -98,7 +113,15 @@ class Usage(BaseModel):
 
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
     completion_tokens_details: _OutputDetails | None = None
+
+    @property
+    def unlisted_tokens(self) -> int:
+        """Tokens that only the total shows. Gemini counts its thoughts there, and bills them as output."""
+        if not (self.total_tokens and self.prompt_tokens):
+            return 0
+        return max(self.total_tokens - self.prompt_tokens - (self.completion_tokens or 0), 0)
 
 
 class ChatReply(BaseModel):
@@ -106,6 +129,10 @@ class ChatReply(BaseModel):
 
     choices: list[Completion] = Field(min_length=1)
     usage: Usage | None = None
+    model: str | None = None
+    system_fingerprint: Any = None
+    provider: Any = None
+    """Who answered, if the server is a router such as OpenRouter."""
 
     @property
     def first(self) -> Completion:
@@ -119,12 +146,17 @@ class ChatReply(BaseModel):
 
     @property
     def output_tokens(self) -> int | None:
-        return self.usage.completion_tokens if self.usage else None
+        if self.usage is None:
+            return None
+        if self.usage.unlisted_tokens:
+            return (self.usage.completion_tokens or 0) + self.usage.unlisted_tokens
+        return self.usage.completion_tokens
 
     @property
     def thought(self) -> bool:
         details = self.usage.completion_tokens_details if self.usage else None
-        return self.first.thought or bool(details and details.reasoning_tokens)
+        unlisted = self.usage.unlisted_tokens if self.usage else 0
+        return self.first.thought or bool(unlisted or (details and details.reasoning_tokens))
 
 
 Answer = TypeVar("Answer")

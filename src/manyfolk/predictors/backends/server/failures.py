@@ -55,8 +55,14 @@ def diagnose(status: int, body: str) -> Fault:
     def says(pattern: str) -> bool:
         return re.search(pattern, body, re.IGNORECASE) is not None
 
-    if status == 402 or says(r"insufficient_quota|credit.balance"):
+    # OpenRouter sets credit aside for the requests in flight, and frees it as they end.
+    if status == 402 and says(r"in.flight"):
+        return Fault.BUSY
+    if status == 402 or says(r"insufficient_quota|credit.balance") or (status == 403 and says("key limit exceeded")):
         return Fault.NO_CREDIT
+    # OpenAI forbids some models' logprobs, and OpenRouter may have no provider for a request's parameters.
+    if (status == 403 and says("logprobs")) or (status == 404 and says("requested parameters")):
+        return Fault.REJECTED
     # llama.cpp says this when the requests in flight together fill its context.
     if status == 429 or (status == 500 and says("context size has been exceeded")):
         return Fault.BUSY
@@ -75,6 +81,11 @@ def diagnose(status: int, body: str) -> Fault:
     if status in (408, 409) or (status >= 500 and not says(r"unsupported|not supported")):
         return Fault.BROKEN
     return Fault.REJECTED
+
+
+def ran_out_of_tokens(status: int, body: str) -> bool:
+    """Whether an error only says that the reply reached its limit, which is how OpenAI's later models report that."""
+    return status == 400 and "output limit was reached" in body
 
 
 def asked_wait(headers: Mapping[str, str]) -> float | None:

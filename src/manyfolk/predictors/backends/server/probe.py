@@ -1,6 +1,7 @@
 """Finds out what a server accepts by trying it, since it may honour a field, reject it or ignore it in silence."""
 
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from manyfolk.core.errors import InputError
@@ -11,7 +12,7 @@ from manyfolk.predictors.backends.server.dialect import OPTIONAL, Dialect
 from manyfolk.predictors.backends.server.dispatch import Dispatcher
 from manyfolk.predictors.backends.server.endpoints import Endpoints
 from manyfolk.predictors.backends.server.exchange import Answer, ChatReply, ServerConversation
-from manyfolk.predictors.backends.server.retry import Rejected
+from manyfolk.predictors.backends.server.retry import TOO_LONG, Rejected
 
 THINKING_TOKENS = 4096
 
@@ -21,6 +22,8 @@ _THINKING_SWITCHES: tuple[dict[str, Any], ...] = (
     {"thinking": {"type": "disabled"}},
     {"reasoning_effort": "minimal"},
 )
+# Few of a router's providers list these, and requiring them would rule out those that give logprobs.
+_RARE_PARAMETERS = ("top_k", "min_p", "generation_config")
 _GREETING = (Message("user", "Say hello, in one word."),)
 _GREETING_TOKENS = 64
 _PREFILLED = (
@@ -41,20 +44,28 @@ class ServerProbe:
     def __init__(self, endpoints: Endpoints, meter: Meter) -> None:
         self._endpoints = endpoints
         self._meter = meter
+        self._is_router = False
 
-    def run(self) -> Dialect:
+    def run(self) -> tuple[Dialect, str | None]:
+        """The server's dialect, and the model that it names in its replies."""
         dialect, greeting = self._first_contact()
+        self._is_router = bool(greeting.provider)
         if self._thinks(dialect, greeting):
             dialect = self._without_thinking(dialect)
         # Thinking comes first, because it decides whether temperature and logprobs are allowed.
         dialect = self._best_reading(self._with_optional_parameters(dialect))
-        return dialect.replaced(carries_on=dialect.read == "logprobs" and self._carries_on(dialect))
+        return dialect.replaced(carries_on=dialect.read == "logprobs" and self._carries_on(dialect)), greeting.model
+
+    def served_model(self, dialect: Dialect) -> str | None:
+        """The model that a server of a known dialect names now, which takes one short request."""
+        reply = self._greeting(dialect)
+        return None if isinstance(reply, Missing) else reply.model
 
     def _first_contact(self) -> tuple[Dialect, ChatReply]:
         # max_tokens goes first: servers that lack it say so, whereas some that lack the other would write unchecked.
         for dialect in (Dialect(limit_field="max_tokens"), Dialect(limit_field="max_completion_tokens")):
             try:
-                reply = self._converse(conversations.single(dialect.request(_GREETING, _GREETING_TOKENS)))
+                reply = self._greeting(dialect)
             except Rejected as rejection:
                 problem = str(rejection)
                 continue
@@ -76,7 +87,16 @@ class ServerProbe:
             reply = self._greet(switched)
             if reply and not reply.thought and not reply.first.cut_off:
                 return switched
-        return dialect.replaced(thinking_tokens=THINKING_TOKENS)
+        thinking = dialect.replaced(thinking_tokens=THINKING_TOKENS)
+        with suppress(Rejected):
+            if self._greeting(thinking) == TOO_LONG:
+                raise InputError(
+                    f"This model always thinks, so a reply needs room for {THINKING_TOKENS:,} tokens, and the server "
+                    f"says that its context is too short. Raise that to {2 * THINKING_TOKENS} or more, which in vLLM "
+                    "is --max-model-len.",
+                    key=("model", "server"),
+                )
+        return thinking
 
     def _with_optional_parameters(self, dialect: Dialect) -> Dialect:
         if self._greet(dialect.accepting(*OPTIONAL)):
@@ -112,8 +132,12 @@ class ServerProbe:
     def _with_logprobs(self, dialect: Dialect) -> Dialect | None:
         if dialect.thinking_tokens:
             return None  # After a thought the answer is all but settled, so its logprobs show no spread.
-        for count in (20, 5):
-            scoring = dialect.accepting("logprobs", "top_logprobs").replaced(read="logprobs", top_logprobs=count)
+        bases = [dialect]
+        if self._is_router:  # Unless it is told otherwise, it also uses providers that ignore logprobs.
+            common = tuple(name for name in dialect.accepts if name not in _RARE_PARAMETERS)
+            bases.insert(0, dialect.replaced(accepts=(*common, "provider")))
+        for base, count in product(bases, (20, 5)):
+            scoring = base.accepting("logprobs", "top_logprobs").replaced(read="logprobs", top_logprobs=count)
             reply = self._attempt(conversations.single(conversations.scoring_request(_CHOICE, "words", scoring)))
             if reply is None:
                 continue
@@ -136,6 +160,9 @@ class ServerProbe:
     def _can_choose(self, dialect: Dialect) -> bool:
         answer = self._attempt(conversations.choose(_CHOICE, dialect))
         return answer is not None
+
+    def _greeting(self, dialect: Dialect) -> ChatReply | Missing:
+        return self._converse(conversations.single(dialect.request(_GREETING, _GREETING_TOKENS)))
 
     def _greet(self, dialect: Dialect, n: int = 1) -> ChatReply | None:
         return self._attempt(

@@ -53,7 +53,7 @@ def decide(
         case Fault.REJECTED:
             return Rejected(f"{server} rejected a request ({last}).")
         case Fault.NO_CREDIT:
-            return RunStopped(f"{server} says that the account's quota is spent ({last}). Add credit to go on.")
+            return RunStopped(f"{server} says that the quota is spent ({last}). Add credit, or raise the key's limit.")
         case Fault.BAD_KEY:
             return RunStopped(f"{server} no longer accepts the API key ({last}).")
     wait = seconds_to_wait(failures)

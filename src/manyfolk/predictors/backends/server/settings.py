@@ -72,6 +72,12 @@ def is_variable_name(name: str) -> bool:
 
 def plain_address(address: str) -> str:
     """An address in the one spelling by which it is compared, shown and reached."""
+    if re.search(r"[?&]api-version=", address):
+        raise InputError(
+            "For Azure, give the server as https://RESOURCE.openai.azure.com/openai/v1, which needs no api-version, "
+            "and the deployment as `name`.",
+            key=("model", "server"),
+        )
     if re.search(r"[@?#]", address):
         raise InputError(
             "The server's address must hold no user name, password or query, since studies and runs get shared. "
