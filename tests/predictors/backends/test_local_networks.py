@@ -14,7 +14,7 @@ from manyfolk.core.progress import Progress
 from manyfolk.core.randomness import generator
 from manyfolk.predictors.backends.local import weights
 from manyfolk.predictors.backends.local.generation import LEAST_LIKELY
-from manyfolk.predictors.backends.local.hardware import Hardware, fitting_batch, native_integers
+from manyfolk.predictors.backends.local.hardware import Hardware, find_hardware, fitting_batch, native_integers
 from manyfolk.predictors.backends.local.integers import IntegerMLP
 from manyfolk.predictors.backends.local.network import NeuralNetwork
 from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens
@@ -22,7 +22,7 @@ from manyfolk.predictors.backends.meter import Budget, CapReached, Meter
 from manyfolk.predictors.backends.protocol import Prompt
 
 STOPS = [2, 7, 12, 17, 22]
-NUMBERS = SimpleNamespace(decode=lambda tokens, skip_special_tokens: str(tokens))
+NUMBERS = SimpleNamespace(decode=lambda tokens, **_: str(tokens))
 # Stems of 4 to 14 tokens that branch at many depths, and fill several batches of several blocks.
 _stream = np.random.default_rng(0)
 STEMS = [(3, 4, *_stream.integers(5, 8, length).tolist()) for length in _stream.integers(2, 13, 30)]
@@ -72,6 +72,27 @@ def test_architectures_are_packed_only_where_that_is_right(family, settings, lon
     probabilities, replies = answers_of(network, Meter())
     assert probabilities[::3] == pytest.approx(expected, abs=1e-4)
     assert replies == texts
+
+
+@pytest.mark.parametrize("family", ["llama", "bloom"])
+def test_a_network_that_overflows_gives_no_answer(family):
+    module = tiny(family)
+    module.get_input_embeddings().weight.data[4] = np.inf
+    network = NeuralNetwork(module, Hardware("cpu", "float32", 96))
+    asked = [network.score(QUESTIONS, Meter()), network.write(PROMPTS, NUMBERS, Meter(), Progress())]
+    if family == "llama":
+        asked.append(network.read([PassageTokens(tuple(STEMS[:2]), (1,), False)], Meter()))
+    for batches in asked:
+        with pytest.raises(RunStopped, match="NaN or infinity"):
+            next(batch for batch in batches if batch)
+
+
+@pytest.mark.parametrize(("cuda", "dtype"), [(True, "float32"), (False, "bfloat16")])
+def test_no_gpu_computes_in_float16(monkeypatch, cuda, dtype):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert find_hardware("any").dtype == dtype
 
 
 def test_states_are_those_of_plain_passes_and_no_higher_layer_runs():

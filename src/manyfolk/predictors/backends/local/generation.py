@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from manyfolk.core.randomness import generator
+from manyfolk.predictors.backends.local.overflow import require_finite
 from manyfolk.predictors.backends.local.tree import Tokens
 from manyfolk.predictors.backends.protocol import Prompt
 
@@ -41,7 +42,9 @@ class Generation:
 
     def draw(self, logits: Any) -> None:
         """Adds the token that comes top after Gumbel noise, which is a sample at the prompt's temperature."""
-        likely = (logits >= logits.max() + np.log(LEAST_LIKELY)).nonzero()[:, 0]
+        highest = logits.max()
+        require_finite(highest.item())
+        likely = (logits >= highest + np.log(LEAST_LIKELY)).nonzero()[:, 0]
         tokens = likely.tolist()
         noise = []
         # Each token of the vocabulary has its own place in the stream, so one more likely token shifts no other's draw.

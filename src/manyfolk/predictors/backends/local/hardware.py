@@ -31,11 +31,12 @@ class Hardware:
 
 
 def find_hardware(model: str) -> Hardware:
+    # Never float16, whose range is too small for some models, such as Gemma 3.
     if torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
-        return Hardware("cuda", "bfloat16" if native else "float16", 4096)
+        return Hardware("cuda", "bfloat16" if native else "float32", 4096)
     if torch.backends.mps.is_available():
-        return Hardware("mps", "float16", 1024)
+        return Hardware("mps", "bfloat16", 1024)
     # Native bfloat16 is several times faster than float32; emulated, it is several times slower.
     if native_bfloat16():
         return Hardware("cpu", "bfloat16", 512)

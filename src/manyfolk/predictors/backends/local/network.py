@@ -16,6 +16,7 @@ from manyfolk.core.progress import Progress
 from manyfolk.predictors.backends.local import weights
 from manyfolk.predictors.backends.local.generation import Generation
 from manyfolk.predictors.backends.local.hardware import SMALLEST_BATCH, Hardware, fitting_batch, keep_freed_memory
+from manyfolk.predictors.backends.local.overflow import require_finite
 from manyfolk.predictors.backends.local.scoring import score_packed, score_rows
 from manyfolk.predictors.backends.local.states import read_states
 from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens, Tokens
@@ -74,11 +75,11 @@ class NeuralNetwork:
     def score(self, requests: Sequence[OptionTokens], meter: Meter) -> Iterator[dict[int, Floats]]:
         longest = max(len(tokens) for request in requests for tokens in request.sequences)
         score = score_packed if longest <= self.longest_packed else score_rows
-        return self._within_memory(requests, lambda left: score(self.module, left, meter, self.batch_tokens))
+        return self._within_memory(requests, lambda left: _finite(score(self.module, left, meter, self.batch_tokens)))
 
     def read(self, requests: Sequence[PassageTokens], meter: Meter) -> Iterator[dict[int, Floats]]:
         module = self._ready_to(max(layer for request in requests for layer in request.layers))
-        return self._within_memory(requests, lambda left: read_states(module, left, meter, self.batch_tokens))
+        return self._within_memory(requests, lambda left: _finite(read_states(module, left, meter, self.batch_tokens)))
 
     def write(
         self, requests: Sequence[tuple[Prompt, Tokens]], tokenizer: Any, meter: Meter, progress: Progress
@@ -137,3 +138,10 @@ class NeuralNetwork:
         except (RuntimeError, TypeError, ValueError, IndexError, AttributeError):
             return False
         return bool(np.abs(packed - rows).max() < (1e-4 if self.module.dtype == torch.float32 else 0.03))
+
+
+def _finite(batches: Iterator[dict[int, Floats]]) -> Iterator[dict[int, Floats]]:
+    for batch in batches:
+        for numbers in batch.values():
+            require_finite(numbers)
+        yield batch

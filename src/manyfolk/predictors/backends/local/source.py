@@ -2,16 +2,25 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import LocalEntryNotFoundError
-from huggingface_hub.file_download import try_to_load_from_cache
+from huggingface_hub import get_cached_repo_tree, snapshot_download
+from huggingface_hub.errors import (
+    CachedRepoTreeNotFoundError,
+    GatedRepoError,
+    IncompleteSnapshotError,
+    LocalEntryNotFoundError,
+)
 
 from manyfolk.core.errors import InputError, suggest
 from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
 
-_SMALL_FILES = ["*.json", "*.txt", "*.jinja", "tokenizer.model"]
+_SMALL_FILES: dict[str, Any] = {
+    "allow_patterns": ["*.json", "*.txt", "*.jinja", "tokenizer.model"],
+    "ignore_patterns": ["*/*"],
+}
 
 
 def locate(name: str) -> Path:
@@ -21,15 +30,44 @@ def locate(name: str) -> Path:
             raise InputError(f"{name} has no config.json, so it is not a transformers model.", ("model",))
         return Path(name)
     try:
-        # A copy on disk is used as it is: a later upload to the hub must not change a study's answers.
-        cached = [try_to_load_from_cache(name, file) for file in ("config.json", "tokenizer_config.json")]
-        if all(isinstance(file, str) for file in cached):
-            return Path(str(cached[0])).parent
-        return Path(snapshot_download(name, allow_patterns=_SMALL_FILES, ignore_patterns=["*/*"]))
-    except (OSError, ValueError, LocalEntryNotFoundError) as error:
+        return _small_files(name)
+    except (OSError, ValueError) as error:
         raise InputError(
             f"The model {name!r} is not a folder, and could not be fetched from huggingface.co "
             f"({type(error).__name__}). {suggest(name, [DEFAULT_MODEL, 'none'])}",
+            ("model",),
+        ) from None
+
+
+def _small_files(name: str) -> Path:
+    """A copy on disk is completed but never updated: a later upload to the hub must not change a study's answers."""
+    try:
+        folder = Path(snapshot_download(name, local_files_only=True, **_SMALL_FILES))
+    except IncompleteSnapshotError as error:
+        folder = Path(error.snapshot_path)
+    except LocalEntryNotFoundError:
+        return _download(name, **_SMALL_FILES)
+    else:
+        # Without its list of the files, as after another program's download, the hub takes any copy for whole.
+        with suppress(CachedRepoTreeNotFoundError):
+            get_cached_repo_tree(name, revision=folder.name)
+            return folder
+    try:
+        return _download(name, revision=folder.name, **_SMALL_FILES)
+    except OSError as error:
+        raise InputError(
+            f"The download of {name} is unfinished, and the rest could not be fetched from huggingface.co "
+            f"({type(error).__name__}). Check your connection, and run this again.",
+            ("model",),
+        ) from None
+
+
+def _download(name: str, **which: Any) -> Path:
+    try:
+        return Path(snapshot_download(name, **which))
+    except GatedRepoError:
+        raise InputError(
+            f"{name} is a gated model. Accept its licence at https://huggingface.co/{name}, and run `hf auth login`.",
             ("model",),
         ) from None
 
@@ -43,7 +81,7 @@ def weight_files(folder: Path) -> list[str]:
 def fetch_weights(name: str, folder: Path) -> Path:
     needed = weight_files(folder)
     if not Path(name).is_dir() and not all((folder / file).exists() for file in needed):
-        snapshot_download(name, revision=folder.name, allow_patterns=needed)
+        _download(name, revision=folder.name, allow_patterns=needed)
     return folder
 
 

@@ -57,7 +57,7 @@ def read_weights(module: Any, files: Mapping[str, Path]) -> None:
     for key, path in files.items():
         owner = module.get_submodule(key.removesuffix(".weight"))
         with safe_open(path, "pt", backend="pread") as file:
-            owner.weight = torch.nn.Parameter(file.get_tensor(key).to(owner.weight.dtype), requires_grad=False)
+            owner.weight = torch.nn.Parameter(file.get_tensor(key).to(owner.weight), requires_grad=False)
 
 
 def widen_around_layers(module: Any) -> None:
