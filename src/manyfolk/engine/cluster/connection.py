@@ -13,10 +13,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from manyfolk.core.errors import InputError
+from manyfolk.core.errors import InputError, RunStopped
 from manyfolk.core.shards import Shards, Workers
 
 _SECONDS_TO_ANSWER = 5
+_MOST_HOPED_FOR = 64
+"""The most workers that are asked of a cluster that has too few cores for them now."""
+_HOME_VARIABLES = ("HOME", "USERPROFILE")  # Windows reads the second.
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -28,6 +31,11 @@ class Cluster:
     gpus: int
     memory: float
     """The most bytes that one worker can ask for."""
+    may_grow: bool = False
+
+    def workers_for(self, tasks: int) -> int:
+        """How many workers to ask for. An autoscaler adds machines only for requests that are waiting."""
+        return min(tasks, max(self.cores, _MOST_HOPED_FOR) if self.may_grow else self.cores)
 
     def shards(self, cores: int) -> Shards:
         from manyfolk.engine.cluster.shards import RayShards
@@ -66,17 +74,38 @@ def joined(workers: Workers) -> Iterator[Cluster | None]:
 
         own = not ray.is_initialized()
         try:
-            if own and isinstance(workers, int):
-                _start(workers, Path(home))
-            elif own:
-                _join(str(workers))
+            with _uploading_nothing():
+                if own and isinstance(workers, int):
+                    _start(workers, Path(home))
+                elif own:
+                    _join(str(workers))
             nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
             cores, gpus = (int(sum(node.get(kind, 0) for node in nodes)) for kind in ("CPU", "GPU"))
             most = min(workers, cores) if isinstance(workers, int) else cores
-            yield Cluster(max(most, 1), gpus, max(node.get("memory", 0) for node in nodes))
+            yield Cluster(max(most, 1), gpus, max(node.get("memory", 0) for node in nodes), may_grow=not here)
+        except ConnectionError as error:
+            if here or type(error) is not ConnectionError:  # Ray's client raises no subclass, such as a broken pipe.
+                raise
+            raise RunStopped(f"The connection to the Ray cluster at {workers} was lost. Check that it is up.") from None
         finally:
             if own:
                 ray.shutdown()
+
+
+@contextmanager
+def _uploading_nothing() -> Iterator[None]:
+    """Under `uv run`, Ray would send the working folder to the workers, with any keys and data in it.
+
+    Its variable for this is read on import, which a user's program may have done already.
+    """
+    from ray._private import ray_constants
+
+    before = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    try:
+        yield
+    finally:
+        ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = before
 
 
 def _start(cores: int, home: Path) -> None:
@@ -84,8 +113,8 @@ def _start(cores: int, home: Path) -> None:
 
     # Even with reporting off, Ray asks which cloud it is in, unless it finds this file. Workers get the real home.
     (home / "ray_bootstrap_config.yaml").write_text("{}", "utf-8")
-    for_workers = {"env_vars": _ONE_THREAD | {"HOME": str(Path.home())}}
-    paths = {"HOME": str(home), "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    for_workers = {"env_vars": _ONE_THREAD | dict.fromkeys(_HOME_VARIABLES, str(Path.home()))}
+    paths = dict.fromkeys(_HOME_VARIABLES, str(home)) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     with _environment(paths | {"RAY_AUTH_TOKEN_PATH": os.environ.get("RAY_AUTH_TOKEN_PATH") or str(_token_file())}):
         ray.init(
             "local",

@@ -51,12 +51,12 @@ def simulate_on_workers(
 ) -> None:
     """Each worker needs so many bytes of `memory`. Cores that are left over serve as shards."""
     assert run.plan.setup
-    size = min(cluster.cores, len(replicates))
+    size = cluster.workers_for(len(replicates))
     inputs = _ReplicateInputs(
         run.plan.setup,
         run.plan.population,
         run.plan.sizer if run.services else None,
-        cluster.shards(cluster.cores // size),
+        cluster.shards(max(cluster.cores // size, 1)),
     )
     pool = WorkerPool(size, inputs, num_cpus=1, memory=int(min(memory, cluster.memory)))
     try:

@@ -1,0 +1,76 @@
+"""What Ray is told and how its failures are read. Ray is imported, but never started."""
+
+import ntpath
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from manyfolk import RunStopped
+from manyfolk.engine.cluster.connection import joined
+
+ray = pytest.importorskip("ray")
+
+ADDRESS = "ray://127.0.0.1:10001"
+
+
+@pytest.fixture(autouse=True)
+def unstarted(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(ray, "init", lambda *_, **__: None)
+    monkeypatch.setattr(ray, "shutdown", lambda: None)
+    monkeypatch.setattr(ray, "nodes", lambda: [{"Alive": True, "Resources": {"CPU": 2}}])
+
+
+@pytest.mark.parametrize("workers", [2, ADDRESS])
+def test_the_working_folder_is_not_uploaded_under_uv(monkeypatch, workers):
+    from ray._private.runtime_env import uv_runtime_env_hook
+    from ray._private.worker import _maybe_modify_runtime_env
+    from ray.util.client import _apply_uv_hook_for_client
+
+    def init(address, runtime_env, **_):
+        sent.extend([_maybe_modify_runtime_env(runtime_env, False), _apply_uv_hook_for_client(runtime_env)])
+
+    sent = []
+    monkeypatch.setattr(uv_runtime_env_hook, "_get_uv_run_cmdline", lambda: ["uv", "run", "manyfolk"])
+    monkeypatch.setattr(ray, "init", init)
+    with joined(workers):
+        assert [list(environment) for environment in sent] == [["env_vars"]] * 2
+
+
+def test_ray_finds_the_file_that_spares_its_cloud_look_up_on_every_system(monkeypatch, tmp_path):
+    def init(address, runtime_env, **_):
+        found.extend(Path(paths.expanduser("~/ray_bootstrap_config.yaml")).is_file() for paths in (os.path, ntpath))
+        found.append(runtime_env["env_vars"]["USERPROFILE"])
+
+    found = []
+    monkeypatch.setattr(ray, "init", init)
+    with joined(2):
+        assert found == [True, True, str(tmp_path)]
+
+
+def test_a_lost_connection_names_the_cluster():
+    with pytest.raises(RunStopped, match=f"cluster at {ADDRESS} was lost"), joined(ADDRESS):
+        raise ConnectionError("GRPC connection failed")
+    with pytest.raises(BrokenPipeError), joined(ADDRESS):
+        raise BrokenPipeError
+
+
+@pytest.mark.parametrize(("workers", "asked"), [(2, [1, 2, 2]), (ADDRESS, [1, 10, 64])])
+def test_only_a_cluster_is_asked_for_more_workers_than_it_has_cores(workers, asked):
+    with joined(workers) as cluster:
+        assert [cluster.workers_for(replicates) for replicates in (1, 10, 1000)] == asked
+
+
+def test_a_shard_that_gets_no_core_stops_the_run(monkeypatch):
+    from manyfolk.engine.cluster import shards
+
+    def never(references, timeout):
+        raise ray.exceptions.GetTimeoutError
+
+    monkeypatch.setattr(shards, "_shard", SimpleNamespace(remote=lambda *_: None))
+    monkeypatch.setattr(ray, "put", lambda value: None)
+    monkeypatch.setattr(ray, "get", never)
+    with pytest.raises(RunStopped, match=r"in 300 s\. Is the cluster busy"):
+        shards.RayShards(2).map(abs, [1, 2])
