@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 from uuid import uuid4
 
 from manyfolk.core.errors import RunStopped
+from manyfolk.store.sharing import when_free
 
 Command = Literal["pause", "stop"]
 Message = Literal["progress", "ground", "frame", "receipt", "watcher", "inbox"]
@@ -33,7 +34,7 @@ class Control:
         if command:
             self._command_file.write_text(command, "utf-8")
         else:
-            self._command_file.unlink(missing_ok=True)
+            when_free(lambda: self._command_file.unlink(missing_ok=True))
 
     def pending_command(self) -> str | None:
         """The pending request to pause or to stop, if there is one."""
@@ -56,7 +57,7 @@ class Control:
         draft.unlink(missing_ok=True)
 
     def remove(self, message: Message) -> None:
-        (self._folder / f".{message}").unlink(missing_ok=True)
+        when_free(lambda: (self._folder / f".{message}").unlink(missing_ok=True))
 
     def report_progress(self, label: str, done: int, total: int) -> None:
         """Publishes the run's progress, waits while it is paused, and raises `RunStopped` if it must stop."""
@@ -72,6 +73,6 @@ class Control:
         self._checked_at = time.monotonic()
 
     def clear(self) -> None:
-        self._command_file.unlink(missing_ok=True)
+        self.send_command(None)
         for message in get_args(Message):
             self.remove(message)

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from manyfolk.core.errors import InputError, RunStopped, suggest
 from manyfolk.core.scrubbing import without_folders
 from manyfolk.store.control import Control
+from manyfolk.store.sharing import when_free
 from manyfolk.store.spending import NOTHING_SPENT, Spending
 from manyfolk.store.tables import TABLE_NAME, Table, TableWriter
 
@@ -56,7 +57,7 @@ class RunFolder:
         """The contents of run.json."""
         if not self._about:
             try:
-                about = json.loads(self._file.read_bytes())
+                about = json.loads(when_free(self._file.read_bytes))
                 version, _ = int(about["format"]), about["status"]
             except (OSError, ValueError, KeyError, TypeError):
                 raise InputError(f"{self._file} is damaged, or not manyfolk's. Use another folder.") from None
@@ -200,7 +201,7 @@ class RunFolder:
 
     def abandon(self) -> None:
         """Forgets a run that proved wrong before it spent anything, so the corrected study can use the folder."""
-        self._file.unlink()
+        when_free(self._file.unlink)
         self.drop_checkpoints()
 
     def drop_checkpoints(self) -> None:
@@ -212,7 +213,7 @@ class RunFolder:
             self._about |= changes
             draft = self.path / _DRAFT
             draft.write_text(json.dumps(self._about, indent=2, ensure_ascii=False), "utf-8")
-            draft.replace(self._file)
+            when_free(lambda: draft.replace(self._file))
             self._saved_at = time.monotonic()
 
     def note_spent(self, spent: dict[str, float]) -> None:

@@ -1,5 +1,6 @@
 """Puts the web app together from its routes and static files, and those of the features."""
 
+import mimetypes
 from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
@@ -29,6 +30,9 @@ _ERROR_STATUSES = {InputError: 400, NotFound: 404, RunStopped: 502, HTTPExceptio
 
 def create_app(served: Served, token: str | None = None) -> FastAPI:
     """The app for a served folder. If there is a token, every request must have it."""
+    # Windows' registry may call these plain text, which browsers refuse to load.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     # FastAPI's own pages for the API would load their scripts from a CDN.
     app = FastAPI(
         title="manyfolk", version=version("manyfolk"), openapi_url=f"{API}/openapi.json", docs_url=None, redoc_url=None
