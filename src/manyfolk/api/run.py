@@ -11,6 +11,7 @@ from manyfolk.engine.results.run import FinishedRun
 from manyfolk.interviews.person import Person
 from manyfolk.interviews.selection import find_people
 from manyfolk.interviews.talk import Conversation, GroupConversation, check_group_size
+from manyfolk.report.exports import export_run
 from manyfolk.report.page import notebook_summary, summaries
 from manyfolk.store.query import query
 from manyfolk.study.recorded import open_run
@@ -50,6 +51,10 @@ class Run:
     def query(self, sql: str) -> pl.DataFrame:
         """A DuckDB SELECT over the run's tables."""
         return query(self._folder, sql)
+
+    def export(self, out: str | Path, format: str = "csv") -> list[Path]:
+        """Writes files into the folder `out`, as `manyfolk export` does, and gives their paths."""
+        return export_run(self._run, Path(out), format)
 
     def find(self, who: str, count: int = 1, *, arm: str | None = None, replicate: int = 0) -> list[int]:
         """The numbers of up to `count` people who meet a SQL condition on their attributes and their answers."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
+from manyfolk.api.frames import SavedFrames
 from manyfolk.api.run import EndingRun, Run
 from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
@@ -19,6 +21,8 @@ from manyfolk.study.study import CheckedStudy
 
 class Study:
     """A study, from a file, an example's name, or a dict with a study file's keys.
+
+    In a dict, `people` and `humans`, or their `from`, may be Polars or pandas DataFrames.
 
     Given a finished run's folder, it replays that run from the answers recorded there, with no model.
 
@@ -37,7 +41,9 @@ class Study:
             if isinstance(world, type) or not isinstance(world, World):
                 raise InputError(f"{world!r} is not a world. Give an instance with the methods start, act and settle.")
         self._worlds = tuple(worlds)
-        self._checked = CheckedStudy.load(source, changes or {})
+        self._frames = SavedFrames()
+        source = self._frames.in_place(source) if isinstance(source, Mapping) else source
+        self._checked = CheckedStudy.load(source, self._frames.in_place(changes or {}))
         with self._checked.locating():
             self._parameters = parameters_of(self._checked.settings, self._worlds)
 
@@ -50,11 +56,13 @@ class Study:
         with self._checked.locating():
             return estimate_cost(self._checked.settings, self._worlds)
 
-    def run(self, out: str | Path, *, progress: bool = True, workers: int | str = 1) -> Run:
+    def run(self, out: str | Path | None = None, *, progress: bool = True, workers: int | str = 1) -> Run:
         """Runs into the folder `out`, or resumes an unfinished run there. A spent budget raises `RunStopped`.
 
-        `workers` is how many Ray workers to start on this machine, or the address of a cluster.
+        With no `out`, the run gets a new folder among the system's temporary files. `workers` is how many Ray workers
+        to start on this machine, or the address of a cluster.
         """
+        out = Path(mkdtemp(prefix="manyfolk-"), "run") if out is None else out
         settings, recorded = self._checked.settings, self._checked.recorded
         with self._checked.locating():
             run_study(settings, Path(out), Progress(progress), self._write_report, self._worlds, workers, recorded)

@@ -10,7 +10,6 @@ from manyfolk.cli.app import say, show_table
 from manyfolk.core.errors import InputError
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.identifiers import without_identifiers
-from manyfolk.people.persona import Persona
 from manyfolk.people.pool import PoolAbout, save_pool
 from manyfolk.people.population import Population
 from manyfolk.store.export import flat, write_csv
@@ -31,7 +30,7 @@ def show_population(population: Population) -> None:
     show_table(("attribute", "level", "share", "target"), rows, text_columns=2)
     if fit is not None:
         say(f"The largest gap to a target is {np.abs(fit['achieved'] - fit['target']).max() * 100:.2f} points.")
-    persona = Persona.of(population.reference, population.describe)
+    persona = population.persona
     known_attributes = table.select(
         pl.sum_horizontal(pl.col(name).is_not_null() for name in population.describe)
     ).to_series()

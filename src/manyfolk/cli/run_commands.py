@@ -45,7 +45,7 @@ def report(run: RunPath) -> None:
 def export(
     run: RunPath,
     tables: Annotated[list[str] | None, typer.Argument(help="By default, all but the bulkiest.")] = None,
-    kind: Annotated[str, typer.Option("--format", metavar="csv|xlsx|dta|geojson")] = "csv",
+    kind: Annotated[str, typer.Option("--format", metavar="csv|xlsx|dta|sav|banner|geojson")] = "csv",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, RUN/export.")] = None,
 ) -> None:
     """Save a run's tables for a spreadsheet or Stata, or its town for a mapping program."""

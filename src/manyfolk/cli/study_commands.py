@@ -30,7 +30,8 @@ def run(
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
-    approve_keys(keys or (), checked.settings.model, study_files(checked.settings))
+    for model in (checked.settings.model, *checked.settings.other_models):
+        approve_keys(keys or (), model, study_files(checked.settings))
     if out is None:
         name = Path(study).stem
         out = Path("runs", f"{name}-replayed" if checked.recorded else name)
@@ -52,7 +53,8 @@ def estimate(study: StudyName, changes: Changes = None, keys: Keys = None) -> No
     from manyfolk.study.study import CheckedStudy
 
     checked = CheckedStudy.load(study, assignments=changes or ())
-    approve_keys(keys or (), checked.settings.model, study_files(checked.settings))
+    for model in (checked.settings.model, *checked.settings.other_models):
+        approve_keys(keys or (), model, study_files(checked.settings))
     with checked.locating():
         found = estimate_cost(checked.settings)
     show_cost(found)
@@ -92,18 +94,32 @@ def parameters(
 def new(
     file: Annotated[Path, typer.Argument()] = Path("study.yaml"),
     example: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a copy of this example.")] = None,
+    survey: Annotated[
+        Path | None, typer.Option("--from", metavar="SURVEY.qsf", help="Import a survey from Qualtrics.")
+    ] = None,
+    humans: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="That survey's exported answers, to tie to its questions.")
+    ] = None,
 ) -> None:
     """Write a commented study to start from."""
+    from manyfolk.features.survey.qualtrics.importing import import_survey
     from manyfolk.study.study import example_files
 
     if example and example not in example_files():
         raise InputError(f"There is no example {example!r}. {suggest(example, example_files())}")
+    if (example and survey) or (humans and not survey):
+        raise InputError("Give --example NAME alone, or --from SURVEY.qsf with any --humans FILE.")
     source = example_files()[example] if example else files(__package__) / "new_study.yaml"
+    imported = import_survey(survey, humans, file.parent) if survey else None
     try:
         with file.open("xb") as created:
-            created.write(source.read_bytes())
+            created.write(imported.text.encode() if imported else source.read_bytes())
     except OSError as error:
         raise InputError(f"{file} was not written: {error.strerror}. Give another name.") from None
+    if imported:
+        say(f"Imported {imported.questions} questions.{' Not carried over:' if imported.notes else ''}")
+        for note in imported.notes:
+            say(f"- {note}")
     say(f"Wrote {file}. Edit it, then: manyfolk run {file}")
 
 

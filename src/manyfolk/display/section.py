@@ -44,6 +44,10 @@ class Section:
         """Paragraphs for a terminal."""
         return []
 
+    def contents(self) -> list[tuple[str, str]]:
+        """Its entries in the list of contents: the `id` of an element of its own, and what to call that."""
+        return []
+
     def cards(self) -> Markup:
         """The findings and how far to trust them. They open the report, and are shown in notebooks and the app."""
         return Markup()
@@ -59,7 +63,7 @@ class Section:
         return Markup()
 
     def charts(self) -> Iterable[Chart]:
-        """Charts over time, for the app."""
+        """Its main charts, for the app and for notebooks."""
         return ()
 
     def as_data(self) -> dict[str, Any]:

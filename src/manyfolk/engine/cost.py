@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain
+from operator import add
 from typing import Any
 
 from manyfolk.core.progress import Progress
 from manyfolk.engine.feature import ExpectedPrompts
+from manyfolk.engine.other_models import studies_of_others
 from manyfolk.engine.planning.arms import same_arms_notes
 from manyfolk.engine.planning.planner import plan_run
 from manyfolk.engine.settings.study import StudySettings
@@ -34,11 +37,16 @@ class Cost:
         def summed(name: str) -> Any:
             return tuple(map(sum, zip(getattr(self, name), getattr(other, name), strict=True)))
 
-        return replace(self, **{name: summed(name) for name in ("prompts", "tokens", "model_seconds", "dollars")})
+        sums = {name: summed(name) for name in ("prompts", "tokens", "model_seconds", "dollars")}
+        return replace(self, priced=self.priced and other.priced, **sums)
 
 
 def estimate_cost(study: StudySettings, worlds: Sequence[World] = ()) -> Cost:
     """Estimates a run's cost. At the least, every surrogate passes its first audit; at the most, none does."""
+    return reduce(add, (_estimate(own, worlds) for own in (study, *studies_of_others(study))))
+
+
+def _estimate(study: StudySettings, worlds: Sequence[World]) -> Cost:
     planned, model = plan_run(study, worlds), open_model(study.model, Progress())
     notes = (*same_arms_notes(study, bool(worlds)), *planned.notes())
     if model is None:

@@ -1,6 +1,6 @@
 """The protocol by which a feature joins manyfolk. `features/registry.py` lists the features."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -129,6 +129,10 @@ class Feature(Generic[Study]):
     def steps_without_effect(self, arm: str) -> Iterable[int]:
         """The numbers of the steps that leave an arm as it was."""
         return ()
+
+    def settings_in(self, arm: str) -> Hashable:
+        """Whatever the feature's own keys set differently for each arm."""
+        return None
 
     def other_arm_differences(self) -> str | None:
         """A sentence on what sets the arms apart besides the timeline, if anything of the feature's does."""

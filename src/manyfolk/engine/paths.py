@@ -18,9 +18,10 @@ def short_names(study: StudySettings) -> dict[str, str]:
         name = path.name.lstrip("~")  # Read back, it would stand for a home folder.
         numbered = (name if number == 1 else f"{number}/{name}" for number in count(1))
         names.setdefault(str(path), next(own for own in numbered if own not in names.values()))
-    if isinstance(study.model, str) and is_folder(study.model):
-        # Without the dot, a folder that is gone would be taken for a model on huggingface.co.
-        names[study.model] = f"./{model_name(study.model)}"
+    for model in (study.model, *study.other_models):
+        if isinstance(model, str) and is_folder(model):
+            # Without the dot, a folder that is gone would be taken for a model on huggingface.co.
+            names[model] = f"./{model_name(model)}"
     return names
 
 
@@ -30,6 +31,7 @@ def without_paths(study: StudySettings) -> dict[str, Any]:
     data = with_files(study.model_dump(mode="json"), study, names.__getitem__)
     if isinstance(study.model, str):
         data["model"] = names.get(study.model, study.model)
+    data["other_models"] = [names.get(own, own) if isinstance(own, str) else own for own in data["other_models"]]
     return data
 
 

@@ -19,7 +19,6 @@ from manyfolk.engine.paths import files_in, short_names, without_paths
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.planning.planner import PlannedRun
 from manyfolk.engine.settings.study import StudySettings
-from manyfolk.people.persona import Persona
 from manyfolk.predictors.backends.protocol import DEFAULT_MODEL
 from manyfolk.predictors.backends.settings import model_name
 from manyfolk.predictors.calibrated.finding import recorded_calibration
@@ -54,7 +53,7 @@ def fingerprint(plan: Plan, inputs: dict[str, str]) -> str:
 def describe(planned: PlannedRun, inputs: dict[str, str]) -> dict[str, Any]:
     """What run.json starts with. It holds no path."""
     plan, population = planned.plan, planned.plan.population
-    persona = Persona.of(population.reference, population.describe)
+    persona = population.persona
     names = short_names(plan.study)
     return {
         "fingerprint": fingerprint(plan, inputs),

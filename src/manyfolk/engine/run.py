@@ -1,5 +1,6 @@
 """Runs a study into a run folder."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -16,6 +17,7 @@ from manyfolk.engine.cluster.connection import Cluster, checked_workers, joined
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.data_files import study_files
 from manyfolk.engine.locations import note_locations
+from manyfolk.engine.other_models import side_by_side, studies_of_others
 from manyfolk.engine.paths import short_names
 from manyfolk.engine.phases import RunPhases
 from manyfolk.engine.planning.planner import PlannedRun, plan_run
@@ -78,6 +80,9 @@ def run_study(
     replay = Replay(recorded) if recorded and recorded.about["model"] else None
     progress = replace(progress, watch=folder.control.report_progress)
     model = replay or open_model(study.model, progress, study_files(study))
+    for other in studies_of_others(study):  # One that may not be used is refused before anything is spent.
+        if not recorded:
+            open_model(other.model, progress, study_files(study))
     names = short_names(study)
     with folder.writing(about, earlier, [Path(path) for path in names]) as tables:
         # run.json now names this code, so old checkpoints go before anything can fail.
@@ -92,7 +97,21 @@ def run_study(
             if not earlier and not meter.spent.tokens:
                 folder.abandon()
             raise
-        tables.add_rows("usage", [_usage(meter.spent, client, time.perf_counter() - started)])
+        usage = _usage(meter.spent, client)
+        if study.other_models:
+            del model, client
+            estimates, spent = [tables.so_far("estimates")], meter.spent
+            for number, other in enumerate(studies_of_others(study), 2):
+                gc.collect()  # The last model's weights leave memory before the next is loaded.
+                own = Path("models", str(number))
+                earlier_run = RunFolder.finished(recorded.path / own, planned.plan.tables) if recorded else None
+                capped = other.model_copy(update={"budget": study.budget.after(spent)})
+                theirs = run_study(capped, out / own, progress, report, worlds, workers, earlier_run)
+                estimates.append(theirs.table("estimates"))
+                spent += Spend(**theirs.about["spent"])
+                usage = {name: value + theirs.table("usage")[name][0] for name, value in usage.items()}
+            tables.add("models", side_by_side(study, estimates))
+        tables.add_rows("usage", [usage | {"seconds": time.perf_counter() - started}])
         tables.finish()
         finished = _finished(folder, study)
         report(finished)
@@ -168,12 +187,11 @@ def _start_over(folder: RunFolder, changed: str, progress: Progress) -> None:
     folder.drop_checkpoints()
 
 
-def _usage(spent: Spend, client: CachedModelClient | None, seconds: float) -> dict[str, Any]:
+def _usage(spent: Spend, client: CachedModelClient | None) -> dict[str, Any]:
     return {
         "model_prompts": spent.prompts,
         "tokens": spent.tokens,
         "cache_hits": client.cache_hits if client else 0,
         "model_seconds": client.model_seconds if client else 0.0,
         "dollars": spent.dollars,
-        "seconds": seconds,
     }

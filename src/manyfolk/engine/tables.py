@@ -16,6 +16,7 @@ _ESTIMATED = (
 PEOPLE = Table("people", {})
 ESTIMATES = Table("estimates", _ESTIMATED, in_memory=True, queryable=False)
 EFFECTS = Table("effects", _ESTIMATED, in_memory=True, queryable=False)
+MODELS = Table("models", typed("model") | _ESTIMATED, queryable=False)
 VALIDITY = Table(
     "validity",
     typed("measure method", real="mean_error variance_ratio")
@@ -70,5 +71,5 @@ USAGE = Table(
     "usage", typed(whole="model_prompts tokens cache_hits", real="model_seconds dollars seconds"), queryable=False
 )
 
-RESULT_TABLES = (PEOPLE, ESTIMATES, EFFECTS, VALIDITY, SERIES, CHECKS)
+RESULT_TABLES = (PEOPLE, ESTIMATES, EFFECTS, VALIDITY, SERIES, CHECKS, MODELS)
 OTHER_TABLES = (DAYS, MONTHS, INTERACTIONS, TREATMENTS, MEMORIES, MINDS, PROMPTS, REPLIES, AUDITS, MARGINS, USAGE)

@@ -20,6 +20,14 @@ def short_number(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def as_words(column: pl.Series) -> pl.Series:
+    """A column's values as a sentence would give them."""
+    if not column.dtype.is_float():
+        return column.cast(pl.String)
+    words = {value: short_number(value) for value in column.drop_nulls().unique()}
+    return column.replace_strict(words, default=None, return_dtype=pl.String)
+
+
 @dataclass(frozen=True, eq=False)
 class Attribute:
     """The levels of one column, by which its values become whole-number codes."""

@@ -12,11 +12,12 @@ from manyfolk.core.errors import InputError, suggest
 from manyfolk.core.randomness import generator
 from manyfolk.people.align import find_attribute
 from manyfolk.people.allocation import allocate, shuffled_rows
+from manyfolk.people.country import foreign_country
 from manyfolk.people.households import Households, household_column
 from manyfolk.people.labels import same_name
 from manyfolk.people.margins import TargetMargin, read_margins
 from manyfolk.people.members import Members
-from manyfolk.people.persona import POSTS
+from manyfolk.people.persona import COLUMN, POSTS
 from manyfolk.people.pool import PoolAbout, pool_about, read_pool
 from manyfolk.people.population import Population
 from manyfolk.people.respondents import Respondents
@@ -43,6 +44,23 @@ def build_population(settings: PeopleSettings, seed: int, *, unweighted: bool = 
     With `unweighted`, as worlds need, people of unequal weight are drawn by weight even with no `size`, and households
     are drawn whole.
     """
+    if not settings.persona:
+        return replace(_build(settings, seed, unweighted), country=foreign_country(settings))
+    named = tuple(dict.fromkeys(COLUMN.findall(settings.persona)))
+    try:
+        population = _build(settings.model_copy(update={"describe": named}), seed, unweighted)
+    except InputError as error:
+        if error.key[:2] != ("people", "describe"):
+            raise
+        raise InputError(str(error), ("people", "persona")) from None
+    if not named:
+        message = f"Everyone would be the same person. Write a column in braces, as in {{{population.describe[0]}}}."
+        raise InputError(message, ("people", "persona"))
+    sentence = COLUMN.sub(lambda found: f"{{{same_name(found[1], population.describe)}}}", settings.persona)
+    return replace(population, sentence=sentence)
+
+
+def _build(settings: PeopleSettings, seed: int, unweighted: bool) -> Population:
     source = settings.source
     pool = pool_about(source) if isinstance(source, Path) else None
     _check_keys_suit_source(settings, pool)

@@ -53,9 +53,9 @@ def select(table: pl.DataFrame, who: str | None, key: Key, called: str = "people
     return chosen.fill_null(False).to_numpy()
 
 
-def select_somebody(table: pl.DataFrame, who: str, key: Key, among: str) -> Flags:
+def select_somebody(table: pl.DataFrame, who: str, key: Key, among: str, called: str = "people") -> Flags:
     """Like `select`, where a misspelt word or an empty result is a mistake."""
-    chosen = select(table, who, key)
+    chosen = select(table, who, key, called)
     check_spelling(table, who, key)
     if not chosen.any():
         raise InputError(

@@ -19,6 +19,11 @@ def country_of(settings: PeopleSettings, population: Population) -> str | None:
     return US if settings.is_us_adults or _look_american(population.reference) else None
 
 
+def foreign_country(settings: PeopleSettings) -> str | None:
+    """The study's word for the people's country, unless that is the US."""
+    return settings.country if settings.country and plain(settings.country) not in _NAMES_OF_THE_US else None
+
+
 def _look_american(people: pl.DataFrame) -> bool:
     """Whether nearly everyone is in a US state, or most are Democrats, Republicans or Independents."""
     in_a_state = standard_codes(people, "state") < len(LEVELS["state"])

@@ -15,6 +15,8 @@ from manyfolk.people.vocabulary import attribute_named
 
 POSTS = "sample_posts"
 """The column in which a pool quotes its authors."""
+COLUMN = re.compile(r"\{([^{}]+)\}")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[\u3002\uff01\uff1f])")
 _SELF = ("race", "gender")
 _CIRCUMSTANCES = ("age_group", "education", "employment", "income")
 _POLITICS = ("ideology", "state", "party")
@@ -60,6 +62,9 @@ class Persona:
     """The attributes that the model is told."""
     phrased: tuple[str, ...]
     """The attributes whose values have phrases of their own."""
+    sentence: str | None = None
+    """The study's own words, with `{column}` for each value."""
+    country: str | None = None
 
     @classmethod
     def of(cls, people: pl.DataFrame, describe: Sequence[str]) -> "Persona":
@@ -68,11 +73,15 @@ class Persona:
     @property
     def spoken_order(self) -> tuple[str, ...]:
         """The attributes in the order in which a persona gives them."""
+        if self.sentence:
+            return self.describe
         opening = [name for name in _SELF + _CIRCUMSTANCES if name in self.phrased]
         closing = [name for name in _POLITICS if name in self.phrased and "party" in self.phrased]
         return (*opening, *(name for name in self.describe if name not in opening + closing), *closing)
 
     def text(self, person: Mapping[str, Any]) -> str:
+        if self.sentence:
+            return _filled(self.sentence, person)
         known = [name for name in self.spoken_order if person[name] is not None]
         # A value may be too rare to have been among the people that `of` saw.
         phrases = {name: _phrase(name, person[name]) for name in known if name in self.phrased}
@@ -85,19 +94,43 @@ class Persona:
             details = ", ".join(words[name] for name in opening if name in _CIRCUMSTANCES)
             joint = " " if words.keys() & _CIRCUMSTANCES[:2] else ", "
             sentences.append(joint.join(filter(None, [f"I am {_with_article(noun.strip())}", details])))
+        sentences += [f"I live in {self.country}"] if self.country else []
         sentences += [_plain(name, words.get(name, person[name])) for name in known if name not in opening + closing]
         if closing:
             sentences.append(f"I am {_with_article(' '.join(words[name] for name in closing))}")
         return " ".join(f"{sentence.rstrip('.')}." for sentence in sentences)
 
 
+def _filled(sentence: str, person: Mapping[str, Any]) -> str:
+    """The study's own words for a person, less any sentence on something that is not known of them."""
+    parts = _SENTENCE_END.split(sentence)
+    known = [part for part in parts if all(person[name] is not None for name in COLUMN.findall(part))]
+    return COLUMN.sub(lambda found: _as_text(person[found[1]]), " ".join(filter(None, known)) or sentence)
+
+
+def _as_text(value: object) -> str:
+    return "?" if value is None else short_number(value) if isinstance(value, float) else " ".join(str(value).split())
+
+
 def _plain(name: str, value: object) -> str:
-    """The plain sentence for a value that has no phrase, such as "My religion is Buddhist"."""
-    text = short_number(value) if isinstance(value, float) else " ".join(str(value).split())
+    """The sentence for a value that has no phrase, such as "My religion is Buddhist" or "I own a dog"."""
+    text, rules = _as_text(value), _phrases()["(verbs)"]
     if _holds_states(name) and text in STATE_NAMES.values():
         return f"I live in {text}"
     if name == POSTS:
         return f"I have posted {text}"
     # "party7" and "party_7" both read as "party".
     label = re.sub(r"(?<=[^\W\d]{3})\d$", "", name).replace("_", " ").strip()
-    return f"My {label} is {text}"
+    verb, _, rest = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower().partition(" ")
+    is_flag = text.casefold() in ("yes", "no", "true", "false") or (text in ("0", "1") and verb in rules and bool(rest))
+    if not is_flag:
+        if verb in rules and rest in ("", "in", "at", "for", "as", "with", "by"):
+            return " ".join(filter(None, ["I", rules[verb], rest, text]))
+        return f"{label[:1].upper()}{label[1:]}: {text}" if verb in rules else f"My {label} is {text}"
+    holds = text.casefold() in ("yes", "true", "1")
+    if verb not in rules:
+        return f"{label[:1].upper()}{label[1:]}: {'yes' if holds else 'no'}"
+    if rest in _phrases()["(articles)"]["counted"].split():
+        rest = _with_article(rest)
+    denied = f"{rules[verb]} not" if rules[verb] in ("am", "was", "can") else f"do not {rules[verb]}"
+    return f"I {rules[verb] if holds else denied} {rest}".strip()

@@ -1,9 +1,11 @@
 """A population: one table, with what is needed to describe and to sample its people."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
+
+from manyfolk.people.persona import Persona
 
 _PLURAL = re.compile(r"\b(?:(adult|respondent|author)s|people)\b")
 
@@ -34,6 +36,14 @@ class Population:
     """Whether the people were made to match a population, and are not real individuals."""
     model_labelled: tuple[str, ...] = ()
     """The attributes that a model inferred."""
+    sentence: str | None = None
+    """The study's own words for a person."""
+    country: str | None = None
+    """Where the people are told that they live, if that is outside the US."""
+
+    @property
+    def persona(self) -> Persona:
+        return replace(Persona.of(self.reference, self.describe), sentence=self.sentence, country=self.country)
 
     @property
     def counted(self) -> str:

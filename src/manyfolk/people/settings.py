@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +12,7 @@ from pydantic import (
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     WrapValidator,
+    model_validator,
 )
 
 from manyfolk.core.errors import suggest
@@ -85,6 +86,8 @@ class PeopleSettings(Settings):
     """The file's column of survey weights."""
     describe: Words = ()
     """The columns that the model is told, the most telling last. By default, the usual demographics and any margins."""
+    persona: Text | None = None
+    """Your own words for a person, in any language, with `{column}` for each value. It replaces `describe`."""
     columns: dict[Text, Text] = Field(default_factory=dict)
     """Readable names to add for the file's columns, such as `{race: V201549x}`."""
     missing: Words = ()
@@ -92,6 +95,12 @@ class PeopleSettings(Settings):
 
     country: Text | None = None
     """Where the people live. By default the US, if they are `us-adults` or have its states or parties."""
+
+    @model_validator(mode="after")
+    def _described_once(self) -> Self:
+        if self.persona and self.describe:
+            raise Mistake("The persona's own {columns} say what the model is told. Remove this.", "describe")
+        return self
 
     @property
     def signed_margins(self) -> InlineMargins:

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Ints
-from manyfolk.people.persona import Persona
 from manyfolk.people.population import Population
 from manyfolk.predictors.backends.protocol import Choice
 from manyfolk.predictors.design import VARIANT, Design
@@ -17,7 +16,7 @@ class PromptPlanner:
     """Decides which prompts a question needs. It never looks at the cache, so neither do a run's prompts."""
 
     def __init__(self, population: Population, seed: int, surrogate: SurrogateSettings | None) -> None:
-        self.persona = Persona.of(population.reference, population.describe)
+        self.persona = population.persona
         self.design = Design(population.reference, self.persona, seed)
         self.surrogate = None if unlearnable_columns(population) else surrogate
         """The surrogate's settings, or None if everyone is asked in full."""

@@ -11,12 +11,16 @@ from manyfolk.store.export import FORMATS, export, writing_into
 
 
 def export_run(run: FinishedRun, to: Path, kind: str, tables: Sequence[str] = ()) -> list[Path]:
-    if kind in FORMATS:
-        return export(run.folder, to, kind, tables)
     features: list[Feature[Any]] = [feature(run.study) for feature in run.study.registry]
     writers = {name: feature for feature in features for name in feature.formats}
+    if kind in FORMATS:
+        files = export(run.folder, to, kind, tables)
+        # A feature may add a file of its own to a whole export.
+        with writing_into(to):
+            adds = not tables and kind in writers and writers[kind].is_used()
+            return files + (writers[kind].export(run, kind, to) if adds else [])
     if kind not in writers:
-        raise InputError(f"There is no format {kind!r}. {suggest(kind, [*FORMATS, *writers])}")
+        raise InputError(f"There is no format {kind!r}. {suggest(kind, list(dict.fromkeys([*FORMATS, *writers])))}")
     if tables:
         raise InputError(f"The format {kind} has its own files. Leave out the tables' names.")
     if not writers[kind].is_used():

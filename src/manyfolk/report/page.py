@@ -14,6 +14,7 @@ from manyfolk.engine.results.worlds import WorldResults
 from manyfolk.predictors.methods import METHODS
 from manyfolk.predictors.question import PLACEBO
 from manyfolk.report.measures import MeasuresSection
+from manyfolk.report.models import ModelsSection
 from manyfolk.report.worlds import WorldsSection
 
 
@@ -21,6 +22,8 @@ def sections_of(run: FinishedRun) -> list[Section]:
     """Every section of a run's report, in order."""
     sections = [section for feature in features_of(run.study) if (section := feature.section(run))]
     sections += map(StoredSection, run.about.get("sections", ()))
+    if run.study.other_models:
+        sections.append(ModelsSection(run))
     worlds = WorldResults(run) if "living" in run.about else None
     if worlds:
         # A study that lists its measures has their card in place of the general one.
@@ -47,6 +50,7 @@ def write_report(run: FinishedRun) -> Path:
         study=run.study,
         warnings=_warnings(run),
         sections=sections,
+        contents=[entry for section in sections for entry in section.contents()],
         kinds=_kinds(sections),
         methods=[method for name, method in METHODS.items() if name in estimated],
         placebo=PLACEBO,
@@ -61,8 +65,15 @@ def write_report(run: FinishedRun) -> Path:
 
 
 def notebook_summary(run: FinishedRun) -> str:
-    """The cards alone, in HTML."""
-    return str(render(__package__, "notebook.html", warnings=_warnings(run), sections=sections_of(run)))
+    """The cards and the main charts, in HTML. Those that need a script have a frame, and need no network."""
+    from plotly.offline import get_plotlyjs
+
+    sections = sections_of(run)
+    charts = [chart for section in sections for chart in section.charts()]
+    frame = str(render(__package__, "notebook_charts.html", charts=charts, plotly=get_plotlyjs())) if charts else ""
+    height = sum(chart.figure["layout"].get("height", 450) + 80 for chart in charts)
+    page = render(__package__, "notebook.html", warnings=_warnings(run), sections=sections, charts=frame, height=height)
+    return str(page)
 
 
 def summaries(run: FinishedRun) -> list[str]:

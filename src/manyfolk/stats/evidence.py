@@ -84,7 +84,7 @@ class Evidence:
         seen, of_humans = (levels_of(table, self._shared) @ effects for table in (self._people, humans))
         said = [*described, *(attribute.name for attribute in situational)]
         if set(said) <= set(humans.columns):
-            matches = _matching_people(humans.select(said), self._people.select(said))
+            matches = _matching_people(humans.select(said), self._people.select(said), self.neutral.weights > 0)
             seen, of_humans = score, np.where(matches[:, None] >= 0, score[matches], of_humans)
         self.neutral = replace(self.neutral, score=seen, unseen=score - seen, untested=untested)
         self.humans = replace(self.humans, score=of_humans)
@@ -124,8 +124,8 @@ class Evidence:
         return main_effects(self._people[rows], attributes, values[rows], weights)
 
 
-def _matching_people(humans: pl.DataFrame, people: pl.DataFrame) -> Ints:
+def _matching_people(humans: pl.DataFrame, people: pl.DataFrame, among: Flags) -> Ints:
     """For each human, the row of a person with exactly the same description, or -1 if there is none."""
-    kinds = people.with_row_index("(match)").unique(people.columns, keep="first")
+    kinds = people.with_row_index("(match)").filter(among).unique(people.columns, keep="first")
     found = humans.cast(people.schema).join(kinds, people.columns, "left", nulls_equal=True, maintain_order="left")
     return found["(match)"].cast(pl.Int64).fill_null(-1).to_numpy()

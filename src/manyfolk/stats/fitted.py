@@ -27,15 +27,16 @@ class FittedShares:
         self._sampled = groups.of(sample.rows, sample.weights)
         self._draws = anchor.draws(anchor.normals(DRAWS, generator(seed, "posterior")))
 
-    def estimate(self, rows: Rows) -> tuple[Uncertain, Floats]:
-        """The shares, [subgroup, option], and each person's probabilities."""
+    def estimate(self, rows: Rows, groups: Subgroups | None = None) -> tuple[Uncertain, Floats]:
+        """The shares, [subgroup, option], and each person's probabilities. An arm may have `groups` of its own."""
+        groups = groups or self._groups
         probabilities = self.anchor.probabilities(rows)
-        shares = self._groups.means(probabilities)
+        shares = groups.means(probabilities)
         unchanged = not (rows.heard.any() or rows.shift.any())
         errors: dict[Hashable, Floats] = {
             "humans": self._neutral_errors if unchanged else self._posterior_errors(rows),
             "design": _in_subgroups(self._design_errors, shares),
-            "people": self._groups.sampling_errors(probabilities),
+            "people": groups.sampling_errors(probabilities),
         }
         return Uncertain(shares, errors), probabilities
 

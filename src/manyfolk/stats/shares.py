@@ -18,19 +18,25 @@ def with_response_error(anchored: Uncertain, raw: Uncertain, neutral: Uncertain)
     return anchored + Uncertain(np.zeros_like(anchored.value), errors)
 
 
-def with_unknown_bias(raw: Uncertain) -> Uncertain:
-    """Adds the error that uncalibrated models make. It is the same in every arm, and so cancels in an effect."""
+def with_unknown_bias(raw: Uncertain, *wording: str) -> Uncertain:
+    """Adds the error that uncalibrated models make. It cancels in an effect between arms with the same `wording`."""
     subgroups, options = raw.value.shape
     # However sure such a model is, its shares are about as far off as an even split.
     directions = (np.eye(options) - 1 / options) / np.sqrt(options * UNCALIBRATED_WORTH)
     tilt = np.linspace(-1, 1, options)
     parts = np.vstack([directions, tilt / np.linalg.norm(tilt) / np.sqrt(options * UNCALIBRATED_WORTH)])
-    return raw + Uncertain(np.zeros_like(raw.value), {"bias": np.repeat(parts[:, None], subgroups, axis=1)})
+    return raw + Uncertain(
+        np.zeros_like(raw.value),
+        {("bias", *wording) if wording else "bias": np.repeat(parts[:, None], subgroups, axis=1)},
+    )
 
 
 def human_estimate(answers: Floats, groups: Subgroups, arm: str) -> Uncertain:
     """The humans' weighted shares. Each subgroup's error is that of a random sample of its effective size."""
+    # The scores that stand for a ranking or a MaxDiff can be negative, and so can their mean in a handful.
     shares = groups.means(answers)
+    if (shares < 0).any():
+        shares = shares.clip(0) / shares.clip(0).sum(axis=1, keepdims=True)
     sizes = np.maximum(groups.effective_sizes, 1e-9)[:, None]
     options = answers.shape[1]
     # Half an answer more for each option, so that a unanimous handful does not look certain.

@@ -69,6 +69,12 @@ class Subgroups:
         return self._levels.totals()[self._known].astype(int)
 
     @cached_property
+    def members_with_weight(self) -> Ints:
+        if self.weights.all():
+            return self.counts
+        return self._levels.totals((self.weights > 0).astype(float))[self._known].astype(int)
+
+    @cached_property
     def shares(self) -> Floats:
         return self._levels.totals(self.weights)[self._known] / self.weights.sum()
 
@@ -103,11 +109,13 @@ class Subgroups:
     def sample(self, seed: int) -> Sample:
         """A sample small enough to evaluate hundreds of posterior draws on, with rows from every subgroup."""
         wanted = np.zeros(sum(self._levels.sizes))
-        wanted[self._known] = np.where(self.attribute_of < 0, SAMPLED, SAMPLED_IN_A_SUBGROUP) / self.counts.clip(1)
+        wanted[self._known] = np.where(
+            self.attribute_of < 0, SAMPLED, SAMPLED_IN_A_SUBGROUP
+        ) / self.members_with_weight.clip(1)
         chances = np.zeros(len(self._levels))
         for codes, start in zip(self._levels.codes.T, np.cumsum([0, *self._levels.sizes[:-1]]), strict=True):
             np.maximum(chances, wanted[start:].clip(max=1)[codes], out=chances)
-        rows = np.flatnonzero(uniform(np.arange(len(chances)), seed, "sample") < chances)
+        rows = np.flatnonzero(uniform(np.arange(len(chances)), seed, "sample") < chances * (self.weights > 0))
         return Sample(rows, self.weights[rows] / chances[rows])
 
     @cached_property

@@ -1,9 +1,10 @@
 """A run's tables as files for other programs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from polars import selectors
@@ -16,7 +17,8 @@ _EXCEL_ROWS = 1_048_575
 _STATA_WORD = re.compile(
     r"byte|double|float|if|in|int|long|using|with|str(L|\d+)|_(all|b|coef|cons|n|N|pi|pred|rc|skip)"
 )
-_STATA_LABEL = 80
+_SPSS_WORD = re.compile(r"(?i)all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with")
+_LONGEST_LABEL = {".dta": 80, ".sav": 120}
 
 
 def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) -> list[Path]:
@@ -31,7 +33,7 @@ def export(folder: RunFolder, to: Path, kind: str, names: Sequence[str] = ()) ->
         raise InputError(
             f"{long[0]} has more rows than a worksheet holds. Export it as csv or dta, or name the others."
         )
-    write = {"csv": write_csv, "xlsx": _write_xlsx, "dta": _write_dta}[kind]
+    write = {"csv": write_csv, "xlsx": _write_xlsx, "dta": write_labelled}[kind]
     with writing_into(to):
         return [write(table, to / f"{name}.{kind}") for name, table in tables.items()]
 
@@ -79,16 +81,36 @@ def _write_xlsx(table: pl.DataFrame, path: Path) -> Path:
     return path
 
 
-def _write_dta(table: pl.DataFrame, path: Path) -> Path:
+def write_labelled(
+    table: pl.DataFrame, path: Path, titles: Mapping[str, str] = {}, codes: Mapping[str, Mapping[int, str]] = {}
+) -> Path:
+    """Writes a file for Stata, or for SPSS if it is named .sav. `titles` label columns, and `codes` their values."""
     import pyreadstat
 
     names: list[str] = []
     for column in table.columns:
         name = re.sub(r"\W|^(?=\d)", "_", column, flags=re.ASCII)[:28]
-        name = f"{name}_" if _STATA_WORD.fullmatch(name) else name
-        names.append(f"{name}_{len(names)}" if name in names else name)
+        name = f"v{name}"[:28] if path.suffix == ".sav" and name.startswith("_") else name
+        name = f"{name}_" if (_SPSS_WORD if path.suffix == ".sav" else _STATA_WORD).fullmatch(name) else name
+        names.append(f"{name}_{len(names)}"[-32:] if name.casefold() in map(str.casefold, names) else name)
+    renamed = dict(zip(table.columns, names, strict=True))
     table = table.with_columns(selectors.boolean().cast(pl.Int32), selectors.float().cast(pl.Float64))
     table = table.with_columns(selectors.float().replace([float("inf"), -float("inf")], None))
-    labels: list[str | None] = [column[:_STATA_LABEL] for column in table.columns]
-    pyreadstat.write_dta(table.rename(dict(zip(table.columns, names, strict=True))), path, column_labels=labels)
+    # Neither program has a missing text but the empty one.
+    table = table.with_columns(selectors.string().fill_null("")).rename(renamed)
+
+    def short(label: str) -> str:
+        return " ".join(label.split()).encode()[: _LONGEST_LABEL[path.suffix]].decode(errors="ignore")
+
+    labels: dict[str, Any] = {
+        "column_labels": [short(titles.get(column, column)) for column in renamed],
+        "variable_value_labels": {
+            renamed[name]: {code: short(label) for code, label in own.items()} for name, own in codes.items()
+        },
+    }
+    if path.suffix == ".sav":
+        pyreadstat.write_sav(table, path, **labels)
+    else:
+        # Only Stata/MP opens the format of later versions.
+        pyreadstat.write_dta(table, path, version=14, **labels)
     return path

@@ -24,6 +24,7 @@ def expand_sweep(document: Document, context: dict[str, Any]) -> None:
     `context` says where the study's files may be.
     """
     data = document.data
+    _sweep_models(document)
     sweep, steps, arms = data.get("sweep"), data.get("timeline") or [], listed(data.get("arms") or "control")
     parameters = data.get("parameters") or {}
     shapes = ((sweep, dict), (parameters, dict), (steps, list), (arms, list))
@@ -36,12 +37,18 @@ def expand_sweep(document: Document, context: dict[str, Any]) -> None:
             if name.isidentifier():
                 raise document.error(f"The sweep has no {{{name}}}. {suggest(name, sweep)}", key)
     used = [_placeholders(step) & sweep.keys() for step in steps]
-    mentioned = _placeholders(list(blocks.values()))
+    questions = data["questions"] if isinstance(data.get("questions"), dict) else {}
+    reworded = {
+        name: _placeholders([own.get("text"), own.get("rows")]) & sweep.keys()
+        for name, own in questions.items()
+        if isinstance(own, dict)
+    }
+    mentioned = _placeholders(list(blocks.values())).union(*reworded.values())
     named = [name for name in sweep if name not in mentioned and "." in str(name)]
     for name in sweep:
         if name not in (*mentioned, *named):
             mend = f'Write "{{{name}}}", with its quotes, in one, or sweep a parameter by its whole name.'
-            raise document.error(f"No step uses this. {mend}", ("sweep", name))
+            raise document.error(f"No step or question uses this. {mend}", ("sweep", name))
     sweep = {name: _values(document, name, given, context) for name, given in sweep.items()}
     if prod(map(len, sweep.values())) > _MOST_ARMS:
         raise document.error(f"These values make over {_MOST_ARMS} arms. Sweep fewer.", ("sweep",))
@@ -49,6 +56,13 @@ def expand_sweep(document: Document, context: dict[str, Any]) -> None:
     for labels in product(*sweep.values()):
         chosen = list(zip(sweep, labels, strict=True))
         swept[", ".join(map("=".join, chosen))] = {name: sweep[name][label] for name, label in chosen}
+    if any(reworded.values()) and not ("arms" in data or any(used) or named):
+        arms = []  # A control would have to be asked in one of the same wordings.
+    for name, names in reworded.items():
+        if names:
+            settings = dict.fromkeys(map(str, arms), next(iter(swept.values()))) | swept
+            by_arm = {own: {arm: setting[own] for arm, setting in settings.items()} for own in sorted(names)}
+            questions[name] = questions[name] | {"by_arm": by_arm}
     expanded = []
     for number, (step, names) in enumerate(zip(steps, used, strict=True)):
         if names and not (isinstance(step, dict) and step.keys().isdisjoint(("arms", "live", "ask"))):
@@ -59,6 +73,22 @@ def expand_sweep(document: Document, context: dict[str, Any]) -> None:
     document.step_numbers = [number for number, _ in expanded]
     data |= {"sweep": {}, "arms": [*arms, *swept], "timeline": [step for _, step in expanded]}
     data["parameters"] = _swept_parameters(document, parameters, named, arms, swept)
+
+
+def _sweep_models(document: Document) -> None:
+    """Makes the first of the swept models the study's own, and the rest its `other_models`."""
+    data = document.data
+    if (
+        isinstance(data.get("sweep"), dict)
+        and "model" in data["sweep"]
+        and "model" not in _placeholders([data.get("timeline"), data.get("questions")])
+    ):
+        models = data["sweep"].pop("model")
+        if not (isinstance(models, list) and len(models) > 1):
+            raise document.error("Give a list of two or more models, each a name or a server.", ("sweep", "model"))
+        data |= {"model": models[0], "other_models": models[1:]}
+        if ("sweep", "model") in document.places:
+            document.places |= dict.fromkeys([("model",), ("other_models",)], document.places["sweep", "model"])
 
 
 def put_reference_first(document: Document) -> None:

@@ -46,10 +46,11 @@ def _other_differences(study: StudySettings) -> list[str]:
 
 
 def _grouped(study: StudySettings, key: Callable[[str], Hashable]) -> list[list[str]]:
-    """The sets of two or more arms that have the same key, and the same parameters."""
+    """The sets of two or more arms that have the same key, parameters and settings."""
     groups: dict[Hashable, list[str]] = {}
     for arm in study.arms:
-        groups.setdefault((key(arm), *study.parameters_in(arm).items()), []).append(arm)
+        own = [feature.settings_in(arm) for feature in features_of(study)]
+        groups.setdefault((key(arm), *study.parameters_in(arm).items(), *own), []).append(arm)
     return [arms for arms in groups.values() if len(arms) > 1]
 
 

@@ -42,6 +42,11 @@ def unfilled_placeholders(study: StudySettings) -> Iterator[tuple[str, StudyText
             yield from ((name, text) for name in _PLACEHOLDER.findall(text.words))
 
 
+def placeholders_in(text: str) -> list[str]:
+    """The names in braces that could be filled in."""
+    return [found[1] for found in _PLACEHOLDER.finditer(_PIPED.sub("", text)) if found[0] == f"{{{found[1]}}}"]
+
+
 def unfilled(name: str, mend: str, key: Key) -> InputError:
     return InputError(f"Nothing fills in {{{name}}}, so the model would read it as typed. {mend}", key)
 

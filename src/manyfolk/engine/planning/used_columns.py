@@ -7,7 +7,7 @@ from manyfolk.engine.feature import features_of
 from manyfolk.engine.settings.study import StudySettings
 from manyfolk.people.conditions import names_in
 
-_SQL_KEYS = ("where", "who", "column", "sql")
+_SQL_KEYS = ("where", "if", "who", "column", "sql")
 
 
 def used_columns(study: StudySettings) -> set[str]:

@@ -31,7 +31,9 @@ class FinishedRun:
     def persona(self) -> Persona:
         """How the run described its people to the model."""
         persona = self.about["population"]["persona"]
-        return Persona(tuple(persona["describe"]), tuple(persona["phrased"]))
+        return Persona(
+            tuple(persona["describe"]), tuple(persona["phrased"]), persona.get("sentence"), persona.get("country")
+        )
 
     def checked_arm(self, arm: str | None, replicate: int = 0) -> str:
         """The arm, by default the first, if the run has it and the replicate."""

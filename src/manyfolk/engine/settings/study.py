@@ -9,7 +9,17 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from manyfolk.core.clock import DAY, months_in, seconds_in
 from manyfolk.core.errors import Key, suggest
-from manyfolk.core.settings import Mistake, Names, Settings, StudyPath, Text, Words, column_name, declared_by_all
+from manyfolk.core.settings import (
+    Mistake,
+    Names,
+    Settings,
+    StudyPath,
+    Text,
+    Words,
+    column_name,
+    declared_by_all,
+    listed,
+)
 from manyfolk.engine.settings.measures import MeasureSettings
 from manyfolk.engine.settings.steps import Step, times_of
 from manyfolk.engine.settings.worlds import ADD_A_WORLD, WorldSettings, WorldsSettings, named_alone
@@ -80,6 +90,8 @@ class StudySettings(Settings):
     """The number that decides every random draw."""
     model: ModelSettings = DEFAULT_MODEL
     """A model's name on huggingface.co, its folder, a server, or `none` for the baseline alone."""
+    other_models: Annotated[tuple[ModelSettings, ...], BeforeValidator(listed), Field(max_length=9)] = ()
+    """Further models that run the same study, for results side by side. `sweep: {model: [...]}` fills this in."""
     people: PeopleSettings = Field(default=PeopleSettings(), validate_default=True)
     """Who is simulated. By default, 10,000 US adults."""
     groups: Names = ()
@@ -101,7 +113,7 @@ class StudySettings(Settings):
     timeline: tuple[Step, ...] = ()
     """What happens, in order. By default, every question is asked once, and a world lives a day."""
     sweep: dict[Text, Words | SweptFile] = Field(default_factory=dict, exclude=True)
-    """Values, or a file of them, for a `{name}` in the timeline or for a parameter. Each combination is an arm."""
+    """Values, or a file of them, for a `{name}` in a step or a question, or for a parameter. Each mix is an arm."""
     parameters: dict[Text, Annotated[Text | dict[Text, Text], BeforeValidator(_value_or_values)]] = Field(
         default_factory=dict
     )

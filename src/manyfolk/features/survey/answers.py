@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
-from manyfolk.core.arrays import Floats, Ints
+from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.randomness import pick, uniform
+from manyfolk.features.survey.choices import preference_rows
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.tables import ANSWERS, PROBABILITIES
@@ -21,11 +22,21 @@ from manyfolk.stats.redraws import Redraws
 from manyfolk.store.tables import Rows, TableWriter
 
 ANSWER_TABLES = ("answers", "probabilities")
+_FEWEST_TO_SPREAD = 30
 
 
 def answer_draws(people: Ints, seed: int, measure: str, time: int, replicate: int) -> Floats:
     """The uniform draws that pick answers to an item with no traits. They are the same in every arm."""
     return uniform(people, seed, "answer", measure, time, replicate)
+
+
+def _even_among(draws: Floats, asked: Flags) -> Floats:
+    """Spreads the draws of those who are asked evenly again. The traits that led them to the question skew them."""
+    if asked.sum() < _FEWEST_TO_SPREAD:
+        return draws
+    spread = draws.copy()
+    spread[asked] = (draws[asked].argsort().argsort() + 0.5) / asked.sum()
+    return spread
 
 
 def answer_tables_in(sql: str) -> list[str]:
@@ -46,6 +57,8 @@ class Predicted:
     """A function from a method and an arm to the redraws that express that estimate's uncertainty."""
     meaning: Meaning | None = None
     """What predicts the answers' correlation with those to other items, where no humans show it."""
+    asked: Mapping[str, Flags] = field(default_factory=dict)
+    """For a question with logic: the rows that are asked it, by arm."""
 
     @property
     def method(self) -> str:
@@ -76,9 +89,12 @@ class SurveyAnswers:
         first = leading[self._plan.study.arms[0]][: len(self._people)]
         self._scores[item.measure, scheduled.time] = self.traits.learn(scheduled, item, first, predicted.meaning)
         self.methods[item.measure, scheduled.time] = predicted.method
-        for table, frame in self._answers(scheduled, item, leading, self.drawn_answers):
+        for table, frame in self._answers(predicted, leading, self.drawn_answers):
             self._tables.add(table, frame)
-        for frame in self._probabilities(scheduled, item, predicted.probabilities):
+        if scheduled.question.is_preference:
+            for table, frame in preference_rows(self._plan, scheduled, item, leading, self.drawn_answers):
+                self._tables.add(table, frame)
+        for frame in self._probabilities(predicted, predicted.probabilities):
             self._tables.add("probabilities", frame)
         if self._queried:
             self._kept.append(predicted)
@@ -108,18 +124,15 @@ class SurveyAnswers:
             methods = [own.method] if table == "answers" else own.probabilities
             found = {m: {arm: own.redraws(m, arm).probabilities(number) for arm in arms} for m in methods}
             if table == "answers":
-                drawn = self._answers(
-                    own.scheduled, own.item, found[own.method], drawn_answers, copula, replicate_offset
-                )
+                drawn = self._answers(own, found[own.method], drawn_answers, copula, replicate_offset)
                 frames += [declared.conformed(frame) for name, frame in drawn if name == table]
             else:
-                frames += [declared.conformed(frame) for frame in self._probabilities(own.scheduled, own.item, found)]
+                frames += [declared.conformed(frame) for frame in self._probabilities(own, found)]
         return pl.concat(frames)
 
     def _answers(
         self,
-        scheduled: ScheduledQuestion,
-        item: Item,
+        predicted: Predicted,
         by_arm: Mapping[str, Floats],
         drawn_answers: DrawnAnswers,
         copula: Copula | None = None,
@@ -129,6 +142,7 @@ class SurveyAnswers:
 
         `replicate_offset` is added to each replicate's number, to get other random draws.
         """
+        scheduled, item = predicted.scheduled, predicted.item
         options = pl.Series([*item.options, None], dtype=pl.String)
         copies = self._plan.copies(scheduled)
         for arm, probabilities in by_arm.items():
@@ -137,7 +151,10 @@ class SurveyAnswers:
             for replicate, own in enumerate(drawn):
                 chances = np.split(probabilities, copies)[replicate % copies]
                 draws = self.draws(scheduled, item, chances, replicate + replicate_offset, copula)
-                own[:] = pick(chances, draws)
+                asked = np.split(predicted.asked[arm], copies)[replicate % copies] if predicted.asked else True
+                if scheduled.logic.earlier and self._scores[item.measure, scheduled.time] is not None:
+                    draws = _even_among(draws, np.asarray(asked))
+                own[:] = np.where(asked, pick(chances, draws), -1)
                 # If nobody could answer the question that it depends on, everyone answers this one.
                 if scheduled.only_if and (scheduled.only_if, scheduled.time) in self.methods:
                     own[drawn_answers[arm, scheduled.only_if, scheduled.time][replicate] != 0] = -1
@@ -147,13 +164,17 @@ class SurveyAnswers:
                     yield "draws", rows.with_columns(draw=draws)
 
     def _probabilities(
-        self, scheduled: ScheduledQuestion, item: Item, by_method: Mapping[str, Mapping[str, Floats]]
+        self, predicted: Predicted, by_method: Mapping[str, Mapping[str, Floats]]
     ) -> Iterator[pl.DataFrame]:
+        scheduled, item = predicted.scheduled, predicted.item
         copies = self._plan.copies(scheduled)
         for arm in self._plan.study.arms:
             for copy in range(copies):
                 parts = {method: np.split(by_arm[arm], copies)[copy] for method, by_arm in by_method.items()}
-                rows = self._labelled(scheduled, item, arm).with_columns(replicate=copy if scheduled.columns else None)
+                if predicted.asked:
+                    asked = np.split(predicted.asked[arm], copies)[copy][:, None]
+                    parts = {method: np.where(asked, part, np.nan) for method, part in parts.items()}
+                rows = self._labelled(scheduled, item, arm).with_columns(replicate=copy if scheduled.varies else None)
                 for place, option in enumerate(item.options):
                     shares = [pl.Series(method, part[:, place], nan_to_null=True) for method, part in parts.items()]
                     yield rows.with_columns(*shares, option=pl.lit(option))

@@ -13,7 +13,9 @@ from manyfolk.features.survey.polling import ModelAnswers
 from manyfolk.features.survey.responding import Responding, Response
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.situations import SituationEffects, in_ordinary_times
+from manyfolk.features.survey.versions import Versions, in_version
 from manyfolk.predictors.calibrated.predictor import CalibratedPrediction
+from manyfolk.predictors.effects.trust import CAUTIOUS, EffectTrust
 from manyfolk.predictors.predictors import Predictors
 from manyfolk.predictors.question import Question
 from manyfolk.stats.items import Item
@@ -49,7 +51,7 @@ class CorrectedAnswers:
         own = self.responses[arm].probabilities
         if self.plain:
             level, least_slope = self.plain.shares(groups, seed), LEAST_SLOPE
-            if own is self.plain.probabilities:
+            if own is self.plain.probabilities and not self.responses[arm].doubts:
                 return level
         else:
             # That such a model is sure of its answers says nothing of how far real ones can move.
@@ -92,12 +94,19 @@ def correct(
     if predictors is None:
         return None
     people, question = rows[plan.study.arms[0]], plan.neutral_question(scheduled, item)
-    plain = predictors.calibrated.predict(people, question, item.measure) if predictors.calibrated else None
-    if plain and not plan.has_situations(scheduled):
-        same = Response(plain.probabilities, None)
-        return CorrectedAnswers(plain, plain.probabilities, dict.fromkeys(rows, same), polled)
-    if plain and plan.reads_effects(scheduled):
-        return _read(plan, predictors, scheduled, item, rows, polled, plain, drawn_answers)
+    plain = versions = None
+    if predictors.calibrated and scheduled.own_pipes:
+        versions = Versions(predictors.calibrated, scheduled, item, question, rows)
+        plain = versions.plain
+    elif predictors.calibrated:
+        plain = predictors.calibrated.predict(people, in_version(question, scheduled, ()), item.measure)
+    if plain and (plan.reads_effects(scheduled) or not plan.has_situations(scheduled)):
+        if plan.has_situations(scheduled):
+            found = _read(plan, predictors, scheduled, item, rows, polled, plain, drawn_answers)
+        else:
+            same = Response(plain.probabilities, None)
+            found = CorrectedAnswers(plain, plain.probabilities, dict.fromkeys(rows, same), polled)
+        return _in_versions(found, versions, plan.effects or CAUTIOUS) if versions else found
     if not (plain or plan.weighs_effects(scheduled)):
         return None
 
@@ -184,6 +193,18 @@ def _read(
         response = Response(neutral, None) if response.shift is None else response
         responses[arm] = replace(response, doubts=[*response.doubts, *lived[arm][1]]) if lived else response
     return CorrectedAnswers(plain, neutral, responses, polled, doubts)
+
+
+def _in_versions(found: CorrectedAnswers, versions: Versions, trust: EffectTrust) -> CorrectedAnswers:
+    """Moves each arm's answers from the first arm's versions of the question to its own."""
+    responses = {}
+    for arm, own in found.responses.items():
+        shift = _logits(versions.probabilities[arm]) - _logits(versions.plain.probabilities)
+        if shift.any():
+            moved = from_logits(_logits(own.probabilities) + shift)
+            own = Response(moved, shift if own.shift is None else shift + own.shift, own.doubts)
+        responses[arm] = replace(own, doubts=[*own.doubts, *versions.doubts(arm, trust)])
+    return replace(found, responses=responses)
 
 
 def _as_played(neutral: Floats, arms: Mapping[str, Floats]) -> dict[str, Response]:

@@ -45,6 +45,12 @@ class FactorTerm:
     """[cell, column]: independent patterns in which the cells may differ, each of a likely size."""
 
     @property
+    def levels(self) -> list[tuple[str, ...]]:
+        """The levels of each of its factors."""
+        attribute = self.uses[0][0]
+        return [own.levels for own in (attribute.parts if isinstance(attribute, Crossed) else [attribute])]
+
+    @property
     def paired(self) -> bool:
         return self.uses[0][1] is not None
 

@@ -1,6 +1,7 @@
 """How surveys join manyfolk."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from math import prod
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,13 +13,21 @@ from manyfolk.display.section import Section
 from manyfolk.engine.context import RunContext
 from manyfolk.engine.feature import ExpectedPrompts, Feature, LatestAnswers, MeasureCard, StudyText
 from manyfolk.engine.plan import Plan
-from manyfolk.engine.planning.placeholders import strings_within, unfilled, unfilled_placeholders, without_placeholders
+from manyfolk.engine.planning.placeholders import (
+    placeholders_in,
+    strings_within,
+    unfilled,
+    unfilled_placeholders,
+    without_placeholders,
+)
 from manyfolk.engine.planning.planner import plan_run
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.engine.settings.study import StudySettings
 from manyfolk.engine.simulation.setup import WorldInputs
 from manyfolk.engine.simulation.step_handler import StepHandler
 from manyfolk.features.survey.cost import survey_prompts
+from manyfolk.features.survey.exports.banner import write_banner
+from manyfolk.features.survey.exports.respondents import write_respondents
 from manyfolk.features.survey.factors import factor_and_profile, placeholders, profiles_in
 from manyfolk.features.survey.fieldwork import Delegate, Fieldwork
 from manyfolk.features.survey.keys import SurveyMeasure, SurveyStep
@@ -45,6 +54,8 @@ class SurveyFeature(Feature[SurveyStudy]):
     tables = TABLES
     parameter_groups: ClassVar[Mapping[str, Any]] = {"surveys": SurveyParameters()}
 
+    formats = ("banner", "sav", "csv", "dta")
+
     plan: SurveyPlan
     delegates: dict[str, Delegate]
     """The function that handles each question which a later feature asks itself, by the question's name."""
@@ -56,11 +67,16 @@ class SurveyFeature(Feature[SurveyStudy]):
     def texts(self) -> Iterable[StudyText]:
         for name, question in self.study.questions.items():
             for words, key in strings_within(question.model_dump(include=_FILLED_BY_FACTORS), ("questions", name)):
-                yield StudyText(without_placeholders(words, self._is_factor), key, _GIVE_LEVELS)
+                # `check` sees to these, since it knows the people's attributes.
+                yield StudyText(without_placeholders(words, placeholders_in(words).__contains__), key, _GIVE_LEVELS)
             yield StudyText(question.options, ("questions", name, "options"))
 
     def columns(self) -> Iterable[str]:
-        return self.study.factors
+        texts = [text for own in self.study.questions.values() for text in (own.text, *own.rows.values())]
+        return [*self.study.factors, *(name for text in texts for name in placeholders_in(text))]
+
+    def settings_in(self, arm: str) -> Hashable:
+        return tuple(words[arm] for own in self.study.questions.values() for words in own.by_arm.values())
 
     def described_files(self) -> Iterable[Path]:
         source = self.study.humans.source if self.study.humans else None
@@ -74,6 +90,10 @@ class SurveyFeature(Feature[SurveyStudy]):
         return options * len(self.study.arms) * _BYTES_PER_OPTION
 
     def check(self, population: Population) -> None:
+        for scheduled in self.study.script().schedule:
+            for name in [name[1:-1] for name, values in scheduled.pipes.items() if not values]:
+                if name not in population.table.columns:
+                    raise self._unfilled(name, scheduled.name, population)
         for name, text in unfilled_placeholders(self.study):
             if self._is_factor(name):
                 mend = "Factors fill in a question's `text`, `paraphrases` and `rows` only. Put these words there."
@@ -111,6 +131,11 @@ class SurveyFeature(Feature[SurveyStudy]):
     def section(self, run: FinishedRun) -> Section:
         return SurveySection(run, self.study)
 
+    def export(self, run: FinishedRun, kind: str, to: Path) -> list[Path]:
+        if kind == "banner":
+            return [write_banner(run, self.study, to / "banner.xlsx")]
+        return [write_respondents(run, self.study, to / f"respondents.{kind}")]
+
     def latest_answers(self, run: FinishedRun, in_replicate: pl.Expr) -> Iterable[LatestAnswers]:
         # Everyone has a row for each time that a question is asked, so one person's rows give the times.
         asked = run.table("answers", in_replicate, pl.col("person") == 0)
@@ -118,6 +143,15 @@ class SurveyFeature(Feature[SurveyStudy]):
             rows = run.table("answers", in_replicate, pl.col("measure") == measure, pl.col("time") == time)
             item = self.study.items[measure]
             yield LatestAnswers(measure, item.wordings[0], item.options, rows["answer"])
+
+    def _unfilled(self, name: str, asked: str, population: Population) -> InputError:
+        question = self.study.asked[asked]
+        texts = strings_within(question.model_dump(include=_FILLED_BY_FACTORS), ("questions", asked))
+        key = next((key for words, key in texts if name in placeholders_in(words)), ("questions", asked))
+        if name in self.study.items or name in self.study.asked:
+            return unfilled(name, f"{name!r} has not been asked by then. Ask it before {asked!r}.", key)
+        near = get_close_matches(name, [*self.study.factors, *self.study.items, *population.table.columns], 1, 0.75)
+        return unfilled(name, f"Did you mean {near[0]!r}?" if near else _GIVE_LEVELS.replace("NAME", name), key)
 
     def _is_factor(self, placeholder: str) -> bool:
         return factor_and_profile(placeholder)[0] in self.study.factors

@@ -14,14 +14,16 @@ from manyfolk.engine.tables import MEMORIES
 from manyfolk.features.survey.answer_queries import AnswerTables
 from manyfolk.features.survey.answers import SurveyAnswers
 from manyfolk.features.survey.cards import Card, resting_on_a_question, validity_rows
-from manyfolk.features.survey.free_text import record_texts
+from manyfolk.features.survey.free_text import write_texts
 from manyfolk.features.survey.item_survey import ItemSurvey
+from manyfolk.features.survey.open_answers import record_open_answers
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.recollection import Recollection
 from manyfolk.features.survey.scales import Scale
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.snapshots import add_states
 from manyfolk.features.survey.stimuli import ItemStimuli
+from manyfolk.features.survey.versions import in_version
 from manyfolk.minds.topics import attitudes_behind
 from manyfolk.predictors.methods import BASELINE, leading_method
 
@@ -46,7 +48,9 @@ class Fieldwork:
         run.folder.update(humans=plan.humans and plan.humans.name)
         if run.predictors and run.predictors.calibrated:
             asked = [(scheduled, item) for scheduled in plan.script.schedule for item in scheduled.items]
-            run.predictors.calibrated.read_ahead(plan.neutral_question(*own) for own in asked)
+            run.predictors.calibrated.read_ahead(
+                in_version(plan.neutral_question(*own), own[0], ()) for own in asked if not own[0].own_pipes
+            )
             stimuli = [one for own in asked if plan.reads_effects(own[0]) for one in ItemStimuli(plan, *own)]
             run.predictors.calibrated.read_effects(stimuli, "messages and vignettes")
         for scheduled in plan.script.schedule:
@@ -98,7 +102,8 @@ class Fieldwork:
                 self._openings[scheduled.name] = survey
         if run.gateway and scheduled.question.type == "text":
             recalls = self._recollection if run.simulation else None
-            record_texts(plan, run.gateway, scheduled, self._drawn, run.tables, recalls)
+            texts = write_texts(plan, run.gateway, scheduled, self._drawn, recalls)
+            record_open_answers(plan, run.gateway, scheduled, texts, run.tables)
 
     def _attitudes(self, key: ReplicateKey) -> dict[str, Floats]:
         """The attitudes that a replicate begins with. A topic whose question nothing could answer is left out."""

@@ -4,16 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from manyfolk.core.randomness import by_weight, uniform
 from manyfolk.features.survey.interview import Interviewee, Recall
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
+from manyfolk.features.survey.tables import TEXTS
 from manyfolk.people.persona import Persona
 from manyfolk.predictors.backends.protocol import Missing, Prompt
 from manyfolk.predictors.gateway import Gateway
 from manyfolk.predictors.replies import tidy_reply
-from manyfolk.store.tables import TableWriter
 
 Recalls = Callable[[int, str, ScheduledQuestion], Recall] | None
 """A function from a person, an arm and a scheduled question to that person's memories. None without worlds."""
@@ -38,16 +39,20 @@ def writers(
 ) -> list[Writer]:
     """The people who answer an open question, as in the first replicate.
 
-    They are drawn by weight, alike in every arm.
+    They are drawn by weight from its base, in the same order in every arm.
     """
     seed, ids = plan.study.seed, plan.people["person"].to_numpy()
-    chosen = np.sort(by_weight(ids, plan.people["weight"].to_numpy(), seed, "writers")[: scheduled.question.sample])
-    writing_seeds = (uniform(ids[chosen], seed, "writing", scheduled.name, scheduled.time) * 2**31).astype(int).tolist()
+    order = by_weight(ids, plan.people["weight"].to_numpy(), seed, "writers")
     found = []
     for arm in plan.study.arms:
-        people = plan.script.rows(plan.people, scheduled, arm, 0, drawn_answers)[chosen]
+        people = plan.script.rows(plan.people, scheduled, arm, 0, drawn_answers)
+        asked = plan.base(scheduled, None, arm, drawn_answers, people).asked
+        chosen = np.sort(order[asked[order]][: scheduled.question.sample])
+        writing_seeds = (
+            (uniform(ids[chosen], seed, "writing", scheduled.name, scheduled.time) * 2**31).astype(int).tolist()
+        )
         for person, heard, own_seed in zip(
-            people.iter_rows(named=True), plan.heard(scheduled, arm)[chosen], writing_seeds, strict=True
+            people[chosen].iter_rows(named=True), plan.heard(scheduled, arm)[chosen], writing_seeds, strict=True
         ):
             situation = plan.script.situation(scheduled, heard)
             recall = recalls(person["person"], arm, scheduled) if recalls else None
@@ -57,15 +62,14 @@ def writers(
     return found
 
 
-def record_texts(
+def write_texts(
     plan: SurveyPlan,
     gateway: Gateway,
     scheduled: ScheduledQuestion,
     drawn_answers: DrawnAnswers,
-    tables: TableWriter,
     recalls: Recalls,
-) -> None:
-    """Has the model write the answers to an open question, and adds them to the table `texts`."""
+) -> pl.DataFrame:
+    """Has the model write the answers to an open question, as rows of the table `texts`."""
     asked = writers(plan, gateway.planner.persona, scheduled, drawn_answers, recalls)
     replies = gateway.write([writer.prompt for writer in asked], scheduled.name)
     rows = [
@@ -80,4 +84,4 @@ def record_texts(
         | ({"missing": reply.reason} if isinstance(reply, Missing) else {"text": tidy_reply(writer.prompt, reply)})
         for writer, reply in zip(asked, replies, strict=True)
     ]
-    tables.add_rows("texts", rows)
+    return pl.DataFrame(rows, dict(TEXTS.columns))

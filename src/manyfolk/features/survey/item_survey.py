@@ -10,8 +10,10 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.progress import Progress
 from manyfolk.features.survey.answers import Predicted, SurveyAnswers
 from manyfolk.features.survey.assessment import Assessment, trust_columns
+from manyfolk.features.survey.bases import within
 from manyfolk.features.survey.cards import Card
 from manyfolk.features.survey.correcting import correct
+from manyfolk.features.survey.crosstabs import base_sizes, crosstabs
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import poll
@@ -48,9 +50,15 @@ class ItemSurvey:
         self._plan, self.scheduled, self.item = plan, scheduled, item
         study, arms = plan.study, plan.study.arms
         rows = {arm: plan.rows(scheduled, arm, drawn_answers) for arm in arms}
+        bases = {arm: plan.base(scheduled, item, arm, drawn_answers, rows[arm]) for arm in arms if scheduled.has_logic}
+        self._nobody = bool(bases) and not any(base.asked.any() for base in bases.values())
+        if self._nobody:
+            predictors = None
+        elif bases:
+            rows = within(rows, bases, scheduled.pipes)
         self._polled = poll(plan, predictors.raw, scheduled, item, rows) if predictors else None
         self._corrected = correct(plan, predictors, scheduled, item, rows, self._polled, drawn_answers)
-        measurement = Measurement(plan, scheduled, item, rows[arms[0]], self._polled, self._corrected)
+        measurement = Measurement(plan, scheduled, item, rows[arms[0]], self._polled, self._corrected, bases)
         self._measurement = measurement
         anchoring = study.humans.anchor if study.humans else None
         self._fitting, splits = measurement.humans.split(anchoring, study.seed)
@@ -65,7 +73,7 @@ class ItemSurvey:
         self._sensitivity: dict[str, Sensitivity] = {}
         self._redraws: dict[tuple[str, str], Redraws] = {}
         self._estimate_without_humans()
-        if len(self._fitting):
+        if len(self._fitting) and not self._nobody:
             models = (True, False) if predictors else (False,)
             steps = len(models) * (1 + len(arms) + self._assessment.folds)
             with progress.bar(f"Fitting {item.measure}", steps, kept=False) as advance:
@@ -108,7 +116,7 @@ class ItemSurvey:
                 respondents = measurement.humans.table["person"].to_numpy()[self._fitting]
                 posterior = PosteriorDraws(anchor, tied_draws(anchor, respondents, seed), measurement.arm_rows[arm])
             shares = self._estimates[method][arm].shares
-            self._redraws[method, arm] = Redraws(probabilities, shares, measurement.groups, key, posterior)
+            self._redraws[method, arm] = Redraws(probabilities, shares, measurement.groups_in[arm], key, posterior)
         return self._redraws[method, arm]
 
     def record(self, answers: SurveyAnswers, tables: TableWriter) -> None:
@@ -120,8 +128,13 @@ class ItemSurvey:
         for table, frame in tabulate(measurement, HUMAN, self._humans):
             if table != "effects" or measurement.humans.arms is not None:
                 tables.add(table, frame)
-        if self._estimates and any(heard.any() for heard in measurement.heard.values()):
-            leading = leading_method(self._estimates)
+        leading = leading_method(self._estimates) if self._estimates else HUMAN
+        for frame in crosstabs(measurement, leading, self._estimates.get(leading, self._humans)):
+            tables.add("crosstabs", frame)
+        for frame in base_sizes(measurement):
+            tables.add("bases", frame)
+        treated = self.scheduled.question.by_arm or any(heard.any() for heard in measurement.heard.values())
+        if self._estimates and treated and all(base.asked.any() for base in measurement.bases.values()):
             for frame in sample_sizes(measurement, leading, self._estimates[leading], self._assessment.arm):
                 tables.add("power", frame)
             for table, frame in rank_messages(measurement, leading, self._estimates[leading]):
@@ -131,13 +144,19 @@ class ItemSurvey:
         tables.add_rows("audits", [labels | audit for audit in audits])
         probabilities = {method: {arm: self.probabilities(arm, method) for arm in arms} for method in self._estimates}
         meaning = self._corrected.plain.meaning if self._corrected and self._corrected.plain else None
-        answers.record(Predicted(self.scheduled, self.item, probabilities, self.redraws, meaning))
+        asked = {arm: base.asked for arm, base in measurement.bases.items()}
+        answers.record(Predicted(self.scheduled, self.item, probabilities, self.redraws, meaning, asked))
 
     def cards(self) -> list[Card]:
         measurement, assessment, time = self._measurement, self._assessment, self.scheduled.time
         cards = []
         if not self._estimates:
-            verdict = unvalidated("there is no model to ask, and there are no human answers to fit")
+            why = (
+                "nobody was asked it"
+                if self._nobody
+                else "there is no model to ask, and there are no human answers to fit"
+            )
+            verdict = unvalidated(why)
             return [Card(self.item, time, BASELINE, verdict, {"arm": assessment.arm, "n_anchoring": 0})]
         baseline = self._assessed.get(BASELINE)
         trust = self._plan.effects if self._plan.weighs_effects(self.scheduled) else None
@@ -170,7 +189,8 @@ class ItemSurvey:
             for arm in arms:
                 raw, self._sensitivity[arm] = measurement.raw(arm)
                 leads = not (self._corrected or len(self._fitting))
-                self._estimates[RAW][arm] = replace(raw, shares=with_unknown_bias(raw.shares)) if leads else raw
+                shares = with_unknown_bias(raw.shares, *(own[arm] for own in self.scheduled.question.by_arm.values()))
+                self._estimates[RAW][arm] = replace(raw, shares=shares) if leads else raw
         if self._corrected:
             self._estimates[CORRECTED] = {arm: measurement.predicted(arm) for arm in arms}
         if self._assessment.possible:

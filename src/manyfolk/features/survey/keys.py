@@ -1,12 +1,18 @@
 """The keys that a survey adds to a step and to a measure."""
 
-from typing import ClassVar
+from typing import Annotated, Any, ClassVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from manyfolk.core.settings import Mistake, Settings, Text, Words
 from manyfolk.engine.settings.measures import MeasureSettings
 from manyfolk.engine.settings.steps import Step
+from manyfolk.features.survey.order import MOST_SHUFFLED
+
+
+def _in_blocks(shuffle: Any) -> Any:
+    is_flat = isinstance(shuffle, list) and shuffle and all(isinstance(name, str) for name in shuffle)
+    return [shuffle] if is_flat else shuffle
 
 
 class SurveyStep(Step):
@@ -16,6 +22,13 @@ class SurveyStep(Step):
 
     ask: Words = ()
     """The questions to ask, in order, of everyone in every arm."""
+    shuffle: Annotated[bool | tuple[Words, ...], Field(union_mode="left_to_right"), BeforeValidator(_in_blocks)] = False
+    """Whether each person gets them in a random order, or a list of those to shuffle, or several such lists."""
+
+    @property
+    def shuffled(self) -> tuple[tuple[str, ...], ...]:
+        """The sets of questions that come in a random order."""
+        return self.shuffle if isinstance(self.shuffle, tuple) else (self.ask,) * self.shuffle
 
     @property
     def observes(self) -> bool:
@@ -24,8 +37,14 @@ class SurveyStep(Step):
     def check(self) -> None:
         super().check()
         if self.ask and (self.who or self.arms):
-            message = "Everyone is asked, in every arm. Use `groups` to see some of them."
+            message = "Everyone is asked, in every arm. To ask only some people, give the question an `if`."
             raise Mistake(message, "who" if self.who else "arms")
+        names = [name for block in self.shuffled for name in block]
+        for place, name in enumerate(names):
+            if name not in self.ask or name in names[:place]:
+                raise Mistake(f"{name!r} must be among this step's questions, and be shuffled only once.", "shuffle")
+        if not all(2 <= len(block) <= MOST_SHUFFLED for block in self.shuffled):
+            raise Mistake(f"Shuffle from 2 to {MOST_SHUFFLED} of a step's questions together.", "shuffle")
 
 
 class Norm(Settings):

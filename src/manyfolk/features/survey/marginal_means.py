@@ -24,7 +24,7 @@ def marginal_means(measurement: Measurement, outcomes: Uncertain) -> Iterator[tu
     places = {attribute.name: place for place, attribute in enumerate(groups.attributes)}
     for term in measurement.factor_terms:
         names = ("chosen",) if term.paired else item.outcomes
-        levels = [measurement.plan.study.factors[factor] for factor in term.factors]
+        levels = term.levels
         uses = [(groups.attribute_of == places[attribute.name], option) for attribute, option in term.uses]
         means = outcomes.map(partial(_pooled, uses))
         low, high = means.interval_within(*(ends[: len(names)] for ends in item.bounds))

@@ -1,12 +1,14 @@
 """Estimates one item at one time by each method: raw, corrected, anchored, baseline and human."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.engine.plan import MOST_GROUP_LEVELS
+from manyfolk.features.survey.bases import Base
 from manyfolk.features.survey.correcting import CorrectedAnswers, model_answers, with_effect_error
 from manyfolk.features.survey.humans.humans import Humans
 from manyfolk.features.survey.plan import SurveyPlan
@@ -30,6 +32,7 @@ from manyfolk.stats.terms import Terms
 from manyfolk.stats.uncertain import Uncertain
 
 _MOST_LEVELS_TO_TEST = 12
+_RAKINGS = 25
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class ItemEstimate:
 class Measurement:
     """Joins one item's people, humans and model answers, and makes each method's estimate from them.
 
-    Its subgroups are the study's groups, then the levels of each factor, then those of pairs of factors.
+    Its subgroups are the study's groups, then the values of each pipe, the levels of each factor, and those of pairs of
+    factors.
     """
 
     def __init__(
@@ -58,15 +62,27 @@ class Measurement:
         rows: pl.DataFrame,
         polled: ModelAnswers | None,
         corrected: CorrectedAnswers | None,
+        bases: Mapping[str, Base] = {},
     ) -> None:
         self.plan, self.scheduled, self.item, self.polled, self.corrected = plan, scheduled, item, polled, corrected
-        self._seed, self._rows = plan.study.seed, rows
+        self._seed, self._rows, self.bases = plan.study.seed, rows, bases
+        pipes = [
+            Attribute(name, scheduled.pipes[name]) for name in scheduled.own_pipes if name in scheduled.logic.piped
+        ]
         self.factors = [Attribute(name, levels) for name, levels in scheduled.factors.items()]
         self.factor_terms = plan.factor_terms(scheduled, item)
         crossed = [attribute for term in self.factor_terms if len(term.factors) > 1 for attribute, _ in term.uses]
-        self.groups = Subgroups([*plan.groups, *self.factors, *crossed], rows)
+        self.groups = Subgroups([*plan.groups, *pipes, *self.factors, *crossed], rows)
+        self.reported = self.groups.labels[: 1 + sum(own.missing for own in (*plan.groups, *pipes))]
+        """The labels of the subgroups that `estimates` has."""
+        self.groups_in = dict.fromkeys(plan.study.arms, self.groups) | {
+            arm: Subgroups(self.groups.attributes, base.rows, self.groups.weights * base.asked)
+            for arm, base in bases.items()
+        }
+        """Each arm's subgroups, of those who are asked there."""
         self.humans = self._usable_humans()
         shared = [a for a in plan.covariates if a in plan.groups or a.name in self.humans.table.columns]
+        shared += [own for own in pipes if own.name in self.humans.table.columns]
         self.sample = self.groups.sample(self._seed)
         self._contrasts = Contrasts.of(len(item.options), ordered=item.values is not None)
         self._terms = Terms([*shared, *self.factors], rows, self.groups.weights, len(plan.script.tells))
@@ -99,31 +115,33 @@ class Measurement:
         """The rows of these humans who were in the arm. Humans with no arm belong to any in which nothing was heard."""
         if self.humans.arms is not None:
             return humans[self.humans.arms[humans] == self.plan.study.arms.index(arm)]
-        return humans[:0] if self.heard[arm].any() else humans
+        return humans[:0] if self.heard[arm].any() or self.plan.is_reworded(self.scheduled, arm) else humans
 
     def raw(self, arm: str) -> tuple[ItemEstimate, Sensitivity]:
         assert self.polled
-        shares, sensitivity = self.polled.arms[arm].shares_and_sensitivity(self.groups, self._seed)
+        shares, sensitivity = self.polled.arms[arm].shares_and_sensitivity(self.groups_in[arm], self._seed)
         nobody = np.zeros(len(self.groups.labels), dtype=int)
-        return ItemEstimate(shares, nobody, self.polled.arms[arm].probabilities), sensitivity
+        return self._as_shown(ItemEstimate(shares, nobody, self.polled.arms[arm].probabilities), arm), sensitivity
 
     def predicted(self, arm: str) -> ItemEstimate:
         """The corrected estimate, which needs no humans."""
         assert self.corrected
-        shares = self.corrected.shares(arm, self.groups, self._seed)
-        return ItemEstimate(shares, np.zeros(len(self.groups.labels), dtype=int), self.corrected.arms[arm])
+        shares = self.corrected.shares(arm, self.groups_in[arm], self._seed)
+        nobody = np.zeros(len(self.groups.labels), dtype=int)
+        return self._as_shown(ItemEstimate(shares, nobody, self.corrected.arms[arm]), arm)
 
     def fitted(self, fit: FittedShares, humans: Ints, arm: str) -> ItemEstimate:
         """The estimate in one arm from a regression that was fitted to these rows of the humans."""
-        anchor, rows = fit.anchor, self.arm_rows[arm]
-        shares, probabilities = fit.estimate(rows)
+        anchor, rows, groups = fit.anchor, self.arm_rows[arm], self.groups_in[arm]
+        shares, probabilities = fit.estimate(rows, groups)
         if anchor.uses_model and not anchor.response_fitted:
-            shares = with_effect_error(shares, self.polled, self.corrected, arm, probabilities, self.groups, self._seed)
+            shares = with_effect_error(shares, self.polled, self.corrected, arm, probabilities, groups, self._seed)
         if anchor.uses_model and self.corrected:
             known = all(factor.name in self.humans.table.columns for factor in self.factors)
             doubts = () if known else self.corrected.factor_doubts
-            shares += Uncertain(np.zeros_like(shares.value), errors_of(doubts, probabilities, self.groups, self._seed))
-        return ItemEstimate(shares, self._human_groups(self.in_arm(humans, arm)).counts, probabilities)
+            shares += Uncertain(np.zeros_like(shares.value), errors_of(doubts, probabilities, groups, self._seed))
+        counts = self._human_groups(self.in_arm(humans, arm)).counts
+        return self._as_shown(ItemEstimate(shares, counts, probabilities), arm, same_level=True)
 
     def human(self, humans: Ints, arm: str) -> ItemEstimate:
         """The estimate from these humans' answers alone."""
@@ -139,16 +157,32 @@ class Measurement:
         testing = [attribute for attribute in usual if attribute.missing <= _MOST_LEVELS_TO_TEST] or own
         return [Subgroups(attributes, self._rows) for attributes in ([testing, own] if own else [testing])]
 
+    def _as_shown(self, estimate: ItemEstimate, arm: str, same_level: bool = False) -> ItemEstimate:
+        """Shares each person's chances among the options that they see.
+
+        Humans saw only their own options too, so an estimate that was fitted to them keeps the `same_level`.
+        """
+        base, groups = self.bases.get(arm), self.groups_in[arm]
+        if base is None or base.shown is None or not base.asked.any():
+            return estimate
+        assert estimate.probabilities is not None
+        chances = estimate.probabilities.clip(1e-9) * base.shown
+        chances /= chances.sum(axis=1, keepdims=True)
+        for _ in range(_RAKINGS * same_level):
+            chances *= (estimate.shares.value[0] / groups.means(chances)[0].clip(1e-9)).clip(0.5, 2)
+            chances /= chances.sum(axis=1, keepdims=True)
+        return ItemEstimate(replace(estimate.shares, value=groups.means(chances)), estimate.humans, chances)
+
     def _add_model(self, neutral: Floats) -> None:
         scheduled, rows, described = self.scheduled, self._rows, self.plan.population.describe
         if self.plan.calibration:
             described = tuple(dict.fromkeys([*described, *columns_for(self.plan.calibration.about.axes, rows)]))
-        traits = [Attribute.banded(rows[name]) for name in described if scheduled.columns]
+        traits = [Attribute.banded(rows[name]) for name in described if scheduled.columns or scheduled.pipes]
         self.evidence.add_model(
             neutral,
             described,
             [attribute for attribute in traits if attribute.missing <= MOST_GROUP_LEVELS],
-            [Attribute(name, levels) for name, levels in scheduled.columns.items()],
+            [Attribute(name, levels) for name, levels in {**scheduled.columns, **scheduled.pipes}.items()],
             [answer_column(own, time) for own, time in scheduled.recalled if self._tied_by_humans(own)],
         )
         if self.corrected and self.corrected.plain:

@@ -12,9 +12,11 @@ from manyfolk.core.errors import InputError
 from manyfolk.engine.measures.cards import check_times
 from manyfolk.engine.plan import MOST_GROUP_LEVELS, Plan
 from manyfolk.engine.settings.steps import Step
+from manyfolk.features.survey.bases import Base, base_in, check_condition, with_attribute_values
 from manyfolk.features.survey.factor_terms import FactorTerm, factor_terms
 from manyfolk.features.survey.humans.humans import HumanData, Humans
 from manyfolk.features.survey.humans.matching import read_humans
+from manyfolk.features.survey.order import BEFORE
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.minds.parameters import MindParameters
@@ -44,6 +46,9 @@ class SurveyPlan:
         self.population, self.groups, self.parameters = plan.population, plan.groups, plan.parameters
         self.script = study.script()
         table = plan.population.table
+        self.script.schedule = [with_attribute_values(own, table) for own in self.script.schedule]
+        for scheduled in self.script.schedule:
+            check_condition(scheduled, table, [*study.items, *study.asked])
         self.audiences = self.script.audiences(table)
         for (number, step), audience in zip(self.script.tells.items(), self.audiences.T, strict=True):
             self.check_audience(audience, number, step)
@@ -53,7 +58,8 @@ class SurveyPlan:
         used = [name for name in table.columns[2:] if name in named or name in shared]
         self.calibration, self.effects = plan.calibration, plan.effects
         placing = columns_for(plan.calibration.about.axes, table) if plan.calibration else []
-        self.people = table.select("person", "weight", *dict.fromkeys([*used, *placing]))
+        piped = [name for name in table.columns if any(f"{{{name}}}" in own.pipes for own in self.script.schedule)]
+        self.people = table.select(*dict.fromkeys(["person", "weight", *used, *placing, *piped]))
         groups = {group.name: group for group in self.groups}
         banded = [groups.get(name) or Attribute.banded(table[name]) for name in used]
         self.covariates = [a for a in banded if a.name in groups or 1 < a.missing <= MOST_GROUP_LEVELS]
@@ -67,13 +73,23 @@ class SurveyPlan:
 
     def copies(self, scheduled: ScheduledQuestion) -> int:
         """The copies of the people that a question needs: one, unless its prompts differ between replicates."""
-        return self.study.replicates if scheduled.columns else 1
+        return self.study.replicates if scheduled.varies else 1
 
     def rows(self, scheduled: ScheduledQuestion, arm: str, drawn_answers: DrawnAnswers) -> pl.DataFrame:
         """Every copy of the people, one after another."""
         return pl.concat(
             self.script.rows(self.people, scheduled, arm, copy, drawn_answers) for copy in range(self.copies(scheduled))
         )
+
+    def base(
+        self, scheduled: ScheduledQuestion, item: Item | None, arm: str, drawn_answers: DrawnAnswers, rows: pl.DataFrame
+    ) -> Base:
+        """Who is asked an item, among an arm's `rows`."""
+        return base_in(self.script, self.population.table, scheduled, item, arm, drawn_answers, rows)
+
+    def is_reworded(self, scheduled: ScheduledQuestion, arm: str) -> bool:
+        """Whether an arm gets a question in other words than the first arm does."""
+        return any(words[arm] != words[self.study.arms[0]] for words in scheduled.question.by_arm.values())
 
     def heard(self, scheduled: ScheduledQuestion, arm: str) -> Flags:
         """Flags [row, message] for the messages that each person in an arm has heard before a question."""
@@ -116,7 +132,7 @@ class SurveyPlan:
         return share_kept(self.parameters.in_arm(arm)[MindParameters], asked - told) if asked > told else 1.0
 
     def factor_terms(self, scheduled: ScheduledQuestion, item: Item) -> list[FactorTerm]:
-        return factor_terms(scheduled.factors, item.wordings[0], list(self.study.factors))
+        return factor_terms(scheduled.factors, item.wordings[0], [*self.study.factors, BEFORE[1:-1]])
 
     def audiences_in(
         self, scheduled: ScheduledQuestion, item: Item, arm: str
@@ -144,7 +160,7 @@ class SurveyPlan:
         neutral = self.neutral_question(scheduled, item)
         for arm in self.study.arms:
             for rows, question in self.audiences_in(scheduled, item, arm):
-                if question or (scheduled.seen and arm != self.study.arms[0]):
+                if question or ((scheduled.seen or scheduled.pipes) and arm != self.study.arms[0]):
                     own.append(QuestionRequest(arm, rows, question or neutral))
                 else:
                     needs_neutral = True
@@ -166,10 +182,11 @@ class SurveyPlan:
         if study.humans is None:
             return None
         factors = {name: levels for scheduled in self.script.schedule for name, levels in scheduled.factors.items()}
+        factors.pop(BEFORE, None)
         like = self.population.table.select(attributes).with_columns(
             pl.lit(None, pl.Enum(levels)).alias(name) for name, levels in factors.items()
         )
-        found = read_humans(study.humans, study.items, study.arms, study.people, self.population, like)
+        found = read_humans(study.humans, self.script.schedule, study.arms, study.people, self.population, like)
         for humans in found.by_measure.values():
             self.heard_by(humans, self.script.schedule[-1])  # A condition that they cannot meet should fail now.
         return found

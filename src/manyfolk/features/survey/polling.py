@@ -46,6 +46,9 @@ def poll(
     for request in plan.requests(scheduled, item):
         label = item.measure if request.arm is None else f"{item.measure} ({request.arm})"
         people = rows[request.arm or first]
+        if not (weighted := people["weight"].to_numpy() > 0).all():
+            # Those who are not asked stand in for someone who is, and so cost no prompt.
+            people = people[np.where(weighted, np.arange(height), weighted.argmax())]
         chosen = gateway.predict(
             people[request.rows] if len(request.rows) < height else people, request.question, label
         )

@@ -6,11 +6,12 @@ import numpy as np
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from manyfolk.core.errors import suggest
-from manyfolk.core.settings import Mistake, Settings, Text, Words, first_repeat
+from manyfolk.core.settings import Mistake, Names, Settings, Text, Words, first_repeat
 from manyfolk.features.survey.scale_numbers import parse_label, scale_numbers
 from manyfolk.people.attributes import number_text
 from manyfolk.people.cleaning import has_opposite, is_no_opinion
 from manyfolk.people.labels import plain
+from manyfolk.predictors.themes import MOST_THEMES
 from manyfolk.stats.items import Item, Needs, Part
 
 MOST_OPTIONS, LONGEST_OPTION = 100, 1000
@@ -36,6 +37,10 @@ def _end_off_the_scale(options: tuple[str, ...]) -> int | None:
     return None
 
 
+def _carried(carry: Any) -> Any:
+    return {"from": carry} if isinstance(carry, str) else carry
+
+
 def _named(rows: Any) -> Any:
     """Turns a list of a matrix's rows into a mapping, in which each row is its own name."""
     if isinstance(rows, list) and all(isinstance(row, str) for row in rows):
@@ -45,13 +50,24 @@ def _named(rows: Any) -> Any:
     return rows
 
 
+class Carry(Settings):
+    """Options or rows that are carried forward from earlier tick boxes."""
+
+    source: Text = Field(alias="from")
+    """A `multiple` question. Options or rows that it does not have are always shown."""
+    ticked: bool = True
+    """False shows those that the person did not tick."""
+
+
 class QuestionSettings(Settings):
     """One question of a study."""
 
     text: Text
-    """The question. `{name}` stands for a factor."""
-    type: Literal["single", "multiple", "scale", "matrix", "number", "text"] = "single"
+    """The question. `{name}` stands for a factor, an earlier question's answer, or an attribute."""
+    type: Literal["single", "multiple", "scale", "matrix", "number", "ranking", "maxdiff", "text"] = "single"
     """A `multiple` choice asks each option as Yes or No, and `text` is answered in a person's own words."""
+    condition: Text | None = Field(default=None, alias="if")
+    """Who is asked: a SQL condition on attributes, factors and earlier answers, such as `cook = 'Yes'`."""
     options: Annotated[Words, Field(max_length=MOST_OPTIONS)] = ()
     """The answers. For a scale or a matrix they are in order."""
     scores: tuple[float, ...] = Field(default=(), validate_default=True)
@@ -64,12 +80,24 @@ class QuestionSettings(Settings):
     """Other wordings. Results average over all wordings, and intervals include how much they differ."""
     recall: Words = ()
     """Earlier closed questions whose answers the person sees."""
+    carry: Annotated[Carry | None, BeforeValidator(_carried)] = None
+    """Earlier tick boxes. Each person sees only the options or rows that they ticked there."""
+    by_arm: dict[Text, dict[Text, Text]] = Field(default_factory=dict)
+    """The words that a `{name}` in the text stands for, by arm. A `sweep` fills this in."""
+    set_size: int | None = Field(default=None, ge=3, le=7)
+    """For a MaxDiff: how many options a set shows. By default 4, or 3 where there are under five."""
     goal: Text | None = None
     """In a message test: the option that the best message raises. By default the first, or a scale's positive end."""
     needs: Needs = "mean"
     """What the research question needs to be right. It picks the checks on the card."""
     sample: int = Field(default=12, ge=1)
     """For free text: how many people answer."""
+    themes: Annotated[bool | Annotated[Names, Field(max_length=MOST_THEMES)], Field(union_mode="left_to_right")] = False
+    """For free text: the themes to code it into, or true to have the model find them."""
+
+    @property
+    def is_preference(self) -> bool:
+        return self.type in ("ranking", "maxdiff")
 
     @field_validator("scores")
     @classmethod
@@ -87,7 +115,7 @@ class QuestionSettings(Settings):
             raise Mistake("Only a matrix has rows. Add `type: matrix`.", "rows")
         if self.type == "matrix" and not self.rows:
             raise Mistake("A matrix needs `rows`: the statements to be rated.")
-        if self.range and (self.options or self.type in ("single", "multiple", "text")):
+        if self.range and (self.options or self.type not in ("number", "scale", "matrix")):
             raise Mistake("A range takes the place of options, with `type: number`, `scale` or `matrix`.", "range")
         if self.range and self.range[0] >= self.range[1]:
             raise Mistake("Give the lowest answer, then the highest, such as [0, 100].", "range")
@@ -110,6 +138,18 @@ class QuestionSettings(Settings):
                 raise Mistake(message, "options", place)
         if self.type in ("scale", "matrix") and "mean" in self.options:
             raise Mistake("In results, `mean` names a scale's average. Write this option another way.", "options")
+        return self
+
+    @model_validator(mode="after")
+    def _has_its_own_keys(self) -> Self:
+        if self.themes and self.type != "text":
+            raise Mistake("Only free text has themes. Add `type: text`, or remove them.", "themes")
+        if self.carry and self.type not in ("single", "multiple", "matrix"):
+            raise Mistake("Options are carried into a single choice, tick boxes or a matrix's rows.", "carry")
+        if self.set_size and self.type != "maxdiff":
+            raise Mistake("Only a MaxDiff has sets. Add `type: maxdiff`, or remove this.", "set_size")
+        if self.type == "maxdiff" and len(self.options) < (least := self.set_size or 3):
+            raise Mistake(f"A set shows {least} different options, so give at least that many.", "options")
         return self
 
     @model_validator(mode="after")
@@ -139,6 +179,9 @@ def items(name: str, question: QuestionSettings) -> list[Item]:
         return []
     if question.type == "single":
         return [Item(name, wordings, options, None, needs)]
+    if question.is_preference:
+        # The chances of coming first are the shares of preference, from which every order and choice follows.
+        return [Item(name, tuple(f"{text}\nWhich one comes first?" for text in wordings), options, None, needs)]
     if question.type == "multiple":
         # Asked one by one, as a forced choice, which is also how careful pollsters ask it.
         return [

@@ -7,14 +7,18 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Flags, Ints
+from manyfolk.engine.planning.placeholders import placeholders_in
 from manyfolk.engine.settings.steps import Step, edited_values, wording_of
 from manyfolk.engine.settings.worlds import WorldsSettings
 from manyfolk.engine.simulation.profiles import edit_column, with_edits
 from manyfolk.features.survey.factors import Factors, assign, factor_and_profile, placeholders
 from manyfolk.features.survey.keys import SurveyStep
+from manyfolk.features.survey.logic import Answered, Logic, logic_of
+from manyfolk.features.survey.order import BEFORE, came_before, order_levels
 from manyfolk.features.survey.questions import QuestionSettings, items
 from manyfolk.features.survey.world_states import depends_on_simulation, memorable, state_sentences
 from manyfolk.minds.topics import TopicSettings
+from manyfolk.people.attributes import as_words
 from manyfolk.people.conditions import select
 from manyfolk.predictors.question import PLACEBO, Question, Situation
 from manyfolk.stats.items import Item
@@ -43,6 +47,26 @@ class ScheduledQuestion:
     """In a study with worlds: the sentences that may tell a person's mood, and what they remember."""
     edits: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The values that the timeline may have given each attribute."""
+    logic: Logic = field(default_factory=Logic)
+    pipes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The placeholders that an earlier answer, an attribute or the arm fills in, each with its possible values."""
+    shuffled: tuple[str, ...] = ()
+    """The questions that come in a random order with this one, and this one."""
+
+    @property
+    def own_pipes(self) -> list[str]:
+        """The pipes in the question itself, and not only in one that it recalls."""
+        texts = [self.question.text, *self.question.rows.values()]
+        return [name for name in self.pipes if any(name in text for text in texts)]
+
+    @property
+    def varies(self) -> bool:
+        """Whether anyone's question, or whether they are asked it, differs between replicates."""
+        return bool(self.columns or self.logic.earlier or self.logic.factors)
+
+    @property
+    def has_logic(self) -> bool:
+        return bool(self.logic.condition or self.logic.carried or self.pipes)
 
     @property
     def states(self) -> dict[str, tuple[str, ...]]:
@@ -76,6 +100,23 @@ DrawnAnswers = dict[tuple[str, str, int], Ints]
 """The index [replicate, person] of the option drawn, or -1, by arm, measure and time. States are kept likewise."""
 
 
+def _with_logic(
+    scheduled: ScheduledQuestion,
+    texts: Sequence[str],
+    recalled: Sequence[ScheduledQuestion],
+    asked: Mapping[str, Answered],
+    factors: Factors,
+) -> ScheduledQuestion:
+    """Adds a question's logic and pipes. An attribute's values are left empty, since only the people can say them."""
+    question = scheduled.question
+    names = [name for text in texts for name in placeholders_in(text) if f"{{{name}}}" not in scheduled.factors]
+    logic = logic_of(question, [name for name in names if name not in question.by_arm], asked, factors)
+    pipes = {f"{{{name}}}": tuple(dict.fromkeys(question.by_arm.get(name, {}).values())) for name in names}
+    pipes |= {name: own for earlier in recalled for name, own in earlier.pipes.items() if name in pipes}
+    pipes |= {name: item.options for name, (item, _) in logic.piped.items()}
+    return replace(scheduled, logic=logic, pipes=pipes)
+
+
 class Script:
     """The messages and the questions of a timeline. A feature that builds on the survey may subclass it."""
 
@@ -102,6 +143,7 @@ class Script:
         """The messages that go into prompts, by their place in the timeline."""
         self.schedule: list[ScheduledQuestion] = []
         latest: dict[str, ScheduledQuestion] = {}
+        asked: dict[str, Answered] = {}
         asks = [(number, step) for number, step in enumerate(steps) if step.ask]
         for time, (number, step) in enumerate(asks):
             for name in step.ask:
@@ -111,6 +153,11 @@ class Script:
                 texts = [question.text, *question.rows.values(), *(item.wordings[0] for item, _ in recalled)]
                 messages = sum(place < number for place in self.tells)
                 scheduled = ScheduledQuestion(name, question, time, messages, recalled, placeholders(texts, factors))
+                scheduled = _with_logic(scheduled, texts, earlier, asked, factors)
+                for block in step.shuffled:
+                    if name in block:
+                        levels = {BEFORE: order_levels(name, block, questions)}
+                        scheduled = replace(scheduled, shuffled=block, factors={**scheduled.factors, **levels})
                 if time == 0 and any(topic.question == name for topic in topics.values()):
                     scheduled = replace(scheduled, opening=True)
                 elif simulated:
@@ -118,7 +165,9 @@ class Script:
                     scheduled = replace(scheduled, world_states=sentences, edits=edited_values(steps))
                 latest[name] = self._completed(scheduled)
                 self.schedule.append(latest[name])
+                asked |= {item.measure: (item, time) for item in latest[name].items}
         self._pairings = [placeholders([question.text], factors) for question in questions.values()]
+        self._by_arm = {f"{{{name}}}": own for question in questions.values() for name, own in question.by_arm.items()}
 
     def audiences(self, table: pl.DataFrame, called: str = "people") -> Flags:
         """Flags [row, message] for who meets each message's `who`, whatever their arm."""
@@ -147,10 +196,9 @@ class Script:
         others_heard = any(step.tell for step in list(self.tells.values())[: scheduled.messages])
         texts = self.texts(heard) or ((PLACEBO,) if others_heard else ())
         recalled = tuple((answer_column(item, time), item.wordings[0]) for item, time in scheduled.recalled)
-        columns = tuple(scheduled.columns.items())
-        return replace(
-            self.wording.reading(texts), recalled=recalled, columns=columns, world_states=tuple(scheduled.world_states)
-        )
+        columns = (*scheduled.columns.items(), *scheduled.pipes.items())
+        sentences = (*scheduled.world_states, *([BEFORE] if scheduled.shuffled else []))
+        return replace(self.wording.reading(texts), recalled=recalled, columns=columns, world_states=sentences)
 
     def question(self, scheduled: ScheduledQuestion, item: Item, heard: Flags) -> Question:
         of_profiles = any(factor_and_profile(name)[1] is not None for name in scheduled.factors)
@@ -161,7 +209,10 @@ class Script:
     ) -> pl.DataFrame:
         """The people, with their factors and the earlier answers that they see."""
         ids = people["person"].to_numpy()
-        columns = assign(scheduled.factors, self._pairings, ids, self.seed, replicate)
+        columns = self.levels({n: own for n, own in scheduled.factors.items() if n != BEFORE}, ids, replicate)
+        if scheduled.shuffled:
+            order = (scheduled.name, scheduled.shuffled, scheduled.factors[BEFORE])
+            columns.append(came_before(*order, ids, self.seed, scheduled.time, replicate))
         for item, time in scheduled.recalled:
             # Index -1, for no answer, lands on the last.
             options = pl.Series(answer_column(item, time), self.spoken(item, arm), pl.Categorical)
@@ -172,7 +223,20 @@ class Script:
             )
         for name, values in scheduled.edits.items():
             people = with_edits(people, name, values, drawn_answers[arm, edit_column(name), scheduled.time][replicate])
+        for name in scheduled.pipes:
+            if name in scheduled.logic.piped:
+                item, time = scheduled.logic.piped[name]
+                words = pl.Series(self.spoken(item, arm)).gather(drawn_answers[arm, item.measure, time][replicate])
+            elif name in self._by_arm:
+                words = pl.repeat(self._by_arm[name][arm], people.height, eager=True)
+            else:
+                words = as_words(people[name[1:-1]])
+            columns.append(words.cast(pl.Categorical).alias(name))
         return people.with_columns(columns)
+
+    def levels(self, factors: Factors, people: Ints, replicate: int) -> list[pl.Series]:
+        """People's levels of some factors, which are given as placeholders."""
+        return assign(factors, self._pairings, people, self.seed, replicate)
 
     def _is_message(self, number: int, step: Step) -> bool:
         """Whether a step changes the prompts of those whom it reaches."""

@@ -10,6 +10,7 @@ import polars as pl
 
 from manyfolk.core.randomness import generator
 from manyfolk.features.survey.factors import factor_and_profile
+from manyfolk.features.survey.order import BEFORE, FIRST
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import ScheduledQuestion
 from manyfolk.predictors.effects.stimulus import Stimulus
@@ -75,11 +76,13 @@ class ItemStimuli:
 
     def _stimulus(self, question: Question, way: int, vignette: Mapping[str, str]) -> Stimulus:
         situation = question.situation
+        # A text is taken to do the same to every version of a piped question.
+        vignette = {name: values[0] for name, values in self._scheduled.pipes.items()} | dict(vignette)
         heard = situation.reworded if situation.reworded and way % 2 else situation.heard
         # A follow-up question is about the vignette of an earlier one.
         earlier = [
             situation.fill(text, vignette) for _, text in situation.recalled if vignette and PLACEHOLDER.search(text)
         ]
-        text = " ".join([*(own for own in heard if own != PLACEBO), *earlier])
+        text = " ".join(own for own in (*heard, *earlier, vignette.get(BEFORE, FIRST)) if own not in (PLACEBO, FIRST))
         wording = situation.fill(question.wordings[way % len(question.wordings)], vignette)
         return Stimulus.of(text, wording, question.options, self._item.values)

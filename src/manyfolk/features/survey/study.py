@@ -13,6 +13,8 @@ from manyfolk.engine.settings.study import StudySettings
 from manyfolk.features.survey.factors import factor_and_profile, placeholders
 from manyfolk.features.survey.humans.humans import HumansSettings
 from manyfolk.features.survey.keys import SurveyMeasure, SurveyStep
+from manyfolk.features.survey.logic import names_read
+from manyfolk.features.survey.logic_checks import check_by_arm, check_logic
 from manyfolk.features.survey.questions import QuestionSettings, items
 from manyfolk.features.survey.script import Script
 from manyfolk.predictors.question import PLACEHOLDER
@@ -86,6 +88,11 @@ class SurveyStudy(StudySettings):
                 self._check_opening(topic.question, ("topics", name, "from"))
         asked = self._check_asking()
         self._check_factors()
+        check_by_arm(self.questions, self.arms)
+        if any(own.condition or own.carry or "{" in own.text for own in self.questions.values()) or any(
+            step.shuffled for step in self.survey_steps
+        ):
+            check_logic(self.script().schedule, self.asked)
         for name in () if isinstance(self.raw, bool) else self.raw:
             if name not in self.asked:
                 raise Mistake(
@@ -107,8 +114,8 @@ class SurveyStudy(StudySettings):
         if (question := self.questions.get(name)) is None:
             raise Mistake(f"There is no question {name!r}. {suggest(name, self.questions)}", *key)
         two_sided = question.type == "scale" or (question.type == "single" and len(question.options) == 2)
-        if not two_sided or question.recall:
-            raise Mistake("Attitudes come from a scale, or from a choice between two options, with no `recall`.", *key)
+        if not two_sided or question.recall or question.condition or question.carry:
+            raise Mistake("Attitudes come from a scale or a choice of two that everyone gets, with no `recall`.", *key)
         if name not in self.survey_steps[0].ask:
             raise Mistake(f"People must answer it before they live. Begin the timeline with `- ask: [{name}]`.", *key)
 
@@ -147,11 +154,12 @@ class SurveyStudy(StudySettings):
             for placeholder in (found for text in texts for found in PLACEHOLDER.findall(text)):
                 factor, profile = factor_and_profile(placeholder)
                 if factor not in self.factors:
-                    raise Mistake(f"There is no factor {factor!r}. {suggest(factor, self.factors)}", "questions", name)
+                    continue
                 if profile is not None and not (question.type == "single" and 0 <= profile < len(question.options)):
                     message = f"{{{placeholder}}} describes option {profile + 1} of a single choice, which this lacks."
                     raise Mistake(message, "questions", name, "text")
                 used.add(factor)
+            used |= {factor for factor in self.factors if factor.casefold() in names_read(question)}
             for place, text in enumerate(question.paraphrases):
                 if placeholders([text], self.factors) != placeholders([question.text], self.factors):
                     raise Mistake("A paraphrase must use the same factors.", "questions", name, "paraphrases", place)
@@ -181,11 +189,14 @@ class SurveyStudy(StudySettings):
             raise Mistake(message, *key, "rests_on")
 
     def _check_humans(self, humans: HumansSettings, asked: Sequence[str], measured: list[str]) -> None:
-        in_parts = [name for name in asked if self.asked[name].type in ("multiple", "matrix")]
+        in_parts = [name for name in asked if self.asked[name].type in ("multiple", "matrix", "text")]
         for measure in humans.answers:
             if measure not in measured + in_parts:
-                message = f"No closed question that is asked gives the measure {measure!r}."
+                message = f"No question that is asked gives the measure {measure!r}."
                 raise Mistake(f"{message} {suggest(measure, measured)}", "humans", "answers", measure)
+        if humans.arm and any(question.by_arm for question in self.questions.values()):
+            message = "Humans who got different wordings need a factor, and not arms. Move the words to `factors`."
+            raise Mistake(message, "humans", "arm")
         if humans.arm and not any(step.tell and step.arms for step in self.steps):
             message = "Nothing sets the arms apart. Add a timeline step that tells one arm what its humans read."
             raise Mistake(message, "humans", "arm")

@@ -25,12 +25,38 @@ RANKINGS = Table(
 )
 CONTRASTS = Table("contrasts", _OUTCOME | typed("reference method", real="estimate low high"))
 POWER = Table("power", _OUTCOME | typed("method", real="shrinkage effect") | typed(whole="humans_per_arm"))
+CROSSTABS = Table(
+    "crosstabs",
+    _OUTCOME | typed("subgroup method", real="estimate low high", flag="net") | {"above": pl.List(pl.String)},
+)
+BASES = Table("bases", typed("measure arm", "time") | typed("subgroup base", "n_human", "people share"))
+DESIGNS = Table("designs", typed("measure", "version set") | typed("option"))
+CHOICES = Table("choices", _DRAWN | typed(whole="set") | typed("option", "rank"), long=True, bulky=True)
+THEMES = Table("themes", typed("measure arm", "time") | typed("source subgroup theme", "count base", "share"))
+HUMAN_TEXTS = Table("human_texts", typed("measure arm", "time") | typed("text theme"))
 ANSWERS = Table("answers", _DRAWN | typed("answer"), long=True)
 DRAWS = Table("draws", _DRAWN | {"draw": pl.Float32()}, long=True, queryable=False, internal=True)
 PROBABILITIES = Table(
     "probabilities", _DRAWN | typed("option") | dict.fromkeys(METHODS, pl.Float32()), long=True, bulky=True
 )
-TEXTS = Table("texts", _ANSWERED | typed("text missing persona prompt"))
+TEXTS = Table("texts", _ANSWERED | typed("text missing theme persona prompt"))
 STATES = Table("states", OF_A_PERSON | typed(whole="time") | typed("state value"), per_replicate=True, internal=True)
 
-TABLES = (FACTORS, FACTOR_PAIRS, RANKINGS, CONTRASTS, POWER, ANSWERS, DRAWS, PROBABILITIES, TEXTS, STATES)
+TABLES = (
+    FACTORS,
+    FACTOR_PAIRS,
+    RANKINGS,
+    CONTRASTS,
+    POWER,
+    CROSSTABS,
+    BASES,
+    ANSWERS,
+    DRAWS,
+    PROBABILITIES,
+    DESIGNS,
+    CHOICES,
+    TEXTS,
+    HUMAN_TEXTS,
+    THEMES,
+    STATES,
+)

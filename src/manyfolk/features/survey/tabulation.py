@@ -1,16 +1,19 @@
 """Lays a measurement's estimates out as the rows of `estimates`, `effects`, `factors`, `interactions` and `power`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from manyfolk.core.arrays import Floats
+from manyfolk.core.arrays import Floats, Ints
 from manyfolk.features.survey.marginal_means import marginal_means
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.predictors.methods import HUMAN, METHODS
 from manyfolk.stats.items import Item
 from manyfolk.stats.power import SHRINKAGES, humans_per_arm
+from manyfolk.stats.preferences import utilities_of
 from manyfolk.stats.uncertain import Uncertain
 
 ByArm = Mapping[str, ItemEstimate]
@@ -18,9 +21,10 @@ ByArm = Mapping[str, ItemEstimate]
 
 def tabulate(measurement: Measurement, method: str, by_arm: ByArm) -> Iterator[tuple[str, pl.DataFrame]]:
     """One method's rows of `estimates`, `effects`, `factors` and `interactions`, each with its table's name."""
-    item, time, groups = measurement.item, measurement.scheduled.time, measurement.groups
-    shown = groups.labels[: np.count_nonzero(groups.attribute_of < len(measurement.plan.groups))]
-    yield from estimates_and_effects(item, time, shown, method, by_arm, measurement.plan.study.arms[0])
+    item, time, first = measurement.item, measurement.scheduled.time, measurement.plan.study.arms[0]
+    yield from estimates_and_effects(item, time, measurement.reported, method, by_arm, first)
+    if measurement.scheduled.question.is_preference:
+        yield from _utilities(item, time, measurement.reported, method, by_arm, first)
     for arm, found in by_arm.items():
         for table, frame in marginal_means(measurement, found.shares.map(lambda shares: shares @ item.to_outcomes())):
             yield table, _labelled(frame, item, time, method, arm).filter(pl.col("marginal_mean").is_not_nan())
@@ -34,28 +38,50 @@ def estimates_and_effects(
     `subgroups` labels the leading subgroups, and any after those are left out.
     """
     outcomes = {arm: found.shares.map(lambda shares: shares @ item.to_outcomes()) for arm, found in by_arm.items()}
-
-    def table(values: Uncertain, interval: tuple[Floats, Floats], arm: str) -> pl.DataFrame:
-        humans = np.repeat(by_arm[arm].humans[: len(subgroups)], len(item.outcomes))
-        estimate, low, high = (part[: len(subgroups)].ravel() for part in (values.value, *interval))
-        columns = {
-            "subgroup": np.repeat(subgroups, len(item.outcomes)),
-            "option": item.outcomes * len(subgroups),
-            "estimate": estimate,
-            "low": low,
-            "high": high,
-            "n_human": humans,
-            "extrapolated": (humans == 0) & (method == HUMAN or METHODS[method].uses_humans),
-        }
-        return _labelled(pl.DataFrame(columns), item, time, method, arm).filter(pl.col("estimate").is_not_nan())
-
+    table = partial(_rows, item, time, subgroups, method)
     for arm, values in outcomes.items():
-        yield "estimates", table(values, values.interval_within(*item.bounds), arm)
+        yield "estimates", table(arm, by_arm[arm].humans, values, values.interval_within(*item.bounds))
         if arm != first and first in outcomes:
             effect = values - outcomes[first]
             reach = np.ptp(item.bounds, axis=0)
             low, high = (end.clip(-reach, reach) for end in effect.interval())
-            yield "effects", table(effect, (low, high), arm)
+            yield "effects", table(arm, by_arm[arm].humans, effect, (low, high))
+
+
+def _utilities(
+    item: Item, time: int, subgroups: Sequence[str], method: str, by_arm: ByArm, first: str
+) -> Iterator[tuple[str, pl.DataFrame]]:
+    """The rows of the measure `NAME.utility`."""
+    item = replace(item, measure=f"{item.measure}.utility")
+    utilities = {arm: utilities_of(found.shares) for arm, found in by_arm.items()}
+    for arm, own in utilities.items():
+        tables = {"estimates": own} | ({"effects": own - utilities[first]} if arm != first and first in by_arm else {})
+        for table, values in tables.items():
+            yield table, _rows(item, time, subgroups, method, arm, by_arm[arm].humans, values, values.interval())
+
+
+def _rows(
+    item: Item,
+    time: int,
+    subgroups: Sequence[str],
+    method: str,
+    arm: str,
+    humans: Ints,
+    values: Uncertain,
+    interval: tuple[Floats, Floats],
+) -> pl.DataFrame:
+    humans = np.repeat(humans[: len(subgroups)], len(item.outcomes))
+    estimate, low, high = (part[: len(subgroups)].ravel() for part in (values.value, *interval))
+    columns = {
+        "subgroup": np.repeat(subgroups, len(item.outcomes)),
+        "option": item.outcomes * len(subgroups),
+        "estimate": estimate,
+        "low": low,
+        "high": high,
+        "n_human": humans,
+        "extrapolated": (humans == 0) & (method == HUMAN or METHODS[method].uses_humans),
+    }
+    return _labelled(pl.DataFrame(columns), item, time, method, arm).filter(pl.col("estimate").is_not_nan())
 
 
 def sample_sizes(measurement: Measurement, method: str, by_arm: ByArm, shown: str) -> Iterator[pl.DataFrame]:

@@ -42,6 +42,7 @@ class Traits:
         self._by_humans = fitted if len(fitted) > 1 else []
 
         asked = [(scheduled, item) for scheduled in plan.script.schedule for item in scheduled.items]
+        self._filters = {item.measure: {by.measure for by, _ in own.logic.earlier} for own, item in asked}
         first_named: dict[tuple[str, ...], str] = {}
         self._names: dict[str, str] = {}
         """Each measure's item. The same words under another name are the same item, unless humans answered both."""
@@ -83,6 +84,8 @@ class Traits:
             return self._scores.get(name or "")
         pairs = self._pairs
         others = [other for other in self._by_humans if other != name] if name in self._by_humans else []
+        # Humans in a base mostly share the answers that put them there, which shows no correlation with those.
+        others = [other for other in others if other not in self._filters[name] and name not in self._filters[other]]
         humans = {other: pairs.crosstab(name, other) or pairs.implied(name, other) for other in others} if pairs else {}
         crosstabs = [own for own in humans.values() if own]
         scores = scores_of(item.values, len(item.options), crosstabs)

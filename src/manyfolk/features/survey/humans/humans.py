@@ -1,7 +1,7 @@
 """Real answers: the study's `humans` block, and their split into those that anchor and those that score."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -40,8 +40,11 @@ class HumansSettings(Settings):
 
     source: Annotated[Literal["ces2020"] | Path, WrapValidator(_source)] = Field(alias="from")
     """A file with one row for each respondent, or `ces2020` for the crosstabs that come with manyfolk."""
-    answers: dict[Text, CodedColumn] = Field(min_length=1)
-    """For each measure, the column with its answers. A text alone stands for `column`."""
+    answers: dict[Text, CodedColumn] = Field(default_factory=dict)
+    """For each measure, the column with its answers. A text alone stands for `column`. By default, columns that are
+    named as the questions are."""
+    where: Text | None = None
+    """A SQL condition on the file's columns, which leaves out previews and failed attention checks."""
     weight: Text | None = None
     """The column of survey weights. Without it, respondents are raked to the people."""
     anchor: int | None = Field(default=None, ge=0)
@@ -98,6 +101,10 @@ class HumanData:
     notes: tuple[str, ...]
     respondents: int
     """How many respondents were asked, whether or not they answered."""
+    preferences: tuple[str, ...] = ()
+    """The rankings and MaxDiffs, whose answers are scores that only their means make sense of."""
+    texts: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    """For each open question: the `weight`, attributes, `(arm)` and `(text)` of those who answered it."""
 
     def notes_on(self, measure: str) -> list[str]:
         """The notes on how the respondents behind one measure were narrowed, weighted and left out."""

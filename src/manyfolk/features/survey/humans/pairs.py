@@ -23,7 +23,7 @@ class HumanPairs:
         for measure, humans in data.by_measure.items():
             fitting, splits = humans.split(settings.anchor, seed)
             rows = splits[0][1] if scoring and settings.anchor is not None else fitting
-            if len(rows) >= _FEWEST:
+            if len(rows) >= _FEWEST and measure not in data.preferences:
                 self.humans[measure] = humans[rows]
 
     def _crosstab(self, first: str, second: str) -> Crosstab | None:

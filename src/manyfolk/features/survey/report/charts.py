@@ -14,8 +14,9 @@ _MOST_PANELS = 5
 _EXTRAPOLATED = "Hollow marks are extrapolated: no anchoring human is in that subgroup."
 
 
-def finding_charts(finding: Finding) -> Iterator[Chart]:
-    item, arms, arm = finding.item, finding.study.arms, finding.card["arm"]
+def method_charts(finding: Finding) -> Iterator[Chart]:
+    """The estimates of every method, side by side."""
+    item, arms, arm = finding.item, finding.study.arms, finding.arm
     where = f", in the {arm} arm" if len(arms) > 1 else ""
     shares = item.values is None
     binary = shares and len(item.options) == 2
@@ -30,6 +31,11 @@ def finding_charts(finding: Finding) -> Iterator[Chart]:
         rows = by_subgroup(estimates, options)
         note = _EXTRAPOLATED if rows["extrapolated"].any() else ""
         yield Chart(f"The {outcome}{where}", note, dots(rows, shares=shares))
+
+
+def effect_charts(finding: Finding) -> Iterator[Chart]:
+    """What the arms and the factors do."""
+    arms, shares, (options, outcome) = finding.study.arms, finding.item.values is None, _outcomes(finding)
     if finding.message_test:
         if finding.shown("effects")["method"].n_unique() > 1:
             yield _by_method(finding, finding.message_test, outcome)
@@ -56,5 +62,5 @@ def _outcomes(finding: Finding) -> tuple[list[str], str]:
     """The options that get a panel, and what to call them."""
     if finding.item.values or len(finding.item.options) == 2:
         return [finding.option], finding.called
-    overall = finding.tables["estimates"].filter(subgroup="all", arm=finding.card["arm"], method=finding.method)
+    overall = finding.tables["estimates"].filter(subgroup="all", arm=finding.arm, method=finding.method)
     return overall.top_k(_MOST_PANELS, by="estimate")["option"].to_list(), "share giving each answer"

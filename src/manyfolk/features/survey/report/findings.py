@@ -9,7 +9,7 @@ import polars as pl
 
 from manyfolk.display.dots import STYLES
 from manyfolk.display.effect_trust import effect_trust_sentence, showed_no_skill
-from manyfolk.display.words import number, quote
+from manyfolk.display.words import number, percent, quote
 from manyfolk.features.survey.report.message_test import MessageTest
 from manyfolk.features.survey.report.outcome import Outcome
 from manyfolk.features.survey.study import SurveyStudy
@@ -18,7 +18,18 @@ from manyfolk.predictors.methods import ANCHORED, BASELINE, CORRECTED, HUMAN, RA
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.store.tables import Row
 
-_TABLES = ("estimates", "effects", "validity", "factors", "factor_pairs", "rankings", "contrasts", "power", "audits")
+_TABLES = (
+    "estimates",
+    "effects",
+    "validity",
+    "factors",
+    "factor_pairs",
+    "rankings",
+    "contrasts",
+    "power",
+    "audits",
+    "bases",
+)
 _NOVEL = 0.2
 """The novelty from which a card says that its interval was widened."""
 
@@ -32,6 +43,8 @@ class Finding(Outcome):
     time: int
     repeated: bool
     tables: dict[str, pl.DataFrame]
+    utilities: pl.DataFrame
+    """For a ranking or a MaxDiff, the rows of `estimates` that give its utilities."""
 
     @cached_property
     def cards(self) -> dict[str, Row]:
@@ -40,6 +53,25 @@ class Finding(Outcome):
     @property
     def name(self) -> str:
         return self.item.measure + (f", ask {self.time + 1}" if self.repeated else "")
+
+    @property
+    def label(self) -> str:
+        """The tick box or the matrix's row that the measure stands for, if it stands for one."""
+        return self.item.part.text if self.item.part else ""
+
+    @cached_property
+    def leading_rows(self) -> dict[tuple[str, str], dict[str, Row]]:
+        """The leading estimates by arm and outcome, and then by subgroup."""
+        found: dict[tuple[str, str], dict[str, Row]] = {}
+        for row in self.tables["estimates"].filter(method=self.method).iter_rows(named=True):
+            found.setdefault((row["arm"], row["option"]), {})[row["subgroup"]] = row
+        return found
+
+    @cached_property
+    def arm(self) -> str:
+        """The card's arm or, if nobody there was asked, the first in which anyone was."""
+        arms = [arm for arm, _ in self.leading_rows]
+        return self.card["arm"] if self.card["arm"] in arms or not arms else arms[0]
 
     @property
     def method(self) -> str:
@@ -55,7 +87,7 @@ class Finding(Outcome):
         """Whether no humans were fitted."""
         return not any(card["n_anchoring"] for card in self.cards.values())
 
-    @property
+    @cached_property
     def methods(self) -> list[str]:
         shown = [method for method in STYLES if method in self.tables["estimates"]["method"]]
         return [method for method in shown if method != BASELINE or not self.uninformed]
@@ -69,9 +101,9 @@ class Finding(Outcome):
         """The outcome that stands for the measure: a scale's mean, the goal, the first of two, or the commonest."""
         if self.tables["rankings"].height:
             return self.tables["rankings"]["option"][0]
-        if self.item.values or len(self.item.options) == 2 or not self.estimated:
+        if self.item.values or (len(self.item.options) == 2 and self.utilities.is_empty()) or not self.estimated:
             return self.item.outcomes[-1 if self.item.values else 0]
-        rows = self.tables["estimates"].filter(method=self.method, subgroup="all", arm=self.card["arm"])
+        rows = self.tables["estimates"].filter(method=self.method, subgroup="all", arm=self.arm)
         return rows["option"][rows["estimate"].arg_max() or 0]
 
     @property
@@ -103,20 +135,24 @@ class Finding(Outcome):
 
     @property
     def sentence(self) -> str:
+        if not self.estimated and self.tables["bases"].height and not self.tables["bases"]["people"].sum():
+            return "None of the simulated people met its logic, so nobody was asked. More people may include some."
         if not self.estimated:
             return "With no model and no humans to fit, there is no estimate, and nobody answered."
-        row = self.overall("estimates", self.method, self.card["arm"])
+        row = self.overall("estimates", self.method, self.arm)
         assert row
         interval = f"95% interval {self.interval(row)}"
         level, options = self.level(row["estimate"]), self.item.options
-        if not self.item.values:
+        if self.utilities.height:
+            found = f"{quote(self.option)} comes first, with an estimated {level} share of preference ({interval})."
+        elif not self.item.values:
             found = f"an estimated {level} answer {quote(self.option)} ({interval})."
         elif options[0] == number_text(self.item.values[0]):
             found = f"the estimated average is {level} ({interval})."
         else:
             scale = f"from {self.item.values[0]:g} {quote(options[0])} to {self.item.values[-1]:g} {quote(options[-1])}"
             found = f"{scale}, the estimated average is {level} ({interval})."
-        return f"In the {self.card['arm']} arm, {found}" if len(self.study.arms) > 1 else found[0].upper() + found[1:]
+        return f"In the {self.arm} arm, {found}" if len(self.study.arms) > 1 else found[0].upper() + found[1:]
 
     @property
     def factor_sentence(self) -> str | None:
@@ -126,13 +162,18 @@ class Finding(Outcome):
             return None
         row = rows.top_k(1, by=pl.col("amce").abs()).row(0, named=True)
         change = self.moves(row["amce"], row["amce_low"], row["amce_high"])
-        level, first = quote(row["level"]), quote(self.study.factors[row["factor"]][0])
+        level, first = quote(row["level"]), quote(self.tables["factors"].filter(factor=row["factor"])["level"][0])
         return f"The largest effect is of {level} against {first}: {change}."
 
     @property
     def headline(self) -> str:
         effects = [] if self.message_test else self.effect_sentences
         return " ".join(filter(None, [self.sentence, *effects, self.factor_sentence]))
+
+    @property
+    def base_sentence(self) -> str | None:
+        rows = self.tables["bases"].filter(pl.col("base").is_not_null(), arm=self.arm, subgroup="all")
+        return f"Base: {rows['base'][0]}, who are {percent(rows['share'][0])} of the people." if rows.height else None
 
     @property
     def effect_sentences(self) -> list[str]:
@@ -146,6 +187,10 @@ class Finding(Outcome):
                     f"The {arm} arm moves {what} by {self.moves(row['estimate'], row['low'], row['high'])}."
                 )
         return sentences
+
+    @property
+    def has_effects(self) -> bool:
+        return bool(self.message_test or self.effect_sentences or self.tables["factors"].height)
 
     @property
     def effect_caveat(self) -> str | None:
@@ -261,6 +306,7 @@ class Finding(Outcome):
         parts = [
             f"{self.name} ({self.method}):",
             self.headline,
+            self.base_sentence,
             test.summary if test else None,
             claim,
             self.card["pilot"],
@@ -272,6 +318,7 @@ class Finding(Outcome):
 def findings_of(folder: RunFolder, study: SurveyStudy) -> list[Finding]:
     """A finding for each of the study's own items, each time that it was asked."""
     tables = {name: folder.table(name) for name in _TABLES}
+    parts = {name: table.partition_by("measure", "time", as_dict=True) for name, table in tables.items()}
     asked = tables["validity"].select("measure", "time").unique(maintain_order=True)
     asked = asked.filter(pl.col("measure").is_in(study.items.keys() - (study.asked.keys() - study.questions)))
     return [
@@ -281,7 +328,10 @@ def findings_of(folder: RunFolder, study: SurveyStudy) -> list[Finding]:
             folder.about,
             time,
             (asked["measure"] == measure).sum() > 1,
-            {name: table.filter(measure=measure, time=time) for name, table in tables.items()},
+            {name: parts[name].get((measure, time), table.clear()) for name, table in tables.items()},
+            parts["estimates"].get((f"{measure}.utility", time), tables["estimates"].clear())
+            if measure in study.questions
+            else tables["estimates"].clear(),
         )
         for measure, time in asked.iter_rows()
     ]

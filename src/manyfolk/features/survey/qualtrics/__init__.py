@@ -1,0 +1,1 @@
+"""Turns a survey that was exported from Qualtrics into a study."""
