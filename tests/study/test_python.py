@@ -55,7 +55,7 @@ def test_a_study_gives_its_own_persona_and_a_sentence_with_no_value_is_left_out(
     people = pl.DataFrame({"edad": [31, 58], "Ciudad": ["Vigo", None]})
     done = run(people={"from": people, "persona": "Tengo {edad} años. Vivo en {ciudad}."}, groups=[])
     assert personas(done) == {"Tengo 31 años. Vivo en Vigo.", "Tengo 58 años."}
-    with pytest.raises(manyfolk.InputError, match=r"people\.persona.*no attribute 'edda'"):
+    with pytest.raises(manyfolk.InputError, match=r"people\.persona.*no column 'edda'"):
         run(people={"from": people, "persona": "Tengo {edda} años."}, groups=[])
 
 

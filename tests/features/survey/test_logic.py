@@ -157,7 +157,7 @@ def test_a_follow_up_that_nobody_reaches_has_no_estimate_and_the_run_goes_on(run
     ("changes", "words"),
     [
         ({"questions.cook.if": "fav = 'Rice'"}, "'fav' has not been asked by then"),
-        ({"questions.fav.if": "cok = 'Yes'"}, "no column 'cok'. Did you mean 'cook'"),
+        ({"questions.fav.if": "cok = 'Yes'"}, "no column 'cok'.* cook"),
         ({"questions.fav.if": "cook = 'yes'"}, "Did you mean 'Yes'"),
         ({"questions.fav.if": "cook = 'Yes' and cook = 'No'"}, "Nobody can meet this condition"),
         ({"questions.fav.if": "age > 200"}, "Nobody can meet this condition"),

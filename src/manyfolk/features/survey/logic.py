@@ -103,5 +103,5 @@ def beside(table: pl.DataFrame, columns: Sequence[pl.Series]) -> pl.DataFrame:
     """The table with further columns. A question hides an attribute of its name, which SQL matches in any case."""
     hidden = {column.name.casefold() for column in columns}
     return table.with_columns(columns).select(
-        *(name for name in table.columns if name.casefold() not in hidden), *(column.name for column in columns)
+        *(column.name for column in columns), *(name for name in table.columns if name.casefold() not in hidden)
     )
