@@ -12,7 +12,7 @@ WHY = {"text": "Why?", "type": "text", "sample": 9}
 
 @pytest.fixture
 def done(run, tmp_path):
-    humans = {"from": toy_humans(tmp_path / "humans.csv", 800), "answers": {"wage": "q1"}}
+    humans = {"from": toy_humans(tmp_path / "humans.csv", 400), "answers": {"wage": "q1"}}
     return run(questions={"wage": WAGE, "fair": FAIR, "why": WHY}, humans=humans, groups=["party", "gender"])
 
 
