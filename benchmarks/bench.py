@@ -22,6 +22,7 @@ SCRIPTS = {
     "peers": "against_peers.py",
     "choose": "choose.py",
     "questionnaire": "questionnaire.py",
+    "survey": "long_survey.py",
     "messages": "message_test.py",
     "fits": "fits.py",
     "million": "million.py",

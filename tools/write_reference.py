@@ -100,9 +100,9 @@ PARAMETERS = """\
 These numbers set the size and the speed of people's responses. A study can
 [set or sweep](../how-to/sweep-values-and-parameters.md) any of them, and `manyfolk parameters` lists them.
 
-Nearly all are **assumed**, which means that no data were used to choose them. Each plausible range is also a judgement,
-and suggests the values over which to test a result. Some rules take their form from published theories, but those
-theories do not give these values.
+Those marked **assumed** were chosen without data, and the others were set to the source that is named. Each plausible
+range is a judgement. With several replicates, each draws from those ranges the parameters that carry the study's
+treatments, unless the study sets them.
 
 A `share` runs from 0 to 1, and a `weight` multiplies a response. An event's importance decides how long a person
 remembers it. A quantity with a lag of *n* months closes one *n*th of the gap to its target each month.

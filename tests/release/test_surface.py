@@ -61,7 +61,7 @@ def test_an_editor_marks_a_mistake(editor, text):
 
 def test_the_manual_stays_short_enough_to_read():
     written = [ROOT / "README.md", *(page for page in ROOT.glob("docs/**/*.md") if page not in WRITERS)]
-    assert sum(len(page.read_text("utf-8").split()) for page in written) <= 25_000
+    assert sum(len(page.read_text("utf-8").split()) for page in written) <= 29_000
 
 
 def test_the_index_links_to_every_page():

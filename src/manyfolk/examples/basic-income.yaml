@@ -57,8 +57,8 @@ measures:
     label: Monthly spending over the two years, dollars
     sql: select arm, replicate, person, avg(spending) as value from months where month >= 96 group by all
     observed:
-      {source: "Bartik et al. (2024): low-income adults in Texas and Illinois", same_population: false,
-       arm: trial, effect: true, subgroup: income=Under $30k, values: 310}
+      {source: "Bartik et al. (2024): low-income adults, net of under-reporting", same_population: false,
+       arm: trial, effect: true, subgroup: income=Under $30k, values: 730, error: 40}
   worked:
     label: Monthly hours of work over the two years
     sql: select arm, replicate, person, avg(hours_worked) as value from months where month >= 96 group by all

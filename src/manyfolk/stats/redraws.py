@@ -10,6 +10,7 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.randomness import generator, uniform
 from manyfolk.stats.anchoring import Anchor, Coefficients, Rows
 from manyfolk.stats.logits import from_logits
+from manyfolk.stats.responses import WEIGHT
 from manyfolk.stats.subgroups import Subgroups
 from manyfolk.stats.uncertain import Uncertain
 
@@ -125,6 +126,8 @@ def _from_sources(
     found: Floats | float = 0.0
     for source, parts in errors.items():
         if source not in skipped:
-            normals = generator(*key, "redraws", str(source)).standard_normal((REDRAWS, len(parts)))
+            normals = generator(*(key[:1] if source == WEIGHT else key), "redraws", str(source)).standard_normal(
+                (REDRAWS, len(parts))
+            )
             found = found + np.tensordot(normals, np.nan_to_num(parts), 1)
     return found

@@ -9,6 +9,8 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.stats.shares import in_slots
 from manyfolk.stats.subgroups import Subgroups
 
+WEIGHT = "weight of effects"
+"""The source of the one error that every predicted effect shares, whatever the question."""
 LEAST_SLOPE = 0.4
 """People whose answers vary less than this share of an even split's variance move less than the prediction says."""
 _BEND = 0.3

@@ -93,7 +93,7 @@ def test_logic_piping_and_carried_choices_come_over_and_the_rest_is_listed(kitch
     assert questions["Q3"]["text"] == "Why {Q2}?"
     assert "if" not in questions["Q4"]
     assert (questions["Q5"]["carry"], list(questions["Q5"]["rows"])) == ("Q4", ["Rice", "Pasta", "Beans"])
-    assert questions["Q6"]["if"] == "Q4.\"Beans\" = 'Yes' or Q1 is distinct from 'Yes'"
+    assert questions["Q6"]["if"] == "Q4.Beans = 'Yes' or Q1 is distinct from 'Yes'"
     assert imported.notes == ("Q7 is left out: manyfolk does not ask for a constant sum.",)
     assert imported.notes[0] in imported.text
 

@@ -116,7 +116,7 @@ def base_in_words(scheduled: ScheduledQuestion, item: Item | None) -> str | None
     """Who is asked an item, or None if everyone is."""
     question, logic, parts = scheduled.question, scheduled.logic, []
     if question.condition:
-        parts.append(f"those with {question.condition}")
+        parts.append(f"those with {question.condition.replace(' is distinct from ', ' other than ')}")
     if item and question.carry and (not item.part or item.part.name in logic.carried):
         did = "ticked" if logic.ticked else "did not tick"
         parts.append(f"those who {did} {'this' if item.part else 'one of these'} at {question.carry.source}")

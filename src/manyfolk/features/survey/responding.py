@@ -18,7 +18,7 @@ from manyfolk.predictors.effects.trust import EffectTrust
 from manyfolk.stats.items import Item
 from manyfolk.stats.logits import from_logits
 from manyfolk.stats.offsets import at_shares_of
-from manyfolk.stats.responses import Doubt, Movable, unit_pulls
+from manyfolk.stats.responses import WEIGHT, Doubt, Movable, unit_pulls
 from manyfolk.stats.subgroups import Subgroups
 
 Read = Callable[[Sequence[Stimulus]], Mapping[Stimulus, Pulls]]
@@ -91,7 +91,7 @@ class Responding:
         for stimulus, exposure in exposures.items():
             pulls = readings[stimulus]
             shifts += exposure[:, None] * movable.logits(trust.weight * pulls)
-            doubts.append(Doubt("weight of effects", partial(np.take, exposure), trust.weight_error * pulls[None]))
+            doubts.append(Doubt(WEIGHT, partial(np.take, exposure), trust.weight_error * pulls[None]))
             doubts.append(Doubt(("text", stimulus), partial(np.take, exposure), trust.error_of(pulls) * self._units))
         return shifts, doubts
 
@@ -128,7 +128,7 @@ class Responding:
         heard = np.zeros(self._people.height, bool)
         heard[rows] = True
         exposure, trust = partial(np.take, heard), self._trust
-        yield Doubt("weight of effects", exposure, kept * trust.weight_error * pulls[None])
+        yield Doubt(WEIGHT, exposure, kept * trust.weight_error * pulls[None])
         for text, error in ((told, trust.error_of(pulls)), (bland, -trust.error)):
             yield Doubt(("text", text), exposure, kept * error * self._units, trust.group_error)
 

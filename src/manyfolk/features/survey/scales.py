@@ -48,8 +48,8 @@ class Scale:
         self._scores[row] = scores = values[0] + values[-1] - values if row in self._settings.reversed else values
         for method in survey.methods:
             self._answers[method, scheduled.time][row] = {arm: survey.by_replicate(method, arm) for arm in arms}
-            # Unless it leads, the raw model's error is in its replicates. A norm sets the level whatever the rows' was.
-            if (method == RAW and leading_method(survey.methods) != RAW) or self._settings.norm:
+            # Unless it leads, the raw model's error is in its replicates.
+            if method == RAW and leading_method(survey.methods) != RAW:
                 continue
             for arm in arms:
                 self._redrawn[method, scheduled.time, arm].append(survey.redraws(method, arm).shares() @ scores)
@@ -57,7 +57,7 @@ class Scale:
     def estimates(self) -> Rows:
         arms, norm = self._plan.study.arms, self._settings.norm
         whole = {key: rows for key, rows in self._answers.items() if len(rows) == len(self._scores)}
-        lines = [(method, time, rows, 0.0) for (method, time), rows in whole.items()]
+        lines = [(method, method, time, rows, 0.0) for (method, time), rows in whole.items()]
         if norm and whole:
             lines = [line for line in lines if line[0] in (RAW, CORRECTED)]
             model = leading_method({RAW, *(line[0] for line in lines)})
@@ -65,18 +65,25 @@ class Scale:
             for method, source in ((ANCHORED, model), (BASELINE, BASELINE)):
                 if rows := whole.get((source, first)):
                     tilt = brentq(self._off_the_norm, -_STEEPEST, _STEEPEST, (rows,), xtol=1e-6)
-                    lines += [(method, time, own, tilt) for (of, time), own in whole.items() if of == source]
+                    lines += [(method, source, time, own, tilt) for (of, time), own in whole.items() if of == source]
                     if norm.sd:
                         self.variance_ratios[method] = self._variance(rows, tilt) / norm.sd**2
-        for method, time, rows, tilt in lines:
+        for method, source, time, rows, tilt in lines:
             averages = Averages(self._plan.engine_plan, method)
             by_arm = {}
             for arm in arms:
                 by_arm[arm] = found = averages.over_people(
                     self._totals(rows, arm, tilt)[0][:, :, None], self._replicates_differ
                 )
-                if redrawn := self._redrawn[method, time, arm]:
-                    by_arm[arm] = found.widened(np.sum(redrawn, axis=0)[:, : len(found.mean.value), None])
+                if self._redrawn[source, time, arm]:
+                    redrawn = np.sum(self._redrawn[source, time, arm], axis=0)
+                    if tilt:
+                        # A norm fixes the first level and leaves the error in every change from it. Rows that are
+                        # tilted towards one end vary less, and so move less.
+                        level = np.sum(self._redrawn[source, first, arms[0]], axis=0)[:, :1]
+                        spreads = [self._totals(rows, arm, own)[1].mean() for own in (tilt, 0)]
+                        redrawn = (redrawn - level) * spreads[0] / spreads[1]
+                    by_arm[arm] = found.widened(redrawn[:, : len(found.mean.value), None])
             yield from averages.rows([(self._name, "mean", time)], by_arm)
 
     def _totals(self, rows: _ByRow, arm: str, tilt: float) -> Floats:

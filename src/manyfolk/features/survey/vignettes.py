@@ -12,7 +12,7 @@ from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.one_hot import one_hot
 from manyfolk.features.survey.factor_terms import FactorTerm
 from manyfolk.people.attributes import Attribute
-from manyfolk.stats.responses import Doubt, Movable
+from manyfolk.stats.responses import WEIGHT, Doubt, Movable
 
 _NOISE_OF_ALL, _NOISE_OF_A_SAMPLE = 0.3, 1.5
 """What the terms leave of a reading, against a level's effect, when all vignettes were read and when not."""
@@ -63,7 +63,7 @@ def factor_doubts(
             for place, pattern in enumerate(term.basis.T):
                 yield Doubt(("factors", term.factors, term.paired, place), partial(exposure, pattern), error * pulls)
             for pattern, own in zip(np.eye(len(by_cell)), by_cell, strict=True) if len(term.factors) == 1 else ():
-                yield Doubt("weight of effects", partial(exposure, pattern), own[None])
+                yield Doubt(WEIGHT, partial(exposure, pattern), own[None])
 
 
 def _exposure(attribute: Attribute, people: pl.DataFrame, pattern: Floats, rows: Ints) -> Floats:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from urllib.parse import unquote
 
+from manyfolk.core.sql import run_statement
 from manyfolk.features.survey.qualtrics.file import Json, entries, plain_text
 from manyfolk.features.survey.qualtrics.questions import Converted
 
@@ -22,10 +24,19 @@ _SIMPLE = re.compile(r"""((?:"(?:[^"]|"")+"|\w+|\.)+) = ('(?:[^']|'')*')""")
 
 
 def name_in_sql(*parts: str) -> str:
-    """A name with a digit or an underscore is no word of SQL's own, and so needs no quotes."""
+    """A name, in quotes only where SQL needs them."""
     return ".".join(
-        part if part.isidentifier() and not part.isalpha() else '"{}"'.format(part.replace('"', '""')) for part in parts
+        part if part.isidentifier() and part.lower() not in _sql_words() else '"{}"'.format(part.replace('"', '""'))
+        for part in parts
     )
+
+
+@cache
+def _sql_words() -> set[str]:
+    words = run_statement(
+        "select keyword_name from duckdb_keywords() where keyword_category <> 'unreserved'", {}, {}, ()
+    )
+    return set(words.to_series())
 
 
 def equals(name: str, value: str) -> str:
