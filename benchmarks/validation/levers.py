@@ -51,7 +51,11 @@ def closure(folder, osm):
         )
         print(size, done.effects.filter(measure="travelling", subgroup="all").select("arm", "estimate").rows())
         minutes = "date_diff('minute', depart, arrive)"
-        print(done.query(f"select arm, quantile_cont({minutes}, 0.99), max({minutes}) from trips group by arm").rows())
+        print(
+            done.query(
+                f"select arm, quantile_cont({minutes}, 0.99), max({minutes}), arg_max(mode, {minutes}), arg_max(metres, {minutes}) from trips group by arm"
+            ).rows()
+        )
 
 
 if __name__ == "__main__":

@@ -94,6 +94,7 @@ def test_a_condition_reads_attributes_scores_and_tick_boxes_and_a_text_pipes_an_
     assert people.filter(pl.col("last").is_not_null()).equals(people.filter(meant))
     assert done.table("prompts")["question"].str.contains("As a Democrat, do you bake").any()
     assert people[done.table("texts")["person"]]["joy"].to_list() == ["Low"] * 12
+    assert done.table("texts")["prompt"].str.contains('My answer is "Low"').all()
 
 
 def test_people_choose_only_among_the_options_that_they_ticked(run):

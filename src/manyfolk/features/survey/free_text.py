@@ -1,19 +1,20 @@
 """Has a sample of people answer an open question in their own words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from manyfolk.core.randomness import by_weight, uniform
-from manyfolk.features.survey.interview import Interviewee, Recall
+from manyfolk.features.survey.interview import Exchange, Interviewee, Recall
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.tables import TEXTS
 from manyfolk.people.persona import Persona
 from manyfolk.predictors.backends.protocol import Missing, Prompt
 from manyfolk.predictors.gateway import Gateway
+from manyfolk.predictors.question import PLACEHOLDER
 from manyfolk.predictors.replies import tidy_reply
 
 Recalls = Callable[[int, str, ScheduledQuestion], Recall] | None
@@ -56,10 +57,25 @@ def writers(
         ):
             situation = plan.script.situation(scheduled, heard)
             recall = recalls(person["person"], arm, scheduled) if recalls else None
-            interviewee = Interviewee(persona.text(person), plan.script.texts(heard), situation.answers(person), recall)
+            answers = [
+                *_answers_that_led_here(scheduled, drawn_answers, arm, person["person"]),
+                *situation.answers(person),
+            ]
+            interviewee = Interviewee(
+                persona.text(person), plan.script.texts(heard), list(dict.fromkeys(answers)), recall
+            )
             prompt = interviewee.prompt([], situation.fill(scheduled.question.text, person), own_seed)
             found.append(Writer(person["person"], arm, interviewee.persona, prompt))
     return found
+
+
+def _answers_that_led_here(
+    scheduled: ScheduledQuestion, drawn_answers: DrawnAnswers, arm: str, person: int
+) -> Iterator[Exchange]:
+    """Someone who is asked why they oppose a thing must know that they said so."""
+    for item, time in scheduled.logic.earlier:
+        if (answer := drawn_answers[arm, item.measure, time][0, person]) >= 0:
+            yield PLACEHOLDER.sub("...", item.wordings[0]), item.options[answer]
 
 
 def write_texts(

@@ -11,7 +11,7 @@ from manyfolk.features.survey.questions import QuestionSettings
 from manyfolk.features.survey.script import ScheduledQuestion
 from manyfolk.store.tables import Row
 
-_QUOTED = 2
+_QUOTED, _FEWEST_TO_SPLIT = 2, 20
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,19 @@ class Coding:
     @property
     def subgroups(self) -> Iterator[tuple[str, int, list[int]]]:
         """Each subgroup's label, its number of answers, and its count for each theme."""
+        if self.themes[0]["base"] < _FEWEST_TO_SPLIT:
+            return
         names = [row["theme"] for row in self.themes]
         for (subgroup,), rows in self.counts.filter(pl.col("subgroup") != "all").group_by(
             "subgroup", maintain_order=True
         ):
             counts = dict(rows.select("theme", "count").rows())
-            yield str(subgroup).replace("=", ": ", 1), rows["base"][0], [counts[name] for name in names]
+            attribute, _, level = str(subgroup).partition("=")
+            yield (
+                f"{attribute.replace('_', ' ').capitalize()}: {level}",
+                rows["base"][0],
+                [counts[name] for name in names],
+            )
 
     def quotations(self, theme: str) -> list[str]:
         """Answers of a usual length."""
