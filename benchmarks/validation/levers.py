@@ -27,7 +27,7 @@ from trips join marked here on here.place = origin join marked there on there.pl
 
 def run(out, size, town, steps):
     timeline = [*(step | {"arms": [arm]} for arm, step in steps.items()), {"live": "1 day"}]
-    study = {"model": "none", "people": {"size": size}, "worlds": {"town": town}, "replicates": 2}
+    study = {"model": "none", "people": {"size": size}, "worlds": {"town": town}, "replicates": 4}
     fixed = {name: own["value"] for name, own in manyfolk.Study(study).parameters().items() if "sensitivity" in name}
     fixed |= {"town.value_of_time": 15, "town.waiting_weight": 2.5, "town.patience": "15 minutes"}
     return manyfolk.Study(study | {"arms": ["control", *steps], "timeline": timeline, "parameters": fixed}).run(out)
@@ -51,11 +51,8 @@ def closure(folder, osm):
         )
         print(size, done.effects.filter(measure="travelling", subgroup="all").select("arm", "estimate").rows())
         minutes = "date_diff('minute', depart, arrive)"
-        print(
-            done.query(
-                f"select arm, quantile_cont({minutes}, 0.99), max({minutes}), arg_max(mode, {minutes}), arg_max(metres, {minutes}) from trips group by arm"
-            ).rows()
-        )
+        longest = f"max({minutes}), arg_max(mode, {minutes}), arg_max(metres, {minutes})"
+        print(done.query(f"select arm, quantile_cont({minutes}, 0.99), {longest} from trips group by arm").rows())
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ worlds: {social: {}}
 arms: [neutral, inflammatory, suspending, cutting]
 replicates: 6
 timeline:
-  # Each sanction comes at the third flagged message, and stands alone: neither drops one.
+  # A sender is suspended at the third flagged message, and a tie is cut at the first. Neither sanction drops one.
   - {policy: {social: {supervisor: {suspend_after: 3}}}, arms: [suspending]}
-  - {policy: {social: {supervisor: {cut_after: 3}}}, arms: [cutting]}
+  - {policy: {social: {supervisor: {cut_after: 1}}}, arms: [cutting]}
   - live: 4 hours
   # The story and the county are invented. Neither wording asks to be shared.
   - post: Inspectors found an elderly woman locked in a shed at a care home in Dunmore County. Officials have opened an inquiry.

@@ -120,7 +120,12 @@ class Catalogue:
             felt[:] = [list(minds.appraiser.emotions(text).values()) for text in texts]
         remembered = [minds.sentence_number(fill(WORDS["remembered"], {"text": text})) for text in texts]
         added = {"text": texts, "topic": topics, "stance": stance, "effect": effect}
-        added |= {"emotions": felt, "arousal": felt[:, _AROUSING].max(axis=1), "sentence": remembered}
+        arousal = felt[:, _AROUSING].max(axis=1)
+        if minds.services and (told := [place for place, text in enumerate(texts) if text in self.stories]):
+            # A reader names one feeling for the facts, however they are put, so a story's tone is read as well.
+            heated = readings.read(minds.services, [texts[place] for place in told], readings.question("flag"))
+            arousal[told] = np.maximum(arousal[told], (2 * heated - 1).clip(0))
+        added |= {"emotions": felt, "arousal": arousal, "sentence": remembered}
         for name, values in added.items():
             known = life.shared.get(f"words {name}")
             life.shared[f"words {name}"] = np.asarray(values) if known is None else np.concatenate([known, values])

@@ -162,7 +162,7 @@ class Journeys:
         usually = from_logits(usual[~away] - usual[~away].max(axis=1, keepdims=True))
         for code, mode in enumerate(MODES):
             tally_behaviour(life, rows[~away], mode, modes[~away] == code, usually[:, code])
-        expected = self._travel.expected_by(modes, origins, ends, leaving)
+        expected = self._expected(modes, origins, ends, leaving)
         tried = np.zeros(logits.shape, bool)
         again = np.flatnonzero(np.isinf(expected))
         for attempt in range(len(MODES)):
@@ -172,9 +172,16 @@ class Journeys:
             left = logits[again] + RULED_OUT * (tried[again] & self._travel.offered)
             draws = habitual_draw(life, rows[again], "mode", attempt)
             modes[again] = pick(from_logits(left - left.max(axis=1, keepdims=True)), draws)
-            expected[again] = self._travel.expected_by(modes[again], origins[again], ends[again], leaving[again])
+            expected[again] = self._expected(modes[again], origins[again], ends[again], leaving[again])
             again = again[np.isinf(expected[again]) & ~tried[again, modes[again]]]
+        # Where no mode serves, the trip fails for want of a road, and nobody walks all day in its place.
+        modes[np.isinf(expected) & np.isin(modes, (WALK, BIKE))] = CAR
         return modes, expected
+
+    def _expected(self, modes: Ints, origins: Ints, ends: Ints, leaving: Ints) -> Floats:
+        """Each trip's seconds, or infinity if its mode cannot serve."""
+        seconds = self._travel.expected_by(modes, origins, ends, leaving)
+        return np.where(np.isin(modes, (WALK, BIKE)) & (seconds > _LONGEST_SECONDS), np.inf, seconds)
 
     def _learn(self, rows: Ints, went: np.ndarray, seconds: Ints) -> None:
         """Has people remember delays and failed trips, which lower their attitude to the mode or their control."""
