@@ -33,7 +33,7 @@ def sociable(prompt, options):
     if "Supports" in options or ("Strongly support" in options and said):
         yes = said == ["support"]
     elif "Calm" in options or ("Angry" in options and "Outrage" in text):
-        yes = "Outrage" in text
+        yes = "Outrage" in text or "Shame" in text
     else:
         return townsfolk(prompt, options)
     weights = np.array(

@@ -11,9 +11,11 @@ from manyfolk.engine.planning.planner import plan_run
 from manyfolk.features.town.base_rates.routines import MEAL, SLEEP
 from manyfolk.features.town.decisions import MODE, OUT, TownEvents
 from manyfolk.features.town.parameters import TownParameters
+from manyfolk.minds.appraisal import Appraiser
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import as_news
 from manyfolk.minds.parameters import MindParameters
+from manyfolk.minds.wording import Wording
 from manyfolk.study.study import CheckedStudy
 
 TIGER = "A tiger is loose downtown."
@@ -183,3 +185,16 @@ def test_a_weight_scales_its_own_kind_of_cue(begin, cue):
     whole = logit_shift(None)
     assert np.abs(whole).max() > 0.05
     assert logit_shift(f"{cue}_weight") == pytest.approx(whole / 2)
+
+
+def test_a_text_about_money_bears_on_travel_only_if_it_is_about_what_travel_costs():
+    class Reader:
+        def choose(self, choices, label):
+            def answer(choice):
+                meant = ("Money", "Neutral", "Yes" if "Petrol" in choice.question else "No")
+                return [float(option in meant) for option in choice.options]
+
+            return np.array(list(map(answer, choices)))
+
+    appraiser = Appraiser(Reader(), Wording(0), MindParameters())
+    assert [appraiser.appraise(text).subjects["transport"] for text in ("Petrol is up.", "Rents are up.")] == [1, 0]

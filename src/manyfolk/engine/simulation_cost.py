@@ -8,7 +8,7 @@ from manyfolk.engine.feature import ExpectedPrompts
 from manyfolk.engine.plan import Plan
 from manyfolk.engine.settings.steps import Step
 from manyfolk.engine.settings.study import StudySettings
-from manyfolk.minds.appraisal import FEELING, SUBJECT, THREAT, prompts_about, topic_question
+from manyfolk.minds.appraisal import FEELING, SUBJECT, THREAT, TRAVEL_COSTS, prompts_about, topic_question
 from manyfolk.minds.persuasion import on_intentions, on_topic
 from manyfolk.minds.responses import STAGE_POPULATION, STAGES
 from manyfolk.predictors.calibrated.predictor import as_asked
@@ -27,6 +27,7 @@ def simulation_prompts(plan: Plan, planner: PromptPlanner) -> ExpectedPrompts:
         topics = [] if step.weather else list(study.subjects.values())
         yield from product(prompts_about(text, [*questions, *map(topic_question, topics)]), [surely])
         yield from product(prompts_about(PLACEBO, [FEELING]), [True])
+        yield from product(prompts_about(text, [topic_question(TRAVEL_COSTS)]), [False])
         stimuli = [on_topic(text, topic) for topic in topics]
         stimuli += [one for own in decisions if not step.weather for one in on_intentions(text, own.intentions)]
         yield from product(plan.sizer.reader.requests(with_bland(stimuli)), [False])

@@ -23,6 +23,7 @@ def _question(asked: Mapping[str, Any], **values: str) -> Question:
 
 
 SUBJECTS: Sequence[str] = WORDS["subject"]["names"]
+TRAVEL_COSTS: str = WORDS["subject"]["travel_costs"]
 SUBJECT, FEELING = _question(WORDS["subject"]), _question(WORDS["feeling"])
 THREAT = [_question(asked) for asked in WORDS["threat"].values()]
 """The question behind each field of a `Threat`, whose first option is the one meant."""
@@ -61,6 +62,9 @@ class Appraiser:
     def appraise(self, text: str) -> Appraisal:
         (about,) = self.answers(text, [SUBJECT])
         sure = {name: self._confidence(chance, "subject") for name, chance in zip(SUBJECTS, about, strict=False)}
+        if sure["money"]:
+            # A text has one subject, and for the price of fuel or of a ticket the model names money.
+            sure["transport"] = max(sure["transport"], sure["money"] * self.concerns(text, TRAVEL_COSTS))
         return Appraisal(sure, self.emotions(text))
 
     def emotions(self, text: str) -> dict[str, float]:

@@ -42,6 +42,13 @@ def test_a_scale_adds_its_rows_with_some_reversed_and_takes_its_level_from_a_nor
     assert [found("estimates", "gloom", "raw", arm) for arm in keys["arms"]] == pytest.approx([0.9, 2.0], abs=0.01)
     assert found("estimates", "normed", "anchored", "dry") == pytest.approx(2, abs=1e-4)
     assert 0.3 < found("effects", "normed", "anchored", "wet") < 2
+    level, effect = (
+        one(own, measure="normed", option="mean", method="anchored", arm=arm)
+        for own, arm in ((done.estimates, "dry"), (done.effects, "wet"))
+    )
+    assert effect["high"] - effect["low"] > 0.4 > 4 * (level["high"] - level["low"]), (
+        "the norm says nothing of the effect"
+    )
     assert "baseline" not in done.estimates["method"]
     card = one(done.validity, measure="normed")
     assert card["claim"] == "unvalidated" and 1 < card["variance_ratio"] < 1.6

@@ -88,6 +88,7 @@ def test_a_stirring_story_goes_further_only_by_its_arousal(society):
 
     assert reach(OUTRAGE, arousal=3) > reach(BLAND, arousal=3) + 0.15
     assert reach(OUTRAGE, arousal=0) == reach(BLAND, arousal=0)
+    assert reach("Shame on the bakery!", arousal=3) > reach(BLAND, arousal=3) + 0.15, "its tone alone is heated"
 
 
 def test_each_sanction_works_without_the_others(society):

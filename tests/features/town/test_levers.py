@@ -88,6 +88,17 @@ def test_closing_a_part_of_a_street_empties_only_that_part(tmp_path):
     assert dict(used.rows()) == pytest.approx({"control": 8000, "shut": 6000}, rel=0.02)
 
 
+def test_nobody_walks_for_hours_because_their_road_is_closed(tmp_path):
+    run = planned({"shut": {"close": "East Street"}}, map=high_street().save(tmp_path)).run(
+        tmp_path / "run", progress=False
+    )
+    trips = run.table("trips").filter(arm="shut")
+    assert trips["failure"].count() > 0
+    assert (
+        trips.filter(mode="walk").select(pl.col("arrive") - pl.col("depart")).to_series().dt.total_minutes() <= 91
+    ).all()
+
+
 def test_gridlock_is_reported_and_never_averaged(tmp_path):
     study = planned({"jam": {"close": "Bridge"}}, map=high_street().save(tmp_path), residents=60_000)
     run = study.run(tmp_path / "run", progress=False)

@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from manyfolk.core.errors import InputError
-from manyfolk.predictors.backends.protocol import Choice, Missing
+from manyfolk.predictors.backends.protocol import Choice, Missing, offered
 from manyfolk.predictors.backends.server import conversations, logprobs, parsing
 from manyfolk.predictors.backends.server.dialect import Dialect
 from manyfolk.predictors.backends.server.exchange import ChatReply, Completion
@@ -173,3 +173,16 @@ def test_a_pasted_secret_is_refused_unseen(key, value):
 def test_one_endpoint_has_one_address(ending):
     plain = "http://127.0.0.1:8000/v1"
     assert ServerSettings(server=[plain + ending, plain], name="m").model_dump()["server"] == plain
+
+
+@pytest.mark.parametrize("reverse", [0, 1])
+def test_numbered_options_keep_the_order_that_the_question_shows(reverse):
+    options = ("Strongly agree", "Strongly disagree")
+    talk = conversations.choose(
+        Choice(f"Is it so?\nOptions: {offered(options, reverse)}", "I am me.", options), Dialect()
+    )
+    asked = str(next(talk))
+    assert (asked.rindex(options[0]) > asked.rindex(options[1])) == bool(reverse)
+    with pytest.raises(StopIteration) as end:
+        talk.send(completion({"1": 0.9, "2": 0.1}))
+    assert end.value.value[reverse] == pytest.approx(0.9)
