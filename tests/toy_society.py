@@ -23,7 +23,7 @@ from manyfolk.predictors.client import CachedModelClient
 from manyfolk.predictors.gateway import Gateway
 from manyfolk.predictors.similarity import Similarity
 
-OUTRAGE, BLAND = "Outrage at the bakery!", "The bakery opens at nine."
+OUTRAGE, BLAND, HEATED = "Outrage at the bakery!", "The bakery opens at nine.", "Shame on the bakery!"
 
 
 def sociable(prompt, options):

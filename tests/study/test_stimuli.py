@@ -67,6 +67,7 @@ def test_arms_are_named_by_a_column_and_any_can_be_the_reference(load):
         ("name,text\na,Hello.\nb, \n", "row 3: the text is empty"),
         ("name,text\na,Hello there.\nb,Bye.\nc,hello  there.\n", "row 4: the text .* repeats that of row 2"),
         ("name,text\na,Hello, you.\n", "row 2 has more cells than the header"),
+        ('text\n"Hello.\nBye.\nSo long.\n', "quotation mark"),
         ('name,text\na,"Hello.\nb,Bye.\n', "quotation mark"),
     ],
 )

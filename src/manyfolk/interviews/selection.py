@@ -5,7 +5,7 @@ import polars as pl
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import by_weight
 from manyfolk.engine.results.run import FinishedRun
-from manyfolk.people.conditions import select_somebody
+from manyfolk.people.conditions import select_somebody, with_parts_quoted
 from manyfolk.store.run_folder import RunFolder
 
 
@@ -17,6 +17,7 @@ def find_people(run: FinishedRun, who: str | None, count: int, arm: str | None, 
     in_replicate = (pl.col("arm") == run.checked_arm(arm, replicate)) & (pl.col("replicate") == replicate)
     people = folder.table("people")
     if who is not None:
+        who = with_parts_quoted(who)
         people = people.filter(select_somebody(_with_answers(people, folder, in_replicate, who), who, (), "this run"))
     ids = people["person"].to_numpy()
     return ids[by_weight(ids, people["weight"].to_numpy(), study.seed, "interviewees")[:count]].tolist()

@@ -14,6 +14,8 @@ _MOST_COMPARISONS = 200_000
 """The most comparisons of a condition's words with the people's values, in the search for a misspelt word."""
 _QUOTED = r"'((?:[^']|'')*)'"
 _RANKING = re.compile(rf'\b(\w+)"?\s*(?:[<>]=?|\s(?:not\s+)?between\s*{_QUOTED}\s*and)\s*{_QUOTED}', re.IGNORECASE)
+_NAME = r'(?:"(?:[^"]|"")+"|[^\W\d]\w*)'
+_STRING_OR_PART = re.compile(rf"""'(?:[^']|'')*'|({_NAME})\.({_NAME}|\w+)|{_NAME}""")
 _SQL_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|(\w+)""")
 
 
@@ -113,6 +115,15 @@ def check_spelling(table: pl.DataFrame, who: str, key: Key) -> None:
 def words_in(condition: str | None) -> list[str]:
     """The words of a SQL condition that are outside its quotes, in lower case."""
     return re.findall(r"\w+", re.sub(r"'[^']*'", "", condition or "").casefold())
+
+
+def with_parts_quoted(condition: str) -> str:
+    """Writes `foods.Rice` as `"foods.Rice"`, which SQL would otherwise take for a column of the table `foods`."""
+
+    def quoted_part(found: re.Match[str]) -> str:
+        return '"{}.{}"'.format(*(part.strip('"') for part in found.groups())) if found[1] else found[0]
+
+    return _STRING_OR_PART.sub(quoted_part, condition)
 
 
 def names_in(sql: str) -> set[str]:

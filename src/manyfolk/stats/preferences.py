@@ -43,6 +43,12 @@ class Picks:
         made = picked >= 0
         return cls(np.tile(respondent, 2)[made], np.vstack([shown, rest])[made], picked[made], signs[made])
 
+    def favourites(self, respondents: int) -> Ints:
+        """The option that each respondent put ahead of most others, less those it was put behind, or -1."""
+        wins = np.zeros((respondents, self.offered.shape[1]))
+        np.add.at(wins, (self.respondent, self.picked), self.sign * self.offered.sum(axis=1))
+        return np.where(np.bincount(self.respondent, minlength=respondents) > 0, wins.argmax(axis=1), -1)
+
     def chances(self, utilities: Floats) -> Floats:
         """[pick, option], from the utilities [respondent, option]."""
         return softmax(np.where(self.offered, self.sign[:, None] * utilities[self.respondent], -np.inf), axis=1)

@@ -1,6 +1,7 @@
 """Reads the texts of a sweep from a file, such as the messages of a message test."""
 
 import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from manyfolk.people.labels import same_name
 
 Row = tuple[int, Sequence[str]]
 """A row's number in its file, and its cells."""
+_OPENS_WITH_A_QUOTE = re.compile(r'"[^"]+"[^"].*')
+"""A line such as `"Free" food is good`, whose quotation marks are its own."""
 _NO_SEPARATOR = "\x1f"
 
 
@@ -82,7 +85,12 @@ def _text_rows(lines: Sequence[str], column: str) -> list[Row]:
         (line for line in filled[:HEADER_WITHIN] if column.casefold() in line.casefold()), "".join(filled[:1])
     )
     separator = separator_in(header) if set(header) & set(",;\t|") else _NO_SEPARATOR
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=separator != _NO_SEPARATOR)
+    if separator == _NO_SEPARATOR:
+        lines = [
+            '"{}"'.format(own.strip().replace('"', '""')) if _OPENS_WITH_A_QUOTE.fullmatch(own.strip()) else own
+            for own in lines
+        ]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error:

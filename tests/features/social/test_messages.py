@@ -3,8 +3,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pytest
-from toy_society import BLAND, OUTRAGE, Society
+from toy_society import BLAND, HEATED, OUTRAGE, Society
 
+from manyfolk.features.social.catalogue import Catalogue
 from manyfolk.features.social.delivery import MESSAGE, POST, TALK
 from manyfolk.features.social.ties import FAMILY
 from manyfolk.predictors.effects.trust import CAUTIOUS
@@ -88,7 +89,10 @@ def test_a_stirring_story_goes_further_only_by_its_arousal(society):
 
     assert reach(OUTRAGE, arousal=3) > reach(BLAND, arousal=3) + 0.15
     assert reach(OUTRAGE, arousal=0) == reach(BLAND, arousal=0)
-    assert reach("Shame on the bakery!", arousal=3) > reach(BLAND, arousal=3) + 0.15, "its tone alone is heated"
+
+
+def test_a_heated_tone_arouses_though_the_facts_stir_no_feeling(society):
+    assert Catalogue(society().life, [BLAND, HEATED])["arousal"][-8:-6].tolist() == pytest.approx([0, 0.96], abs=0.01)
 
 
 def test_each_sanction_works_without_the_others(society):

@@ -1,6 +1,7 @@
 """Skips, piping, carried options and random order, for people and for humans."""
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
 from toy import assert_same_tables, one
@@ -97,6 +98,56 @@ def test_a_condition_reads_attributes_scores_and_tick_boxes_and_a_text_pipes_an_
     assert done.table("texts")["prompt"].str.contains('My answer is "Low"').all()
 
 
+@pytest.mark.parametrize(
+    ("condition", "meant"),
+    [
+        ("a > b", pl.col("a") > pl.col("b")),
+        ("3 < a and a + b >= 12", (pl.col("a") > 3) & (pl.col("a") + pl.col("b") >= 12)),
+        ("a = '10' or a <= 2", (pl.col("a") == 10) | (pl.col("a") <= 2)),
+    ],
+)
+def test_scales_compare_by_their_scores_wherever_they_stand(run, condition, meant):
+    scales = {name: {"text": f"How {name}?", "type": "scale", "range": [0, 10]} for name in "ab"}
+    people = wide(run(questions=scales | {"x": COOK | {"if": condition}})).cast({"a": pl.Int64, "b": pl.Int64})
+    assert people.drop_nulls("x").equals(people.filter(meant))
+
+
+def test_a_condition_compares_a_factor_of_numbers(run):
+    questions = {"buy": COOK | {"text": "At {price}?", "if": "price > 7"}}
+    done = run(questions=questions, factors={"price": [5, 10, 20]})
+    assert wide(done)["buy"].is_not_null().mean() == pytest.approx(2 / 3, abs=0.03)
+
+
+def test_humans_who_were_routed_past_the_rest_did_not_break_off(run):
+    humans = pl.DataFrame(
+        {
+            "id": range(200),
+            "foods": ["Rice;Beans", "Pasta", None, "Rice"] * 50,
+            "most": ["Beans", "Pasta", None, "Rice"] * 50,
+        }
+    )
+    most = {"text": "Which one?", "options": FOODS["options"], "carry": "foods"}
+    done = run(questions={"foods": FOODS, "most": most}, humans=humans)
+    found = one(done.estimates, measure="foods.Rice", method="human")
+    assert (found["estimate"], found["n_human"]) == (pytest.approx(0.5), 200)
+    assert done.find("foods.Rice = 'Yes'")
+
+
+def test_only_voters_have_a_vote_to_pipe_and_the_banner_has_the_vote(study, tmp_path):
+    changes = {"model": study["model"], "people.size": 300, "questions": {"fair": COOK | {"text": "Is {vote} fair?"}}}
+    done = manyfolk.Study("mayor", changes).run(tmp_path / "run", progress=False)
+    counts = dict(
+        done.table("answers")
+        .filter(arm=pl.first("arm"), replicate=0)
+        .group_by("measure")
+        .agg(pl.count("answer"))
+        .rows()
+    )
+    assert 0 < counts["fair"] == counts["vote"] < 300
+    sheet = openpyxl.load_workbook(done.export(tmp_path / "out", "banner")[0]).worksheets[0]
+    assert any(str(row[0]).startswith("vote") for row in sheet.values)
+
+
 def test_people_choose_only_among_the_options_that_they_ticked(run):
     most = {"text": "Which one?", "options": FOODS["options"], "carry": "foods"}
     rate = {"text": "Rate", "type": "matrix", "options": ["Bad", "Good"], "rows": ["Rice", "Soup"]}
@@ -158,7 +209,7 @@ def test_a_follow_up_that_nobody_reaches_has_no_estimate_and_the_run_goes_on(run
     ("changes", "words"),
     [
         ({"questions.cook.if": "fav = 'Rice'"}, "'fav' has not been asked by then"),
-        ({"questions.fav.if": "cok = 'Yes'"}, "no column 'cok'.* cook"),
+        ({"questions.fav.if": "cok = 'Yes'"}, "no column 'cok'. Did you mean 'cook'"),
         ({"questions.fav.if": "cook = 'yes'"}, "Did you mean 'Yes'"),
         ({"questions.fav.if": "cook = 'Yes' and cook = 'No'"}, "Nobody can meet this condition"),
         ({"questions.fav.if": "age > 200"}, "Nobody can meet this condition"),

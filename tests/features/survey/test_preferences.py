@@ -66,6 +66,10 @@ def test_a_models_utilities_come_back_from_the_estimates_and_from_the_peoples_ow
     done = run(questions=asking(kind))
     assert utilities(done, "raw")["estimate"].to_list() == pytest.approx(UTILITIES, abs=0.01)
     assert done.table("choices").group_by("person", "set").agg(pl.col("option").is_unique().all())["option"].all()
+    favourites = (
+        done.table("choices").join(done.table("answers"), "person").filter(pl.col("option") == pl.col("answer"))
+    )
+    assert favourites["rank"].to_list() == [1] * favourites.height
     done.export(tmp_path / "out", "csv")
     again = run(questions=asking(kind), model="none", humans={"from": tmp_path / "out" / "respondents.csv"})
     assert utilities(again, "human")["estimate"].to_list() == pytest.approx(UTILITIES, abs=0.08)
@@ -93,6 +97,16 @@ def test_a_ranking_reads_alike_as_ranks_as_places_and_as_a_list(run, humans):
         for own in (by_option, by_place, listed)
     )
     assert others == [pytest.approx(first, abs=1e-4)] * 2
+
+
+def test_logic_reads_the_option_that_a_human_really_put_first(run, humans):
+    file = ranked(*humans).with_columns(why=pl.Series(["Yes", "No"] * (HUMANS // 2)))
+    questions = asking("ranking") | {"why": {"text": "Sure?", "options": ["Yes", "No"], "if": "best = 'Pasta'"}}
+    done = run(questions=questions, model="none", humans=file)
+    assert (
+        done.estimates.filter(measure="why", method="human", subgroup="all")["n_human"][0]
+        == (file["best_Pasta"] == 1).sum()
+    )
 
 
 def test_picks_with_no_record_of_what_was_shown_are_refused(run, humans):

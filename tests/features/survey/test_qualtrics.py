@@ -139,6 +139,28 @@ def test_an_export_of_labels_or_of_numbers_is_tied_with_nothing_typed(kitchen, s
     assert done.table("human_texts").height == 75
 
 
+def test_ties_leave_out_what_identifies_people_and_read_numbers_as_the_whole_export_has_them(tmp_path):
+    questions = [
+        question(1, "Agreed?", ["I agree"], selector="MAVR"),
+        question(2, "How many?", ["0", "1", "2"]),
+        question(3, "Your Prolific ID?", kind="TE", selector="SL"),
+        question(4, "Who are you?", ["Name"], "TE", "FORM"),
+        question(5, "Gender?", ["Male", "Female"], DataExportTag="gender"),
+        question(6, "Why?", ["A", "B"], DisplayLogic=logic(selected(5, 2))),
+    ]
+    path, export = saved(tmp_path / "a.qsf", questions, [block("all", *range(1, 7))]), tmp_path / "export.csv"
+    for row, box, number in (
+        ("I agree,1,5f3a,Ann,A", "I agree", "Q2"),
+        ("1,1,5f3a,Ann,1", "1", {"column": "Q2", "recode": {"1": "0", "2": "1", "3": "2"}}),
+    ):
+        export.write_text(f"Q1,Q2,Q3,Q4_1,Q6\n{row}\n{row}\n")
+        study = study_of(import_survey(path, export, tmp_path))
+        answers = study["humans"]["answers"]
+        assert list(answers) == ["Q1", "Q2", "Q6"]
+        assert (answers["Q1"]["recode"], answers["Q2"]) == ({box: "Yes"}, number)
+        assert "gender" not in study["questions"] and study["questions"]["Q6"]["if"] == "gender = 'Female'"
+
+
 def test_randomisers_become_arms_factors_and_a_random_order(study, tmp_path):
     questions = [question(1, "It is cheap.", kind="DB"), question(2, "It is safe.", kind="DB")]
     questions += [
@@ -159,7 +181,12 @@ def test_randomisers_become_arms_factors_and_a_random_order(study, tmp_path):
         }
 
     brands = [{"Type": "EmbeddedData", "EmbeddedData": [{"Field": "brand", "Value": own}]} for own in ("Acme", "Zeta")]
-    flow = [one_of(*brands), one_of("cheap", "safe"), {"Type": "Block", "ID": "both"}, one_of("five", "six")]
+    flow = [
+        one_of(*brands),
+        one_of("cheap", {"Type": "Group", "Description": "safe", "Flow": [{"Type": "Block", "ID": "safe"}]}),
+        {"Type": "Block", "ID": "both"},
+        one_of("five", "six"),
+    ]
     imported = study_of(import_survey(saved(tmp_path / "a.qsf", questions, blocks, flow)))
     assert imported["factors"] == {"brand": ["Acme", "Zeta"], "randomiser_2": ["five", "six"]}
     assert imported["timeline"] == [

@@ -1,6 +1,6 @@
 """The base of an item: the people who are asked it, and the options that each of them sees."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import polars as pl
 from manyfolk.core.arrays import Flags, Ints
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import generator
-from manyfolk.features.survey.logic import beside, names_read
+from manyfolk.features.survey.logic import answer_columns, beside, factor_columns, names_read
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion, Script
 from manyfolk.people.attributes import as_words
 from manyfolk.people.conditions import check_spelling, select, words_held
@@ -50,11 +50,11 @@ def base_in(
         asked &= rows[name].is_not_null().to_numpy()
     if logic.condition:
         ids = people["person"].to_numpy()
+        named = [name for name in people.columns if name.casefold() in {"person", *names_read(scheduled.question)}]
         tables = []
         for copy in copies:
-            columns = [logic.column(own, drawn_answers[arm, own.measure, time][copy]) for own, time in logic.read]
-            columns += [own.alias(own.name[1:-1]) for own in script.levels(logic.factors, ids, copy)]
-            tables.append(beside(_named_by(scheduled, people), columns))
+            answers = [(own, drawn_answers[arm, own.measure, time][copy]) for own, time in logic.read]
+            tables.append(beside(people.select(named), _columns(answers, script.levels(logic.factors, ids, copy))))
         asked &= select(pl.concat(tables), logic.condition, ("questions", scheduled.name, "if"))
     shown = {name: logic.shows(given(*box)) for name, box in logic.carried.items()}
     if not (item and shown):
@@ -92,10 +92,14 @@ def check_condition(scheduled: ScheduledQuestion, people: pl.DataFrame, measures
     if logic.read or logic.factors:
         people = people[np.arange(max(_TRIED, people.height)) % people.height]
     random = generator("condition")
-    columns = [logic.column(own, random.integers(-1, len(own.options), people.height)) for own, _ in logic.read]
-    for name, levels in logic.factors.items():
-        columns.append(pl.Series(name[1:-1], levels).gather(random.integers(len(levels), size=people.height)))
-    table = beside(people, columns)
+    answers = [(own, random.integers(-1, len(own.options), people.height)) for own, _ in logic.read]
+    levels = [
+        pl.Series(name, own).gather(random.integers(len(own), size=people.height))
+        for name, own in logic.factors.items()
+    ]
+    # The other questions are there so that a misspelt name is told the right one.
+    others = {name.casefold(): pl.lit(None).alias(name) for name in measures if name.casefold() not in known}
+    table = beside(people, _columns(answers, levels)).with_columns(others.values())
     chosen = select(table, logic.condition, key, "people and their answers")
     check_spelling(table, logic.condition, key)
     if not chosen.any():
@@ -125,6 +129,7 @@ def base_in_words(scheduled: ScheduledQuestion, item: Item | None) -> str | None
     return "; ".join(parts) or None
 
 
-def _named_by(scheduled: ScheduledQuestion, people: pl.DataFrame) -> pl.DataFrame:
-    named = names_read(scheduled.question)
-    return people.select("person", *(name for name in people.columns[1:] if name.casefold() in named))
+def _columns(answers: Iterable[tuple[Item, Ints]], levels: Iterable[pl.Series]) -> list[pl.Series]:
+    """What a condition reads, from answers to items and from the levels of factors' placeholders."""
+    each = [*(answer_columns(*own) for own in answers), *(factor_columns(own.name[1:-1], own) for own in levels)]
+    return [column for own in each for column in own]

@@ -29,24 +29,27 @@ def preference_rows(
             ids, key = people[first >= 0], (plan.study.seed, item.measure, scheduled.time, replicate)
             utilities = np.log(np.split(probabilities, copies)[replicate % copies][first >= 0].clip(1e-12))
             labels = {"measure": pl.lit(item.measure), "arm": pl.lit(arm), "time": pl.lit(scheduled.time)}
+            noisy = utilities + _gumbel(ids, len(options), *key)
+            noisy[np.arange(len(ids)), first[first >= 0]] = np.inf
             if design is None:
-                noisy = utilities + _gumbel(ids, len(options), *key)
-                noisy[np.arange(len(ids)), first[first >= 0]] = np.inf
                 sets = [(np.tile(np.arange(len(options)), (len(ids), 1)), (-noisy).argsort().argsort() + 1.0)]
             else:
                 shown = design[ids % VERSIONS].swapaxes(0, 1)
-                sets = [(own, _best_and_worst(utilities, own, ids, *key, at)) for at, own in enumerate(shown)]
+                sets = [(own, _best_and_worst(utilities, noisy, own, ids, *key, at)) for at, own in enumerate(shown)]
             for place, (offered, ranks) in enumerate(sets, 1):
                 rows = pl.DataFrame({"person": ids.repeat(offered.shape[1]), "option": options.gather(offered.ravel())})
                 rank = pl.Series(ranks.ravel(), nan_to_null=True)
                 yield "choices", rows.with_columns(**labels, replicate=replicate, set=place, rank=rank)
 
 
-def _best_and_worst(utilities: Floats, shown: Ints, people: Ints, *key: str | int) -> Floats:
-    """[person, place]: 1 for the best of a set, its size for the worst, and NaN between."""
+def _best_and_worst(utilities: Floats, order: Floats, shown: Ints, people: Ints, *key: str | int) -> Floats:
+    """[person, place]: 1 for the best of a set, its size for the worst, and NaN between.
+
+    The best follows each person's one `order` of all the options, so that it agrees with their answer.
+    """
     own, rows, size = np.take_along_axis(utilities, shown, axis=1), np.arange(len(people)), shown.shape[1]
     ranks = np.full(shown.shape, np.nan)
-    ranks[rows, (own + _gumbel(people, size, *key, "best")).argmax(axis=1)] = 1
+    ranks[rows, np.take_along_axis(order, shown, axis=1).argmax(axis=1)] = 1
     ranks[rows, np.where(ranks == 1, -np.inf, _gumbel(people, size, *key, "worst") - own).argmax(axis=1)] = size
     return ranks
 

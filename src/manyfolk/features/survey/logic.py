@@ -9,15 +9,18 @@ import polars as pl
 
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.features.survey.questions import QuestionSettings
-from manyfolk.people.conditions import names_in
+from manyfolk.people.conditions import names_in, with_parts_quoted
 from manyfolk.people.labels import same_name
 from manyfolk.stats.items import Item
 
 Answered = tuple[Item, int]
 """An earlier item, with the time at which it was last asked."""
-_NAME = r'(?:"(?:[^"]|"")+"|[^\W\d]\w*)'
-_STRING_OR_PART = re.compile(rf"""'(?:[^']|'')*'|({_NAME})\.({_NAME}|\w+)|{_NAME}""")
-_BESIDE_A_NUMBER = r'(?<![\w.]){name}"?\s*(?:[-+*/<>=!]+|(?:not\s+)?(?:between|in\s*\())\s*-?\d'
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")+)"|([^\W\d]\w*)""")
+_BEFORE_WORDS = re.compile(
+    r"(?i)\s*(?:[<>=!]+|(?:not\s+)?(?:in\s*\(|i?like|between)|is\s+(?:not\s+)?distinct\s+from)\s*'"
+)
+_AFTER_WORDS = re.compile(r"'\s*[<>=!]+\s*$")
+_SCORE = "{} (score)"
 
 
 @dataclass(frozen=True)
@@ -44,25 +47,36 @@ class Logic:
         """Whether a carried option is shown, from the index of each answer to its tick box."""
         return answers == (0 if self.ticked else 1)
 
-    def column(self, item: Item, answers: Ints, values: Floats | None = None) -> pl.Series:
-        """An item's answers as the condition reads them: its scores beside a number, and otherwise its options.
 
-        `values` are scores that need not be an option's own.
-        """
-        beside_a_number = _BESIDE_A_NUMBER.format(name=re.escape(item.measure))
-        if item.values and re.search(beside_a_number, self.condition or "", re.IGNORECASE):
-            scores = np.array([*item.values, np.nan])[answers] if values is None else values
-            return pl.Series(item.measure, scores, nan_to_null=True)
-        return pl.Series(item.measure, [*item.options, None], pl.Enum(item.options)).gather(answers)
+def answer_columns(item: Item, answers: Ints, values: Floats | None = None) -> list[pl.Series]:
+    """An item's answers as a condition reads them: as options and, for a scale, as scores.
+
+    `values` are scores that need not be an option's own.
+    """
+    options = pl.Series(item.measure, [*item.options, None], pl.Enum(item.options)).gather(answers)
+    if not item.values:
+        return [options]
+    scores = np.array([*item.values, np.nan])[answers] if values is None else values
+    return [options, pl.Series(_SCORE.format(item.measure), scores, nan_to_null=True)]
 
 
-def with_parts_quoted(condition: str) -> str:
-    """Writes `foods.Rice` as `"foods.Rice"`, which SQL would otherwise take for a column of the table `foods`."""
+def factor_columns(name: str, levels: pl.Series) -> list[pl.Series]:
+    """People's levels of a factor, and those as numbers where they are."""
+    words = levels.cast(pl.String)
+    return [words.alias(name), words.cast(pl.Float64, strict=False).alias(_SCORE.format(name))]
 
-    def quoted(found: re.Match[str]) -> str:
-        return '"{}.{}"'.format(*(part.strip('"') for part in found.groups())) if found[1] else found[0]
 
-    return _STRING_OR_PART.sub(quoted, condition)
+def _with_scores(condition: str, scored: Iterable[str]) -> str:
+    """Has a condition read the scores of these columns, except where it compares them with words."""
+    names = {name.casefold(): name for name in scored}
+
+    def scores(found: re.Match[str]) -> str:
+        name = names.get((found[1] or found[2] or "").replace('""', '"').casefold())
+        if not name or _BEFORE_WORDS.match(condition, found.end()) or _AFTER_WORDS.search(condition[: found.start()]):
+            return found[0]
+        return '"{}"'.format(_SCORE.format(name).replace('"', '""'))
+
+    return _TOKEN.sub(scores, condition)
 
 
 def names_read(question: QuestionSettings) -> set[str]:
@@ -89,8 +103,10 @@ def logic_of(
         for name in carried_names(question):
             if box := same_name(question.rows.get(name, name), boxes):
                 carried[name] = boxes[box]
+    scored = [measure for measure, (item, _) in asked.items() if item.values and measure.casefold() in named]
+    scored += [name for name, own in factors.items() if all(re.fullmatch(r"-?\d+(\.\d+)?", level) for level in own)]
     return Logic(
-        question.condition and with_parts_quoted(question.condition),
+        question.condition and _with_scores(with_parts_quoted(question.condition), scored),
         tuple(own for measure, own in asked.items() if measure.casefold() in named),
         {f"{{{name}}}": tuple(levels) for name, levels in factors.items() if name.casefold() in named},
         {f"{{{name}}}": asked[name] for name in placeholders if name in asked},

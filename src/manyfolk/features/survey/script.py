@@ -226,7 +226,9 @@ class Script:
         for name in scheduled.pipes:
             if name in scheduled.logic.piped:
                 item, time = scheduled.logic.piped[name]
-                words = pl.Series(self.spoken(item, arm)).gather(drawn_answers[arm, item.measure, time][replicate])
+                words = pl.Series([*self.spoken(item, arm)[:-1], None]).gather(
+                    drawn_answers[arm, item.measure, time][replicate]
+                )
             elif name in self._by_arm:
                 words = pl.repeat(self._by_arm[name][arm], people.height, eager=True)
             else:

@@ -184,5 +184,5 @@ def test_numbered_options_keep_the_order_that_the_question_shows(reverse):
     asked = str(next(talk))
     assert (asked.rindex(options[0]) > asked.rindex(options[1])) == bool(reverse)
     with pytest.raises(StopIteration) as end:
-        talk.send(completion({"1": 0.9, "2": 0.1}))
+        talk.send(ChatReply(choices=[completion({"1": 0.9, "2": 0.1})]))
     assert end.value.value[reverse] == pytest.approx(0.9)

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from manyfolk.core.errors import InputError
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.features.survey.crosstabs import nets_of
 from manyfolk.features.survey.open_answers import REAL
@@ -47,7 +48,9 @@ Cells = dict[str, Row]
 def write_banner(run: FinishedRun, study: SurveyStudy, path: Path) -> Path:
     from xlsxwriter import Workbook
 
-    questions = by_question(findings_of(run.folder, study))
+    questions = by_question(findings_of(run.folder, study, built_in=True))
+    if not (questions or run.table("themes").height):
+        raise InputError("A banner needs a closed question, or an open one with `themes`, and this run has neither.")
     crosstabs = run.table("crosstabs").partition_by("measure", "time", as_dict=True)
     subgroups = [*run.table("estimates")["subgroup"], *run.table("themes")["subgroup"]]
     names = [name for name in dict.fromkeys(["all", *subgroups]) if not name.startswith("{")]

@@ -1,6 +1,7 @@
 """Reads the humans' answers in the questionnaire's order, each among those whom its logic would have asked."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,9 +10,10 @@ from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.errors import InputError
 from manyfolk.features.survey.humans.answer_columns import AnswerColumn, read_answers
 from manyfolk.features.survey.humans.humans import Coded
+from manyfolk.features.survey.humans.parts import columns_of
 from manyfolk.features.survey.humans.pilot import Pilot
 from manyfolk.features.survey.humans.preferences import read_picks
-from manyfolk.features.survey.logic import beside, names_read
+from manyfolk.features.survey.logic import answer_columns, beside, factor_columns, names_read
 from manyfolk.features.survey.script import ScheduledQuestion
 from manyfolk.people.align import align
 from manyfolk.people.attributes import Attribute
@@ -34,11 +36,13 @@ class Routing:
         self._file, self._pilot, self._people, self._arms, self._notes = file, pilot, people, arms, notes
         self.answers: dict[str, Floats] = {}
         """Each measure's answers as shares [human, option], with NaN for no answer."""
+        self._favourites: dict[str, Ints] = {}
 
     def read(
         self, schedule: Sequence[ScheduledQuestion], columns: Mapping[str, AnswerColumn], given: Mapping[str, Coded]
     ) -> None:
         items = {item.measure: item for scheduled in schedule for item in scheduled.items}
+        routed = self._routed_columns([own for own in schedule if own.has_logic], columns, given)
         for scheduled in {own.name: own for own in schedule}.values():
             own = {item.measure: columns[item.measure] for item in scheduled.items if item.measure in columns}
             is_ranked = scheduled.question.is_preference and scheduled.name in given
@@ -49,6 +53,13 @@ class Routing:
             if is_ranked:
                 found = {scheduled.name: self._preferences(scheduled, given[scheduled.name], file, asked)}
             else:
+                # A blank in a question that some are routed past is no sign of having left the survey.
+                skippable = routed - {column.column for column in own.values()}
+                file = replace(
+                    file,
+                    rows=file.rows.drop(skippable, strict=False),
+                    written=file.written.drop(skippable, strict=False),
+                )
                 found = read_answers(own, items, file, self._notes)
             for measure, answers in found.items():
                 self.answers[measure] = np.full((len(asked), answers.shape[1]), np.nan)
@@ -62,6 +73,8 @@ class Routing:
 
     def chosen(self, item: Item) -> Ints:
         """The index of each respondent's answer to an item that has been read, or -1."""
+        if item.measure in self._favourites:
+            return self._favourites[item.measure]
         answers = self.answers[item.measure]
         return np.where(np.isnan(answers[:, 0]), -1, np.nan_to_num(answers).argmax(axis=1))
 
@@ -90,6 +103,15 @@ class Routing:
             raise InputError(message, ("humans", "answers", scheduled.name))
         return asked
 
+    def _routed_columns(
+        self, questions: Sequence[ScheduledQuestion], columns: Mapping[str, AnswerColumn], given: Mapping[str, Coded]
+    ) -> set[str]:
+        names = self._file.rows.columns
+        found = {columns[item.measure].column for own in questions for item in own.items if item.measure in columns}
+        for start in (given[own.name].column if own.name in given else own.name for own in questions):
+            found |= {same_name(start, names) or "", *columns_of(start, names)}
+        return found
+
     def _read_by(self, scheduled: ScheduledQuestion) -> pl.DataFrame | None:
         """What a condition reads, in the people's own labels, or None if the file lacks any of it."""
         logic, rows, named = scheduled.logic, self._pilot.file, names_read(scheduled.question)
@@ -100,9 +122,12 @@ class Routing:
         for item, _ in logic.read:
             if item.measure in self.answers:
                 values = self.answers[item.measure] @ np.array(item.values) if item.values else None
-                columns.append(logic.column(item, self.chosen(item), values if values is None else values.round(9)))
+                columns += answer_columns(item, self.chosen(item), values if values is None else values.round(9))
         factors = [name[1:-1] for name in logic.factors]
-        columns += [rows[own].alias(name) for name in factors if (own := same_name(name, rows.columns))]
+        for name, levels in zip(factors, logic.factors.values(), strict=True):
+            if own := same_name(name, rows.columns):
+                spelt = [cell and same_name(cell, levels) for cell in rows[own].cast(pl.String)]
+                columns += factor_columns(name, pl.Series(spelt, dtype=pl.String))
         if lacking := [
             name for name in (*attributes, *measures, *factors) if name not in [own.name for own in columns]
         ]:
@@ -115,6 +140,8 @@ class Routing:
     def _preferences(self, scheduled: ScheduledQuestion, coded: Coded, file: SurveyFile, asked: Flags) -> Floats:
         table = self._pilot.table.filter(asked)
         picks = read_picks(scheduled.name, scheduled.question, coded, file)
+        self._favourites[scheduled.name] = np.full(len(asked), -1)
+        self._favourites[scheduled.name][asked] = picks.favourites(table.height)
         if not len(picks.picked):
             return np.full((table.height, len(scheduled.question.options)), np.nan)
         attributes = [Attribute.banded(column) for column in table.drop("person", "weight")]

@@ -12,6 +12,8 @@ from manyfolk.core.reading import reading
 LARGEST_QSF = 20_000_000
 EXPORT_AGAIN = "In Qualtrics, choose Tools, Import/Export, Export survey."
 Json = dict[str, Any]
+_JOINERS = "\u200c\u200d"
+"""They print nothing, but Persian and Indic spelling needs them."""
 _HIDDEN = ("script", "style")
 _IN_A_LINE = ("a", "b", "em", "font", "i", "span", "strong", "sub", "sup", "u")
 
@@ -68,7 +70,9 @@ def plain_text(markup: object) -> str:
     parser.feed("" if markup is None else str(markup))
     parser.close()
     return " ".join(
-        "".join(letter for letter in "".join(parser.words) if letter.isprintable() or letter.isspace()).split()
+        "".join(
+            letter for letter in "".join(parser.words) if letter.isprintable() or letter.isspace() or letter in _JOINERS
+        ).split()
     )
 
 

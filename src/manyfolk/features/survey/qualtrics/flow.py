@@ -82,7 +82,7 @@ class Flow:
                         sooner = [negated(own) for own, there in rules[:at] if there in passed]
                         skipped.setdefault(later, []).append(all_of([condition, *sooner]))
             self._ended += skipped.pop("ENDOFBLOCK", [])
-        self.questionnaire.end_block()
+        self.questionnaire.end_block(bool(within))
         if options.get("RandomizeQuestions") not in (None, "false", False):
             advanced = entries(entries(options.get("Randomization")).get("Advanced"))
             some = advanced.get("RandomizeAll") if options["RandomizeQuestions"] == "Advanced" else None
@@ -125,7 +125,7 @@ class Flow:
         if not all(labels) or len(set(map(str.casefold, labels))) < len(labels):
             labels = [f"Part {number}" for number in range(1, len(inner) + 1)]
         texts, fields = [self._only_text(own) for own in inner], [_fields(own) for own in inner]
-        if shown == 1 and all(texts) and len(set(texts)) == len(texts) and not (within or self.messages):
+        if shown == 1 and all(texts) and len(set(texts)) == len(texts) and not self.messages:
             self.messages, self.told_after = dict(zip(labels, texts, strict=True)), start
             self.randomiser = element.get("FlowID", "")
             return
@@ -146,7 +146,10 @@ class Flow:
             self._walk([own], [*within, any_of(drawn)])
 
     def _only_text(self, element: Json) -> str:
-        """The words of a block that asks nothing, or else nothing."""
+        """The words of a block, or a group of them, that asks nothing, or else nothing."""
+        if element.get("Type") == "Group":
+            texts = [self._only_text(own) for own in element.get("Flow") or [] if own.get("Type") != "EmbeddedData"]
+            return " ".join(texts) if all(texts) else ""
         block = self._qsf.blocks[element["ID"]] if element.get("Type") in _BLOCKS else {}
         parts = [
             self._qsf.questions[own["QuestionID"]] for own in block.get("BlockElements") or [] if "QuestionID" in own

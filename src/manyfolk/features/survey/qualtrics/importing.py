@@ -14,7 +14,9 @@ from manyfolk.core.errors import InputError
 from manyfolk.core.settings import LONGEST_TEXT
 from manyfolk.features.survey.qualtrics.file import EXPORT_AGAIN, read_qsf
 from manyfolk.features.survey.qualtrics.flow import Flow
+from manyfolk.features.survey.qualtrics.questions import Converted
 from manyfolk.features.survey.qualtrics.responses import Responses
+from manyfolk.people.vocabulary import LEVELS
 
 _PEOPLE = {"people": {"from": "us-adults", "size": 2000}, "groups": ["gender", "age_group", "party"]}
 _WRITERS = 6
@@ -42,6 +44,9 @@ def import_survey(path: Path, responses: Path | None = None, folder: Path = Path
         )
         raise InputError(f"{path.name} is damaged: {what}. {EXPORT_AGAIN}") from None
     converted, notes = flow.questionnaire.questions, flow.questionnaire.notes
+    names = list(converted)
+    for name in [name for name in names if name in LEVELS]:
+        _leave_to_the_attribute(name, converted, notes)
     if not converted:
         raise InputError(f"{path.name} has no question that can be asked. {' '.join(notes[:5])}".strip())
     questions: dict[str, dict[str, Any]] = {
@@ -53,7 +58,7 @@ def import_survey(path: Path, responses: Path | None = None, folder: Path = Path
     if factors := {name: levels for name, levels in flow.factors.items() if name in named}:
         study["factors"] = factors
     if flow.messages or flow.shuffles:
-        study |= _timeline(flow, list(questions))
+        study |= _timeline(flow, names)
     if responses:
         block = Responses(responses).block(converted.values(), list(flow.messages), flow.randomiser, notes)
         study["humans"] = {"from": Path(os.path.relpath(responses, folder)).as_posix(), **block}
@@ -63,9 +68,21 @@ def import_survey(path: Path, responses: Path | None = None, folder: Path = Path
     return Imported("".join(f"# {' '.join(line.split())}\n" for line in comments) + text, tuple(notes), len(questions))
 
 
+def _leave_to_the_attribute(name: str, questions: dict[str, Converted], notes: list[str]) -> None:
+    """Drops a question such as `gender`, whose answer the people have already, if the logic can read theirs instead."""
+    logic = " ".join(own.keys.get("if", "") for own in questions.values())
+    words = re.findall(rf"\b{name}\b(?:(?: =| is distinct from) '([^']*)')?", logic)
+    if set(words) <= set(LEVELS[name]) and questions[name].kind == "single":
+        del questions[name]
+        notes.append(f"{name} is not asked, since each simulated person has that attribute already.")
+    else:
+        notes.append(f"{name} is asked as a question, and its answers need not agree with the people's own {name}.")
+
+
 def _timeline(flow: Flow, names: list[str]) -> dict[str, Any]:
     def asking(some: list[str]) -> list[dict[str, Any]]:
-        shuffles = [own for own in flow.shuffles if set(own) <= set(some)]
+        some = [name for name in some if name in flow.questionnaire.questions]
+        shuffles = [kept for own in flow.shuffles if len(kept := [name for name in own if name in some]) > 1]
         return [{"ask": some} | ({"shuffle": shuffles} if shuffles else {})] if some else []
 
     tells = [{"tell": text, "arms": [arm]} for arm, text in flow.messages.items()]

@@ -9,6 +9,7 @@ from manyfolk.features.survey.qualtrics.file import Json, entries, plain_text
 from manyfolk.features.survey.qualtrics.questions import Converted, Unsupported, convert, labels_of
 
 _PIPED = re.compile(r"\$\{([^{}]*)\}|[{}]")
+_AS_ARMS = " If it is a treatment, the study has no experiment until you give it an arm and a `tell`."
 _CARRIED = {"SelectedChoices": True, "UnselectedChoices": False}
 _ANSWER = ("SelectedChoices", "SelectedAnswers", "ChoiceTextEntryValue", "ChoiceNumericEntryValue")
 
@@ -54,7 +55,7 @@ class Questionnaire:
             self.note(f"{tag} is left out: its logic lets nobody reach it.")
         elif source["QuestionType"] == "DB":
             if displayed:
-                self.note(f"{tag} is left out: it is a text that only some respondents see.")
+                self.note(f"{tag} is left out: it is a text that only some respondents see.{_AS_ARMS}")
             else:
                 self._preface = f"{self._preface} {text}".strip()
         elif source["QuestionType"] == "SBS":
@@ -66,9 +67,9 @@ class Questionnaire:
         else:
             self._ask(source, tag, text, reached, displayed)
 
-    def end_block(self) -> None:
+    def end_block(self, for_some: bool) -> None:
         if self._preface:
-            self.note(f"A text with no question after it in its block is left out: {self._preface[:80]}")
+            self.note(f"A text that ends its block is left out: {self._preface[:80]!r}.{_AS_ARMS * for_some}")
         self._preface = ""
 
     def reach(self, key: str, reached: list[str]) -> None:

@@ -1,7 +1,7 @@
 """Ties the columns of a survey's exported answers to its questions."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,18 @@ import polars as pl
 
 from manyfolk.core.errors import InputError
 from manyfolk.features.survey.qualtrics.file import entries, plain_text
-from manyfolk.features.survey.qualtrics.questions import Converted, codes_of
+from manyfolk.features.survey.qualtrics.questions import Converted, codes_of, labels_of
 from manyfolk.people.files import read_grid, read_survey
-from manyfolk.people.labels import plain, same_name
+from manyfolk.people.labels import same_name
 from manyfolk.people.vocabulary import attribute_named
 
 _NOT_REAL = ("Survey Preview", "Survey Test", "Spam", "1", "2", "8")
 """The values of the column Status for a row that no respondent gave, in words and in numbers."""
 _HEADER_ROWS = 4
+_PERSONAL = re.compile(
+    r"(?i)(?<![a-z])((your|first|last|full|user) ?name|surname|e-?mail|(tele)?phone number|your address|street"
+    r"|zip|post ?code|postal|birth|id|pid|code|initials|prolific|mturk|signature)(?![a-z])|^name\b"
+)
 
 
 class Responses:
@@ -25,16 +29,23 @@ class Responses:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._file = read_survey(path, key=(), columns={}, missing=(), expected=["StartDate", "ResponseId"])
+        self._is_numeric = False
         self._ids = _import_ids(path, self._file.rows.columns)
 
     def block(
-        self, questions: Iterable[Converted], arms: Iterable[str], randomiser: str, notes: list[str]
+        self, questions: Collection[Converted], arms: Iterable[str], randomiser: str, notes: list[str]
     ) -> dict[str, Any]:
         """The study's `humans`, but for `from`."""
         answers: dict[str, Any] = {}
+        self._is_numeric = self._holds_codes(questions)
         for question in questions:
             if attribute_named(question.name) and self._column(question):
                 notes.append(f"{question.name} describes the humans, so their answers to it are not estimated.")
+                continue
+            if question.kind == "text" and (
+                question.row or _PERSONAL.search(f"{question.name} {question.keys['text']}")
+            ):
+                notes.append(f"{question.name} may identify people, so the humans' answers to it are not read.")
                 continue
             found = dict(self._ties(question))
             answers |= found
@@ -94,15 +105,26 @@ class Responses:
         return found if found and (is_box or len(self._values(found))) else None
 
     def _coded(self, question: Converted, column: str) -> str | dict[str, Any]:
-        """The column, with a recode if it holds numbers in place of the options."""
-        held = {
-            word.strip()
-            for cell in self._values(column)
-            for word in (cell.split(",") if question.kind == "multiple" else [cell])
-        }
-        codes = {code: question.options[key] for key, code in codes_of(question.source, question.options).items()}
-        is_coded = held - {"-99"} <= codes.keys() and not set(map(plain, held)) <= set(map(plain, codes.values()))
-        return {"column": column, "recode": codes} if codes and is_coded else column
+        """The column, with a recode if it holds something else in place of the options."""
+        held = codes_of(question.source, question.options) if self._is_numeric else {}
+        if list(question.options.values()) == ["Yes"]:
+            held = held or labels_of(question.source, "Choices")
+        recode = {own: question.options[key] for key, own in held.items()}
+        return {"column": column, "recode": recode} if recode else column
+
+    def _holds_codes(self, questions: Iterable[Converted]) -> bool:
+        """Whether the export has numbers for labels. A column whose options are numbers cannot show that."""
+        worded = [
+            own for own in questions if own.kind != "ranking" and any(map(str.isalpha, "".join(own.options.values())))
+        ]
+        columns = [self._column(own, own.row or next(iter(own.rows), None)) for own in worded]
+        cells = [
+            cell
+            for own in (same_name("Status", self._file.rows.columns), *columns)
+            if own
+            for cell in self._values(own)
+        ]
+        return bool(cells) and not any(map(str.isalpha, "".join(cells)))
 
     def _values(self, column: str) -> pl.Series:
         return self._file.as_written(column).drop_nulls().unique()

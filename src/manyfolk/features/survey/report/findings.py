@@ -315,12 +315,14 @@ class Finding(Outcome):
         return " ".join(filter(None, [*parts, self.likely_error, self.effect_caveat, self.factor_caveat]))
 
 
-def findings_of(folder: RunFolder, study: SurveyStudy) -> list[Finding]:
-    """A finding for each of the study's own items, each time that it was asked."""
+def findings_of(folder: RunFolder, study: SurveyStudy, built_in: bool = False) -> list[Finding]:
+    """A finding for each of the study's own items, each time that it was asked, and perhaps for other features'."""
     tables = {name: folder.table(name) for name in _TABLES}
     parts = {name: table.partition_by("measure", "time", as_dict=True) for name, table in tables.items()}
     asked = tables["validity"].select("measure", "time").unique(maintain_order=True)
-    asked = asked.filter(pl.col("measure").is_in(study.items.keys() - (study.asked.keys() - study.questions)))
+    asked = asked.filter(
+        pl.col("measure").is_in(study.items.keys() - (set() if built_in else study.asked.keys() - study.questions))
+    )
     return [
         Finding(
             study.items[measure],

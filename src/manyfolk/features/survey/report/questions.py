@@ -176,7 +176,7 @@ class QuestionFindings:
 
 def by_question(findings: Sequence[Finding]) -> list[QuestionFindings]:
     grouped = groupby(findings, lambda own: (own.item.part.question if own.item.part else own.item.measure, own.time))
-    return [QuestionFindings(findings[0].study.questions[name], name, list(own)) for (name, _), own in grouped]
+    return [QuestionFindings(findings[0].study.asked[name], name, list(own)) for (name, _), own in grouped]
 
 
 def _by_subgroup(rows: pl.DataFrame) -> dict[str, Row]:
