@@ -36,6 +36,8 @@ class Section:
     """What the run is called at the top of the report, after "Simulated"."""
     speaks_for_worlds = False
     """Whether its card takes the place of the general one on the worlds' measures."""
+    has_script = False
+    """Whether its details need a script of their own. The app runs none, and so leaves them to the report."""
 
     def __init__(self, title: str = "", text: str = "", table: pl.DataFrame | Mapping[str, Any] | None = None) -> None:
         self.title, self.text, self.table = title, text, table

@@ -62,7 +62,8 @@ class Control:
         """Publishes the run's progress, waits while it is paused, and raises `RunStopped` if it must stop."""
         if time.monotonic() - self._checked_at < _SECONDS_BETWEEN:
             return
-        while (command := self.pending_command()) == "pause":
+        # A run that is catching up pauses only once it is back where its viewer left it.
+        while (command := self.pending_command()) == "pause" and self.bookmark is None:
             self.write("progress", {"label": label, "done": done, "total": total, "paused": True})
             self.while_paused()
             time.sleep(_SECONDS_BETWEEN)

@@ -77,6 +77,11 @@ class RunFolder:
         return False
 
     @property
+    def spent_so_far(self) -> dict[str, Any]:
+        """The latest count of what the run has spent, which run.json may not have yet."""
+        return self._spending.read() or self.about["spent"]
+
+    @property
     def tables(self) -> dict[str, Table]:
         """The known tables by name, and then any others that the run lists, such as those of a user's world."""
         tables = {table.name: table for table in self._known}

@@ -2,7 +2,9 @@
 
 import json
 import os
+from functools import reduce
 from io import StringIO
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +28,19 @@ class _TextResolver(VersionedResolver):
         return super().resolve(kind, value, implicit)
 
 
-def edited(text: str, key: Key, value: Any, rename: str | None = None) -> str:
-    """The text with a key set or renamed. None removes the key, and the place after a list's end adds to the list."""
+def edited(text: str, key: Key, value: Any, rename: str | None = None, move_to: int | None = None) -> str:
+    """The text with a key set or renamed, or with an item moved within its list.
+
+    None removes the key, and the place after a list's end adds to the list.
+    """
     Document.parse(text, "the study")  # This enforces the size limits, and explains a syntax error.
     try:
         top = _yaml().load(text) or CommentedMap()
-        _change(top, key, _as_nodes(value), rename)
+        if move_to is None:
+            _change(top, key, _as_nodes(value), rename)
+        else:
+            items: Any = reduce(getitem, key[:-1], top)
+            items.insert(move_to, items.pop(key[-1]))
     except (YAMLError, LookupError, TypeError, ValueError, AttributeError):
         raise InputError("The form cannot change this, as it is written. Edit it in the study file.", key) from None
     return _written(top)
@@ -65,6 +74,8 @@ def _change(parent: Any, key: Key, value: Any, rename: str | None) -> None:
     if deeper:
         child = parent.get(part) if isinstance(parent, dict) else parent[part]
         if not isinstance(child, dict | list):
+            if value is None and not rename:
+                return  # There is nothing to remove.
             child = parent[part] = CommentedSeq() if isinstance(deeper[0], int) else CommentedMap()
         _change(child, tuple(deeper), value, rename)
     elif rename:

@@ -16,19 +16,26 @@ from manyfolk.engine.feature import features_of
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.people.attributes import Attribute
 from manyfolk.study.recorded import open_run
+from manyfolk.web.estimates import Figure, latest_estimates
 
 _MOST_LEVELS = 60
 _MOST_QUESTIONS = 24
 _PEOPLE_SHOWN = 8
+_ANSWERS_SHOWN = 3
 _UNKNOWN = "(none given)"
+_CHANGE_LEVELS = ("the same answers", "a changed answer")
 
 
 class LevelShare(BaseModel):
-    """One level's share among the filtered people, and `overall` among everyone."""
+    """One level's share among the filtered people, and `overall` among everyone.
+
+    An answer's shares are of those who answered, and those of "(none given)" are of them all.
+    """
 
     name: str
     share: float
     overall: float
+    estimate: Figure | None = Field(default=None, description="The run's own figure for these people, if it has one.")
 
 
 class ColumnShares(BaseModel):
@@ -44,6 +51,7 @@ class ShownPerson(BaseModel):
 
     person: int
     persona: str
+    answers: dict[str, str]
 
 
 class FilteredPeople(BaseModel):
@@ -63,6 +71,7 @@ class _CodedColumn:
     attribute: Attribute
     codes: np.ndarray
     question: str | None = None
+    measure: str | None = None
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -77,15 +86,22 @@ class Explorer:
         self._persona = run.persona
         self._weights = self._people["weight"].to_numpy()
         self._order = by_weight(np.arange(self._people.height), self._weights, run.study.seed, "interviewees")
-        self._columns = dict(islice(self._answer_columns(run, run.checked_arm(arm)), _MOST_QUESTIONS))
+        arm, first_arm = run.checked_arm(arm), run.study.arms[0]
+        self._answers = dict(islice(self._answer_columns(run, arm), _MOST_QUESTIONS))
+        self._columns = dict(self._answers)
+        if self._answers and arm != first_arm:
+            self._columns[f"against {first_arm}"] = self._changes_from(run, first_arm)
+        measures = [column.measure for column in self._answers.values()]
+        estimates = latest_estimates(run, pl.col("arm") == arm, pl.col("measure").is_in(measures))
+        self._estimates = {(row["subgroup"], row["measure"], row["option"]): row for row in estimates.to_dicts()}
         for values in self._people.drop("person", "weight"):
             attribute = Attribute.banded(values)
             if 1 < len(attribute.levels) <= _MOST_LEVELS:
                 self._columns[values.name] = _CodedColumn(attribute, attribute.codes(self._people).astype(np.int8))
         self._overall = {name: self._shares(column, slice(None)) for name, column in self._columns.items()}
 
-    def find(self, filters: Mapping[str, str]) -> FilteredPeople:
-        """The people who have the given level of each named attribute or answer."""
+    def find(self, filters: Mapping[str, str], skip: int = 0) -> FilteredPeople:
+        """The people who have the given level of each named attribute or answer. `skip` are left out of the list."""
         passes = np.ones(len(self._weights), bool)
         conditions = []
         for name, level in filters.items():
@@ -98,16 +114,29 @@ class Explorer:
             if column.question is None:
                 conditions.append(_sql_condition(column.attribute, level))
         rows = np.flatnonzero(passes)
-        shown = self._order[passes[self._order]][:_PEOPLE_SHOWN].tolist()
+        shown = self._order[passes[self._order]][skip : skip + _PEOPLE_SHOWN].tolist()
+        subgroup = " and ".join(f"{name}={level}" for name, level in filters.items()) or "all"
         return FilteredPeople(
             who=" and ".join(conditions),
             count=len(rows),
             share=self._weights[rows].sum() / self._weights.sum(),
-            distributions=[self._distribution(name, rows) for name in self._columns],
-            people=[
-                ShownPerson(person=row, persona=self._persona.text(self._people.row(row, named=True))) for row in shown
-            ],
+            distributions=[self._distribution(name, rows, subgroup) for name in self._columns],
+            people=[self._shown_person(row) for row in shown],
         )
+
+    def _shown_person(self, row: int) -> ShownPerson:
+        first_answers = islice(self._answers.items(), _ANSWERS_SHOWN)
+        answers = {name: column.levels[column.codes[row]] for name, column in first_answers}
+        return ShownPerson(person=row, persona=self._persona.text(self._people.row(row, named=True)), answers=answers)
+
+    def _changes_from(self, run: FinishedRun, other_arm: str) -> _CodedColumn:
+        """Who answers otherwise than in another arm. Arms share their random draws, so that is the arm's doing."""
+        changed = np.zeros(self._people.height, bool)
+        for name, column in islice(self._answer_columns(run, other_arm), _MOST_QUESTIONS):
+            if name in self._answers:
+                changed |= column.codes != self._answers[name].codes
+        question = f"Each person's answers, beside their own in {other_arm}."
+        return _CodedColumn(Attribute("change", _CHANGE_LEVELS), changed.astype(np.int8), question)
 
     def _answer_columns(self, run: FinishedRun, arm: str) -> Iterator[tuple[str, _CodedColumn]]:
         in_replicate = (pl.col("arm") == arm) & (pl.col("replicate") == 0)
@@ -116,17 +145,23 @@ class Explorer:
                 attribute = Attribute("answer", latest.options)
                 codes = attribute.codes(latest.answers.to_frame("answer")).astype(np.int8)
                 name = f"{latest.name}_answer" if latest.name in self._people.columns else latest.name
-                yield name, _CodedColumn(attribute, codes, latest.question)
+                yield name, _CodedColumn(attribute, codes, latest.question, latest.name)
 
-    def _distribution(self, name: str, rows: np.ndarray) -> ColumnShares:
+    def _distribution(self, name: str, rows: np.ndarray, subgroup: str) -> ColumnShares:
         column = self._columns[name]
         shares = zip(column.levels, self._shares(column, rows), self._overall[name], strict=True)
         levels = [LevelShare(name=level, share=share, overall=overall) for level, share, overall in shares if overall]
+        for level in levels:
+            if estimate := self._estimates.get((subgroup, column.measure, level.name)):
+                level.estimate = Figure(**estimate)
         return ColumnShares(name=name, question=column.question, levels=levels)
 
     def _shares(self, column: _CodedColumn, rows: np.ndarray | slice) -> np.ndarray:
         sums = np.bincount(column.codes[rows], self._weights[rows], len(column.levels))
-        return sums / max(sums.sum(), 1e-300)
+        shares = sums / max(sums.sum(), 1e-300)
+        if column.question:
+            shares[:-1] /= max(shares[:-1].sum(), 1e-300)
+        return shares
 
 
 def _sql_condition(attribute: Attribute, level: str) -> str:

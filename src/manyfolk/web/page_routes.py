@@ -1,14 +1,17 @@
 """Internal routes, which give a finished run in the shapes that the app's own pages draw."""
 
-from typing import Any
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, NaiveDatetime
 
 from manyfolk.report.page import notebook_summary, sections_of
+from manyfolk.web.comparison import ComparedMeasure, compare
 from manyfolk.web.explorer import FilteredPeople, explorer
 from manyfolk.web.portrait import Portrait, portrait
+from manyfolk.web.series_charts import SeriesCharts, series_charts
 from manyfolk.web.served import Served
+from manyfolk.web.table_pages import TablePage, table_page
 
 
 class FilterRequest(BaseModel):
@@ -16,6 +19,14 @@ class FilterRequest(BaseModel):
 
     arm: str | None = None
     filters: dict[str, str] = Field(default={}, description="A level of each attribute or answer.")
+    skip: int = Field(default=0, ge=0, description="How many of these people to pass over, in the list of a few.")
+
+
+class Details(BaseModel):
+    """What the report has below its cards."""
+
+    notes: list[str] = Field(description="How the study was understood, such as what was done to its real answers.")
+    html: str
 
 
 def page_routes(served: Served) -> APIRouter:
@@ -26,11 +37,23 @@ def page_routes(served: Served) -> APIRouter:
         """The report's cards on the findings and how far to trust them, in HTML."""
         return notebook_summary(served.finished(name))
 
+    @routes.get("/details")
+    def get_details(name: str) -> Details:
+        run = served.finished(name)
+        bodies = [section.details() for section in sections_of(run) if not section.has_script]
+        return Details(notes=run.about["notes"], html="".join(bodies))
+
     @routes.get("/charts")
-    def get_charts(name: str) -> list[dict[str, Any]]:
-        """The charts over time from every section of the report, each with a `title` and a Plotly `figure`."""
-        charts = [chart for section in sections_of(served.finished(name)) for chart in section.charts()]
-        return [{"title": chart.title, "figure": chart.figure} for chart in charts]
+    def get_charts(name: str) -> SeriesCharts:
+        return series_charts(served.finished(name))
+
+    @routes.get("/tables/{table}")
+    def get_table_page(name: str, table: str, first: Annotated[int, Query(ge=0)] = 0, words: str = "") -> TablePage:
+        return table_page(served.finished(name).folder, table, first, words)
+
+    @routes.get("/beside/{other}")
+    def get_comparison(name: str, other: str) -> list[ComparedMeasure]:
+        return compare(served.finished(name), served.finished(other))
 
     @routes.get("/people/{person}")
     def get_person(name: str, person: int, arm: str | None = None, at: NaiveDatetime | None = None) -> Portrait:
@@ -40,6 +63,6 @@ def page_routes(served: Served) -> APIRouter:
     @routes.post("/people")
     def filter_people(name: str, request: FilterRequest) -> FilteredPeople:
         folder = served.finished(name).folder
-        return explorer(folder.path, folder.about["started"], request.arm).find(request.filters)
+        return explorer(folder.path, folder.about["started"], request.arm).find(request.filters, request.skip)
 
     return routes

@@ -33,6 +33,7 @@ class Portrait(BaseModel):
     """What the app shows of one person."""
 
     person: int
+    at: datetime
     persona: str
     mind: dict[str, float] = Field(description="Needs, emotions and attitudes, at the last whole hour.")
     memories: list[PortraitRow]
@@ -56,6 +57,7 @@ def portrait(run: FinishedRun, number: int, arm: str | None, at: datetime | None
     ]
     return Portrait(
         person=number,
+        at=now,
         persona=person.persona,
         mind={} if minds.is_empty() else minds.row(-1, named=True),
         memories=_rows(memories.select("time", "text")),

@@ -1,19 +1,23 @@
 """Routes that read a finished run."""
 
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from fastapi import APIRouter, BackgroundTasks
 from fastapi.responses import FileResponse, StreamingResponse
-from pydantic import BaseModel, Field, NaiveDatetime
+from pydantic import BaseModel, Field, NaiveDatetime, StringConstraints
 
+from manyfolk.engine.feature import features_of
+from manyfolk.report.exports import export_run
 from manyfolk.store.export import export
 from manyfolk.study.recorded import study_to_replay
 from manyfolk.study.schema import JoinedStudy
 from manyfolk.web.conversations import Conversation, Conversations
 from manyfolk.web.editing import as_yaml
+from manyfolk.web.failed_starts import FailedStart
 from manyfolk.web.served import NotFound, Served
 from manyfolk.web.study_routes import Text
 
@@ -27,7 +31,7 @@ _SANDBOX = (
 class Asking(BaseModel):
     """A question for some of a run's people, in a new conversation or a saved one."""
 
-    question: str = Field(min_length=1, max_length=2000)
+    question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
     conversation: UUID | None = Field(
         default=None, description="The conversation to go on with. Without it, give `people`."
     )
@@ -43,7 +47,9 @@ def result_routes(served: Served) -> APIRouter:
     @routes.get("/study")
     def get_study(name: str) -> Text:
         """The study as it was run, with any steps that were sent to it."""
-        study = JoinedStudy.model_validate(study_to_replay(served.finished(name).folder))
+        if FailedStart.of(served.root, name):
+            return Text(text=served.saved_study(name))
+        study = JoinedStudy.model_validate(study_to_replay(served.run(name)))
         return Text(text=as_yaml(study, served.root))
 
     @routes.get("/report", response_class=FileResponse)
@@ -71,6 +77,23 @@ def result_routes(served: Served) -> APIRouter:
         after.add_task(scratch.cleanup)
         return FileResponse(file, filename=file.name)
 
+    @routes.get("/exports")
+    def list_exports(name: str) -> list[str]:
+        """The formats that this run has besides those of its tables, as for `manyfolk export`."""
+        return [kind for feature in features_of(served.finished(name).study) for kind in feature.formats]
+
+    @routes.get("/exports/{kind}", response_class=FileResponse)
+    def get_export(name: str, kind: str, after: BackgroundTasks) -> FileResponse:
+        """The file of one of those formats, or a zip archive if it has several."""
+        if kind not in list_exports(name):
+            raise NotFound(f"This run has no format {kind!r}.")
+        scratch = TemporaryDirectory(dir=served.root, prefix=".export")
+        folder = Path(scratch.name, kind)
+        files = export_run(served.finished(name), folder, kind)
+        file = files[0] if len(files) == 1 else Path(shutil.make_archive(str(folder), "zip", folder))
+        after.add_task(scratch.cleanup)
+        return FileResponse(file, filename=file.name)
+
     @routes.get("/conversations")
     def list_conversations(name: str) -> list[Conversation]:
         return conversations.of_run(name)
@@ -84,5 +107,9 @@ def result_routes(served: Served) -> APIRouter:
         else:
             talk = Conversation(run=name, arm=asking.arm, at=asking.at, people=list(dict.fromkeys(asking.people)))
         return StreamingResponse(conversations.ask(talk, asking.question), media_type="application/x-ndjson")
+
+    @routes.delete("/conversations", include_in_schema=False)
+    def withdraw_question(name: str, question: str) -> None:
+        conversations.withdraw(name, question)
 
     return routes

@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from manyfolk.engine.settings.study import StudySettings
+from manyfolk.web.failed_starts import FailedStart
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class RunProcess:
 
     @classmethod
     def start(cls, study: StudySettings, out: Path, root: Path, resumes: str | None = None) -> "RunProcess":
+        FailedStart.file_for(out).unlink(missing_ok=True)
         errors = TemporaryFile()  # noqa: SIM115 (The file lasts as long as the process.)
         # With -P, no file in the served folder can be imported.
         command = [sys.executable, "-P", "-m", "manyfolk.web.worker", str(out)]

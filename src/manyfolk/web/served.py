@@ -14,8 +14,9 @@ from manyfolk.engine.results.run import FinishedRun
 from manyfolk.engine.settings.study import StudySettings
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.document import Document
-from manyfolk.study.recorded import open_run, run_folder
+from manyfolk.study.recorded import open_run, recorded_study, run_folder
 from manyfolk.study.study import CheckedStudy
+from manyfolk.web.failed_starts import FailedStart
 from manyfolk.web.run_process import RunProcess
 
 _DEEPEST = 3
@@ -62,6 +63,9 @@ class Served:
     def finished(self, name: str) -> FinishedRun:
         return open_run(self.run(name).path)
 
+    def study_of(self, name: str) -> StudySettings:
+        return recorded_study(self.run(name))
+
     def is_under_way(self, name: str) -> bool:
         if name in self.workers and name not in self.runs():
             return False
@@ -89,6 +93,13 @@ class Served:
         if isinstance(model, str) and not (self.root / model).resolve().is_relative_to(self.root):
             raise InputError("This model's folder is outside the served folder. Copy it there.", ("model",))
 
+    def file(self, name: str) -> Path:
+        """A file as a study names it. One outside the served folder is refused."""
+        path = (self.root / name).resolve()
+        if not path.is_relative_to(self.root):
+            raise InputError("This file is outside the served folder. Copy it there.")
+        return path
+
     def folder(self, name: str) -> Path:
         """One of the app's own folders, such as `uploads`. It is made if it is missing."""
         path = self.root / name
@@ -104,10 +115,17 @@ class Served:
             name = stem if number == 1 else f"{stem}-{number}"
             out = self.folder("runs") / name
             file = self.root / f"{name}.yaml"
-            if not (out.exists() or file.exists() or file.is_symlink()):
+            if not any(map(os.path.lexists, (out, file, FailedStart.file_for(out)))):
                 file.write_text(text, "utf-8")
                 break
         return out
+
+    def saved_study(self, name: str) -> str:
+        """The text that `new_run` saved, for a run that failed to start."""
+        file = self.root / f"{FailedStart.files_in(self.root)[name].stem}.yaml"
+        if file.is_symlink() or not file.is_file():
+            raise NotFound(f"This run's study, {file.name}, is no longer in the served folder.")
+        return file.read_text("utf-8")
 
     def _is_run(self, run: Path) -> bool:
         return run.resolve().is_relative_to(self.root) and os.path.lexists(run / "run.json")

@@ -8,9 +8,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from manyfolk.core.errors import InputError
 from manyfolk.engine.feature import features_of
+from manyfolk.predictors.backends.meter import Budget
 from manyfolk.predictors.backends.settings import model_name
 from manyfolk.store.run_folder import RunFolder
 from manyfolk.study.recorded import recorded_study, run_folder
+from manyfolk.web.failed_starts import FailedStart
 from manyfolk.web.run_process import RunProcess
 from manyfolk.web.served import NotFound, Served
 
@@ -46,6 +48,7 @@ class RunStatus(BaseModel):
     model: str | None = None
     progress: Step | None = None
     spent: Spent = Spent()
+    budget: Budget = Budget()
     arms: list[str] = []
     parts: list[str] = Field(
         default=[], description="The features that it uses and that have a screen, such as its worlds."
@@ -57,6 +60,8 @@ def status_of(served: Served, name: str) -> RunStatus:
     try:
         return _of_folder(served.run(name), name, worker)
     except NotFound:
+        if failed := FailedStart.of(served.root, name):
+            return RunStatus(name=name, status="failed", **failed.model_dump())
         if not (worker and (worker.is_alive or worker.failure)):
             raise
         status: Status = "starting" if worker.is_alive else "failed"
@@ -97,7 +102,8 @@ def _of_folder(folder: RunFolder, name: str, worker: RunProcess | None) -> RunSt
         people=about["population"]["size"],
         model=model_name(study.model),
         progress=Step(**progress) if progress else None,
-        spent=Spent(**about["spent"]),
+        spent=Spent(**(folder.spent_so_far if is_being_written else about["spent"])),
+        budget=study.budget,
         arms=list(study.arms),
         parts=[feature.name for feature in features_of(study) if feature.has_screen],
     )

@@ -52,5 +52,8 @@ class ServedRuns(Protocol):
     def finished(self, name: str) -> FinishedRun:
         """A finished run. Any other is refused."""
 
+    def study_of(self, name: str) -> StudySettings:
+        """The study of a run that may be under way, with any steps that have been sent to it."""
+
     def is_under_way(self, name: str) -> bool:
         """Whether a run is running or paused, and nobody has asked it to stop."""

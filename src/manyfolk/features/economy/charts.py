@@ -13,7 +13,19 @@ from manyfolk.engine.results.worlds import WorldResults
 from manyfolk.features.economy.relations import Relation, relations
 from manyfolk.predictors.methods import HUMAN
 
-_DRAWN = ("gdp", "unemployment", "inflation", "interest_rate", "gini", "public_debt")
+_DRAWN = (
+    "net_income",
+    "spending",
+    "gdp",
+    "unemployment",
+    "inflation",
+    "interest_rate",
+    "gini",
+    "public_debt",
+    "levy_rate",
+)
+_NEVER_NEGATIVE = ("unemployment", "interest_rate", "gini", "levy_rate")
+"""The series whose axis stops at zero, though a few replicates can give an interval that does not."""
 _RELATIONS = {
     "okun": ("Okun's law", "Growth over a year, %", "Change in unemployment, points"),
     "phillips": ("Phillips curve", "Unemployment, %", "Inflation, %"),
@@ -38,9 +50,13 @@ def series_charts(worlds: WorldResults) -> Iterator[Chart]:
     for name in _DRAWN:
         if name in worlds.study.measures:
             continue
-        rows = worlds.leading("estimates").filter(measure=name)
-        if rows["time"].n_unique() > 1:
-            yield Chart(worlds.name(name), "", over_time(worlds.study.arms, rows, worlds.calendar, from_zero=False))
+        rows = worlds.leading("estimates").filter(measure=name, subgroup="all")
+        if rows["time"].n_unique() < 2 or (rows["estimate"] == 0).all():
+            continue
+        drawn = over_time(worlds.study.arms, rows, worlds.calendar, from_zero=False)
+        if name in _NEVER_NEGATIVE:
+            drawn["layout"]["yaxis"] |= {"rangemode": "nonnegative"}
+        yield Chart(worlds.name(name), "", drawn)
 
 
 def compare_with_us(worlds: WorldResults) -> Iterator[RelationComparison]:

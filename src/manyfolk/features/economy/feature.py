@@ -1,13 +1,13 @@
 """How the economy joins manyfolk."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
 from manyfolk.display.section import Section
 from manyfolk.engine.feature import Feature
-from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.results.run import FinishedRun, ServedRuns
 from manyfolk.engine.results.worlds import WorldResults
 from manyfolk.engine.settings.study import StudySettings
 from manyfolk.engine.simulation.feature_world import FeatureWorld
@@ -23,6 +23,9 @@ from manyfolk.features.economy.settings import EconomySettings
 from manyfolk.features.economy.state import NAME
 from manyfolk.features.economy.steps import EconomySteps
 from manyfolk.store.tables import Table, typed
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
 
 _LEDGER = Table(
     "ledger", IN_A_REPLICATE | AT_A_MOMENT | typed("payer payee kind", "cents"), per_replicate=True, bulky=True
@@ -70,3 +73,9 @@ class EconomyFeature(Feature[StudySettings]):
         paid = run.table("ledger", in_replicate, (pl.col("payer") == account) | (pl.col("payee") == account))
         cents = pl.when(pl.col("payer") == account).then(-pl.col("cents")).otherwise("cents")
         yield paid.select("time", text=pl.format("  {}: {} cents", "kind", cents))
+
+    @classmethod
+    def routes(cls, runs: ServedRuns) -> "APIRouter":
+        from manyfolk.features.economy.routes import economy_routes
+
+        return economy_routes(runs)

@@ -40,6 +40,8 @@ class ShownNetwork(BaseModel):
     points: list[list[float]] = Field(description="Each person's x and y in the picture, from 0 to 1.")
     ties: list[list[int]] = Field(description="Pairs of places in `people`.")
     heard: list[int | None] = Field(description="The minute when each first got or made one of the study's posts.")
+    everyone: int = Field(description="How many people the arm has.")
+    reach: list[tuple[int, int]] = Field(description="Minutes, each with how many of them all had heard by then.")
     feed: list[ShownPost]
     texts: list[str]
     stories: int = Field(description="How many of `texts` are the study's posts, which come first.")
@@ -56,7 +58,7 @@ def social_routes(runs: ServedRuns) -> APIRouter:
 
 
 def _shown_network(run: FinishedRun, arm: str | None) -> ShownNetwork:
-    """The people nearest to whoever first made one of the study's posts, or else to the best connected person."""
+    """Every arm shows the same people, so that arms can be compared."""
     if NAME not in run.study.all_worlds.blocks:
         raise InputError("This run has no social world.")
     in_replicate = (pl.col("arm") == run.checked_arm(arm)) & (pl.col("replicate") == 0)
@@ -65,8 +67,9 @@ def _shown_network(run: FinishedRun, arm: str | None) -> ShownNetwork:
     stories = len(stories_of(run.study))
     story_messages = run.table("messages", in_replicate, pl.col("words") < stories).with_columns(minute=minute)
 
-    people, ties = _neighbourhood(run, story_messages["sender"][0] if story_messages.height else None)
+    people, ties = _drawn_people(run, stories)
     first_heard = _first_heard(story_messages)
+    minutes_heard, counts = np.unique(list(first_heard.values()), return_counts=True)
     is_post = pl.col("recipient").is_null() & pl.col("delivered")
     posts = run.table("messages", in_replicate, is_post, pl.col("sender").is_in(people))
     feed = posts.gather_every(posts.height // _MOST_POSTS + 1).select(
@@ -79,27 +82,36 @@ def _shown_network(run: FinishedRun, arm: str | None) -> ShownNetwork:
         points=_force_layout(len(people), ties).round(3).tolist(),
         ties=ties.tolist(),
         heard=[first_heard.get(person) for person in people.tolist()],
+        everyone=run.about["population"]["size"],
+        reach=list(zip(minutes_heard.tolist(), counts.cumsum().tolist(), strict=True)),
         feed=[ShownPost(**row) for row in feed.to_dicts()],
         texts=run.table("words", in_replicate)["text"].to_list(),
         stories=stories,
     )
 
 
-def _neighbourhood(run: FinishedRun, centre: int | None) -> tuple[Ints, Ints]:
-    """The people nearest to `centre`, by default the best connected, and their ties as pairs of places in that list."""
+def _drawn_people(run: FinishedRun, stories: int) -> tuple[Ints, Ints]:
+    """The people to draw, and their ties as pairs of places in that list.
+
+    If there are too many, they are those nearest to the best connected author of the study's posts, or else of anyone.
+    """
     size = run.about["population"]["size"]
     ends = run.table("ties").select("source", "target").to_numpy()
     adjacency = sparse.csr_array((np.ones(len(ends), np.int8), tuple(ends.T)), (size, size))
-    if centre is None:
-        centre = int(np.bincount(ends.ravel(), minlength=1).argmax())
-    people = breadth_first_order(adjacency, centre, directed=False, return_predecessors=False)[:_MOST_PEOPLE]
+    people = np.arange(size)
+    if size > _MOST_PEOPLE:
+        is_story = (pl.col("replicate") == 0) & (pl.col("words") < stories) & (pl.col("kind") == "post")
+        degrees = np.bincount(ends.ravel(), minlength=size)
+        authors = [author for author in run.table("messages", is_story)["sender"].unique().sort() if degrees[author]]
+        centre = max(authors, key=lambda author: degrees[author], default=int(degrees.argmax()))
+        people = breadth_first_order(adjacency, centre, directed=False, return_predecessors=False)[:_MOST_PEOPLE]
     return people, np.column_stack(adjacency[people][:, people].nonzero())
 
 
 def _first_heard(messages: pl.DataFrame) -> dict[int, int]:
     """The minute when each person first sent or received one of these messages."""
     sent = messages.select("minute", person="sender")
-    received = messages.filter("delivered").select("minute", person="recipient")
+    received = messages.filter("delivered", pl.col("recipient").is_not_null()).select("minute", person="recipient")
     return dict(pl.concat([sent, received]).group_by("person").agg(pl.min("minute")).rows())
 
 

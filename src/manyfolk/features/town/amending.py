@@ -3,7 +3,7 @@
 from itertools import count
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, NaiveDatetime
 
 from manyfolk.core.clock import months_in
 from manyfolk.core.settings import Settings, Text, Words
@@ -21,13 +21,27 @@ class Amendment(Settings):
     arms: Words = ()
 
 
+class ShownMoment(Settings):
+    """The moment of a replicate that the app showed as a step was sent."""
+
+    arm: str
+    replicate: int
+    now: NaiveDatetime
+
+
+class SentStep(Amendment):
+    """A step as the app sends it."""
+
+    shown: ShownMoment | None = Field(default=None, description="Where it lands. By default, wherever the run is.")
+
+
 def amended(study: StudySettings, amendment: Amendment, second: int) -> dict[str, Any]:
     """The study's settings with the step inserted at this second of its timeline.
 
     The step comes after any others at that second, so that no step that has already happened changes its number.
     """
     data = study.model_dump(mode="json")
-    step = amendment.model_dump(exclude={"options"}, exclude_defaults=True)
+    step = amendment.model_dump(exclude={"options", "shown"}, exclude_defaults=True)
     if amendment.ask:
         names = (f"asked_{number}" for number in count(1))
         name = next(name for name in names if name not in data["questions"])

@@ -129,9 +129,9 @@ class TownFeature(Feature[StudySettings]):
     def portrait(
         self, run: FinishedRun, person: int, in_replicate: pl.Expr, now: datetime
     ) -> Mapping[str, pl.DataFrame]:
-        from manyfolk.features.town.web.portrait import their_day
+        from manyfolk.features.town.web.portrait import day_and_plan
 
-        return {"Their day": their_day(run, person, in_replicate, now)}
+        return day_and_plan(run, person, in_replicate, now)
 
     @classmethod
     def routes(cls, runs: ServedRuns) -> "APIRouter":

@@ -10,18 +10,22 @@ const POLL_MILLISECONDS = 700;
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 // Sends a File as it is, and any other body as JSON. A refusal is thrown as an Error that has its `problems`.
-async function send(path, body, method = body ? "POST" : "GET") {
-  const request = { method, body };
+async function send(path, body, method = body ? "POST" : "GET", signal = undefined) {
+  const request = { method, body, signal };
   if (body && !(body instanceof File)) {
     request.body = JSON.stringify(body);
     request.headers = { "Content-Type": "application/json" };
   }
-  const response = await fetch(path, request).catch(() => {
-    throw new Error("The server does not answer. Is `manyfolk serve` still running?");
-  });
+  const response = await fetch(path, request).catch(unreachable);
   if (response.ok) return response;
   const { problems } = await response.json().catch(() => ({}));
   throw problems ? refusal(problems) : new Error(`The server failed (${response.status}).`);
+}
+
+function unreachable() {
+  const error = new Error("The server does not answer. Is `manyfolk serve` still running?");
+  error.isUnreachable = true;
+  throw error;
 }
 
 function refusal(problems) {
@@ -36,14 +40,14 @@ export async function call(path, body, method) {
   return response.json();
 }
 
-// Hands each line of JSON to `onLine` as it comes, and returns the last.
-export async function stream(path, body, onLine) {
-  const response = await send(path, body);
+// Hands each line of JSON to `onLine` as it comes, and returns the last. `signal` may abort it.
+export async function stream(path, body, onLine, signal) {
+  const response = await send(path, body, "POST", signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   let last = {};
   while (true) {
-    const { done, value } = await reader.read();
+    const { done, value } = await reader.read().catch(unreachable);
     if (done) break;
     const lines = (unfinished + value).split("\n");
     unfinished = lines.pop();

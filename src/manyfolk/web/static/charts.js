@@ -1,24 +1,33 @@
-// The charts over time from every section of a run's report, for a feature's tab.
+// Draws the report's Plotly figures in the app.
 import { call, pagePath } from "./api.js";
 import { fill, h, loadIntoHead, waiting } from "./dom.js";
 
 let plotlyLoaded; // Plotly is large, so it is loaded when it is first needed.
 
-// `above` is an element to show before the charts.
-export async function drawCharts(panel, name, { above }) {
-  const charts = await call(`${pagePath(name)}/charts`);
+export async function plot(box, { data, layout }) {
+  plotlyLoaded ??= loadIntoHead("script", { src: "plotly.js" }).catch((error) => {
+    plotlyLoaded = undefined;
+    throw error;
+  });
+  await plotlyLoaded;
+  await Plotly.newPlot(fill(box), data, layout, { displayModeBar: false, responsive: true });
+}
+
+// The charts over time from every section of a run's report.
+export async function drawCharts(panel, name) {
+  const { charts, has_bands: hasBands, marks } = await call(`${pagePath(name)}/charts`);
   if (!charts.length) {
-    fill(panel, above ?? h(".card.soft", {}, "This run is too short for any series."));
+    fill(panel, h(".card.soft", {}, "This run has nothing to chart over time."));
     return;
   }
   const boxes = charts.map(({ title }) => h(".chart", { role: "img", "aria-label": title }, waiting("Drawing…")));
-  const titled = charts.map(({ title }, place) => h("", {}, h("h4", {}, title), boxes[place]));
-  const heading = [h("h3", {}, "Every arm, over time"), h(".soft", {}, "Bands are 95% intervals.")];
-  fill(panel, above, h(".card", {}, heading, h(".panels", {}, titled)));
-
-  plotlyLoaded ??= loadIntoHead("script", { src: "plotly.js" });
-  await plotlyLoaded;
-  charts.forEach(({ figure }, place) => {
-    Plotly.newPlot(fill(boxes[place]), figure.data, figure.layout, { displayModeBar: false, responsive: true });
-  });
+  const titled = charts.map(({ title, note }, place) =>
+    h("", {}, h("h4", {}, title), h(".soft", {}, note), boxes[place]),
+  );
+  const explained = [
+    hasBands && h(".soft", {}, "Bands are 95% intervals."),
+    marks.map(([date, text]) => h(".soft.mark-note", {}, `Dotted line, ${date}: ${text}`)),
+  ];
+  fill(panel, h(".card", {}, h("h3", {}, "Every arm, over time"), explained, h(".panels", {}, titled)));
+  await Promise.all(charts.map(({ figure }, place) => plot(boxes[place], figure)));
 }

@@ -13,10 +13,12 @@ const FORMAT = {
 };
 const dateAt = (began, minute) => new Date(Date.parse(`${began}Z`) + 60000 * Math.floor(minute));
 
+export const dayAndTime = (moment) => dateAt(moment, 0).toLocaleString("en-GB", FORMAT);
+
 // The moment so many minutes after `began`, as the server takes it.
 export const timestamp = (began, minute) => dateAt(began, minute).toISOString().slice(0, 19);
 
-// Returns the clock's `element` and its current `minute`. `onMove` is called whenever the time changes, and `onRest`
+// Returns the clock's `element` with its current `minute` and `moveTo(minute)`. `onMove` is called whenever the time changes, and `onRest`
 // once it stands still.
 export function clock({ began, minutes, minute, minutesPerSecond, onMove, onRest }) {
   const slider = h("input", {
@@ -33,7 +35,7 @@ export function clock({ began, minutes, minute, minutesPerSecond, onMove, onRest
   let nextFrame;
 
   function showTime() {
-    label.textContent = dateAt(began, time.minute).toLocaleString("en-GB", FORMAT);
+    label.textContent = dayAndTime(timestamp(began, time.minute));
     slider.setAttribute("aria-valuetext", label.textContent);
   }
 
@@ -60,6 +62,11 @@ export function clock({ began, minutes, minute, minutesPerSecond, onMove, onRest
     onMove();
   };
   slider.onchange = onRest;
+  time.moveTo = (wanted) => {
+    slider.value = wanted;
+    slider.oninput();
+    onRest();
+  };
   showTime();
   return time;
 }

@@ -33,7 +33,8 @@ export function loadIntoHead(tag, attributes) {
 
 export const failure = (error) => h("p.warning", { role: "alert" }, error.message);
 export const waiting = (text) => h("p.soft.waiting", { role: "status" }, text);
-export const options = (names, chosen) => names.map((name) => h("option", { selected: name === chosen }, name));
+export const options = (names, chosen) =>
+  names.map((name) => h("option", { value: name, selected: name === chosen }, name));
 export const dot = (colour) => h("span.dot", { style: `background: ${colour}` });
 export const legendKey = (colour, text) => h("span", {}, dot(colour), text);
 
@@ -43,6 +44,30 @@ export function tableHead(names) {
 }
 
 export const count = (number) => number.toLocaleString("en-US");
+
+export const peopleCount = (number) => (number === 1 ? "1 person" : `${count(number)} people`);
+
+// A number with so many decimals. `signed` gives a gain its plus.
+export function decimal(number, decimals, { signed = false } = {}) {
+  const signDisplay = signed ? "exceptZero" : "negative";
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return number.toLocaleString("en-US", { ...digits, signDisplay }).replace("-", "−");
+}
+
+export const finePercent = (share) => `${decimal(100 * share, 1)}%`;
+export const pointsOfChange = (change) => decimal(100 * change, 1, { signed: true });
+
+// A table that scrolls sideways if it must. The first cell of each row heads it.
+export function table(head, rows) {
+  const row = ([first, ...rest]) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, first),
+      rest.map((cell) => h("td", {}, cell)),
+    );
+  return h(".scroll", {}, h("table", {}, tableHead(head), h("tbody", {}, rows.map(row))));
+}
 
 // A share as a percentage, with a decimal only if it is small.
 export function percent(share) {

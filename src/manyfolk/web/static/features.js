@@ -2,10 +2,11 @@
 // import the shell's as "../../dom.js". Its style.css is loaded if it has one, and its index.js may export any of these.
 //
 // For a run that uses the feature:
-//   tabs       A list of { key, label, draw(panel, runName, { arm }), byArm, replaces }, for a finished run. `byArm` adds
-//              a chooser of arms, and `replaces` is the key of a shell's tab whose place it takes. Where two features
-//              give the same key, the earlier one in the registry is shown.
-//   livePanel  { button, draw(panel, runName) }, for a run that is under way.
+//   tabs       A list of { key, label, draw(panel, runName, { run, arm }), byArm, withCharts, replaces }, for a finished
+//              run. `byArm` adds a chooser of arms, `withCharts` adds the charts over time, and `replaces` is the key of
+//              a shell's tab whose place it takes. Features that give the same key share one tab.
+//   livePanel  { button, draw(panel, runName, { leave }), record(runName) }, for a run that is under way. `record` gives
+//              an element that a stopped run shows in its place.
 //
 // For the design form, where `form` is what fields.js builds and `study` is the study's data:
 //   newStudy                           The YAML that "New study" starts from. The first feature that has one gives it.
@@ -14,7 +15,8 @@
 //   world                              { label, fields(form, study) }, if the feature is a world.
 //   stepKinds                          A list of kinds of step for the timeline, as steps.js describes them.
 //   formShape(study)                   Whatever decides which of its fields show. The form is redrawn when this changes.
-//   changesAfterRename(study, change)  Further changes to make when a key is renamed.
+//   changesAfter(study, change)        Further changes that one in the form calls for, so that no key is left dangling.
+//   listedFiles(study)                 The files whose columns its fields offer, through columns.js.
 import { INTERNAL, call } from "./api.js";
 import { loadIntoHead } from "./dom.js";
 

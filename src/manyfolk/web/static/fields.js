@@ -1,7 +1,10 @@
 // Form fields, each bound to one key of the study.
-import { API, call } from "./api.js";
+import { columnsOf } from "./columns.js";
 import { h, options } from "./dom.js";
-import { asList, valueAt } from "./study.js";
+import { asList, isMapping, valueAt } from "./study.js";
+import { upload } from "./uploads.js";
+
+const uploadNotes = new Map(); // By the path of the uploaded file.
 
 export const idOf = (key) => `key-${key.join(".")}`;
 
@@ -23,7 +26,7 @@ const readOnly = (label, key) =>
 const group = (key, ...children) => h(".group", {}, h(".fields", {}, children), problemBox(key));
 const section = (title, key, ...children) => h("section.card", {}, h("h3", {}, title), children, problemBox(key));
 
-// The functions that build fields for this study. `change` takes { key, value } or { key, rename }.
+// The functions that build fields for this study. `change` takes { key, value }, { key, rename } or { key, move_to }.
 export function formFields(study, change, showProblems) {
   // The attributes that bind a control to a key. `read` turns the control's text into the key's value.
   const bound = (key, read) => ({
@@ -40,7 +43,7 @@ export function formFields(study, change, showProblems) {
   }
 
   // Items are separated by commas. With `lines`, each takes a line, and so may have commas of its own.
-  function list(label, key, { hint, placeholder, lines } = {}) {
+  function list(label, key, { hint, placeholder, lines, wide } = {}) {
     const items = asList(valueAt(study, key));
     if (!items.every(isScalar)) return readOnly(label, key);
     function read(typed) {
@@ -49,7 +52,7 @@ export function formFields(study, change, showProblems) {
       return words.length ? words : null;
     }
     const attributes = { ...bound(key, read), value: items.join(lines ? "\n" : ", "), placeholder, rows: 2 };
-    return labelled(label, key, h(lines ? "textarea" : "input", attributes), { hint });
+    return labelled(label, key, h(lines ? "textarea" : "input", attributes), { hint, wide });
   }
 
   // The first choice is the default, and so is left unwritten.
@@ -59,20 +62,56 @@ export function formFields(study, change, showProblems) {
     return labelled(label, key, h("select", bound(key, read), options([...new Set([...choices, chosen])], chosen)));
   }
 
+  // A list of [value, words]. The first is for no value. `toChange` makes the change from the value that is picked.
+  function pick(
+    label,
+    key,
+    choices,
+    { none, hint, chosen = valueAt(study, key), toChange = (value) => ({ key, value }) },
+  ) {
+    if (!isScalar(chosen)) return readOnly(label, key);
+    const isListed = chosen == null || choices.some(([value]) => value === chosen);
+    const all = [["", none], ...choices, ...(isListed ? [] : [[chosen, chosen]])];
+    const items = all.map(([value, words]) => h("option", { value, selected: value === (chosen ?? "") }, words));
+    const onchange = (event) => change(toChange(event.target.value || null));
+    return labelled(label, key, h("select", { ...bound(key), onchange }, items), { hint });
+  }
+
+  // One of a file's columns, picked from a list if the file can be read. A key may also hold { column, recode }.
+  function column(label, key, fileName, { none = "none", hint } = {}) {
+    const columns = columnsOf(fileName);
+    const given = valueAt(study, key);
+    if (!columns.length) return text(label, isMapping(given) ? [...key, "column"] : key, { placeholder: none, hint });
+    const choices = columns.map(({ name, question }) => [name, question ? `${name}: ${question.slice(0, 60)}` : name]);
+    return pick(label, key, choices, { none, hint, chosen: isMapping(given) ? given.column : given });
+  }
+
+  // A key that is true or left out. Any other value stays in the study file.
+  function tick(label, key) {
+    const value = valueAt(study, key);
+    if (!isScalar(value)) return readOnly(label, key);
+    const onchange = ({ target }) => change({ key, value: target.checked ? "true" : null });
+    const checked = ["true", "yes", "on"].includes(value?.toLowerCase());
+    const box = h("input", { type: "checkbox", id: idOf(key), checked, onchange });
+    return h(".tick", {}, h("label.check", {}, box, label), problemBox(key));
+  }
+
   // A text field for a path, with a button that uploads a file and fills the path in.
   function file(label, key, settings) {
     async function onchange(event) {
       const [chosen] = event.target.files;
       if (!chosen) return;
       try {
-        change({ key, value: await call(`${API}/files/${encodeURIComponent(chosen.name)}`, chosen, "PUT") });
+        const { path, note } = await upload(chosen);
+        uploadNotes.set(path, note);
+        change({ key, value: path });
       } catch (error) {
         showProblems([{ key, message: error.message }]);
       }
     }
-    const field = text(label, key, settings);
+    const field = text(label, key, { ...settings, hint: uploadNotes.get(valueAt(study, key)) ?? settings.hint });
     const input = field.querySelector("input");
-    const upload = h(
+    const chooser = h(
       "label.button.upload",
       {},
       "Upload",
@@ -80,7 +119,7 @@ export function formFields(study, change, showProblems) {
     );
     const pair = h(".pair");
     input.replaceWith(pair);
-    pair.append(input, upload);
+    pair.append(input, chooser);
     return field;
   }
 
@@ -89,18 +128,19 @@ export function formFields(study, change, showProblems) {
     function onchange(event) {
       const rename = event.target.value.trim();
       if (rename) change({ key, rename });
+      else event.target.value = key.at(-1);
     }
     const fieldKey = [...key, "(name)"];
     return labelled(label, fieldKey, h("input", { id: idOf(fieldKey), value: key.at(-1), onchange }));
   }
 
   // A button that makes one change. A double click counts once.
-  function button(label, itsChange) {
+  function button(label, itsChange, attributes = {}) {
     function onclick(event) {
       if (event.detail < 2) change(itsChange);
     }
-    return h("button", { type: "button", onclick }, label);
+    return h("button", { type: "button", onclick, ...attributes }, label);
   }
 
-  return { text, list, choice, file, name, button, group, section };
+  return { text, list, choice, pick, column, tick, file, name, button, group, section };
 }

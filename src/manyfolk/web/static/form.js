@@ -2,10 +2,11 @@
 import { h } from "./dom.js";
 import { features } from "./features.js";
 import { formFields, idOf } from "./fields.js";
-import { kindOfStep, stepKinds } from "./steps.js";
-import { isMapping, stepsOf, worldsOf } from "./study.js";
+import { asMapping, isMapping, valueAt, worldsOf } from "./study.js";
+import { sweptFiles, timelineSection } from "./timeline-form.js";
 
 const EXAMPLE_SERVER = { server: "http://localhost:11434/v1", name: "llama3.2" };
+const OPTIONAL_BLOCKS = ["price", "budget", "charge"];
 
 // A problem shows at the longest key that leads to it. A key that ends in "(fields)" or "(section)" attracts none.
 export function formSections(study, change, showProblems) {
@@ -20,6 +21,12 @@ export function formSections(study, change, showProblems) {
   ];
 }
 
+// The files whose columns the form lists.
+export const listedFiles = (study) => [
+  ...sweptFiles(study),
+  ...features.flatMap((feature) => feature.listedFiles?.(study) ?? []),
+];
+
 // A text that changes whenever the form needs other fields, or a field must show a newly uploaded file.
 export function formShape(study) {
   const { timeline, worlds, model } = study;
@@ -31,6 +38,8 @@ export function formShape(study) {
     Object.keys(worlds ?? {}),
     typeof model === "object",
     uploads,
+    Object.entries(asMapping(study.sweep)).map(([name, values]) => [name, isMapping(values)]),
+    listedFiles(study),
     ofFeatures,
   ]);
 }
@@ -74,54 +83,34 @@ function worldChanges(study, name, isWanted) {
   return [...changes, { key: ["worlds", name], value: isWanted ? {} : null }];
 }
 
-function timelineSection(form, study) {
-  const steps = stepsOf(study);
-  const arms = form.list("Arms", ["arms"], { placeholder: "control", hint: "Effects are against the first." });
-  const replicates = form.text("Replicates", ["replicates"], { placeholder: "1" });
-  const addButton = (kind) =>
-    form.button(`+ ${kind.button ?? kind.label}`, { key: ["timeline", steps.length], value: kind.example(study) });
-  const offered = stepKinds().filter((kind) => kind.isOffered(study, worldsOf(study)));
-  return form.section(
-    "Arms and timeline",
-    ["timeline"],
-    form.group(["(fields)"], arms, replicates),
-    steps.map((step, number) => stepFields(form, step, number)),
-    h(".actions", {}, offered.map(addButton)),
-  );
-}
-
-function stepFields(form, step, number) {
-  const key = ["timeline", number];
-  const kind = kindOfStep(step);
-  const { hasWho, hasArms } = kind ?? { hasWho: Boolean(step?.set), hasArms: true };
-  let main;
-  if (kind) {
-    const field = kind.isList ? form.list : form.text;
-    main = field(`${number + 1}. ${kind.label}`, [...key, ...kind.key], { wide: kind.isSentence });
-  } else {
-    main = h(".wide.soft", {}, `${number + 1}. ${JSON.stringify(step)}`);
-  }
-  return form.group(
-    key,
-    main,
-    hasWho && form.text("Who", [...key, "who"], { placeholder: "everyone, or age >= 30" }),
-    hasArms && form.list("In the arms", [...key, "arms"], { placeholder: "all" }),
-    h(".end", {}, form.button("Remove", { key })),
-  );
-}
-
 function modelSection(form, study) {
   const isOnServer = typeof study.model === "object" && study.model !== null;
-  return form.section("Model", ["model", "(section)"], isOnServer ? serverFields(form) : localModelFields(form));
+  const caps = form.group(
+    ["budget"],
+    form.text("Cap on prompts", ["budget", "prompts"], {
+      placeholder: "none",
+      hint: "A run stops at a cap, and can go on.",
+    }),
+    (isOnServer || study.budget?.dollars) &&
+      form.text("Cap in dollars", ["budget", "dollars"], { placeholder: "none" }),
+  );
+  return form.section("Model", ["model", "(section)"], isOnServer ? serverFields(form) : localModelFields(form), caps);
 }
 
 function serverFields(form) {
+  const price = (label, part) => form.text(label, ["model", "price", part], { hint: "Dollars for a million tokens." });
   return form.group(
     ["model"],
     form.text("Server", ["model", "server"]),
     form.text("Model's name", ["model", "name"]),
+    price("Price of input", "input"),
+    price("Price of output", "output"),
     form.text("Variable that holds the key", ["model", "key"], { hint: "Its name, and never the key." }),
-    h(".end", {}, form.button("Use this machine", { key: ["model"] })),
+    h(
+      ".end",
+      {},
+      form.button("Use this machine", () => [{ key: ["model"] }, { key: ["budget", "dollars"] }]),
+    ),
   );
 }
 
@@ -131,4 +120,14 @@ function localModelFields(form) {
     form.text("Model", ["model"], { placeholder: "SmolLM3-3B", hint: "A name on huggingface.co, or none." }),
     h(".end", {}, form.button("Use a server", { key: ["model"], value: EXAMPLE_SERVER })),
   );
+}
+
+// The further changes that one in the form calls for. A block such as `price` goes when its last key is cleared.
+export function changesAfter(study, change) {
+  const { key, value, rename, move_to: moveTo } = change;
+  const block = key.slice(0, -1);
+  const isCleared = value == null && !rename && moveTo == null;
+  const isLastKey = Object.keys(asMapping(valueAt(study, block))).join() === key.at(-1);
+  const emptied = isCleared && isLastKey && OPTIONAL_BLOCKS.includes(block.at(-1)) ? [{ key: block }] : [];
+  return [...emptied, ...features.flatMap((feature) => feature.changesAfter?.(study, change) ?? [])];
 }

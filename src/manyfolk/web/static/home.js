@@ -1,13 +1,21 @@
 // The home page: the served folder's runs, and the examples.
 import { API, call, follow } from "./api.js";
 import { failure, fill, h, waiting } from "./dom.js";
+import { draftsList } from "./drafts.js";
 import { badge, facts, progress, runLink } from "./status.js";
 
 export async function homePage(page) {
   const runs = h("", {}, waiting("Looking for runs…"));
   const gallery = h(".gallery");
   const start = h("a.button.primary", { href: "#/design/new" }, "New study");
-  fill(page, h(".heading", {}, h("h1", {}, "Runs"), start), runs, h("h2", {}, "Start from an example"), gallery);
+  fill(
+    page,
+    h(".heading", {}, h("h1", {}, "Runs"), start),
+    runs,
+    draftsList(),
+    h("h2", {}, "Start from an example"),
+    gallery,
+  );
 
   function showRuns(found) {
     if (found.length) fill(runs, h("ul.card.runs", {}, found.map(runRow)));

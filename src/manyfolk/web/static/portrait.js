@@ -1,71 +1,72 @@
-// The panel that shows one person as they were at a moment, with a conversation set at that moment.
+// The panel that follows one person of a finished run, with a conversation set at the moment on screen.
 import { call, pagePath } from "./api.js";
 import { failure, fill, h } from "./dom.js";
+import { personCard } from "./person-card.js";
 import { talkPanel } from "./talk.js";
+import { recalled, remember } from "./view.js";
 
-function levelRow([state, value]) {
-  const bar = h("span.bar", {}, h("i", { style: `width: ${100 * value}%` }));
-  return h(".level", {}, h("span", {}, state), bar, h("span", {}, value.toFixed(2)));
-}
+const REFRESH_MILLISECONDS = 600; // While the clock plays, the panel is read again no oftener than this.
 
-function timedRow({ time, text }) {
-  const clockTime = h("time", { datetime: time, title: time.replace("T", " ") }, time.slice(11, 16));
-  return h(".entry", {}, clockTime, h("span", {}, text));
-}
-
-// A list that folds away, or nothing if it has no rows.
-function foldingList(title, rows, { open = false } = {}) {
-  return rows.length ? h("details", { open }, h("summary", {}, title), rows) : null;
-}
-
-export function personaAndMind({ persona, mind, memories }) {
-  return [
-    h("p.soft", {}, persona),
-    foldingList("Needs, emotions and attitudes", Object.entries(mind).map(levelRow), { open: true }),
-    foldingList("Latest memories", memories.map(timedRow), { open: true }),
-  ];
-}
-
-// Returns the panel's `element`, the number of the `person` whom it shows, and `show(person, at)`.
-export async function portraitPanel(name, arm) {
-  const talk = await talkPanel(name, "Pick someone, and then Talk.");
-  const card = h(".card.portrait", {}, h("p.soft", {}, "Pick anyone to see their mind, their day and their ties."));
-  const panel = { element: h("", {}, card, talk.element), person: null, show };
+// Returns the panel's `element`, the number of the `person` whom it follows, `pick(person)`, and `refresh` and `keepUp`
+// for when the clock rests and moves. `momentNow` gives the moment on screen. The person is kept in the address.
+export async function portraitPanel(run, arm, { momentNow, onPicked }) {
+  const talk = await talkPanel(run, arm, "Pick someone, and then Talk.");
+  let shown;
   let requests = 0;
+  let isBusy = false;
+  const talkButton =
+    talk.isPossible && h("button", { id: "talk", onclick: () => talk.begin([shown], shown.at) }, "Talk");
+  const card = personCard("Pick anyone to see their mind, their day and their ties.", {
+    action: talkButton,
+    onPerson: pick,
+  });
+  const refusal = h("");
+  const number = h("input", { id: "person", type: "number", min: 0, max: run.people - 1, required: true });
+  function onsubmit(event) {
+    event.preventDefault();
+    pick(number.valueAsNumber);
+  }
+  const finder = h(
+    "form.actions.finder",
+    { onsubmit },
+    h("label.soft", { for: "person" }, "Person number"),
+    number,
+    h("button", {}, "Follow"),
+  );
+  const element = h("", {}, finder, refusal, card.element, talk.element);
+  const panel = { element, person: recalled("person") ?? null, pick, refresh, keepUp };
 
-  // A row of a feature's list, which tells either of a moment or of another person.
-  function listRow(row, at) {
-    if (row.person == null) return timedRow(row);
-    return h(
-      "",
-      {},
-      h("button.plain", { onclick: () => show(row.person, at) }, `Person ${row.person}`),
-      ` (${row.text})`,
-    );
+  async function pick(person) {
+    panel.person = person;
+    remember({ person });
+    onPicked();
+    await refresh();
+    if (matchMedia("(max-width: 900px)").matches) card.element.scrollIntoView({ block: "nearest" });
   }
 
   // An answer is dropped if a later request has been made meanwhile.
-  async function show(person, at) {
+  async function refresh() {
+    if (panel.person == null) return;
     const request = ++requests;
-    const isAnother = panel.person !== person;
-    panel.person = person;
-    const found = await call(`${pagePath(name)}/people/${person}?${new URLSearchParams({ arm, at })}`).catch(
-      (error) => {
-        fill(card, failure(error));
-      },
-    );
-    if (!found || request !== requests) return;
+    try {
+      const found = await call(
+        `${pagePath(run.name)}/people/${panel.person}?${new URLSearchParams({ arm, at: momentNow() })}`,
+      );
+      if (request !== requests) return;
+      if (shown?.person !== found.person) number.value = found.person;
+      shown = found;
+      fill(refusal);
+      card.show(found);
+    } catch (error) {
+      fill(refusal, failure(error));
+    }
+  }
 
-    const talkButton = h("button", { id: "talk", onclick: () => talk.begin([found], arm, at) }, "Talk");
-    const lists = found.lists.map(({ title, rows }) =>
-      foldingList(
-        title,
-        rows.map((row) => listRow(row, at)),
-      ),
-    );
-    card.dataset.at = at;
-    fill(card, h(".heading", {}, h("h3", {}, `Person ${person}`), talkButton), personaAndMind(found), lists);
-    if (isAnother && matchMedia("(max-width: 900px)").matches) card.scrollIntoView({ block: "nearest" });
+  async function keepUp() {
+    if (isBusy) return;
+    isBusy = true;
+    await refresh();
+    setTimeout(() => (isBusy = false), REFRESH_MILLISECONDS);
   }
   return panel;
 }

@@ -1,6 +1,6 @@
 // A run's status, progress and controls, for the list of runs and for the run's own page.
 import { call, runPath } from "./api.js";
-import { count, failure, h } from "./dom.js";
+import { count, failure, h, peopleCount } from "./dom.js";
 
 // A badge borrows its colour from one of the report's claims.
 const BADGE_CLASSES = {
@@ -10,7 +10,13 @@ const BADGE_CLASSES = {
   failed: "none",
   damaged: "none",
 };
-const ACTIONS = { running: ["pause", "stop"], pausing: ["stop"], paused: ["resume", "stop"], stopped: ["resume"] };
+const ACTIONS = {
+  running: ["pause", "stop"],
+  pausing: ["stop"],
+  paused: ["resume", "stop"],
+  stopped: ["resume"],
+  failed: ["resume"],
+};
 
 // The address of a run's page, from the run's name and perhaps a tab and an arm.
 export const runLink = (...parts) => ["#/run", ...parts.filter(Boolean).map(encodeURIComponent)].join("/");
@@ -20,7 +26,7 @@ export const badge = (run) => h(`span.claim.${BADGE_CLASSES[run.status] ?? "inco
 // One line on a run's size, model, cost, start and folder.
 export function facts({ name, people, model, spent, started }) {
   const parts = [];
-  if (people) parts.push(`${count(people)} people`);
+  if (people) parts.push(peopleCount(people));
   if (model) parts.push(model === "none" ? "no model" : model.split("/").pop());
   if (spent.prompts) {
     const money = spent.dollars ? `, $${spent.dollars.toFixed(2)}` : "";
@@ -46,7 +52,8 @@ export function controls(run, shown) {
   const box = h(".actions", { "data-status": run.status });
   for (const action of ACTIONS[run.status] ?? []) {
     const onclick = () => call(runPath(run.name), { action }, "PATCH").catch((error) => box.append(failure(error)));
-    box.append(h("button", { onclick }, action[0].toUpperCase() + action.slice(1)));
+    const label = run.status === "failed" ? "Try again" : action[0].toUpperCase() + action.slice(1);
+    box.append(h("button", { onclick }, label));
   }
   return box;
 }

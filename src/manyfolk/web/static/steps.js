@@ -6,7 +6,8 @@
 //   isOffered(study, worlds)  Whether its button shows.
 //   isList, isSentence        Whether its value is a list of names, or a text that needs a wide field.
 //   hasWho, hasArms           Whether it can be limited to some people, and to some arms.
-//   collectsAnswers           Whether people answer questions in it.
+//   isBlock, fields(form, key)  Whether it has no one value, and any further fields for the step at `key`.
+//   questionsOf(step)         The names of the questions that people answer in it, if they do.
 import { features } from "./features.js";
 import { valueAt } from "./study.js";
 

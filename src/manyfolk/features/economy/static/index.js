@@ -1,7 +1,17 @@
 // What the economy adds to the app. The shell's features.js describes each export.
-import { drawCharts } from "../../charts.js";
+import { call, pagePath } from "../../api.js";
+import { fill, h, table } from "../../dom.js";
 
-export const tabs = [{ key: "society", label: "Society", draw: drawCharts, byArm: true }];
+const NOTE = "Estimates over all replicates, with 95% intervals. Where a text has two wordings, each counts equally.";
+
+async function drawEconomy(panel, name) {
+  const { arms, rows } = await call(`${pagePath(name)}/economy`);
+  const cells = ([label, period, ...figures]) => [[label, h("small", {}, period)], ...figures];
+  const figures = h(".measures", {}, table(["", ...arms], rows.map(cells)));
+  fill(panel, h(".card.economy", {}, h("h3", {}, "The economy at the end"), h(".soft", {}, NOTE), figures));
+}
+
+export const tabs = [{ key: "society", label: "Society", draw: drawEconomy, withCharts: true }];
 
 export const world = {
   label: "Economy",

@@ -1,12 +1,7 @@
 // What the social world adds to the app. The shell's features.js describes each export.
-import { drawCharts } from "../../charts.js";
-import { networkPanel } from "./network.js";
+import { drawNetwork } from "./network.js";
 
-async function drawSociety(panel, name, { arm }) {
-  await drawCharts(panel, name, { above: await networkPanel(name, arm) });
-}
-
-export const tabs = [{ key: "society", label: "Society", draw: drawSociety, byArm: true }];
+export const tabs = [{ key: "society", label: "Society", draw: drawNetwork, byArm: true, withCharts: true }];
 
 export const world = {
   label: "Social network",

@@ -4,16 +4,22 @@ import { clock, timestamp } from "../../clock.js";
 import { count, fill, h, legendKey } from "../../dom.js";
 import { portraitPanel } from "../../portrait.js";
 import { nearest, stage } from "../../stage.js";
+import { recalled, remember } from "../../view.js";
 
 const COLOURS = { unaware: "#9aa3b0", justHeard: "#e69f00", knows: "#b03a00", posting: "#0072b2" };
 const RECENT_MINUTES = 180;
 const WIDTH = 1.5; // The picture's width, where its height is 1.
 
 // A "story" is a post that the study's timeline makes. If there is none, people are coloured by whether they post.
-export async function networkPanel(name, arm) {
+export async function drawNetwork(panel, name, { run, arm }) {
   const network = await call(`${pagePath(name)}/network?${new URLSearchParams({ arm })}`);
-  const { began, minutes, people, points, ties, heard, feed, texts, stories } = network;
-  const portrait = await portraitPanel(name, arm);
+  const { began, minutes, people, points, ties, heard, everyone, reach, feed, texts, stories } = network;
+  const portrait = await portraitPanel(run, arm, {
+    momentNow: () => timestamp(began, time.minute),
+    onPicked: () => picture.draw(),
+  });
+  const isSample = people.length < everyone;
+  const inSample = h(".soft");
   const latestPosts = h("");
   const heading = h("h3");
   let lefts, tops, postsListed;
@@ -48,9 +54,12 @@ export async function networkPanel(name, arm) {
       pen.fillStyle = colourOf(row, recentAuthors);
       pen.fill();
     });
+    const knowing = reach.findLast(([minute]) => isPast(minute))?.[1] ?? 0;
     heading.textContent = stories
-      ? `${count(heard.filter(isPast).length)} of these ${count(people.length)} know the story`
-      : `${count(people.length)} people and their ties`;
+      ? `${count(knowing)} of ${count(everyone)} know the story`
+      : `${count(everyone)} people and their ties`;
+    const ofThese = stories ? `, of whom ${count(heard.filter(isPast).length)} know it` : "";
+    if (isSample) inSample.textContent = `The picture has a sample of ${count(people.length)}${ofThese}.`;
     if (posts.length !== postsListed) {
       postsListed = posts.length;
       fill(
@@ -61,38 +70,40 @@ export async function networkPanel(name, arm) {
   }
 
   function quotation({ person, repost, words }) {
-    const author = h("button.plain", { onclick: () => openPerson(person) }, `Person ${person}`);
+    const author = h("button.plain", { onclick: () => portrait.pick(person) }, `Person ${person}`);
     const byline = h(".soft", {}, repost && "Reposted by ", author);
     return h(words < stories ? "blockquote.story" : "blockquote", {}, texts[words], byline);
-  }
-
-  function openPerson(person) {
-    portrait.show(person, timestamp(began, time.minute));
-    picture.draw();
   }
 
   const time = clock({
     began,
     minutes,
-    minute: Math.floor(minutes / 3),
+    minute: recalled("minute") ?? Math.floor(minutes / 3),
     minutesPerSecond: Math.max(60, minutes / 30),
-    onMove: () => picture.draw(),
+    onMove: () => {
+      picture.draw();
+      portrait.keepUp();
+    },
     onRest: () => {
-      if (portrait.person != null) openPerson(portrait.person);
+      remember({ minute: Math.floor(time.minute) });
+      portrait.refresh();
     },
   });
   const picture = stage({
-    label: "Part of the network.",
+    label: "The network.",
     box: [0, 0, WIDTH, 1],
     drawBackground: drawTies,
     drawForeground: drawMoment,
-    onPick: (left, top) => openPerson(people[nearest(lefts, tops, left, top)]),
+    onPick: (left, top) => portrait.pick(people[nearest(lefts, tops, left, top)]),
   });
-  const centre = stories ? "the story's first author" : "the best connected person";
-  const note = h(".soft", {}, `Those nearest to ${centre}, in the first replicate.`);
-  const networkCard = h(".card", {}, heading, picture.element, time.element, legend(stories), note);
+  const sampled = isSample
+    ? " The sample is one well connected person's neighbourhood, and is the same in every arm."
+    : "";
+  const note = h(".soft", {}, `This is the first replicate.${sampled}`);
+  const networkCard = h(".card", {}, heading, inSample, picture.element, time.element, legend(stories), note);
   const feedCard = h(".card.feed", {}, h("h3", {}, "Their latest posts"), latestPosts);
-  return h(".explorer", {}, h("", {}, networkCard, feedCard), portrait.element);
+  fill(panel, h(".explorer", {}, h("", {}, networkCard, feedCard), portrait.element));
+  portrait.refresh();
 }
 
 function legend(stories) {

@@ -1,6 +1,5 @@
 // What a survey adds to the app's design form. The shell's features.js describes each export.
-import { h } from "../../dom.js";
-import { asList, stepsOf } from "../../study.js";
+import { asList, asMapping } from "../../study.js";
 import { questionNames, questionsSection } from "./questions.js";
 
 export const newStudy = `format: 1
@@ -13,15 +12,10 @@ questions:
     options: [Yes, No]
 `;
 
-export function peopleFields(form, study) {
-  return [
-    form.file("Real answers", ["humans", "from"], {
-      placeholder: "none",
-      hint: "They set the level, and check the result.",
-    }),
-    study.humans && h(".end", {}, form.button("Use no real answers", { key: ["humans"] })),
-  ];
-}
+export { humansFields as peopleFields } from "./humans.js";
+export { changesAfter } from "./tidying.js";
+
+export const listedFiles = (study) => [study.humans?.from];
 
 export const formSection = questionsSection;
 
@@ -33,28 +27,15 @@ export const stepKinds = [
     example: (study) => ({ ask: questionNames(study) }),
     isOffered: (study) => questionNames(study).length > 0,
     isList: true,
-    collectsAnswers: true,
+    questionsOf: (step) => asList(step.ask),
   },
 ];
 
-export function formShape({ questions, humans }) {
-  const types = Object.entries(questions ?? {}).map(([name, question]) => [name, question?.type]);
-  return [types, Boolean(humans)];
-}
-
-// A renamed question gets its new name in the steps that ask it, and among the columns of real answers.
-export function changesAfterRename(study, { key: [block, name], rename }) {
-  if (block !== "questions" || rename in study.questions) return [];
-  const changes = [];
-  stepsOf(study).forEach((step, number) => {
-    const asked = asList(step?.ask);
-    if (asked.includes(name)) {
-      changes.push({
-        key: ["timeline", number, "ask"],
-        value: asked.map((other) => (other === name ? rename : other)),
-      });
-    }
-  });
-  if (study.humans?.answers?.[name]) changes.push({ key: ["humans", "answers", name], rename });
-  return changes;
+// The lists of columns and of their labels depend on the real answers, the options and the arms.
+export function formShape({ questions, humans, arms }) {
+  const entries = Object.entries(asMapping(questions));
+  const types = entries.map(([name, question]) => [name, question?.type]);
+  if (!humans) return types;
+  const tied = [humans.arm, ...Object.entries(asMapping(humans.answers)).flat()].map((own) => own?.column ?? own);
+  return [types, tied, arms, entries.map(([, question]) => [question?.options, question?.rows])];
 }

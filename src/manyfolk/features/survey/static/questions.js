@@ -1,6 +1,7 @@
 // The design form's section for a study's questions.
 import { h } from "../../dom.js";
 import { asMapping, valueAt } from "../../study.js";
+import { answerColumns } from "./humans.js";
 
 const TYPES = ["single", "multiple", "scale", "matrix", "number", "text"];
 const NEW_QUESTION = { text: "Do you agree?", options: ["Yes", "No"] };
@@ -25,8 +26,9 @@ function questionFields(form, study, name) {
     form.text("Question", [...key, "text"], { wide: true }),
     hasOptions && form.list("Options, one a line", [...key, "options"], { lines: true }),
     type === "matrix" && form.list("Statements, one a line", [...key, "rows"], { lines: true }),
-    type === "number" && form.list("Lowest and highest", [...key, "range"], { placeholder: "0, 100" }),
-    type !== "text" && study.humans && form.text("Column of real answers", ["humans", "answers", name]),
+    (type === "number" || valueAt(study, [...key, "range"])) &&
+      form.list("Lowest and highest", [...key, "range"], { placeholder: "0, 100" }),
+    type !== "text" && study.humans && answerColumns(form, study, name),
     h(".end", {}, form.button("Remove", { key })),
   );
 }

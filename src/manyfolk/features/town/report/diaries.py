@@ -33,6 +33,12 @@ class ShownDiary:
     thoughts: list[str]
 
 
+def place_in_words(home: int) -> pl.Expr:
+    """What someone with this home calls each row of the table `places`."""
+    unnamed = pl.col("kind").replace(_UNNAMED) + (" on " + pl.col("street")).fill_null("")
+    return pl.when(pl.col("place") == home).then(pl.lit("home")).otherwise(pl.coalesce("name", unnamed))
+
+
 def _typical_worker(episodes: pl.DataFrame) -> pl.Series:
     """The one person whose day is nearest to three trips and two episodes of work."""
     counts = episodes.group_by("person").agg(
@@ -48,18 +54,14 @@ def diaries(day: ShownDay) -> Iterator[ShownDiary]:
     arm = pl.col("arm") == day.arms[-1]
     plans = day.table("plans", "time", arm)
     people = plans["person"].unique().sort()[:3] if plans.height else _typical_worker(day.episodes.filter(arm))
-    unnamed = pl.col("kind").replace(_UNNAMED) + (" on " + pl.col("street")).fill_null("")
     for number in people:
         own = pl.col("person") == number
-        at_home = pl.col("place") == folder.table("residents", own)["home"].item()
         rides = day.table("trips", "depart", own, arm).select("mode", "metres", "failure", start="depart")
         episodes = day.table("episodes", "start", own, arm).join(
             day.places, on="place", how="left", maintain_order="left"
         )
         episodes = episodes.join(rides, on="start", how="left", maintain_order="left")
-        episodes = episodes.with_columns(
-            where=pl.when(at_home).then(pl.lit("home")).otherwise(pl.coalesce("name", unnamed))
-        )
+        episodes = episodes.with_columns(where=place_in_words(folder.table("residents", own)["home"].item()))
         thoughts = day.table("memories", "time", own, arm, pl.col("kind") == "thought")["text"].to_list()[-1:]
         profile = folder.table("people", own).row(0, named=True)
         yield ShownDiary(

@@ -20,6 +20,7 @@ class TownSection(Section):
 
     kind = "town"
     speaks_for_worlds = True
+    has_script = True
 
     def __init__(self, results: TownResults) -> None:
         super().__init__()

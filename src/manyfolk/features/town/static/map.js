@@ -1,22 +1,26 @@
 // People on the town's map, for a replay and for a run that is under way.
 import { fill, h, legendKey, options } from "../../dom.js";
 import { nearest, stage } from "../../stage.js";
+import { recalled, remember } from "../../view.js";
+import { drawWays, positionOn } from "./ways.js";
 
 const AREA_COLOURS = { water: "#cfe3f3", park: "#e1efdc" };
 const LEVEL_COLOURS = ["#c9d3e0", "#7fb3d5", "#2a7ab0", "#e69f00", "#b03a00"]; // For the fifths of 0 to 1.
-const JAM_COLOUR = "#c1121f";
+const JAM_COLOUR = "#7b2cbf";
 // The server sends episodes as one flat list, with these four numbers for each.
 const [MINUTE, ACTIVITY, X, Y] = [0, 1, 2, 3];
 const EPISODE_LENGTH = 4;
 
 // Draws the people at `time.minute`, with a ring round `selection.person`. `firstData` is a day's replay or a live
-// frame, and `load` takes later frames. `colouring` is "activity", or the name of a need, emotion or attitude.
-export function townMap(firstData, { time, selection, onPick, colouring = "activity" }) {
+// frame, and `load` takes later frames. `showWays` takes the selected person's trips.
+export function townMap(firstData, { time, selection, onPick }) {
   const { ground, activities, people } = firstData;
   const lefts = new Float32Array(people.length);
   const tops = new Float32Array(people.length);
   const shades = new Uint8Array(people.length);
   let starts, episodes, minds, jamsByMinute;
+  let colouring = recalled("colouring") ?? "activity"; // Or the name of a need, emotion or attitude.
+  let ways = [];
 
   function load(data) {
     minds = Object.fromEntries(Object.entries(data.minds).map(([state, text]) => [state, bytesOf(text)]));
@@ -44,7 +48,11 @@ export function townMap(firstData, { time, selection, onPick, colouring = "activ
         y += done * (episodes[next + Y] - y);
       }
       // People at one place are scattered a little, so that a crowd shows.
-      const apart = spread * Math.sqrt((row % 13) / 12);
+      let apart = spread * Math.sqrt((row % 13) / 12);
+      if (people[row] === selection.person) {
+        [x, y] = positionOn(ways, time.minute) ?? [x, y];
+        apart = 0;
+      }
       lefts[row] = view.left(x) + apart * Math.cos(row * 2.4);
       tops[row] = view.top(y) + apart * Math.sin(row * 2.4);
       shades[row] = levels ? Math.min(4, levels[firstOfHour + row] / 20) : episodes[now + ACTIVITY];
@@ -94,7 +102,14 @@ export function townMap(firstData, { time, selection, onPick, colouring = "activ
 
   function changeColouring(event) {
     colouring = event.target.value;
+    remember({ colouring });
     fillLegend();
+    map.draw();
+  }
+
+  function showWays(found) {
+    ways = found;
+    map.element.dataset.ways = ways.length;
     map.draw();
   }
 
@@ -107,6 +122,7 @@ export function townMap(firstData, { time, selection, onPick, colouring = "activ
       placePeople(view);
       drawPeople(pen, view);
       drawJams(pen, view);
+      drawWays(pen, view, ways, time.minute);
       drawSelection(pen, view);
     },
     onPick: (left, top) => onPick(people[nearest(lefts, tops, left, top)]),
@@ -121,7 +137,7 @@ export function townMap(firstData, { time, selection, onPick, colouring = "activ
     ),
   ];
   fillLegend();
-  return { ...map, load, legend, chooser, colouring: () => colouring };
+  return { ...map, load, legend, chooser, showWays };
 }
 
 // Fills water and parks, and draws streets. A street with a rank below 4 is a main road.

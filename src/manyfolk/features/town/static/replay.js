@@ -1,44 +1,65 @@
-// The Town tab, which replays one day on the map.
+// The Town tab, which replays one day on the map. Its moment, person and colouring are kept in the address.
 import { call, pagePath } from "../../api.js";
 import { clock, timestamp } from "../../clock.js";
 import { count, failure, fill, h, options } from "../../dom.js";
 import { portraitPanel } from "../../portrait.js";
+import { recalled, remember } from "../../view.js";
 import { townMap } from "./map.js";
+import { stepsCard } from "./steps.js";
 
+const DAY = 1440;
 const OPENING_MINUTE = 270; // Minutes after dawn, when most people are up.
+const LINES = "The followed person's trips take the shortest way by road, and others' a straight line.";
 
-// `day`, `colouring` and `minute` are given when the user picks another day, so that the view stays as it was.
-export async function drawReplay(panel, name, { arm, day, colouring, minute = OPENING_MINUTE }) {
+export async function drawReplay(panel, name, { run, arm }) {
+  const sinceStart = recalled("minute");
   const query = new URLSearchParams({ arm });
-  if (day != null) query.set("day", day);
+  if (sinceStart != null) query.set("day", Math.floor(sinceStart / DAY));
   const replay = await call(`${pagePath(name)}/town?${query}`);
-  const portrait = await portraitPanel(name, arm);
+  const portrait = await portraitPanel(run, arm, {
+    momentNow: () => timestamp(replay.dawn, time.minute),
+    onPicked: followOnMap,
+  });
 
-  function openPerson(person) {
-    portrait.show(person, timestamp(replay.dawn, time.minute));
-    map.draw();
+  async function followOnMap() {
+    const { person } = portrait;
+    map.showWays([]);
+    if (person == null) return;
+    const trips = new URLSearchParams({ arm, person, day: replay.day });
+    const ways = await call(`${pagePath(name)}/town/ways?${trips}`).catch(() => []); // The panel says what went wrong.
+    if (person === portrait.person) map.showWays(ways);
   }
 
-  function changeDay(event) {
-    const view = { arm, day: event.target.selectedIndex, colouring: map.colouring(), minute: time.minute };
-    drawReplay(panel, name, view).catch((error) => fill(panel, failure(error)));
+  // The minute counts from this day's dawn, and may lie in another day.
+  function goTo(minute) {
+    const last = DAY * replay.days.length - 1;
+    remember({ minute: Math.min(last, DAY * replay.day + Math.floor(minute)) });
+    if (minute >= 0 && minute < DAY) time.moveTo(minute);
+    else drawReplay(panel, name, { run, arm }).catch((error) => panel.prepend(failure(error)));
   }
 
+  const minute = sinceStart == null ? OPENING_MINUTE : sinceStart % DAY;
   const time = clock({
     began: replay.dawn,
     minutes: replay.minutes,
     minute: minute < replay.minutes ? minute : 0,
     minutesPerSecond: 12,
-    onMove: () => map.draw(),
+    onMove: () => {
+      map.draw();
+      portrait.keepUp();
+    },
     onRest: () => {
-      if (portrait.person != null) openPerson(portrait.person);
+      remember({ minute: DAY * replay.day + Math.floor(time.minute) });
+      portrait.refresh();
     },
   });
-  const map = townMap(replay, { time, selection: portrait, onPick: openPerson, colouring });
+  const map = townMap(replay, { time, selection: portrait, onPick: portrait.pick });
+  const onchange = (event) => goTo(DAY * (event.target.selectedIndex - replay.day) + time.minute);
   const dayChooser =
     replay.days.length > 1 &&
-    h("select", { id: "day", "aria-label": "Day", onchange: changeDay }, options(replay.days, replay.days[replay.day]));
-  const note = `${count(replay.people.length)} people, in the first replicate. Travellers are drawn on a straight line.`;
+    h("select", { id: "day", "aria-label": "Day", onchange }, options(replay.days, replay.days[replay.day]));
+  const drawn = replay.people.length < replay.everyone ? `A sample of ${count(replay.people.length)} of the` : "All";
+  const note = `${drawn} ${count(replay.everyone)} people, in the first replicate. ${LINES} ${replay.credit ?? ""}`;
   const card = h(
     ".card",
     {},
@@ -46,7 +67,10 @@ export async function drawReplay(panel, name, { arm, day, colouring, minute = OP
     map.element,
     time.element,
     map.legend,
-    h(".soft", {}, `${note} ${replay.credit ?? ""}`),
+    h(".soft", {}, note),
   );
-  fill(panel, h(".explorer", {}, card, portrait.element));
+  const onPick = (moment) => goTo((Date.parse(`${moment}Z`) - Date.parse(`${replay.dawn}Z`)) / 60000);
+  fill(panel, h(".explorer", {}, h("", {}, card, stepsCard(name, { arm, onPick }).element), portrait.element));
+  portrait.refresh();
+  followOnMap();
 }

@@ -34,6 +34,7 @@ class LiveFrame(MapData):
     arm: str
     replicate: int
     now: str
+    catching_up: bool = Field(default=False, description="Whether the run is on its way back to this moment.")
     person: dict[str, Any] | None = None
 
 
@@ -45,17 +46,23 @@ class DayReplay(MapData):
     dawn: datetime
     minutes: int
     credit: str | None
+    everyone: int = Field(description="How many people the arm has, of whom `people` may be a sample.")
     starts: list[int] = Field(description="The place of each person's first episode, and last the count of episodes.")
+
+
+def shown_day(run: FinishedRun, day: int | None) -> ShownDay:
+    results = TownResults(run)
+    if day is not None and not 0 <= day < results.periods:
+        raise InputError(f"Its days run from 0 to {results.periods - 1}.")
+    return ShownDay(results, day)
 
 
 def replay(run: FinishedRun, arm: str | None, day: int | None) -> DayReplay:
     """One day of an arm's first replicate. By default it is the day that the report shows."""
-    results = TownResults(run)
+    shown = shown_day(run, day)
+    results = shown.results
     if day is None:
         day = results.day
-    if not 0 <= day < results.periods:
-        raise InputError(f"Its days run from 0 to {results.periods - 1}.")
-    shown = ShownDay(results, day)
     in_arm = pl.col("arm") == run.checked_arm(arm)
     is_drawn = pl.col("person") % watched_every(shown.size) == 0
     episodes = placed(shown, shown.table("episodes", "start", in_arm, is_drawn))
@@ -73,6 +80,7 @@ def replay(run: FinishedRun, arm: str | None, day: int | None) -> DayReplay:
         ground=ground(shown),
         activities=list(shown.colours),
         people=people.tolist(),
+        everyone=shown.size,
         starts=[*starts.tolist(), episodes.height],
         episodes=episodes.drop("person").to_numpy().ravel().tolist(),
         minds={levels.name: _percents_in_base64(levels) for levels in minds},

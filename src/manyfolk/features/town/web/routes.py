@@ -1,74 +1,50 @@
 """The app's routes for a town: they replay a day, show a run that is under way, and send that run a step."""
 
-import time
-from threading import Lock
-from typing import Any
+from collections import defaultdict
 
 from fastapi import APIRouter, HTTPException
 
-from manyfolk.core.errors import InputError
 from manyfolk.engine.results.run import ServedRuns
-from manyfolk.features.town.amending import Amendment
-from manyfolk.features.town.report.day import colours_of
-from manyfolk.features.town.report.map import palette
+from manyfolk.features.town.amending import SentStep
 from manyfolk.features.town.web.replay import DayReplay, LiveFrame, replay
-from manyfolk.store.run_folder import RunFolder
+from manyfolk.features.town.web.timeline import ShownStep, shown_steps
+from manyfolk.features.town.web.watching import Viewers
+from manyfolk.features.town.web.ways import Way, ways_of
 
 
 def town_routes(served: ServedRuns) -> APIRouter:
-    routes = APIRouter()
-    sending = Lock()
+    routes = APIRouter(prefix="/runs/{name}")
+    viewers = defaultdict[str, Viewers](Viewers)
 
-    @routes.get("/runs/{name}/town")
+    @routes.get("/town")
     def get_town(name: str, arm: str | None = None, day: int | None = None) -> DayReplay:
         """A day of the first replicate, for at most 10,000 people."""
         return replay(served.finished(name), arm, day)
 
-    @routes.get("/runs/{name}/live")
+    @routes.get("/town/ways")
+    def get_ways(name: str, person: int, day: int, arm: str | None = None) -> list[Way]:
+        return ways_of(served.finished(name), person, arm, day)
+
+    @routes.get("/town/steps")
+    def get_steps(name: str) -> list[ShownStep]:
+        return shown_steps(served.study_of(name))
+
+    @routes.get("/live")
     def get_live_frame(name: str, person: int | None = None, ground: bool = False) -> LiveFrame | None:
         """The town as it now is, or null if none is being simulated. Asking slows the run to two steps a second."""
-        if not served.is_under_way(name):
-            return None
-        control = served.run(name).control
-        control.write("watcher", {"person": person})
-        frame = control.read("frame")
-        if frame is None:
-            return None
-        drawn = palette(colours_of(frame["activities"]))
-        if ground:
-            drawn = drawn | control.read("ground")
-        return LiveFrame.model_construct(ground=drawn, **frame)
+        return viewers[name].frame(served.run(name), person, ground) if served.is_under_way(name) else None
 
-    @routes.post("/runs/{name}/live")
-    def send_step(name: str, amendment: Amendment) -> None:
-        """Adds a step to the study, at the present moment, and answers once it is taken. A paused run goes on."""
-        folder = served.run(name)
-        with sending:
-            before = served.run(name).about["amended_from"]
-            receipt = _deliver(folder, amendment)
-        if receipt and receipt["refusal"]:
-            raise InputError(receipt["refusal"])
+    @routes.post("/live")
+    def send_step(name: str, step: SentStep) -> None:
+        """Adds a step to the study, and answers once it is taken. A paused run pauses again just after the step."""
+        before = served.run(name).about["amended_from"]
+        viewers[name].send(served.run(name), step)
+        # A run that ends at once leaves no receipt, so its record is what counts.
         if served.run(name).about["amended_from"] == before:
             raise HTTPException(409, "No town is living in this run just now, so the step was not taken.")
 
+    @routes.delete("/live")
+    def withdraw_step(name: str) -> None:
+        viewers[name].withdraw()
+
     return routes
-
-
-def _deliver(folder: RunFolder, amendment: Amendment) -> Any:
-    """Hands a step to the run's process, and waits for its receipt. There is none if the simulation ends first."""
-    control = folder.control
-    control.remove("receipt")
-    if _is_simulating(folder):
-        control.write("inbox", amendment.model_dump())
-        if control.pending_command() == "pause":
-            control.send_command(None)
-    receipt = control.read("receipt")
-    while receipt is None and _is_simulating(folder):
-        time.sleep(0.05)
-        receipt = control.read("receipt")
-    control.remove("inbox")
-    return receipt
-
-
-def _is_simulating(folder: RunFolder) -> bool:
-    return folder.is_being_written and bool(folder.control.read("frame"))

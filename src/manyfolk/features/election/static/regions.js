@@ -1,0 +1,39 @@
+// The forecast for one region, and for them all. Every figure is a row of the table `regions`.
+import { dot, finePercent, h, percent, pointsOfChange, table } from "../../dom.js";
+
+export function chanceInWords(chance) {
+  if (chance < 0.01) return "under 1%";
+  if (chance > 0.99) return "over 99%";
+  return percent(chance);
+}
+
+export function regionFigures({ region, name, level, shares }, candidates, firstArm) {
+  const hasChange = shares[0].change != null;
+  function row({ option, share, low, high, win_probability: chance, change }) {
+    const { name: candidate, colour } = candidates.find((other) => other.option === option);
+    const interval = low != null && h("small", {}, ` (${finePercent(low)} to ${finePercent(high)})`);
+    const cells = [
+      [dot(colour), candidate],
+      [h("b", {}, finePercent(share)), interval],
+      chance == null ? "–" : chanceInWords(chance),
+    ];
+    return hasChange ? [...cells, pointsOfChange(change)] : cells;
+  }
+  const head = [h("b", {}, name), "Share of the vote (95% interval)", "Chance"];
+  if (hasChange) head.push(`Points against ${firstArm}`);
+  const note = level !== region && h(".soft", {}, `People have no district, so those below are all of ${level}'s.`);
+  return [table(head, shares.map(row)), note];
+}
+
+// A row for each region, with a button that picks it.
+export function regionsTable(regions, candidates, pick) {
+  function row(own) {
+    const cell = ({ option }) => {
+      const { share, change } = own.shares.find((other) => other.option === option);
+      const figure = h(option === own.shares[0].option ? "b" : "span", {}, finePercent(share));
+      return [figure, change != null && h("small", {}, ` (${pointsOfChange(change)})`)];
+    };
+    return [h("button.plain", { onclick: () => pick(own.region) }, own.name), ...candidates.map(cell)];
+  }
+  return table(["", ...candidates.map(({ name }) => name)], regions.map(row));
+}

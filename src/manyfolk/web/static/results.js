@@ -1,0 +1,51 @@
+// The Results tab: the report's own cards, notes, charts and tables.
+import { API, call, pagePath } from "./api.js";
+import { plot } from "./charts.js";
+import { failure, fill, h } from "./dom.js";
+import { redesign } from "./redesign.js";
+
+// The server renders these from the report's templates, which escape all text.
+function rendered(tag, html) {
+  const box = h(tag);
+  box.innerHTML = html;
+  return box;
+}
+
+// The report's cards, which give the findings and how far to trust them.
+export const cards = async (name) => rendered(".cards", await call(`${pagePath(name)}/cards`));
+
+export function changeButton(name) {
+  const onclick = () => redesign(name).catch((error) => button.after(failure(error)));
+  const button = h("button", { onclick }, "Change this study");
+  return button;
+}
+
+export async function drawResults(panel, name) {
+  const [findings, { notes, html }, runs] = await Promise.all([
+    cards(name),
+    call(`${pagePath(name)}/details`),
+    call(`${API}/runs`),
+  ]);
+  const others = runs.filter((other) => other.status === "done" && other.name !== name);
+  const actions = h(".actions", {}, changeButton(name), others.length > 0 && comparisonChooser(name, others));
+  const noted = notes.length > 0 && h(".card.notes", {}, h("h3", {}, "How the study was read"), notesList(notes));
+  fill(panel, actions, findings, h(".cards", {}, noted), rendered(".cards.details", html));
+  const charts = [...panel.querySelectorAll(".chart[data-figure]")];
+  await Promise.all(charts.map((box) => plot(box, JSON.parse(box.dataset.figure))));
+}
+
+const notesList = (notes) =>
+  h(
+    "ul.soft",
+    {},
+    notes.map((note) => h("li", {}, note)),
+  );
+
+function comparisonChooser(name, others) {
+  const choices = others.map((other) => h("option", { value: other.name }, `${other.title} (${other.name})`));
+  const chooser = h("select", { id: "other" }, choices);
+  function onclick() {
+    location.hash = `#/compare/${encodeURIComponent(name)}/${encodeURIComponent(chooser.value)}`;
+  }
+  return [h("label.soft", { for: "other" }, "Set beside"), chooser, h("button", { onclick }, "Compare")];
+}
