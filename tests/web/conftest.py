@@ -1,3 +1,4 @@
+import re
 import shutil
 import socket
 import time
@@ -83,6 +84,24 @@ def browser():
 
 
 @pytest.fixture
+def outage(page):
+    """Within this context, the server is down as far as the page can tell."""
+
+    @contextmanager
+    def down():
+        page.route("**/api/**", lambda route: route.abort("connectionrefused"))
+        yield
+        page.unroute("**/api/**")
+
+    return down
+
+
+def _is_fault(message):
+    """The browser also logs refusals and outages, which the pages are meant to meet."""
+    return message.type == "error" and not re.search(r"status of (400|409)|ERR_CONNECTION_REFUSED", message.text)
+
+
+@pytest.fixture
 def page(browser, api):
     """It fails the test on any console error, and on any request to elsewhere, which it does not let out."""
     home, faults = str(api.base_url.join("/")), []
@@ -92,7 +111,7 @@ def page(browser, api):
             lambda url: not url.startswith(home), lambda route: (faults.append(route.request.url), route.abort())
         )
         page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("console", lambda message: _is_fault(message) and faults.append(message.text))
         page.on("pageerror", faults.append)
         page.goto("/")
         yield page

@@ -1,27 +1,13 @@
 """The app in a real browser."""
 
-import json
 import re
 
+from browsing import SLY, enter, start
 from playwright.sync_api import expect
 from toy_society import OUTRAGE, sociable
 
 import manyfolk
 from manyfolk.study.document import Document
-
-SLY = "<img src=x onerror=alert(1)>"
-
-
-def enter(page, label, text):
-    page.get_by_label(label, exact=True).fill(text)
-    page.get_by_label(label, exact=True).blur()
-
-
-def start(page, title, world, days):
-    page.get_by_role("link", name="Design").click()
-    study = {"title": title, "model": "none", "people": {"size": 100}, "worlds": [world]}
-    page.get_by_label("Study file").fill(json.dumps(study | {"timeline": [{"live": f"{days} days"}]}))
-    page.get_by_role("button", name="Start the run").click()
 
 
 def test_a_poll_is_designed_and_run(page, server, served):
@@ -57,7 +43,7 @@ def test_a_poll_is_designed_and_run(page, server, served):
     expect(page.frame_locator("iframe").locator(".chart svg").first).to_be_visible()
     page.get_by_role("link", name="Tables").click()
     with page.expect_download() as saving:
-        page.get_by_role("row", name="people").get_by_role("link", name="csv").click()
+        page.get_by_role("row", name="people").first.get_by_role("link", name="csv").click()
     assert saving.value.path().read_text().count("\n") == 601
 
 
@@ -79,14 +65,10 @@ def test_the_form_loses_nothing_that_is_typed_or_set(page):
     assert study["worlds"] == {"social": {"ranking": "popularity"}, "town": {}}
 
 
-def test_voters_are_filtered_talked_to_and_compared(page, study, server, served):
+def test_voters_are_filtered_and_talked_to(page, study, server, served):
     server.text = lambda prompt: f"{SLY}."
     run = manyfolk.Study(study | {"title": "First"}).run(served / "first", progress=False)
-    manyfolk.Study(study | {"title": "Second", "model": "none"}).run(served / "second", progress=False)
     page.get_by_role("link", name="First").click()
-    page.get_by_role("button", name="Compare").click()
-    expect(page.get_by_text("Claim allowed")).to_have_count(2)
-    page.go_back()
     page.get_by_role("link", name="People").click()
     page.get_by_role("button", name="Republican").click()
     page.locator(".answer").get_by_role("button", name="No").press("Enter")
@@ -148,62 +130,27 @@ def test_a_town_is_replayed_and_a_person_opened(page, study, server, toy_embeddi
         expect(page.get_by_role("log")).to_contain_text(reply)
 
     page.get_by_role("link", name="Society").click()
-    expect(page.get_by_role("img", name="Part of the network")).to_be_visible()
+    expect(page.get_by_role("img", name="The network")).to_be_visible()
     for minute, known in ((0, 0), (1439, run.table("days")["reach"].sum())):
         clock.fill(str(minute))
-        expect(page.get_by_role("heading", name="know the story")).to_have_text(re.compile(f"^{known:.0f} of these"))
-
-
-def test_an_economy_alone_has_its_charts_in_the_society_tab(page, served):
-    study = {"model": "none", "people": {"size": 100}, "worlds": ["economy"], "timeline": [{"live": "12 months"}]}
-    manyfolk.Study(study).run(served / "year", progress=False)
-    page.goto("/#/run/year/society")
-    expect(page.locator(".tabs a")).to_have_text(["Results", "Society", "People", "Report", "Tables"])
-    expect(page.locator(".panels .chart svg").first).to_be_visible()
-    expect(page.get_by_role("img", name="Part of the network")).to_have_count(0)
+        expect(page.get_by_role("heading", name="know the story")).to_have_text(re.compile(f"^{known:.0f} of 200 "))
 
 
 def test_each_feature_offers_its_steps_once_the_study_uses_it(page):
     page.get_by_role("link", name="New study").click()
     buttons = page.locator("section", has_text="Arms and timeline").get_by_role("button", name="+")
-    expect(buttons).to_have_text(["+ Tell people", "+ Ask"])
+    expect(buttons).to_have_text(["+ Tell people", "+ Ask", "+ Test messages"])
     page.get_by_label("Economy").check()
-    expect(buttons).to_have_text(["+ Tell people", "+ Ask", "+ Let time pass", "+ Pay a basic income"])
-    buttons.last.click()
+    expect(buttons).to_have_text(
+        ["+ Tell people", "+ Ask", "+ Let time pass", "+ Pay a basic income", "+ Test messages"]
+    )
+    buttons.nth(3).click()
     expect(page.get_by_label("1. Basic income, dollars a month")).to_have_value("1000")
 
 
-def test_a_state_is_picked_from_the_map(page, served):
-    run = manyfolk.Study("election-2020", {"model": "none", "people.size": 5100}).run(served / "vote", progress=False)
-    page.goto("/#/run/vote/election")
-    expect(page.locator(".tabs a")).to_have_text(["Results", "Election", "Report", "Tables"])
-    page.locator("[data-place=CO]").press("Enter")
-    voters = run.table("people").filter(state="CO").height
-    expect(page.get_by_role("status")).to_contain_text(f"{voters} people")
-    page.get_by_role("button", name="What if they were told").click()
-    expect(page.get_by_label("Who", exact=True)).to_have_value("\"state\" = 'CO'")
-    expect(page.get_by_label("Arms", exact=True)).to_have_value("control, what-if-1")
-    expect(page.locator(".warning")).to_have_count(0)
-
-
-def test_a_town_is_watched_live_and_asked_a_question(page, served):
-    start(page, "Live", "town", 5)
-    page.get_by_role("button", name="Watch the town live").click(timeout=60_000)
-    page.get_by_role("img", name="A map of the town").click(timeout=60_000)
-    page.get_by_role("button", name="Pause").click()
-    expect(page.locator(".portrait")).to_contain_text("hunger")
-    page.get_by_label("Send", exact=True).select_option("ask")
-    page.get_by_label("Text").fill("Is all well?")
-    page.get_by_role("button", name="Send now").click()
-    expect(page.get_by_text("It joins the study")).to_be_visible()
-    page.reload()
-    expect(page.get_by_role("heading", name="Is all well?")).to_be_visible()
-    # With no model and no humans, nobody answers.
-    assert manyfolk.Run(served / "runs" / "live").table("answers").is_empty()
-
-
 def test_a_run_is_stopped_and_resumed_and_outlives_its_page(page, served):
-    start(page, "Long", "social", 20)
+    study = {"title": "Long", "model": "none", "people": {"size": 100}, "worlds": ["social"]}
+    start(page, study | {"timeline": [{"live": "20 days"}]})
     page.get_by_role("button", name="Stop").click(timeout=60_000)
     expect(page.get_by_text("It was asked to stop.")).to_be_visible()
     page.get_by_role("button", name="Resume").click()

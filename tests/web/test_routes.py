@@ -3,12 +3,17 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from unittest.mock import Mock
 
 import httpx2
+import numpy as np
+import polars as pl
 import pytest
 from toy_town import Counter, townsfolk
 
@@ -348,3 +353,41 @@ def test_a_local_models_reply_is_streamed(api, served, study):
     *growing, whole = map(json.loads, reply.text.splitlines())
     assert len({line["text"] for line in growing}) > 3 and {line["person"] for line in growing} == {7}
     assert whole["turns"][0]["replies"]["7"].startswith(growing[3]["text"])
+
+
+def test_a_trips_way_keeps_to_the_roads_and_is_about_as_long_as_the_trip(internal, api, served):
+    study = {"model": "none", "people": {"size": 100}, "worlds": ["town"]}
+    run = manyfolk.Study(study).run(served / "town", progress=False)
+    trip = run.table("trips").filter(mode="car").drop_nulls("arrive").sort("metres").row(-1, named=True)
+    ways = internal.get("/runs/town/town/ways", params={"person": trip["person"], "day": 0}).json()
+    minute = (trip["depart"] - datetime(2023, 9, 13, 4)).total_seconds() / 60
+    (points,) = [way["points"] for way in ways if way["departs"] == pytest.approx(minute)]
+    ends = run.table("places")[[trip["origin"], trip["destination"]]].select("x", "y").to_numpy()
+    assert np.abs([points[0], points[-1]] - ends).max() <= 0.5
+    assert np.linalg.norm(np.diff(points, axis=0), axis=1).sum() == pytest.approx(trip["metres"], rel=0.2)
+    archive = zipfile.ZipFile(BytesIO(api.get("/runs/town/exports/geojson").content))
+    assert sorted(archive.namelist()) == ["links.geojson", "places.geojson"]
+
+
+def test_the_columns_of_a_file_outside_the_folder_are_not_listed(internal, served):
+    for folder in (served, served.parent):
+        (folder / "pilot.csv").write_text("vote\n2\n1\n")
+    assert internal.get("/columns?file=pilot.csv").json() == [{"name": "vote", "question": None, "labels": ["1", "2"]}]
+    assert "outside the served folder" in problems(internal.get("/columns?file=../pilot.csv"))[0][1]
+
+
+def test_a_spotlight_persons_day_is_what_they_did_and_their_plan_is_apart(
+    internal, study, server, toy_embeddings, served
+):
+    server.probabilities = townsfolk
+    server.text = lambda prompt: "08:00 Drive to work.\n17:30 Go shopping."
+    study |= {"people": {"size": 100, "describe": ["gender"]}, "groups": [], "questions": {}, "worlds": ["town"]}
+    run = manyfolk.Study(study | {"spotlight": 4}).run(served / "town", progress=False)
+    person = run.table("plans").filter(pl.col("missing").is_null())["person"][0]
+    lists = {own["title"]: own["rows"] for own in internal.get(f"/runs/town/people/{person}").json()["lists"]}
+    assert "Go shopping" in lists["What they planned"][-1]["text"]
+    modes = [row["text"].split()[0] for row in lists["Their day"] if "km" in row["text"]]
+    assert (
+        modes
+        and modes == run.table("trips").filter(person=person).drop_nulls("metres").sort("depart")["mode"].to_list()
+    )

@@ -76,7 +76,7 @@ def run_study(
         planned = plan_run(_with_earlier_steps(study, earlier), worlds)
         about |= _amended(planned, inputs) | {"fingerprint": earlier["fingerprint"]}
     replay = Replay(recorded) if recorded and recorded.about["model"] else None
-    progress = replace(progress, watch=folder.control.report_progress)
+    progress = replace(progress, watch=folder.control.report_progress, stalled=folder.control.report_stall)
     model = replay or open_model(study.model, progress, study_files(study))
     names = short_names(study)
     with folder.writing(about, earlier, [Path(path) for path in names]) as tables:

@@ -113,7 +113,9 @@ class CachedModelClient:
                 self._keep(requests, given | self._cache.put(lasting))
         if len(streak) >= _SUSPICIOUS:
             return suspect | streak
-        if streak:
+        # If no text at all came, the fault may well be the server's, and a question must be able to be asked again.
+        is_all_unwritten = len(streak) == len(keys) and isinstance(requests[keys[0]], Prompt)
+        if streak and not is_all_unwritten:
             self._keep(requests, self._cache.put(streak))
         return suspect
 

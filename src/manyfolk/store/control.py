@@ -25,6 +25,7 @@ class Control:
         self._command_file = folder / ".wish"
         self._folder = folder
         self._checked_at = 0.0
+        self._latest = ("Reaching the model", 0, 0)
         self.bookmark: tuple[object, int] | None = None
         """The replicate and the second at which a viewer last added a step, until the run is back at that point."""
         self.while_paused: Callable[[], object] = lambda: None
@@ -59,8 +60,9 @@ class Control:
     def remove(self, message: Message) -> None:
         when_free(lambda: (self._folder / f".{message}").unlink(missing_ok=True))
 
-    def report_progress(self, label: str, done: int, total: int) -> None:
+    def report_progress(self, label: str, done: int, total: int, trouble: str | None = None) -> None:
         """Publishes the run's progress, waits while it is paused, and raises `RunStopped` if it must stop."""
+        self._latest = label, done, total
         if time.monotonic() - self._checked_at < _SECONDS_BETWEEN:
             return
         # A run that is catching up pauses only once it is back where its viewer left it.
@@ -70,8 +72,12 @@ class Control:
             time.sleep(_SECONDS_BETWEEN)
         if command == "stop":
             raise RunStopped("It was asked to stop.")
-        self.write("progress", {"label": label, "done": done, "total": total, "paused": False})
+        self.write("progress", {"label": label, "done": done, "total": total, "paused": False, "trouble": trouble})
         self._checked_at = time.monotonic()
+
+    def report_stall(self, trouble: str) -> None:
+        """Like `report_progress`, for a run that makes none, with the reason."""
+        self.report_progress(*self._latest, trouble)
 
     def clear(self) -> None:
         self.send_command(None)

@@ -29,6 +29,12 @@ class PartialReply(BaseModel):
     text: str
 
 
+class Trouble(BaseModel):
+    """Why no reply has come yet."""
+
+    trouble: str
+
+
 class Turn(BaseModel):
     """One question, with each person's reply by their number."""
 
@@ -126,7 +132,7 @@ class Conversations:
             while True:
                 line = asking.lines.get()
                 yield line.model_dump_json() + "\n"
-                if not isinstance(line, PartialReply):
+                if not isinstance(line, PartialReply | Trouble):
                     return
 
         self._unanswered.append(asking)
@@ -165,7 +171,7 @@ class Conversations:
         self._loaded.clear()
         earlier = [(turn.question, turn.replies) for turn in talk.turns]
         progress = Progress(
-            watch=lambda *_: self._check_wanted(talk.id), writing=partial(self._send_partial_reply, talk.id)
+            writing=partial(self._send_partial_reply, talk.id), stalled=partial(self._send_trouble, talk.id)
         )
         opened = self._loaded[talk.id] = GroupConversation(run, group, progress, earlier, talk.at)
         return opened
@@ -173,6 +179,10 @@ class Conversations:
     def _check_wanted(self, id: UUID) -> None:
         if self._answering[id].is_withdrawn:
             raise RunStopped("The question was withdrawn.")
+
+    def _send_trouble(self, id: UUID, trouble: str) -> None:
+        self._check_wanted(id)
+        self._answering[id].lines.put(Trouble(trouble=trouble))
 
     def _send_partial_reply(self, id: UUID, prompt: Prompt, text: str) -> None:
         self._check_wanted(id)

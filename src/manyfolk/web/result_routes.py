@@ -101,7 +101,7 @@ def result_routes(served: Served) -> APIRouter:
     @routes.post("/conversations", response_class=StreamingResponse)
     def ask_people(name: str, asking: Asking) -> StreamingResponse:
         """Puts a question to up to 20 simulated people. It gives lines of JSON: a `person` and their `text` so far,
-        and last the conversation, or `problems`."""
+        or the `trouble` with a server, and last the conversation, or `problems`."""
         if asking.conversation:
             talk = conversations.saved(name, asking.conversation)
         else:

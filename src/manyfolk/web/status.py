@@ -26,6 +26,7 @@ class Step(BaseModel):
     label: str
     done: int
     total: int
+    trouble: str | None = Field(default=None, description="What is holding it up, if its model's server is.")
 
 
 class Spent(BaseModel):

@@ -48,7 +48,7 @@ def open_model(settings: ModelSettings, progress: Progress, files: Sequence[Data
         from manyfolk.predictors.backends.server.backend import ServerModel
 
         require_approval(settings, files)
-        return ServerModel(settings, cache_folder(), progress.say)
+        return ServerModel(settings, cache_folder(), progress.say, progress.stalled)
     if settings == "none":
         return None
     from manyfolk.predictors.backends.local.backend import LocalModel

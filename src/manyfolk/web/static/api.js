@@ -60,6 +60,13 @@ export async function stream(path, body, onLine, signal) {
   return last;
 }
 
+// Calls `again` soon, if the error was a server that did not answer and the element is still on the page.
+export async function retryAfterOutage(error, element, again) {
+  if (!error.isUnreachable) return;
+  await sleep(2 * POLL_MILLISECONDS);
+  if (element.isConnected) again();
+}
+
 // Polls `path`, and calls `onChange` with each new answer, until the element leaves the page or that returns true.
 export async function follow(path, element, onChange, onError) {
   let shown;

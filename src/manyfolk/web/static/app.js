@@ -1,4 +1,5 @@
 // The app's entry point. It draws the page that the address names after its #, such as #/run/NAME/TAB/ARM.
+import { retryAfterOutage } from "./api.js";
 import { comparePage } from "./compare.js";
 import { designPage } from "./design.js";
 import { failure, fill, h } from "./dom.js";
@@ -20,6 +21,7 @@ async function openPage() {
     if (page.isConnected) await draw(page, ...rest);
   } catch (error) {
     fill(page, failure(error));
+    retryAfterOutage(error, page, openPage);
   }
 }
 

@@ -37,7 +37,7 @@ function measureHeading(heading, place) {
 function figureCells({ option, figures, difference }) {
   const isShare = option !== "mean";
   const largest = Math.max(...figures.map((figure) => Math.abs(figure?.estimate ?? 0)));
-  const decimals = largest >= 100 ? 0 : largest >= 0.1 ? 2 : 3;
+  const decimals = largest >= 100 ? 1 : largest >= 0.1 ? 2 : 3;
   const written = isShare ? finePercent : (number) => decimal(number, decimals);
   const change = isShare ? pointsOfChange : (number) => decimal(number, decimals, { signed: true });
   function cell(figure) {

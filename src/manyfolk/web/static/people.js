@@ -57,26 +57,21 @@ export async function drawPeople(panel, name, { run, arm, above, labels = {}, on
     onFiltered(filters);
   }
 
-  // Filters count only once the server has applied them. Returns false if it has not.
-  async function refresh(wanted, toSkip = 0) {
+  // Filters count only once the server has applied them.
+  async function load(wanted, toSkip = 0) {
     const request = ++requests;
-    try {
-      const found = await call(`${pagePath(name)}/people`, { arm, filters: wanted, skip: toSkip });
-      if (request !== requests || !panel.isConnected) return true; // A later request has been made meanwhile.
-      [filters, skip] = [wanted, toSkip];
-      remember({ filters: Object.keys(filters).length ? filters : null });
-      fill(refusal);
-      show(found);
-      return true;
-    } catch (error) {
-      fill(refusal, failure(error));
-      return false;
-    }
+    const found = await call(`${pagePath(name)}/people`, { arm, filters: wanted, skip: toSkip });
+    if (request !== requests || !panel.isConnected) return; // A later request has been made meanwhile.
+    [filters, skip] = [wanted, toSkip];
+    remember({ filters: Object.keys(filters).length ? filters : null });
+    fill(refusal);
+    show(found);
   }
+  const refresh = (wanted, toSkip) => load(wanted, toSkip).catch((error) => fill(refusal, failure(error)));
 
   // The first arm cannot be filtered by who changed their answer, and an address may hold any filter at all.
   const remembered = Object.entries(asMapping(recalled("filters"))).filter(([column]) => column !== `against ${arm}`);
-  if (!(await refresh(Object.fromEntries(remembered)))) await refresh({});
+  await load(Object.fromEntries(remembered)).catch(() => load({}));
   const summaryCard = h(".card", {}, summary, refusal, h(".soft", {}, HELP), whatIf.element);
   fill(panel, h(".explorer", {}, h("", {}, above, summaryCard, charts), h("", {}, talk.element, sample)));
   return { setFilter };

@@ -1,5 +1,5 @@
 // A run's page, while it is under way and once it has finished.
-import { follow, runPath } from "./api.js";
+import { follow, retryAfterOutage, runPath } from "./api.js";
 import { failure, fill, h, options, waiting } from "./dom.js";
 import { cards } from "./results.js";
 import { badge, controls, facts, progress, runLink } from "./status.js";
@@ -68,8 +68,8 @@ async function drawFinished(body, run, tabKey, arm) {
   try {
     await tab.draw(panel, run.name, { run, arm: arm ?? run.arms[0] });
   } catch (error) {
-    const again = h("button", { onclick: () => drawFinished(body, run, tabKey, arm) }, "Try again");
-    fill(panel, failure(error), again);
+    fill(panel, failure(error));
+    retryAfterOutage(error, panel, () => drawFinished(body, run, tabKey, arm));
   }
 }
 

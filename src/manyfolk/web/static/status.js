@@ -42,7 +42,9 @@ export function progress({ progress: step, why }) {
   if (!step) return why ? h(".soft", {}, why) : null;
   const bar = h("progress", { max: step.total, "aria-label": step.label });
   bar.value = step.done;
-  return h(".step.soft", {}, bar, `${step.label}: ${count(step.done)} of ${count(step.total)}`);
+  const counted =
+    step.total > 0 && h(".step.soft", {}, bar, `${step.label}: ${count(step.done)} of ${count(step.total)}`);
+  return [counted, step.trouble && h("p.warning", {}, step.trouble)];
 }
 
 // The buttons that pause, stop and resume a run. The `shown` ones are kept while the status is the same, since

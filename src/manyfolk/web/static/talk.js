@@ -4,8 +4,6 @@ import { dayAndTime } from "./clock.js";
 import { failure, fill, h, waiting } from "./dom.js";
 
 const NO_MODEL = "This run has no model, so its people cannot talk.";
-const SLOW_MILLISECONDS = 10000;
-const SLOW = "No reply yet. The model may be loading, or its server may be failing.";
 
 // Returns the panel's `element`, whether talk `isPossible`, and `begin(group, at)`. It has the conversations of one arm.
 // The `invitation` shows until a conversation begins.
@@ -79,11 +77,10 @@ export async function talkPanel(run, arm, invitation) {
     const { id, people, at } = conversation;
     const partialReplies = {};
     const status = waiting("Thinking. A first reply also loads the model.");
-    const slowTimer = setTimeout(() => (status.textContent = SLOW), SLOW_MILLISECONDS);
     const request = new AbortController();
-    function showPartialReply({ person, text }) {
+    function showPartialReply({ person, text, trouble }) {
+      if (trouble) status.textContent = trouble;
       if (!text || shown !== conversation) return;
-      clearTimeout(slowTimer);
       status.textContent = "Replying…";
       partialReplies[person] = text;
       fill(element.querySelector(".partial-replies"), quotations(partialReplies));

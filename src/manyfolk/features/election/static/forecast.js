@@ -12,7 +12,7 @@ const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 export async function drawForecast(panel, name, { run, arm }) {
   const forecast = await call(`${pagePath(name)}/election?${new URLSearchParams({ arm })}`);
   const { unit, candidates, map, note, legend, regions, regions_column: column, effects } = forecast;
-  const picked = h(".picked", { "aria-live": "polite" });
+  const picked = h(".picked", { "aria-live": "polite", style: `--candidates: ${candidates.length}` });
   const states = h(".states");
   states.innerHTML = map ?? ""; // The report's own map, which escapes all text.
   let region; // The one whose forecast is shown.

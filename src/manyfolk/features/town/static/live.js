@@ -49,7 +49,7 @@ export async function drawLiveView(panel, name, { leave }) {
       map.legend,
       h(".actions", {}, leaveButton, state),
     );
-    fill(panel, h(".explorer", {}, h("", {}, mapCard, steps.element), h("", {}, form, card.element)));
+    fill(panel, h(".explorer", {}, mapCard, h("", {}, form, card.element)), steps.element);
     animate();
   }
 

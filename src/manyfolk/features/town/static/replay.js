@@ -70,7 +70,7 @@ export async function drawReplay(panel, name, { run, arm }) {
     h(".soft", {}, note),
   );
   const onPick = (moment) => goTo((Date.parse(`${moment}Z`) - Date.parse(`${replay.dawn}Z`)) / 60000);
-  fill(panel, h(".explorer", {}, h("", {}, card, stepsCard(name, { arm, onPick }).element), portrait.element));
+  fill(panel, h(".explorer", {}, card, portrait.element), stepsCard(name, { arm, onPick }).element);
   portrait.refresh();
   followOnMap();
 }

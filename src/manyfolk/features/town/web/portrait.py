@@ -35,8 +35,8 @@ def _lived(run: FinishedRun, person: int, theirs: pl.Expr, dawn: datetime) -> pl
     clauses = (
         pl.col("mode").fill_null("a trip"),
         " to " + pl.col("where"),
-        pl.format(", {} km", (pl.col("metres") / 1000).round(1)),
-        pl.format(", {} min", (pl.col("arrive") - pl.col("depart")).dt.total_minutes()),
+        pl.format(", {}\N{NO-BREAK SPACE}km", (pl.col("metres") / 1000).round(1)),
+        pl.format(", {}\N{NO-BREAK SPACE}min", (pl.col("arrive") - pl.col("depart")).dt.total_minutes()),
         "; " + pl.col("failure"),
     )
     rows = [

@@ -29,10 +29,15 @@ class ServerModel:
     """A model on a server. Call `connect` before `identity`, `choose` or `write`."""
 
     def __init__(
-        self, settings: ServerSettings, dialects_folder: Path, say: Callable[[str], None] = lambda text: None
+        self,
+        settings: ServerSettings,
+        dialects_folder: Path,
+        say: Callable[[str], None] = lambda text: None,
+        stalled: Callable[[str], None] = lambda trouble: None,
     ) -> None:
         self._settings = settings
         self._say = say
+        self._stalled = stalled
         # The first address stands for all, so that adding or losing another keeps the cached answers.
         self._address = settings.server[0]
         self._folder = dialects_folder
@@ -169,7 +174,7 @@ class ServerModel:
         # Put off until now, so that a fully cached run needs no key, and does not load aiohttp.
         from manyfolk.predictors.backends.server.client import Client
 
-        return Endpoints(self._settings, Client(self._settings).send, self._say)
+        return Endpoints(self._settings, Client(self._settings).send, self._say, self._stalled)
 
 
 def _digest(*parts: str) -> str:

@@ -22,6 +22,8 @@ from manyfolk.predictors.backends.server.failures import Failure, Fault, Outcome
 
 # The caller stores each batch on disk, so a reply waits this long for others to join it.
 _GATHERING_SECONDS = 0.02
+# The seconds without a reply after which a server counts as stalled: if requests are failing, and if none is.
+_STALLED_FAILING, _STALLED_SILENT = 1.0, 8.0
 
 
 @dataclass(order=True)
@@ -66,6 +68,8 @@ class Dispatcher(Generic[Answer]):
         self._finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
         self._answers: dict[int, Answer | Missing] = {}
         self._error: BaseException | None = None
+        self._replied_at = time.monotonic()
+        self._last_failure: Failure | None = None
 
     def __iter__(self) -> Iterator[dict[int, Answer | Missing]]:
         """Yields batches of answers. A RunStopped thrown in is raised again, after the answers in flight."""
@@ -89,6 +93,7 @@ class Dispatcher(Generic[Answer]):
             if not self._in_flight and (self._error or not self._waiting):
                 return False
             self._gather()
+            self._report_stall()
         except RunStopped as stop:  # The meter could not save the spending.
             self._stop(stop)
         except KeyboardInterrupt as interrupt:
@@ -142,6 +147,19 @@ class Dispatcher(Generic[Answer]):
                 self._finish(self._finished.get(timeout=max(until - time.monotonic(), 0)))
         self._finish_all_returned()
 
+    def _report_stall(self) -> None:
+        """Tells of a server that gives no replies. A stop then does not wait for the requests in flight."""
+        seconds, failure = time.monotonic() - self._replied_at, self._last_failure
+        if seconds < (_STALLED_FAILING if failure else _STALLED_SILENT):
+            return
+        trying = f" It is being tried again ({failure})." if failure else ""
+        try:
+            self._endpoints.stalled(f"The model's server has given no answer for {seconds:.0f} s.{trying}")
+        except RunStopped as stop:
+            self._stop(stop)
+            self._finish_all_returned()
+            self._abandon()
+
     def _finish_all_returned(self) -> None:
         while not self._finished.empty():
             self._finish(self._finished.get())
@@ -158,9 +176,11 @@ class Dispatcher(Generic[Answer]):
         self._endpoints.finish(sent, outcome)
         result = outcome.result
         if isinstance(result, ChatReply):
+            self._replied_at, self._last_failure = time.monotonic(), None
             self._advance(task, sent, result)
             self._meter.settle(task.reserved, costs.actual(task.request, result, self._price))
         else:
+            self._last_failure = result
             self._recover(task, sent, result)
             cost = costs.most(task.request, self._price) if result.maybe_billed else Spend(prompts=1)
             self._meter.settle(task.reserved, cost)

@@ -83,8 +83,13 @@ class Endpoints:
     """All the addresses of one model, with the load and the health of each."""
 
     def __init__(
-        self, settings: ServerSettings, send: Callable[[str, ChatRequest], Future[Outcome]], say: Callable[[str], None]
+        self,
+        settings: ServerSettings,
+        send: Callable[[str, ChatRequest], Future[Outcome]],
+        say: Callable[[str], None],
+        stalled: Callable[[str], None],
     ) -> None:
+        self.stalled = stalled
         self.settings = settings
         self.all = [Endpoint(address, settings) for address in settings.server]
         self._send = send
