@@ -322,10 +322,11 @@ def test_a_step_sent_to_a_living_town_joins_its_study_and_replays_the_same(
         running = pool.submit(manyfolk.Study(study, worlds=[gate := Gate()]).run, served / "town", progress=False)
         try:
             assert "Did you mean 'age'?" in problems(send({"tell": "Hello.", "who": "aeg > 3"}, "warned"))[0][1]
-            held.add(("control", 0))
             assert send({"tell": "A tiger is loose downtown."}, "warned").is_success
-            # The second arm's checkpoint now lies after this one.
-            assert send({"ask": "Well?", "options": ["Yes", "No"]}, "control").is_success
+            # This one comes while the first arm starts over, and waits for the run to catch up.
+            assert send({"ask": "Well?", "options": ["Yes", "No"]}, "warned").is_success
+            shown = {"arm": "control", "replicate": 0, "now": "2023-09-13T09:00:00"}
+            assert "moved on" in problems(send({"tell": "Hello.", "shown": shown}, "warned"))[0][1]
         finally:
             held.clear()
     assert internal.post("/runs/town/live", json={"tell": "Too late."}).status_code == 409
