@@ -1,10 +1,15 @@
 """The design form, in a real browser."""
 
+from pathlib import Path
+
 from browsing import design, designed, enter
 from playwright.sync_api import expect
+from pytest import approx
 
 import manyfolk
+from manyfolk.features.survey.qualtrics.importing import import_survey
 
+TUTORIALS = Path(__file__).parents[2] / "docs" / "tutorials"
 POLL = {
     "title": "Border",
     "model": "none",
@@ -149,3 +154,43 @@ def test_the_towns_levers_have_fields(page):
     expect(page.get_by_label("2. Let time pass")).to_be_visible()
     expect(page.locator(".warning")).to_have_count(0)
     assert designed(page)["timeline"] == [{"policy": {"town": {"fare": "0"}}}, {"live": "1 day"}]
+
+
+def test_logic_a_ranking_and_a_maxdiff_are_designed_and_shown(page, server, served):
+    rows = [f"{finished},{wall},1,2,3" for finished, wall in (("yes", "Support"), ("yes", "Oppose"), ("no", "Oppose"))]
+    (served / "pilot.csv").write_text("\n".join(["done,Q1,Q2_Rice,Q2_Bread,Q2_Corn", *rows * 60]))
+    foods = {"text": "Which food?", "options": ["Rice", "Bread", "Corn"]}
+    study = {"model": {"server": server.url, "name": "toy"}, "people": {"size": 300, "describe": ["gender"]}}
+    study |= {"questions": POLL["questions"] | {"order": foods, "best": foods}}
+    design(page, POLL | study | {"humans": {"from": "pilot.csv", "answers": {"wall": "Q1"}}})
+    page.get_by_label("Type").nth(1).select_option("ranking")
+    page.get_by_label("Column of real answers").nth(1).select_option("Q2")
+    page.get_by_label("Type").nth(2).select_option("maxdiff")
+    enter(page, "Options in a set", "3")
+    page.get_by_label("Ask only if").nth(2).fill("wall = 'Support'")
+    enter(page, "Keep only those where", "done = 'yes'")
+    assert designed(page)["questions"]["best"] == foods | {"type": "maxdiff", "set_size": "3", "if": "wall = 'Support'"}
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.get_by_role("heading", name="Which food?").first).to_be_visible()
+    estimates = manyfolk.Run(served / "runs" / "border").estimates
+    assert estimates.filter(measure="wall", method="human", subgroup="all")["estimate"].to_list() == approx([0.5, 0.5])
+    page.get_by_role("link", name="People").click()
+    expect(page.locator(".answer").first).to_contain_text("A wall?")
+
+
+def test_a_qualtrics_survey_is_imported_run_and_exported(page, served):
+    page.get_by_role("link", name="New study").click()
+    page.get_by_role("button", name="From Qualtrics").click()
+    page.get_by_label("Survey (.qsf)").set_input_files(TUTORIALS / "dinner.qsf")
+    page.get_by_label("Its exported answers").set_input_files(TUTORIALS / "dinner_pilot.csv")
+    page.get_by_role("button", name="Import", exact=True).click()
+    imported = import_survey(TUTORIALS / "dinner.qsf", TUTORIALS / "dinner_pilot.csv")
+    expect(page.get_by_label("Short name")).to_have_count(imported.questions)
+    assert page.locator(".left-out li").all_inner_texts() == list(imported.notes) != []
+    enter(page, "Model", "none")
+    page.get_by_role("button", name="Start the run").click()
+    page.get_by_role("link", name="Tables").click(timeout=120_000)
+    for label, name in (("Banner tables", "banner.xlsx"), ("Respondents (SPSS)", "respondents.sav")):
+        with page.expect_download() as saving:
+            page.get_by_role("link", name=label).click()
+        assert saving.value.suggested_filename == name and saving.value.path().stat().st_size > 1000

@@ -27,9 +27,12 @@ def test_results_has_the_reports_charts_and_says_what_was_done_to_the_pilot(page
     notes = run_folder(served / "poll").about["notes"]
     assert notes
     expect(page.locator(".notes li")).to_have_text(notes)
-    expect(page.locator(".details .chart svg").first).to_be_visible()
-    expect(page.locator(".details")).to_contain_text("Republican")
-    expect(page.locator(".details")).to_contain_text(run.table("texts")["text"][0])
+    share = run.estimates.filter(subgroup="party=Republican", option="Yes", method="anchored")["estimate"].item()
+    expect(page.locator(".cards").first).to_contain_text(re.compile(f"Republican.*{100 * share:.0f}", re.S))
+    expect(page.locator("blockquote").first).to_contain_text(run.table("texts")["text"][0])
+    for folded in page.locator("details:has(.chart):not([open]) > summary").all():
+        folded.click()
+    expect(page.locator(".chart svg").first).to_be_visible()
 
 
 def test_people_sets_the_estimate_beside_the_drawn_answers_and_keeps_its_filters(page, study, served, outage):

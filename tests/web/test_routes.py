@@ -65,7 +65,13 @@ def test_a_token_is_needed_once_there_is_one(serving):
 
 @pytest.mark.parametrize(
     "line",
-    ["people: {from: ../outside.csv}", "people: {from: link.csv}", "model: '..'", "worlds: {town: {map: ~/x.pbf}}"],
+    [
+        "people: {from: ../outside.csv}",
+        "people: {from: link.csv}",
+        "model: '..'",
+        "other_models: ['..']",
+        "worlds: {town: {map: ~/x.pbf}}",
+    ],
 )
 def test_a_study_names_no_file_outside_the_folder(api, served, line):
     (served.parent / "outside.csv").write_text("age\n40\n")
@@ -386,7 +392,8 @@ def test_a_spotlight_persons_day_is_what_they_did_and_their_plan_is_apart(
     run = manyfolk.Study(study | {"spotlight": 4}).run(served / "town", progress=False)
     person = run.table("plans").filter(pl.col("missing").is_null())["person"][0]
     lists = {own["title"]: own["rows"] for own in internal.get(f"/runs/town/people/{person}").json()["lists"]}
-    assert "Go shopping" in lists["What they planned"][-1]["text"]
+    latest = run.table("plans").filter(person=person).filter(pl.col("time") == pl.max("time"))
+    assert [row["text"] for row in lists["What they planned"]] == latest["text"].to_list()
     modes = [row["text"].split()[0] for row in lists["Their day"] if "km" in row["text"]]
     assert (
         modes

@@ -21,7 +21,7 @@ class Progress:
     writing: Callable[[Any, str], None] | None = None
     """Called with each prompt and its reply so far, by a back end that can stream its replies."""
     stalled: Callable[[str], None] = lambda trouble: None
-    """Called again and again with a sentence, while a model's server gives no replies. It may pause or stop the work."""
+    """Called repeatedly with a sentence, while a model's server gives no replies. It may pause or stop the work."""
     _open: list[progress.Progress] = field(default_factory=list, compare=False)
 
     def say(self, text: str) -> None:

@@ -4,7 +4,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from manyfolk.engine.results.run import FinishedRun
-from manyfolk.predictors.methods import HUMAN, leading_method
+from manyfolk.predictors.methods import LEADING
 
 
 class Figure(BaseModel):
@@ -16,9 +16,8 @@ class Figure(BaseModel):
 
 
 def latest_estimates(run: FinishedRun, *conditions: pl.Expr) -> pl.DataFrame:
-    """The rows of `estimates` by each measure's leading method, at the last time that it was taken."""
-    rows = run.table("estimates", pl.col("method") != HUMAN, *conditions)
-    methods = rows.group_by("measure").agg(pl.col("method").unique())
-    leading = {measure: leading_method(own) for measure, own in methods.rows()}
-    rows = rows.filter(pl.col("method") == pl.col("measure").replace(leading))
-    return rows.filter(pl.col("time") == pl.col("time").max().over("measure"))
+    """The rows of `estimates` at the last time that each measure was taken, by the method that then leads."""
+    rank = pl.col("method").replace_strict(LEADING, range(len(LEADING)), default=None)
+    rows = run.table("estimates", pl.col("method").is_in(LEADING), *conditions)
+    rows = rows.filter(pl.col("time") == pl.col("time").max().over("measure"))
+    return rows.filter(rank == rank.min().over("measure"))

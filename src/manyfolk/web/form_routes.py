@@ -48,6 +48,19 @@ class FileColumn(BaseModel):
     labels: list[str] = Field(description="Its different values, or none if there are many.")
 
 
+class ImportRequest(BaseModel):
+    """A Qualtrics survey in the served folder, with any export of its answers."""
+
+    survey: str
+    answers: str | None = None
+
+
+class ImportedStudy(Text):
+    """A survey as a study."""
+
+    notes: list[str] = Field(description="A sentence on each thing that could not be carried over.")
+
+
 def form_routes(served: Served) -> APIRouter:
     routes = APIRouter()
 
@@ -79,6 +92,14 @@ def form_routes(served: Served) -> APIRouter:
             FileColumn(name=column.name, question=survey.questions.get(column.name), labels=_few_labels(column))
             for column in survey.rows
         ]
+
+    @routes.post("/studies/import")
+    def import_study(request: ImportRequest) -> ImportedStudy:
+        from manyfolk.features.survey.qualtrics.importing import import_survey
+
+        answers = served.file(request.answers) if request.answers else None
+        imported = import_survey(served.file(request.survey), answers, served.root)
+        return ImportedStudy(text=imported.text, notes=list(imported.notes))
 
     return routes
 

@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, NaiveDatetime
 
-from manyfolk.report.page import notebook_summary, sections_of
 from manyfolk.web.comparison import ComparedMeasure, compare
 from manyfolk.web.explorer import FilteredPeople, explorer
 from manyfolk.web.portrait import Portrait, portrait
+from manyfolk.web.report_parts import Cards, Details, cards_of, details_of
 from manyfolk.web.series_charts import SeriesCharts, series_charts
 from manyfolk.web.served import Served
 from manyfolk.web.table_pages import TablePage, table_page
@@ -22,26 +22,16 @@ class FilterRequest(BaseModel):
     skip: int = Field(default=0, ge=0, description="How many of these people to pass over, in the list of a few.")
 
 
-class Details(BaseModel):
-    """What the report has below its cards."""
-
-    notes: list[str] = Field(description="How the study was understood, such as what was done to its real answers.")
-    html: str
-
-
 def page_routes(served: Served) -> APIRouter:
     routes = APIRouter(prefix="/runs/{name}")
 
     @routes.get("/cards")
-    def get_cards(name: str) -> str:
-        """The report's cards on the findings and how far to trust them, in HTML."""
-        return notebook_summary(served.finished(name))
+    def get_cards(name: str) -> Cards:
+        return cards_of(served.finished(name))
 
     @routes.get("/details")
     def get_details(name: str) -> Details:
-        run = served.finished(name)
-        bodies = [section.details() for section in sections_of(run) if not section.has_script]
-        return Details(notes=run.about["notes"], html="".join(bodies))
+        return details_of(served.finished(name))
 
     @routes.get("/charts")
     def get_charts(name: str) -> SeriesCharts:

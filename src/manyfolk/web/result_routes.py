@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, NaiveDatetime, StringConstraints
 
 from manyfolk.engine.feature import features_of
 from manyfolk.report.exports import export_run
-from manyfolk.store.export import export
+from manyfolk.store.export import FORMATS, export
 from manyfolk.study.recorded import study_to_replay
 from manyfolk.study.schema import JoinedStudy
 from manyfolk.web.conversations import Conversation, Conversations
@@ -80,7 +80,8 @@ def result_routes(served: Served) -> APIRouter:
     @routes.get("/exports")
     def list_exports(name: str) -> list[str]:
         """The formats that this run has besides those of its tables, as for `manyfolk export`."""
-        return [kind for feature in features_of(served.finished(name).study) for kind in feature.formats]
+        features = features_of(served.finished(name).study)
+        return [kind for feature in features for kind in feature.formats if kind not in FORMATS]
 
     @routes.get("/exports/{kind}", response_class=FileResponse)
     def get_export(name: str, kind: str, after: BackgroundTasks) -> FileResponse:

@@ -73,7 +73,7 @@ def run_routes(served: Served) -> APIRouter:
             else:
                 caps = {"budget": steering.budget.model_dump()} if steering.budget else {}
                 study = served.study(study_to_replay(folder) | caps).settings
-                require_approval(study.model, study_files(study))
+                _require_approvals(study)
                 workers[name] = RunProcess.start(study, folder.path, served.root, folder.about["started"])
         return get_run(name)
 
@@ -85,5 +85,10 @@ def _runnable(served: Served, text: str) -> StudySettings:
     checked = served.study(text)
     with checked.locating():
         plan_run(checked.settings)
-        require_approval(checked.settings.model, study_files(checked.settings))
+        _require_approvals(checked.settings)
     return checked.settings
+
+
+def _require_approvals(study: StudySettings) -> None:
+    for model in (study.model, *study.other_models):
+        require_approval(model, study_files(study))

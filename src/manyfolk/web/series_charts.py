@@ -40,9 +40,15 @@ def series_charts(run: FinishedRun) -> SeriesCharts:
         ShownChart(title=chart.title, note=chart.note, figure=_marked(chart.figure, dates))
         for section in sections_of(run)
         for chart in section.charts()
+        if _is_over_time(chart.figure)
     ]
     has_bands = any(_is_band(trace) for chart in charts for trace in chart.figure["data"])
     return SeriesCharts(charts=charts, has_bands=has_bands, marks=marks)
+
+
+def _is_over_time(figure: Figure) -> bool:
+    axis = figure["layout"].get("xaxis", {})
+    return axis.get("type") == "date" or axis.get("title") == {"text": "time"}
 
 
 def _marked(figure: Figure, dates: list[str]) -> Figure:

@@ -89,9 +89,10 @@ class Served:
 
     def check_model(self, study: StudySettings) -> None:
         """Refuses a model whose folder is outside the served one."""
-        model = study.model
-        if isinstance(model, str) and not (self.root / model).resolve().is_relative_to(self.root):
-            raise InputError("This model's folder is outside the served folder. Copy it there.", ("model",))
+        models = [("model", study.model), *(("other_models", model) for model in study.other_models)]
+        for key, model in models:
+            if isinstance(model, str) and not (self.root / model).resolve().is_relative_to(self.root):
+                raise InputError("This model's folder is outside the served folder. Copy it there.", (key,))
 
     def file(self, name: str) -> Path:
         """A file as a study names it. One outside the served folder is refused."""

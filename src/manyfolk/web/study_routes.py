@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 from manyfolk.engine.cost import Cost, estimate_cost
 from manyfolk.engine.planning.population import population_of
 from manyfolk.features.registry import FEATURES
-from manyfolk.people.persona import Persona
 from manyfolk.study.document import LARGEST_STUDY, Document
 from manyfolk.study.study import example_files
 from manyfolk.web.served import Served
@@ -71,7 +70,7 @@ def study_routes(served: Served) -> APIRouter:
         with checked.locating():
             cost = estimate_cost(checked.settings)
             people = population_of(checked.settings)
-        persona = Persona.of(people.reference, people.describe).text(people.table.row(0, named=True))
+        persona = people.persona.text(people.table.row(0, named=True))
         fit = [] if people.fit is None else [Margin(**row) for row in people.fit.to_dicts()]
         notes = [*people.notes, *cost.notes]
         return Estimate(people=people.table.height, persona=persona, fit=fit, notes=notes, cost=cost)

@@ -30,7 +30,7 @@ class LiveView:
 
     def __init__(self, run: RunContext, town: Town, amend: Amend) -> None:
         self._control, self._study, self._town, self._amend = run.folder.control, run.plan.study, town, amend
-        self._persona = Persona.of(run.plan.population.reference, run.plan.population.describe)
+        self._persona = run.plan.population.persona
         self._outline_written = False
 
     def attend(self, life: Life) -> None:

@@ -12,3 +12,10 @@ export async function loadColumns(file) {
   const columns = await call(`${INTERNAL}/columns?${new URLSearchParams({ file })}`).catch(() => null);
   if (columns) known.set(file, columns);
 }
+
+// The beginnings that several of a file's columns share, such as Q5 for Q5_1 and Q5_2.
+export function stemsOf(file) {
+  const names = columnsOf(file).map(({ name }) => name);
+  const byStem = Map.groupBy(names, (name) => name.match(/^(.+?)[_.]/)?.[1]);
+  return [...byStem].filter(([stem, own]) => stem && own.length > 1 && !names.includes(stem)).map(([stem]) => stem);
+}

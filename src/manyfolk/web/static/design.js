@@ -5,6 +5,7 @@ import { allDrafts, draftCalled, draftLink, newDraft, saveDraft } from "./drafts
 import { StudyEditor } from "./editor.js";
 import { estimateView } from "./estimate.js";
 import { features } from "./features.js";
+import { importForm, leftOutCard } from "./importing.js";
 import { runLink } from "./status.js";
 import { worldsOf } from "./study.js";
 import { withView } from "./view.js";
@@ -57,14 +58,17 @@ export async function designPage(page, source, wantedId) {
     watchButton,
   );
   const editor = new StudyEditor(savedText, { buttons, outcome, onText, onChecked });
+  const importing = importForm();
   const files = h(
     ".actions",
     {},
     h("span.soft", {}, "Drafts are kept in this browser."),
     saveButton(editor),
     openButton(),
+    importing.button,
   );
-  fill(page, h(".heading", {}, h("h1", {}, "Design a study"), files), editor.element);
+  const heading = h(".heading", {}, h("h1", {}, "Design a study"), files);
+  fill(page, heading, importing.form, leftOutCard(draftCalled(id)), editor.element);
   await editor.checkYaml();
 }
 

@@ -1,5 +1,5 @@
 // Form fields, each bound to one key of the study.
-import { columnsOf } from "./columns.js";
+import { columnsOf, stemsOf } from "./columns.js";
 import { h, options } from "./dom.js";
 import { asList, isMapping, valueAt } from "./study.js";
 import { upload } from "./uploads.js";
@@ -78,11 +78,13 @@ export function formFields(study, change, showProblems) {
   }
 
   // One of a file's columns, picked from a list if the file can be read. A key may also hold { column, recode }.
-  function column(label, key, fileName, { none = "none", hint } = {}) {
+  // `withStems` also offers sets of columns, by how their names begin.
+  function column(label, key, fileName, { none = "none", hint, withStems } = {}) {
     const columns = columnsOf(fileName);
     const given = valueAt(study, key);
     if (!columns.length) return text(label, isMapping(given) ? [...key, "column"] : key, { placeholder: none, hint });
     const choices = columns.map(({ name, question }) => [name, question ? `${name}: ${question.slice(0, 60)}` : name]);
+    if (withStems) choices.unshift(...stemsOf(fileName).map((stem) => [stem, `all that begin ${stem}`]));
     return pick(label, key, choices, { none, hint, chosen: isMapping(given) ? given.column : given });
   }
 

@@ -8,11 +8,30 @@ import { redesign } from "./redesign.js";
 function rendered(tag, html) {
   const box = h(tag);
   box.innerHTML = html;
+  box.addEventListener("toggle", () => plotWithin(box), true);
   return box;
 }
 
+// A chart that is folded away has no width, so it is drawn once it is unfolded.
+function plotWithin(box) {
+  const waiting = [...box.querySelectorAll(".chart[data-figure]")].filter(
+    (chart) => !chart.closest("details:not([open])"),
+  );
+  function draw(chart) {
+    const figure = JSON.parse(chart.dataset.figure);
+    delete chart.dataset.figure;
+    return plot(chart, figure);
+  }
+  return Promise.all(waiting.map(draw));
+}
+
 // The report's cards, which give the findings and how far to trust them.
-export const cards = async (name) => rendered(".cards", await call(`${pagePath(name)}/cards`));
+export async function cards(name) {
+  const { warnings, html } = await call(`${pagePath(name)}/cards`);
+  const box = rendered(".cards", html);
+  box.prepend(...warnings.map((text) => h("p.warning", {}, text)));
+  return box;
+}
 
 export function changeButton(name) {
   const onclick = () => redesign(name).catch((error) => button.after(failure(error)));
@@ -30,8 +49,7 @@ export async function drawResults(panel, name) {
   const actions = h(".actions", {}, changeButton(name), others.length > 0 && comparisonChooser(name, others));
   const noted = notes.length > 0 && h(".card.notes", {}, h("h3", {}, "How the study was read"), notesList(notes));
   fill(panel, actions, findings, h(".cards", {}, noted), rendered(".cards.details", html));
-  const charts = [...panel.querySelectorAll(".chart[data-figure]")];
-  await Promise.all(charts.map((box) => plot(box, JSON.parse(box.dataset.figure))));
+  await plotWithin(panel);
 }
 
 const notesList = (notes) =>

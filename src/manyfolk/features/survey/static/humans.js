@@ -3,6 +3,8 @@ import { columnsOf } from "../../columns.js";
 import { h } from "../../dom.js";
 import { asList, isMapping, valueAt } from "../../study.js";
 
+const SPREAD_OVER_COLUMNS = ["multiple", "matrix", "ranking", "maxdiff"];
+
 const isSameLabel = (one, other) => String(one).trim().toLowerCase() === String(other).trim().toLowerCase();
 
 export function humansFields(form, study) {
@@ -18,6 +20,7 @@ export function humansFields(form, study) {
       hint: "Without one, they are raked to the people.",
     }),
     codedColumn(form, study, "Column of arms", ["humans", "arm"], asList(study.arms)),
+    form.text("Keep only those where", ["humans", "where"], { placeholder: "all, or Finished = 'True'" }),
     h(".end", {}, form.button("Use no real answers", { key: ["humans"] })),
   ];
 }
@@ -31,27 +34,19 @@ export function partsOf(question) {
 
 export function answerColumns(form, study, name) {
   const question = study.questions[name];
+  const type = question?.type ?? "single";
   const options = asList(question?.options);
+  const tie = (label, measure, meanings, settings) =>
+    codedColumn(form, study, label, ["humans", "answers", measure], meanings, settings);
+  const withStems = SPREAD_OVER_COLUMNS.includes(type);
+  const whole = tie("Column of real answers", name, withStems ? [] : options, { withStems });
   const partField = (part) =>
-    codedColumn(
-      form,
-      study,
-      `Column for ${part}`,
-      ["humans", "answers", `${name}.${part}`],
-      question.type === "multiple" ? ["Yes", "No"] : options,
-    );
-  const whole = codedColumn(
-    form,
-    study,
-    "Column of real answers",
-    ["humans", "answers", name],
-    question?.type === "multiple" ? [] : options,
-  );
+    tie(`Column for ${part}`, `${name}.${part}`, type === "multiple" ? ["Yes", "No"] : options);
   return [whole, partsOf(question).map(partField)];
 }
 
 // A list of the file's columns, and then one of the `meanings` for each label of that column that is not among them.
-function codedColumn(form, study, label, key, meanings) {
+function codedColumn(form, study, label, key, meanings, settings) {
   const given = valueAt(study, key);
   const name = isMapping(given) ? given.column : given;
   const labels = columnsOf(study.humans.from).find((column) => column.name === name)?.labels ?? [];
@@ -66,5 +61,5 @@ function codedColumn(form, study, label, key, meanings) {
     const choices = meanings.map((meaning) => [meaning, meaning]);
     return form.pick(`“${own}” in ${name} means`, [...key, "recode", own], choices, { none: "not said", toChange });
   }
-  return [form.column(label, key, study.humans.from), unknown.map(meaningField)];
+  return [form.column(label, key, study.humans.from, settings), unknown.map(meaningField)];
 }

@@ -27,6 +27,7 @@ export const stepKinds = [
     example: (study) => ({ ask: questionNames(study) }),
     isOffered: (study) => questionNames(study).length > 0,
     isList: true,
+    fields: (form, key) => form.tick("In a random order", [...key, "shuffle"]),
     questionsOf: (step) => asList(step.ask),
   },
 ];

@@ -3,7 +3,7 @@ import { h } from "../../dom.js";
 import { asMapping, valueAt } from "../../study.js";
 import { answerColumns } from "./humans.js";
 
-const TYPES = ["single", "multiple", "scale", "matrix", "number", "text"];
+const TYPES = ["single", "multiple", "scale", "matrix", "number", "ranking", "maxdiff", "text"];
 const NEW_QUESTION = { text: "Do you agree?", options: ["Yes", "No"] };
 
 export const questionNames = (study) => Object.keys(asMapping(study.questions));
@@ -28,7 +28,11 @@ function questionFields(form, study, name) {
     type === "matrix" && form.list("Statements, one a line", [...key, "rows"], { lines: true }),
     (type === "number" || valueAt(study, [...key, "range"])) &&
       form.list("Lowest and highest", [...key, "range"], { placeholder: "0, 100" }),
-    type !== "text" && study.humans && answerColumns(form, study, name),
+    type === "maxdiff" && form.text("Options in a set", [...key, "set_size"], { placeholder: "4" }),
+    type === "text" && form.text("How many answer", [...key, "sample"], { placeholder: "12" }),
+    type === "text" && form.tick("Sort the answers into themes", [...key, "themes"]),
+    form.text("Ask only if", [...key, "if"], { placeholder: "everyone, or cook = 'Yes'" }),
+    study.humans && answerColumns(form, study, name),
     h(".end", {}, form.button("Remove", { key })),
   );
 }

@@ -23,7 +23,7 @@ export function changesAfter(study, { key: [block, name, part], value, rename })
   if (part === undefined) return value == null ? afterRemoving(study, name) : [];
   const changed = { ...question, [part]: value };
   const unwanted = part === "type" ? keysUnfitFor(changed) : [];
-  const kept = changed.type === "text" ? [] : [name, ...partsOf(changed).map((own) => `${name}.${own}`)];
+  const kept = [name, ...partsOf(changed).map((own) => `${name}.${own}`)];
   return [
     ...unwanted.map((key) => ({ key: ["questions", name, key] })),
     ...untie(tiedNames(study, name).filter((tied) => !kept.includes(tied))),

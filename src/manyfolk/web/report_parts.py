@@ -1,0 +1,34 @@
+"""The parts of a run's report that the app shows in its own page, where it draws their charts itself."""
+
+from pydantic import BaseModel, Field
+
+from manyfolk.engine.planning.arms import same_arms_notes
+from manyfolk.engine.results.run import FinishedRun
+from manyfolk.engine.results.worlds import WorldResults
+from manyfolk.report.page import sections_of
+
+
+class Cards(BaseModel):
+    """The findings and how far to trust them."""
+
+    warnings: list[str]
+    html: str
+
+
+class Details(BaseModel):
+    """What the report has below its cards."""
+
+    notes: list[str] = Field(description="How the study was understood, such as what was done to its real answers.")
+    html: str
+
+
+def cards_of(run: FinishedRun) -> Cards:
+    warnings = same_arms_notes(run.study, bool(run.about["own_worlds"]))
+    if "living" in run.about:
+        warnings += WorldResults(run).breakdowns
+    return Cards(warnings=warnings, html="".join(section.cards() for section in sections_of(run)))
+
+
+def details_of(run: FinishedRun) -> Details:
+    bodies = [section.details() for section in sections_of(run) if not section.has_script]
+    return Details(notes=run.about["notes"], html="".join(bodies))
