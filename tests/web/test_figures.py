@@ -53,7 +53,9 @@ def test_people_sets_the_estimate_beside_the_drawn_answers_and_keeps_its_filters
     page.get_by_label("Arm").select_option("warned")
     page.reload()
 
-    estimate = run.estimates.filter(arm="warned", subgroup="party=Republican", option="Yes", method="raw")["estimate"]
+    estimate = run.estimates.filter(arm="warned", subgroup="party=Republican", option="Yes", method="corrected")[
+        "estimate"
+    ]
     theirs = "from people join answers using (person) where party = 'Republican'"
     drawn = run.query(f"select avg((answer = 'Yes')::int) {theirs} and arm = 'warned'").item()
     yes = page.locator(".answer").get_by_role("button", name="Yes")

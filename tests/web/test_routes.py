@@ -15,7 +15,7 @@ import httpx2
 import numpy as np
 import polars as pl
 import pytest
-from toy_town import Counter, townsfolk
+from toy_town import PLAN, Counter, townsfolk
 
 import manyfolk
 from manyfolk.predictors.backends.server.approvals import change_approvals
@@ -387,10 +387,10 @@ def test_a_spotlight_persons_day_is_what_they_did_and_their_plan_is_apart(
     internal, study, server, toy_embeddings, served
 ):
     server.probabilities = townsfolk
-    server.text = lambda prompt: "08:00 Drive to work.\n17:30 Go shopping."
+    server.text = lambda prompt: PLAN
     study |= {"people": {"size": 100, "describe": ["gender"]}, "groups": [], "questions": {}, "worlds": ["town"]}
-    run = manyfolk.Study(study | {"spotlight": 4}).run(served / "town", progress=False)
-    person = run.table("plans").filter(pl.col("missing").is_null())["person"][0]
+    run = manyfolk.Study(study | {"spotlight": 12}).run(served / "town", progress=False)
+    person = run.query("select min(person) from plans join trips using (person) where missing is null").item()
     lists = {own["title"]: own["rows"] for own in internal.get(f"/runs/town/people/{person}").json()["lists"]}
     latest = run.table("plans").filter(person=person).filter(pl.col("time") == pl.max("time"))
     assert [row["text"] for row in lists["What they planned"]] == latest["text"].to_list()

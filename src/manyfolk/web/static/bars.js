@@ -20,7 +20,12 @@ export function barChart({ name: column, question, levels }, { chosenLevel, togg
       h("span", {}, labelOf(column, level)),
       isApart
         ? h("span.soft", {}, "of them all")
-        : h("span.bar", {}, h("i", { style: `width: ${100 * share}%` }), h("b", { style: `left: ${100 * overall}%` })),
+        : h(
+            "span.meter",
+            {},
+            h("i", { style: `width: ${100 * share}%` }),
+            h("b", { style: `left: ${100 * overall}%` }),
+          ),
       h("span.drawn", {}, percent(share)),
       hasEstimates && h("b.estimate", {}, estimate?.estimate != null && finePercent(estimate.estimate)),
     );

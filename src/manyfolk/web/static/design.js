@@ -67,7 +67,7 @@ export async function designPage(page, source, wantedId) {
     openButton(),
     importing.button,
   );
-  const heading = h(".heading", {}, h("h1", {}, "Design a study"), files);
+  const heading = h(".spread", {}, h("h1", {}, "Design a study"), files);
   fill(page, heading, importing.form, leftOutCard(draftCalled(id)), editor.element);
   await editor.checkYaml();
 }

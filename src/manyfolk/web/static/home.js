@@ -10,7 +10,7 @@ export async function homePage(page) {
   const start = h("a.button.primary", { href: "#/design/new" }, "New study");
   fill(
     page,
-    h(".heading", {}, h("h1", {}, "Runs"), start),
+    h(".spread", {}, h("h1", {}, "Runs"), start),
     runs,
     draftsList(),
     h("h2", {}, "Start from an example"),

@@ -53,7 +53,7 @@ export async function drawPeople(panel, name, { run, arm, above, labels = {}, on
     const next = skip + found.people.length;
     const onclick = () => refresh(filters, next < found.count ? next : 0);
     const others = found.people.length < found.count && h("button", { id: "others", onclick }, "Show others");
-    fill(sample, h(".heading", {}, h("h3", {}, "Some of them"), others), list(found.people));
+    fill(sample, h(".spread", {}, h("h3", {}, "Some of them"), others), list(found.people));
     onFiltered(filters);
   }
 
@@ -71,7 +71,7 @@ export async function drawPeople(panel, name, { run, arm, above, labels = {}, on
 
   // The first arm cannot be filtered by who changed their answer, and an address may hold any filter at all.
   const remembered = Object.entries(asMapping(recalled("filters"))).filter(([column]) => column !== `against ${arm}`);
-  await load(Object.fromEntries(remembered)).catch(() => load({}));
+  await load(Object.fromEntries(remembered)).catch((error) => (error.problems ? load({}) : Promise.reject(error)));
   const summaryCard = h(".card", {}, summary, refusal, h(".soft", {}, HELP), whatIf.element);
   fill(panel, h(".explorer", {}, h("", {}, above, summaryCard, charts), h("", {}, talk.element, sample)));
   return { setFilter };

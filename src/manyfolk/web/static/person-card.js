@@ -34,7 +34,7 @@ export function personCard(invitation, { action, onPerson } = {}) {
   }
 
   function show({ person, at, persona: description, mind, memories, lists: further = [] }) {
-    if (!element.contains(title)) fill(element, h(".heading", {}, title, action), moment, persona, listsBox);
+    if (!element.contains(title)) fill(element, h(".spread", {}, title, action), moment, persona, listsBox);
     element.dataset.at = at;
     title.textContent = `Person ${person}`;
     moment.textContent = `As they were on ${dayAndTime(at)}`;
@@ -50,7 +50,7 @@ export function personCard(invitation, { action, onPerson } = {}) {
 }
 
 function levelRow({ state, value }) {
-  const bar = h("span.bar", {}, h("i", { style: `width: ${100 * value}%` }));
+  const bar = h("span.meter", {}, h("i", { style: `width: ${100 * value}%` }));
   return h(".level", {}, h("span", {}, state), bar, h("span", {}, value.toFixed(2)));
 }
 

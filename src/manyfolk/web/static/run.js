@@ -24,7 +24,7 @@ export function runPage(page, name, tabKey = "trust", arm) {
   async function show(run) {
     document.title = run.title;
     fill(outage);
-    fill(heading, h(".heading", {}, h("h1", {}, run.title), badge(run)), facts(run));
+    fill(heading, h(".spread", {}, h("h1", {}, run.title), badge(run)), facts(run));
     fill(progressBox, progress(run));
     const newButtons = controls(run, buttons);
     if (newButtons !== buttons) buttons.replaceWith(newButtons);
@@ -64,7 +64,7 @@ async function drawFinished(body, run, tabKey, arm) {
   if (armWasChosen) document.getElementById("arm")?.focus();
   armWasChosen = false;
 
-  if (tab.byArm) drawTrustLine(trust, run.name).catch((error) => fill(trust, failure(error)));
+  if (tab.byArm || tab.withCharts) drawTrustLine(trust, run.name).catch((error) => fill(trust, failure(error)));
   try {
     await tab.draw(panel, run.name, { run, arm: arm ?? run.arms[0] });
   } catch (error) {

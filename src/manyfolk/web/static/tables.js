@@ -39,7 +39,7 @@ function drawViewer(viewer, name, tableName) {
   });
   const rowsBox = h("");
   let requests = 0;
-  fill(viewer, h(".heading", {}, h("h3", {}, tableName), words), rowsBox);
+  fill(viewer, h(".spread", {}, h("h3", {}, tableName), words), rowsBox);
 
   // An answer is dropped if a later request has been made meanwhile.
   async function showFrom(first) {

@@ -32,7 +32,7 @@ function joined(tabs) {
     fill(panel, boxes);
     return Promise.all(parts.map((part, place) => part(boxes[place], name, shown)));
   }
-  return { ...tabs[0], draw, byArm: tabs.some((tab) => tab.byArm) };
+  return { ...tabs[0], draw, withCharts: parts.includes(drawCharts), byArm: tabs.some((tab) => tab.byArm) };
 }
 
 function drawReport(panel, name) {

@@ -18,7 +18,7 @@ export async function talkPanel(run, arm, invitation) {
   // `note` is an element to show under the replies, and `typed` is the text to leave in the field.
   function show(conversation, { note, typed = "", isBusy = false } = {}) {
     shown = conversation;
-    const heading = h(".heading", {}, h("h3", {}, "Talk"), h("span.claim.inconclusive", {}, "simulated"));
+    const heading = h(".spread", {}, h("h3", {}, "Talk"), h("span.claim.inconclusive", {}, "simulated"));
     listSaved();
     if (!conversation) {
       fill(element, heading, h("p.soft", {}, isPossible ? invitation : NO_MODEL), savedBox);
@@ -89,7 +89,7 @@ export async function talkPanel(run, arm, invitation) {
       request.abort();
       call(`${path}?${new URLSearchParams({ question })}`, undefined, "DELETE").catch(() => {});
     }
-    const note = h(".heading", {}, status, h("button", { onclick: cancel }, "Cancel"));
+    const note = h(".spread", {}, status, h("button", { onclick: cancel }, "Cancel"));
     show(conversation, { note, typed: question, isBusy: true });
     try {
       const asking = { question, conversation: id, people, arm, at };

@@ -6,9 +6,12 @@ const NOTE = "Estimates over all replicates, with 95% intervals. Where a text ha
 
 async function drawEconomy(panel, name) {
   const { arms, rows } = await call(`${pagePath(name)}/economy`);
-  const cells = ([label, period, ...figures]) => [[label, h("small", {}, period)], ...figures];
+  const cells = ([label, period, ...figures]) => [[label, period !== rows[0][1] && h("small", {}, period)], ...figures];
   const figures = h(".measures", {}, table(["", ...arms], rows.map(cells)));
-  fill(panel, h(".card.economy", {}, h("h3", {}, "The economy at the end"), h(".soft", {}, NOTE), figures));
+  fill(
+    panel,
+    h(".card.economy", {}, h("h3", {}, `The economy at the end: ${rows[0]?.[1] ?? ""}`), h(".soft", {}, NOTE), figures),
+  );
 }
 
 export const tabs = [{ key: "society", label: "Society", draw: drawEconomy, withCharts: true }];

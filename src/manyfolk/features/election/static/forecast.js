@@ -5,14 +5,14 @@ import { dot, fill, finePercent, h, legendKey } from "../../dom.js";
 import { drawPeople } from "../../people.js";
 import { runLink } from "../../status.js";
 import { recalled, remember } from "../../view.js";
-import { chanceInWords, regionFigures, regionsTable } from "./regions.js";
+import { chanceInWords, closestOf, regionFigures, regionsTable } from "./regions.js";
 
 const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 export async function drawForecast(panel, name, { run, arm }) {
   const forecast = await call(`${pagePath(name)}/election?${new URLSearchParams({ arm })}`);
   const { unit, candidates, map, note, legend, regions, regions_column: column, effects } = forecast;
-  const picked = h(".picked", { "aria-live": "polite", style: `--candidates: ${candidates.length}` });
+  const picked = h(".picked", { "aria-live": "polite" });
   const states = h(".states");
   states.innerHTML = map ?? ""; // The report's own map, which escapes all text.
   let region; // The one whose forecast is shown.
@@ -33,8 +33,8 @@ export async function drawForecast(panel, name, { run, arm }) {
     const within = regions.filter(({ level }) => level === filters[column]);
     const coded = (code) => within.find((other) => other.region === code);
     region = coded(recalled("region")) ?? coded(filters[column]);
-    const invitation = regions.length > 0 && h("p.soft", {}, `Pick a ${column} to see its forecast and its voters.`);
-    fill(picked, region ? regionFigures(region, candidates, run.arms[0]) : invitation);
+    const closest = map && regionsTable(closestOf(regions), candidates, pick, "The closest. Pick any on the map.");
+    fill(picked, region ? regionFigures(region, candidates, run.arms[0]) : closest);
     for (const area of areas) area.ariaPressed = String(area.dataset.place === region?.region);
   }
 
@@ -51,7 +51,7 @@ export async function drawForecast(panel, name, { run, arm }) {
     ".card",
     {},
     h(
-      ".heading.candidates",
+      ".spread.candidates",
       {},
       candidates.map((candidate) => candidateHeading(candidate, unit)),
     ),

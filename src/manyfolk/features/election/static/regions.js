@@ -25,8 +25,13 @@ export function regionFigures({ region, name, level, shares }, candidates, first
   return [table(head, shares.map(row)), note];
 }
 
+export function closestOf(regions) {
+  const lead = ({ shares: [first, second] }) => first.share - second.share;
+  return regions.toSorted((one, other) => lead(one) - lead(other)).slice(0, 3);
+}
+
 // A row for each region, with a button that picks it.
-export function regionsTable(regions, candidates, pick) {
+export function regionsTable(regions, candidates, pick, title = "") {
   function row(own) {
     const cell = ({ option }) => {
       const { share, change } = own.shares.find((other) => other.option === option);
@@ -35,5 +40,5 @@ export function regionsTable(regions, candidates, pick) {
     };
     return [h("button.plain", { onclick: () => pick(own.region) }, own.name), ...candidates.map(cell)];
   }
-  return table(["", ...candidates.map(({ name }) => name)], regions.map(row));
+  return table([title, ...candidates.map(({ name }) => name)], regions.map(row));
 }

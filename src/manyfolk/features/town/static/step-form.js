@@ -44,7 +44,7 @@ export function stepForm(path, { shownFrame, onTaken }) {
     const step = readStep();
     const withdraw = () => call(path, undefined, "DELETE").catch((error) => messages.append(failure(error)));
     const withdrawButton = h("button", { type: "button", onclick: withdraw }, "Withdraw");
-    fill(messages, h(".heading", {}, waiting("Waiting for the town to take it…"), withdrawButton));
+    fill(messages, h(".spread", {}, waiting("Waiting for the town to take it…"), withdrawButton));
     send.disabled = true;
     try {
       await call(path, step);
