@@ -8,7 +8,7 @@ import { features } from "./features.js";
 import { importForm, leftOutCard } from "./importing.js";
 import { runLink } from "./status.js";
 import { worldsOf } from "./study.js";
-import { withView } from "./view.js";
+import { showing } from "./view.js";
 
 const newStudy = () => features.find((feature) => feature.newStudy)?.newStudy ?? "format: 1\n";
 
@@ -41,14 +41,14 @@ export async function designPage(page, source, wantedId) {
   const start = (view) =>
     submit("runs", "Checking the study…", (run) => {
       saveDraft(id, { isChanged: false }); // The study is now a file in the served folder.
-      location.hash = withView(runLink(run.name), new URLSearchParams(view));
+      location.hash = showing(runLink(run.name), view);
     });
 
   let watchable; // The feature whose live panel could show this study.
   const outcome = h("");
   const estimate = () =>
     submit("studies/estimate", "Building the people…", (found) => fill(outcome, estimateView(found)));
-  const watch = () => start({ watch: JSON.stringify(watchable.name) });
+  const watch = () => start({ watch: watchable.name });
   const watchButton = h("button", { onclick: watch, hidden: true }, "Start and watch");
   const buttons = h(
     ".actions",

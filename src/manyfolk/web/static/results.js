@@ -3,6 +3,7 @@ import { API, call, pagePath } from "./api.js";
 import { plot } from "./charts.js";
 import { failure, fill, h } from "./dom.js";
 import { redesign } from "./redesign.js";
+import { recalled, remember } from "./view.js";
 
 // The server renders these from the report's templates, which escape all text.
 function rendered(tag, html) {
@@ -50,6 +51,10 @@ export async function drawResults(panel, name) {
   const noted = notes.length > 0 && h(".card.notes", {}, h("h3", {}, "How the study was read"), notesList(notes));
   fill(panel, actions, findings, h(".cards", {}, noted), rendered(".cards.details", html));
   await plotWithin(panel);
+  if (!panel.isConnected) return;
+  const wanted = recalled("heading"); // Another tab may link to one of the report's charts.
+  remember({ heading: null });
+  [...panel.querySelectorAll("h4")].find((heading) => heading.textContent === wanted)?.scrollIntoView();
 }
 
 const notesList = (notes) =>

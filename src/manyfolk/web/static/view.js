@@ -22,4 +22,8 @@ export function remember(values) {
   history.replaceState(null, "", withView(location.hash.split("?")[0], kept));
 }
 
+// An address with these values to show.
+export const showing = (address, values) =>
+  withView(address, new URLSearchParams(Object.entries(values).map(([key, value]) => [key, JSON.stringify(value)])));
+
 export const withView = (address, kept = query()) => (kept.size ? `${address}?${kept}` : address);

@@ -176,7 +176,9 @@ class ElectionCharts:
         if results.settings.college:
             rows = rows.filter(~self._in_region)
         votes = self._by_candidate(rows, results.ranking[:2], arm)
-        yield Chart("Who moves", "Change in the share of the vote, in points.", dots(votes, shares=True, change=True))
+        left, right = (results.name(option, arm) for option in results.ranking[:2])
+        note = f"Change in the share of the vote, in points, for {left} on the left and {right} on the right."
+        yield Chart("Who moves", note, dots(votes, shares=True, change=True))
         turnout = by_subgroup(rows.filter(measure=TURNOUT), ["Yes"])
         if turnout.height:
             yield Chart("Change in turnout", "", dots(turnout, shares=True, change=True))

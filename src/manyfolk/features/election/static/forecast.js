@@ -4,7 +4,7 @@ import { NO_ANSWER } from "../../bars.js";
 import { dot, fill, finePercent, h, legendKey } from "../../dom.js";
 import { drawPeople } from "../../people.js";
 import { runLink } from "../../status.js";
-import { recalled, remember } from "../../view.js";
+import { recalled, remember, showing } from "../../view.js";
 import { chanceInWords, closestOf, regionFigures, regionsTable } from "./regions.js";
 
 const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -60,7 +60,13 @@ export async function drawForecast(panel, name, { run, arm }) {
       { role: "img", "aria-label": unit ?? "votes" },
       candidates.map((candidate) => barSegment(candidate, unit)),
     ),
-    effects.length > 0 && h("p.soft", {}, `${effects.join(" ")} `, h("a", { href: runLink(name) }, "See who moves")),
+    effects.length > 0 &&
+      h(
+        "p.soft",
+        {},
+        `${effects.join(" ")} `,
+        h("a", { href: showing(runLink(name), { heading: "Who moves" }) }, "See who moves"),
+      ),
     picked,
     states,
     h(
