@@ -34,7 +34,7 @@ def test_a_poll_is_designed_and_run(page, server, served):
     page.get_by_role("button", name="Estimate").click()
     expect(page.get_by_role("row", name="People")).to_contain_text("600")
     page.get_by_role("button", name="Start the run").click()
-    expect(page.get_by_text("Claim allowed")).to_be_visible()
+    expect(page.locator(".cards .claim").first).to_have_text("unvalidated")
     expect(page.get_by_role("heading", level=1)).to_have_text(SLY)
     (folder,) = (served / "runs").iterdir()
     assert manyfolk.Run(folder).effects.filter(subgroup="all", option="Yes", method="raw")["high"].item() < 0
