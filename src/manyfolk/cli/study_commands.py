@@ -102,7 +102,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented study to start from."""
-    from manyfolk.features.survey.qualtrics.importing import import_survey
+    from manyfolk.features.registry import import_survey
     from manyfolk.study.study import example_files
 
     if example and example not in example_files():

@@ -7,7 +7,10 @@ from manyfolk.features.economy.feature import EconomyFeature
 from manyfolk.features.election.feature import ElectionFeature
 from manyfolk.features.social.feature import SocialFeature
 from manyfolk.features.survey.feature import SurveyFeature
+from manyfolk.features.survey.qualtrics.importing import import_survey
 from manyfolk.features.town.feature import TownFeature
+
+__all__ = ["FEATURES", "import_survey"]
 
 FEATURES: tuple[type[Feature[Any]], ...] = (SurveyFeature, ElectionFeature, TownFeature, SocialFeature, EconomyFeature)
 """A feature comes after any that it builds on. In each step, worlds take their turns in this order."""

@@ -48,7 +48,7 @@ def write_report(run: FinishedRun) -> Path:
         "report.html",
         about=run.about,
         study=run.study,
-        warnings=_warnings(run),
+        warnings=warnings_of(run),
         sections=sections,
         contents=[entry for section in sections for entry in section.contents()],
         kinds=_kinds(sections),
@@ -72,16 +72,19 @@ def notebook_summary(run: FinishedRun) -> str:
     charts = [chart for section in sections for chart in section.charts()]
     frame = str(render(__package__, "notebook_charts.html", charts=charts, plotly=get_plotlyjs())) if charts else ""
     height = sum(chart.figure["layout"].get("height", 450) + 80 for chart in charts)
-    page = render(__package__, "notebook.html", warnings=_warnings(run), sections=sections, charts=frame, height=height)
+    page = render(
+        __package__, "notebook.html", warnings=warnings_of(run), sections=sections, charts=frame, height=height
+    )
     return str(page)
 
 
 def summaries(run: FinishedRun) -> list[str]:
     """What the run found, for a terminal."""
-    return [*_warnings(run), *(paragraph for section in sections_of(run) for paragraph in section.summary())]
+    return [*warnings_of(run), *(paragraph for section in sections_of(run) for paragraph in section.summary())]
 
 
-def _warnings(run: FinishedRun) -> list[str]:
+def warnings_of(run: FinishedRun) -> list[str]:
+    """What a reader must know before any result."""
     breakdowns = WorldResults(run).breakdowns if run.about.get("living", {}).get("broken") else []
     return [*same_arms_notes(run.study, bool(run.about["own_worlds"])), *breakdowns]
 

@@ -95,7 +95,7 @@ def form_routes(served: Served) -> APIRouter:
 
     @routes.post("/studies/import")
     def import_study(request: ImportRequest) -> ImportedStudy:
-        from manyfolk.features.survey.qualtrics.importing import import_survey
+        from manyfolk.features.registry import import_survey
 
         answers = served.file(request.answers) if request.answers else None
         imported = import_survey(served.file(request.survey), answers, served.root)

@@ -2,10 +2,8 @@
 
 from pydantic import BaseModel, Field
 
-from manyfolk.engine.planning.arms import same_arms_notes
 from manyfolk.engine.results.run import FinishedRun
-from manyfolk.engine.results.worlds import WorldResults
-from manyfolk.report.page import sections_of
+from manyfolk.report.page import sections_of, warnings_of
 
 
 class Cards(BaseModel):
@@ -23,10 +21,7 @@ class Details(BaseModel):
 
 
 def cards_of(run: FinishedRun) -> Cards:
-    warnings = same_arms_notes(run.study, bool(run.about["own_worlds"]))
-    if "living" in run.about:
-        warnings += WorldResults(run).breakdowns
-    return Cards(warnings=warnings, html="".join(section.cards() for section in sections_of(run)))
+    return Cards(warnings=warnings_of(run), html="".join(section.cards() for section in sections_of(run)))
 
 
 def details_of(run: FinishedRun) -> Details:

@@ -7,6 +7,7 @@ from toy import one
 
 from manyfolk import InputError
 from manyfolk.interviews.person import Person
+from manyfolk.predictors.effects.trust import CAUTIOUS
 from manyfolk.study.recorded import open_run
 
 RACE = {"office": "mayor", "candidates": {"Ames": "a nurse.", "Bell": "a banker.", "Cole": "a pilot."}}
@@ -129,9 +130,9 @@ def test_arms_break_news_swap_a_candidate_and_shift_turnout(hold):
     def effect(arm, option, subgroup="all", method="anchored"):
         return one(run.effects, arm=arm, option=option, subgroup=subgroup, method=method)["estimate"]
 
-    assert effect("news", "Ames", "party=Democrat") < -0.15
+    assert effect("news", "Ames", "party=Democrat") < -0.15 * CAUTIOUS.weight
     assert effect("news", "Ames", "party=Republican") == effect("news", "Ames", method="baseline") == 0
-    assert effect("swap", "Cole") > 0.1
+    assert effect("swap", "Cole") > 0.1 * CAUTIOUS.weight
     assert effect("drive", "Yes", "party=Republican") == pytest.approx(0.2, abs=1e-4)
     assert effect("drive", "Yes", "party=Democrat") == 0 and effect("drive", "Bell") > 0.02
     assert "Dunn" in run.report.read_text("utf-8")
