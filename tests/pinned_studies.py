@@ -138,10 +138,8 @@ def _model(prompt, options):
     options = re.findall(r"^\d\. (.*)", prompt, re.M) or options
     if "wage rise" in prompt:
         return toy_model(prompt, options)
-    if f'{HARD_TIMES}"\nIs this about money' in prompt:
-        return [0.95 if option == "Yes" else 0.05 for option in options]
     if _PULLS.keys().isdisjoint(options):
-        return sociable(prompt, options, touchy=True)
+        return sociable(prompt, options)
     weights = [5 if any(cue in prompt for cue in _PULLS.get(option, ())) else 1 for option in options]
     return [weight / sum(weights) for weight in weights]
 

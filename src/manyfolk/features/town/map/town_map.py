@@ -2,14 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
+import numpy as np
 import polars as pl
+from scipy.sparse.csgraph import dijkstra
 
 from manyfolk.core.arrays import Flags
 from manyfolk.core.clock import DAY
-from manyfolk.features.town.map.geometry import Projection
+from manyfolk.core.randomness import generator
+from manyfolk.features.town.map.geometry import Projection, lengths
 from manyfolk.features.town.map.network import StreetNetwork
+from manyfolk.features.town.map.outside import OUTSIDE
 from manyfolk.features.town.map.timetable import Timetable
+
+_SAMPLED = 24
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,26 @@ class TownMap:
     projection: Projection
     start: date
     notes: tuple[str, ...]
+
+    @cached_property
+    def detour(self) -> float:
+        """The median ratio of the quickest drive's length to the straight line, between places on the map."""
+        roads, links = self.roads, self.roads.links
+        nodes = self.places.filter(~pl.col("kind").is_in(["exit", OUTSIDE]))["road_node"].to_numpy()
+        nodes = nodes[generator("detours").integers(len(nodes), size=_SAMPLED)]
+        metres = roads.graph(links["metres"].to_numpy())
+        _, before = dijkstra(
+            roads.graph((links["metres"] / links["speed"]).to_numpy()), indices=nodes, return_predecessors=True
+        )
+        start, at = np.indices((_SAMPLED, _SAMPLED)).reshape(2, -1)
+        at = nodes[at]
+        straight, driven = lengths(roads.nodes[nodes[start]] - roads.nodes[at]), np.zeros(len(at))
+        while (going := before[start, at] >= 0).any():
+            previous = before[start[going], at[going]]
+            driven[going] += metres[previous, at[going]]
+            at[going] = previous
+        apart = straight > 0
+        return float(np.median(driven[apart] / straight[apart]).clip(1)) if apart.any() else 1.0
 
     def open_at(self, second: int) -> Flags:
         """Which places are within their opening hours at this second of the town's clock."""
