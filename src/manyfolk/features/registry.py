@@ -3,11 +3,19 @@
 from typing import Any
 
 from manyfolk.engine.feature import Feature
+from manyfolk.features.discussion.feature import DiscussionFeature
 from manyfolk.features.economy.feature import EconomyFeature
 from manyfolk.features.election.feature import ElectionFeature
 from manyfolk.features.social.feature import SocialFeature
 from manyfolk.features.survey.feature import SurveyFeature
 from manyfolk.features.town.feature import TownFeature
 
-FEATURES: tuple[type[Feature[Any]], ...] = (SurveyFeature, ElectionFeature, TownFeature, SocialFeature, EconomyFeature)
+FEATURES: tuple[type[Feature[Any]], ...] = (
+    SurveyFeature,
+    ElectionFeature,
+    TownFeature,
+    SocialFeature,
+    EconomyFeature,
+    DiscussionFeature,
+)
 """A feature comes after any that it builds on. In each step, worlds take their turns in this order."""

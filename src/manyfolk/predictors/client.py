@@ -11,7 +11,7 @@ from manyfolk.core.arrays import Floats
 from manyfolk.core.errors import RunStopped
 from manyfolk.core.progress import Progress
 from manyfolk.predictors.backends.meter import Meter
-from manyfolk.predictors.backends.protocol import Choice, Missing, Model, Passage, Prompt, unpacked_states
+from manyfolk.predictors.backends.protocol import Choice, Missing, Model, Passage, Prompt, Turn, unpacked_states
 from manyfolk.predictors.backends.server.retry import REFUSED
 from manyfolk.predictors.cache import Cache, request_key
 
@@ -100,6 +100,8 @@ class CachedModelClient:
             for batch in _with_progress(batches, advance):
                 lasting: dict[str, Any] = {}
                 for place, answer in batch.items():
+                    if isinstance(answer, Missing) and isinstance(requests[keys[place]], Turn):
+                        continue
                     if not isinstance(answer, Missing) or answer == REFUSED:
                         if len(streak) >= _SUSPICIOUS:
                             suspect.update(streak)

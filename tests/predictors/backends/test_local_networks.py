@@ -185,3 +185,32 @@ def test_a_gpu_with_no_room_stops_the_run():
     short_of_memory(network, lambda tokens: tokens > 8)
     with pytest.raises(RunStopped, match="ran out of memory, even with 32 tokens"):
         merged(network.score(QUESTIONS, Meter()))
+
+
+def conversation(network, meter, turns):
+    """Three groups' replies at some turns. Each transcript grows by 40 tokens a turn, and a speaker adds 9."""
+    words = np.random.default_rng(1).integers(3, 64, (3, 400)).tolist()
+    for turn in turns:
+        transcripts = {
+            Prompt((), max_tokens=6, seed=3 * turn + n): tuple(own[: 40 * turn]) for n, own in enumerate(words)
+        }
+        requests = [(prompt, (*own, *range(30 + turn, 39 + turn))) for prompt, own in transcripts.items()]
+        yield requests, merged(network.write(requests, NUMBERS, meter, Progress(), transcripts))
+
+
+def test_a_transcript_is_read_once_and_its_turns_are_those_of_plain_writing():
+    module, meter = tiny("llama"), Meter()
+    turns = list(conversation(NeuralNetwork(module, Hardware("cpu", "float32", 64)), meter, range(1, 9)))
+    for requests, replies in turns:
+        assert replies == [written_alone(module, *request) for request in requests]
+    assert meter.spent.tokens <= 3 * (320 + 8 * (31 + 9 + 6))
+
+
+def test_a_resumed_conversation_has_the_very_same_arithmetic():
+    def last_logits(turns):
+        network, seen = NeuralNetwork(tiny("llama").bfloat16(), Hardware("cpu", "bfloat16", 64)), []
+        network.module.get_output_embeddings().register_forward_hook(lambda _, __, logits: seen.append(logits))
+        list(conversation(network, Meter(), turns))
+        return seen[-1]
+
+    assert torch.equal(last_logits(range(1, 9)), last_logits([8]))

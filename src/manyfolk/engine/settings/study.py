@@ -287,5 +287,5 @@ class StudySettings(Settings):
                     raise Mistake(
                         f"There is no arm {arm!r}. {suggest(arm, self.arms)}", "timeline", number, "arms", place
                     )
-        if self.steps and self.steps[-1].intervenes:
+        if self.steps and self.steps[-1].intervenes and not self.steps[-1].observes:
             raise Mistake("Nothing follows this step. Add an `ask` or a `live` step.", "timeline", len(self.steps) - 1)

@@ -103,6 +103,8 @@ class Life:
         """For the states that conditions know by words: the column of codes, and the word for each."""
         self.listeners: list[Callable[[Ints, str], None]] = []
         """Functions that are called once people's minds have taken in a text."""
+        self.ties: Callable[[], Ints] = lambda: np.zeros((0, 2), int)
+        """Gives the two people [tie, 2] of each tie, if a world has any."""
         self.private = {"need", "thought", "stirred", *map(initial_column, topics)}
         """The columns that a study may not set."""
         self.own_tables = own_tables

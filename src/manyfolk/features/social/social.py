@@ -48,7 +48,7 @@ class Social(FeatureWorld):
         # Ties may follow another world's households and workplaces, so they wait for the first replicate.
         if not hasattr(self, "ties"):
             self.ties = self._first_ties(life)
-        life.policies[NAME] = settings
+        life.policies[NAME], life.ties = settings, lambda: self.ties.ends
         self.words = Catalogue(life, self.stories)
         self._influence = Influence(life, self.words)
         self._supervision = Supervision(life, self.ties, self.words)

@@ -48,7 +48,7 @@ class SurveyFeature(Feature[SurveyStudy]):
     plan: SurveyPlan
     delegates: dict[str, Delegate]
     """The function that handles each question which a later feature asks itself, by the question's name."""
-    _fieldwork: Fieldwork
+    fieldwork: Fieldwork
 
     def is_used(self) -> bool:
         return bool(self.study.asked)
@@ -99,14 +99,14 @@ class SurveyFeature(Feature[SurveyStudy]):
         return survey_prompts(self.plan, planner)
 
     def before_simulation(self, run: RunContext) -> None:
-        self._fieldwork = Fieldwork(self.plan, run, self.delegates)
-        self._fieldwork.ask_opening_questions()
+        self.fieldwork = Fieldwork(self.plan, run, self.delegates)
+        self.fieldwork.ask_opening_questions()
 
     def after_simulation(self, run: RunContext) -> None:
-        self._fieldwork.ask_other_questions()
+        self.fieldwork.ask_other_questions()
 
     def amend_card(self, run: RunContext, card: MeasureCard) -> None:
-        self._fieldwork.amend_card(card)
+        self.fieldwork.amend_card(card)
 
     def section(self, run: FinishedRun) -> Section:
         return SurveySection(run, self.study)

@@ -15,7 +15,7 @@ from manyfolk.features.survey.answer_queries import AnswerTables
 from manyfolk.features.survey.answers import SurveyAnswers
 from manyfolk.features.survey.cards import Card, resting_on_a_question, validity_rows
 from manyfolk.features.survey.free_text import record_texts
-from manyfolk.features.survey.item_survey import ItemSurvey
+from manyfolk.features.survey.item_survey import Amend, ItemSurvey
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.recollection import Recollection
 from manyfolk.features.survey.scales import Scale
@@ -35,6 +35,9 @@ class Fieldwork:
     def __init__(self, plan: SurveyPlan, run: RunContext, delegates: Mapping[str, Delegate]) -> None:
         self._plan, self._run, self._delegates = plan, run, delegates
         self._drawn: DrawnAnswers = {}
+        self.drawn = self._drawn
+        self.amend: Amend | None = None
+        """What a later feature does to the corrected answers, as talk moves them."""
         self._answers = SurveyAnswers(plan, self._drawn, run.tables)
         self._scales = {name: Scale(plan, name, own) for name, own in plan.study.survey_measures.items() if own.scale}
         self._cards: list[Card] = []
@@ -89,7 +92,7 @@ class Fieldwork:
                 delegate(run, self._answers)
             return
         for item in scheduled.items:
-            survey = ItemSurvey(plan, run.predictors, scheduled, item, self._drawn, run.progress)
+            survey = ItemSurvey(plan, run.predictors, scheduled, item, self._drawn, run.progress, self.amend)
             survey.record(self._answers, run.tables)
             self._cards += survey.cards()
             for scale in self._scales.values():

@@ -11,10 +11,10 @@ from manyfolk.core.progress import Progress
 from manyfolk.features.survey.answers import Predicted, SurveyAnswers
 from manyfolk.features.survey.assessment import Assessment, trust_columns
 from manyfolk.features.survey.cards import Card
-from manyfolk.features.survey.correcting import correct
+from manyfolk.features.survey.correcting import CorrectedAnswers, correct
 from manyfolk.features.survey.measurement import ItemEstimate, Measurement
 from manyfolk.features.survey.plan import SurveyPlan
-from manyfolk.features.survey.polling import poll
+from manyfolk.features.survey.polling import ModelAnswers, poll
 from manyfolk.features.survey.rankings import rank_messages
 from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
 from manyfolk.features.survey.tabulation import sample_sizes, tabulate
@@ -32,6 +32,8 @@ from manyfolk.stats.replicates import WORDINGS
 from manyfolk.stats.shares import with_unknown_bias
 from manyfolk.store.tables import TableWriter
 
+Amend = Callable[[ScheduledQuestion, Item, ModelAnswers | None, CorrectedAnswers | None], CorrectedAnswers | None]
+
 
 class ItemSurvey:
     """Estimates one closed item at one time by every method. With no model and no humans to fit, there is none."""
@@ -44,12 +46,15 @@ class ItemSurvey:
         item: Item,
         drawn_answers: DrawnAnswers,
         progress: Progress,
+        amend: Amend | None = None,
     ) -> None:
         self._plan, self.scheduled, self.item = plan, scheduled, item
         study, arms = plan.study, plan.study.arms
         rows = {arm: plan.rows(scheduled, arm, drawn_answers) for arm in arms}
         self._polled = poll(plan, predictors.raw, scheduled, item, rows) if predictors else None
         self._corrected = correct(plan, predictors, scheduled, item, rows, self._polled, drawn_answers)
+        if amend:
+            self._corrected = amend(scheduled, item, self._polled, self._corrected)
         measurement = Measurement(plan, scheduled, item, rows[arms[0]], self._polled, self._corrected)
         self._measurement = measurement
         anchoring = study.humans.anchor if study.humans else None

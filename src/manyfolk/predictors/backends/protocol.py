@@ -51,6 +51,14 @@ class Prompt:
 
 
 @dataclass(frozen=True)
+class Turn(Prompt):
+    """A request for one turn of a conversation. If it fails, the failure is never cached."""
+
+    transcript: int = 0
+    """How many characters at the start of the last message the next turn will repeat. A local model reads them once."""
+
+
+@dataclass(frozen=True)
 class Passage:
     """A request for a local model's hidden states, at the end of each of several beginnings of a reply."""
 

@@ -15,7 +15,7 @@ from manyfolk.core.errors import InputError
 from manyfolk.core.progress import Progress
 from manyfolk.predictors.backends.local import source
 from manyfolk.predictors.backends.local.hardware import find_hardware, multiply_rate
-from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens, PrefixTree, Tokens
+from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens, PrefixTree, Tokens, shared_length
 from manyfolk.predictors.backends.meter import Meter, Spend
 from manyfolk.predictors.backends.prefill import WORDS, prefilled
 from manyfolk.predictors.backends.protocol import (
@@ -27,6 +27,7 @@ from manyfolk.predictors.backends.protocol import (
     Probabilities,
     Prompt,
     Quote,
+    Turn,
     packed_states,
 )
 
@@ -66,7 +67,11 @@ class LocalModel:
 
     def write(self, prompts: Sequence[Prompt], meter: Meter) -> Iterator[dict[int, str | Missing]]:
         encoded = self._encode([self._chat(prompt.messages, prompt.lead) for prompt in prompts])
-        return self.network.write(list(zip(prompts, encoded, strict=True)), self.tokenizer, meter, self._progress)
+        requests = list(zip(prompts, encoded, strict=True))
+        transcripts: dict[Prompt, Tokens] = {
+            prompt: self._transcript(prompt, tokens) for prompt, tokens in requests if isinstance(prompt, Turn)
+        }
+        return self.network.write(requests, self.tokenizer, meter, self._progress, transcripts)
 
     def read(self, passages: Sequence[Passage], meter: Meter) -> Iterator[dict[int, str]]:
         from manyfolk.predictors.backends.local.weights import is_llama_like
@@ -105,6 +110,12 @@ class LocalModel:
             texts = [f'{prompt}{self._escaped(option)}"' for option in choice.options]
             requests.append(OptionTokens.of(self._encode(texts)))
         return requests
+
+    def _transcript(self, turn: Turn, tokens: Tokens) -> Tokens:
+        """The first of a turn's tokens, as far as its transcript goes."""
+        *earlier, last = turn.messages
+        (shorter,) = self._encode([self._chat([*earlier, Message(last.role, last.content[: turn.transcript])], "")])
+        return tokens[: shared_length(shorter, tokens[:-1])]
 
     def _tokenize_passages(self, passages: Sequence[Passage]) -> list[PassageTokens]:
         requests = []

@@ -24,9 +24,12 @@ class Generation:
         tokenizer: Any,
         stops: Container[int],
         watcher: Callable[[Prompt, str], None] | None,
+        transcript: Tokens = (),
     ) -> None:
         self.prompt = prompt
         self.read = read
+        self.transcript = transcript
+        """For a turn of a conversation: the beginning of `read` that the next turn will repeat."""
         self.written: list[int] = []
         self._tokenizer = tokenizer
         self._stops = stops

@@ -19,8 +19,9 @@ from manyfolk.predictors.backends.local.hardware import SMALLEST_BATCH, Hardware
 from manyfolk.predictors.backends.local.overflow import require_finite
 from manyfolk.predictors.backends.local.scoring import score_packed, score_rows
 from manyfolk.predictors.backends.local.states import read_states
+from manyfolk.predictors.backends.local.transcripts import Transcripts
 from manyfolk.predictors.backends.local.tree import OptionTokens, PassageTokens, Tokens
-from manyfolk.predictors.backends.local.writing import write
+from manyfolk.predictors.backends.local.writing import write, write_turns
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Missing, Prompt
 
@@ -45,6 +46,7 @@ class NeuralNetwork:
             else:
                 self._steps.append(partial(weights.optimise_head, module, hardware))
         self._steps_done = 0
+        self._transcripts = Transcripts()
         whole = self._module if hardware.device == "cpu" else self.module
         self.batch_tokens = fitting_batch(hardware, whole.config.get_text_config())
 
@@ -82,14 +84,27 @@ class NeuralNetwork:
         return self._within_memory(requests, lambda left: _finite(read_states(module, left, meter, self.batch_tokens)))
 
     def write(
-        self, requests: Sequence[tuple[Prompt, Tokens]], tokenizer: Any, meter: Meter, progress: Progress
+        self,
+        requests: Sequence[tuple[Prompt, Tokens]],
+        tokenizer: Any,
+        meter: Meter,
+        progress: Progress,
+        transcripts: Mapping[Prompt, Tokens] = {},
     ) -> Iterator[dict[int, str | Missing]]:
+        """`transcripts` has, for each turn of a conversation, the first tokens that its next turn will repeat."""
         packed = max(len(tokens) + prompt.max_tokens for prompt, tokens in requests) <= self.longest_packed
         stops = set(np.atleast_1d(self.module.generation_config.eos_token_id or tokenizer.eos_token_id).tolist())
 
         def attempt(left: Sequence[tuple[Prompt, Tokens]]) -> Iterator[dict[int, str | Missing]]:
-            replies = [Generation(prompt, tokens, tokenizer, stops, progress.writing) for prompt, tokens in left]
-            for places in write(self.module, replies, meter, self.batch_tokens, packed):
+            replies = [
+                Generation(prompt, tokens, tokenizer, stops, progress.writing, transcripts.get(prompt, ()))
+                for prompt, tokens in left
+            ]
+            if packed and transcripts:
+                batches = write_turns(self.module, replies, meter, self.batch_tokens, self._transcripts)
+            else:
+                batches = write(self.module, replies, meter, self.batch_tokens, packed)
+            for places in batches:
                 yield {place: replies[place].text().strip() or Missing("empty reply") for place in places}
 
         return self._within_memory(requests, attempt)
@@ -122,6 +137,7 @@ class NeuralNetwork:
                         "Free some of it, shorten the texts, or choose a smaller model."
                     ) from None
                 self.batch_tokens //= 2
+                self._transcripts.keep_only(())
 
     def _packing_agrees(self) -> bool:
         """Whether packed and plain scoring agree on a trial. Some networks ignore the positions they are given."""

@@ -1,6 +1,6 @@
 """Runs a network on tokens that each attend only to their own prefix, whose keys and values are stored once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
@@ -27,19 +27,23 @@ class _SlotCache(DynamicCache):  # type: ignore[misc]
     def __init__(self, size: int) -> None:
         super().__init__()
         self._size = size
-        self._stores: dict[int, list[Any]] = {}
+        self.stores: dict[int, list[Any]] = {}
 
     def update(self, keys: Any, values: Any, layer: int, *_: Any, **__: Any) -> tuple[Any, ...]:
         new = [states.transpose(1, 2).flatten(0, 1) for states in (keys, values)]
-        if layer not in self._stores:
-            self._stores[layer] = [states.new_empty(self._size, *states.shape[1:]) for states in new]
         return tuple(
             store.index_copy_(0, self.written, states)
             .index_select(0, self.shown.flatten())
             .unflatten(0, self.shown.shape)
             .transpose(1, 2)
-            for store, states in zip(self._stores[layer], new, strict=True)
+            for store, states in zip(self.stores_like(layer, new), new, strict=True)
         )
+
+    def stores_like(self, layer: int, new: Sequence[Any]) -> list[Any]:
+        """A layer's keys and values by slot, which are made in the shape of the `new` when first needed."""
+        if layer not in self.stores:
+            self.stores[layer] = [states.new_empty(self._size, *states.shape[1:]) for states in new]
+        return self.stores[layer]
 
 
 class Reader:
@@ -48,6 +52,25 @@ class Reader:
     def __init__(self, module: Any, slots: int) -> None:
         self._module = module
         self._slots = _SlotCache(slots)
+
+    def read_on(self, first: int, tokens: Sequence[int], start: int) -> Any:
+        """The logits after a sequence whose slots begin at `first`, and which has been read as far as `start`."""
+        depths = np.arange(start, len(tokens))
+        slots = np.arange(first + len(tokens))
+        sees = (slots >= first) & (slots <= first + depths[:, None])
+        return self.read(np.array(tokens[start:]), depths, first + depths, sees, depths[-1:] - start, 1)[0]
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def stored(self, slots: Ints) -> dict[int, list[Any]]:
+        """By layer, a copy of the keys and values in these slots."""
+        return {layer: [own[slots] for own in pair] for layer, pair in self._slots.stores.items()}
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def restore(self, slots: Ints, stored: Mapping[int, Sequence[Any]]) -> None:
+        """Fills slots with what any reader of this network has `stored`."""
+        for layer, pair in stored.items():
+            for store, states in zip(self._slots.stores_like(layer, pair), pair, strict=True):
+                store[slots] = states
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def read(self, tokens: Ints, depths: Ints, slots: Ints, sees: Flags, wanted: Ints, blocks: int) -> Any:

@@ -8,14 +8,18 @@ import numpy as np
 import torch
 from transformers import GenerationConfig
 
+from manyfolk.core.arrays import Flags
 from manyfolk.predictors.backends.local.generation import Generation
 from manyfolk.predictors.backends.local.hardware import HELD_BATCHES
 from manyfolk.predictors.backends.local.reader import Reader, blocks_for
+from manyfolk.predictors.backends.local.transcripts import Transcripts
 from manyfolk.predictors.backends.local.tree import PrefixTree, Tokens, shared_length
 from manyfolk.predictors.backends.meter import Meter, Spend
 
 _BATCH_TOKENS_PER_REPLY = 16
 _REPLIES_IN_A_BLOCK = 4
+_MORE_HELD_ON_A_CPU = 4
+"""A CPU writes several turns in little more time than one, and has the memory for their transcripts."""
 
 
 def write(
@@ -29,6 +33,23 @@ def write(
         try:
             tokens = _write_packed(network, batch, batch_tokens) if packed else _write_rows(network, batch)
             spent = Spend(len(batch), tokens)
+        finally:
+            meter.settle(most, spent)
+        yield places
+
+
+def write_turns(
+    network: Any, replies: Sequence[Generation], meter: Meter, batch_tokens: int, transcripts: Transcripts
+) -> Iterator[list[int]]:
+    """Like `write`, for turns of conversations whose `transcripts` the network may have read already."""
+    transcripts.keep_only(reply.transcript for reply in replies)
+    room = batch_tokens * (_MORE_HELD_ON_A_CPU if network.device.type == "cpu" else 1)
+    for places in _batches(replies, room, packed=False):
+        batch = [replies[place] for place in places]
+        most = spent = Spend(len(batch), sum(len(reply.read) + reply.prompt.max_tokens for reply in batch))
+        meter.reserve(most)
+        try:
+            spent = Spend(len(batch), _write_turns(network, batch, most.tokens, batch_tokens, transcripts))
         finally:
             meter.settle(most, spent)
         yield places
@@ -79,10 +100,33 @@ def _write_packed(network: Any, batch: Sequence[Generation], batch_tokens: int) 
             batch[row].draw(scores)
 
     sees = np.pad(tree.sees(ends, every), [(0, 0), (0, slots - len(tree))])
-    filled = len(tree)
+    _finish(reader, batch, sees, len(tree), _REPLIES_IN_A_BLOCK)
+    return len(tree) + sum(len(reply.written) for reply in batch)
+
+
+def _write_turns(
+    network: Any, batch: Sequence[Generation], slots: int, batch_tokens: int, transcripts: Transcripts
+) -> int:
+    """Writes a batch of turns, and returns the number of tokens used."""
+    reader, sees = Reader(network, slots), np.zeros((len(batch), slots), bool)
+    filled = used = 0
+    for row, reply in enumerate(batch):
+        known, read = transcripts.fill(reader, filled, reply.transcript)
+        for start in range(known, len(reply.read), batch_tokens):
+            scores = reader.read_on(filled, reply.read[: start + batch_tokens], start)
+        reply.draw(scores)
+        sees[row, filled : filled + len(reply.read)] = True
+        filled += len(reply.read)
+        used += read + len(reply.read) - known
+    _finish(reader, batch, sees, filled, in_a_block=1)
+    return used + sum(len(reply.written) for reply in batch)
+
+
+def _finish(reader: Reader, batch: Sequence[Generation], sees: Flags, filled: int, in_a_block: int) -> None:
+    """Writes the rest of some replies together. `sees` is [reply, slot], and so many slots are `filled`."""
     while going := [row for row, reply in enumerate(batch) if not reply.finished]:
         places = np.arange(len(going))
-        blocks = math.ceil(len(going) / _REPLIES_IN_A_BLOCK)
+        blocks = math.ceil(len(going) / in_a_block)
         tokens = np.array([batch[row].written[-1] for row in going])
         depths = sees[going].sum(axis=1)
         sees[going, filled + places] = True
@@ -90,7 +134,6 @@ def _write_packed(network: Any, batch: Sequence[Generation], batch_tokens: int) 
         for row, scores in zip(going, logits, strict=True):
             batch[row].draw(scores)
         filled += len(going)
-    return len(tree) + sum(len(reply.written) for reply in batch)
 
 
 def _write_rows(network: Any, batch: Sequence[Generation]) -> int:

@@ -1,0 +1,172 @@
+"""Moves the answers to a question by the discussions that came before it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from manyfolk.core.arrays import Flags, Floats, Ints
+from manyfolk.engine.context import RunContext
+from manyfolk.features.discussion.hearing import moved, unmoved
+from manyfolk.features.discussion.keys import DiscussionStudy
+from manyfolk.features.discussion.knowledge import Knowledge
+from manyfolk.features.discussion.minutes import Minutes, remark_weight
+from manyfolk.features.discussion.views import scales
+from manyfolk.features.survey.correcting import CorrectedAnswers
+from manyfolk.features.survey.plan import SurveyPlan
+from manyfolk.features.survey.polling import ModelAnswers
+from manyfolk.features.survey.responding import Response
+from manyfolk.features.survey.script import DrawnAnswers, ScheduledQuestion
+from manyfolk.features.survey.stimuli import ItemStimuli
+from manyfolk.minds.parameters import MindParameters
+from manyfolk.minds.persuasion import share_kept
+from manyfolk.stats.items import Item
+from manyfolk.stats.logits import centred_logits, from_logits
+from manyfolk.stats.responses import Doubt, Movable, errors_of, unit_pulls
+from manyfolk.stats.subgroups import Subgroups
+from manyfolk.stats.uncertain import Uncertain
+
+FindMinutes = Callable[[int, str, int], Minutes | None]
+"""Gives the minutes of a step, in an arm and a replicate, if anyone met."""
+
+
+@dataclass(frozen=True)
+class _Moved:
+    """What talk has done to one replicate's people, by the time of a question."""
+
+    moves: Floats
+    """[person, scale]"""
+    met: Flags
+    estimated: Flags
+    """Who was in a group that did not really talk."""
+    variance: Floats
+    """[scale]: that of the error in those people's mean move."""
+
+
+class LaterAnswers:
+    """Adds the effects of talk to the corrected answers of a run's survey, and fills the table `moves`."""
+
+    def __init__(
+        self, study: DiscussionStudy, plan: SurveyPlan, run: RunContext, drawn: DrawnAnswers, minutes: FindMinutes
+    ) -> None:
+        self._study, self._plan, self._run, self._drawn, self._minutes = study, plan, run, drawn, minutes
+        self._knowledge = Knowledge(study)
+
+    def __call__(
+        self, scheduled: ScheduledQuestion, item: Item, polled: ModelAnswers | None, corrected: CorrectedAnswers | None
+    ) -> CorrectedAnswers | None:
+        if self._knowledge.asks[scheduled.time] < min(self._study.discussions):
+            return corrected
+        corrected = corrected or _as_played(polled)
+        responses = {arm: self._response(scheduled, item, arm, own) for arm, own in corrected.responses.items()}
+        return replace(corrected, responses=responses)
+
+    def _response(self, scheduled: ScheduledQuestion, item: Item, arm: str, before: Response) -> Response:
+        study, copies = self._study, self._plan.copies(scheduled)
+        each = [self._moved(scheduled, item, arm, replicate) for replicate in range(study.replicates)]
+
+        def by_row(values: list[Floats] | list[Flags]) -> Floats:
+            # Replicates whose prompts are the same share one row of probabilities.
+            return np.concatenate(values) if copies > 1 else np.mean(values, axis=0)
+
+        met = by_row([own.met for own in each]).astype(np.float32)
+        if not met.any():
+            return before
+        weights = np.tile(self._plan.people["weight"].to_numpy(), copies) * met
+        moves, movable = by_row([own.moves for own in each]), Movable(before.probabilities, weights)
+        shift = (moves @ np.array([movable.logits(own) for own in scales(item)])).astype(np.float32)
+        after = from_logits(np.log(before.probabilities.clip(1e-12)) + shift)
+
+        trust, pulls = self._run.plan.sizer.trust, weights @ moves @ scales(item) / weights.sum()
+        units, exposure = unit_pulls(len(item.options), item.values), partial(np.take, met)
+        talks = tuple(number for number in self._earlier(scheduled) if study.steps[number].happens_in(arm))
+        kept = self._kept(scheduled, arm, talks[-1])
+        sampling = np.sqrt(np.sum([own.variance for own in each], axis=0))[:, None] * scales(item) / len(each)
+        estimated = by_row([own.estimated for own in each]).astype(np.float32)
+        doubts = [
+            Doubt("weight of effects", exposure, trust.weight_error / max(trust.weight, 0.05) * pulls[None]),
+            Doubt(("talk", talks), exposure, kept * trust.error_of(pulls) * units, trust.group_error),
+            Doubt(("groups that talked", arm, talks), partial(np.take, estimated), sampling),
+        ]
+        self._record(scheduled, item, arm, weights, before.probabilities, after, doubts)
+        return Response(after, shift if before.shift is None else before.shift + shift, [*before.doubts, *doubts])
+
+    def _moved(self, scheduled: ScheduledQuestion, item: Item, arm: str, replicate: int) -> _Moved:
+        run, times, size = self._run, self._study.times, self._plan.people.height
+        assert run.services
+        parameters = run.plan.parameters.in_arm(arm, replicate) if run.simulation else run.plan.parameters.in_arm(arm)
+        minds, count = parameters[MindParameters], len(scales(item))
+        persuasion, now, variance = unmoved(size, minds), 0, np.zeros(count)
+        met, estimated = np.zeros(size, bool), np.zeros(size, bool)
+        # A vignette's effects are read on the first of its design.
+        asked = replace(item, wordings=(ItemStimuli(self._plan, scheduled, item).of_state("").question,))
+        for number, minutes in self._held(scheduled, arm, replicate):
+            persuasion.fade(times[number] - now)
+            now, hearing, sides = (
+                times[number],
+                minutes.hearing(size),
+                self._sides(number, item, arm, replicate, minutes),
+            )
+            for scale, effects in enumerate(remark_weight(parameters) * minutes.effects(run.services, asked).T):
+                hearing.persuade(persuasion, str(scale), effects, sides)
+                if len(hearing.estimated):
+                    variance[scale] += (self._kept(scheduled, arm, number) * hearing.error(effects, sides, minds)) ** 2
+            met[minutes.members["person"].to_numpy()] = estimated[hearing.estimated] = True
+        persuasion.fade(times[self._knowledge.asks[scheduled.time]] - now)
+        moves = np.column_stack([moved(persuasion, str(scale), size) for scale in range(count)])
+        return _Moved(moves, met, estimated, variance)
+
+    def _earlier(self, scheduled: ScheduledQuestion) -> list[int]:
+        return [number for number in self._study.discussions if number < self._knowledge.asks[scheduled.time]]
+
+    def _held(self, scheduled: ScheduledQuestion, arm: str, replicate: int) -> Iterator[tuple[int, Minutes]]:
+        for number in self._earlier(scheduled):
+            if minutes := self._minutes(number, arm, replicate):
+                yield number, minutes
+
+    def _kept(self, scheduled: ScheduledQuestion, arm: str, number: int) -> float:
+        seconds = self._study.times[self._knowledge.asks[scheduled.time]] - self._study.times[number]
+        return share_kept(self._run.plan.parameters.in_arm(arm)[MindParameters], seconds)
+
+    def _sides(self, number: int, item: Item, arm: str, replicate: int, minutes: Minutes) -> Ints:
+        """The answers by which speakers are matched with real ones: to this item, or else to what was discussed."""
+        known = {view.item.measure: view.codes for view in self._knowledge.views(number, self._drawn, arm, replicate)}
+        found = (known[own] for own in (item.measure, *minutes.turns["measure"]) if own in known)
+        return next(found, np.full(self._plan.people.height, -1))
+
+    def _record(
+        self,
+        scheduled: ScheduledQuestion,
+        item: Item,
+        arm: str,
+        weights: Floats,
+        before: Floats,
+        after: Floats,
+        doubts: list[Doubt],
+    ) -> None:
+        """Records what talk did to the answers of those who met."""
+        rows = np.flatnonzero(weights)
+        among = Subgroups([], pl.DataFrame({"person": rows, "weight": weights[rows]}))
+        theirs = [replace(own, exposure=partial(np.take, own.exposure(rows))) for own in doubts]
+        first, last = (among.means(own[rows]) for own in (before, after))
+        errors = errors_of(theirs, after[rows], among, self._study.seed)
+        change = Uncertain(last - first, errors).map(lambda shares: shares @ item.to_outcomes())
+        low, high = change.interval()
+        labels = {"measure": item.measure, "option": item.outcomes, "arm": arm, "time": scheduled.time}
+        levels = {"before": first[0] @ item.to_outcomes(), "after": last[0] @ item.to_outcomes()}
+        numbers = {"estimate": change.value[0], "low": low[0], "high": high[0]}
+        self._run.tables.add("moves", pl.DataFrame(labels | levels | numbers))
+
+
+def _as_played(polled: ModelAnswers | None) -> CorrectedAnswers:
+    """The answers of a model with no calibration, of which only the effects of talk will be corrected."""
+    assert polled
+    neutral = polled.neutral or next(iter(polled.arms.values()))
+    logits = centred_logits(neutral.probabilities)
+    responses = {
+        arm: Response(own.probabilities, None if own is neutral else centred_logits(own.probabilities) - logits)
+        for arm, own in polled.arms.items()
+    }
+    return CorrectedAnswers(None, neutral.probabilities, responses, replace(polled, neutral=neutral))

@@ -1,0 +1,52 @@
+"""People's recorded views, and the scales along which talk can move them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from manyfolk.core.arrays import Floats, Ints
+from manyfolk.features.discussion.speakers import stems
+from manyfolk.stats.items import Item
+
+
+@dataclass(frozen=True)
+class View:
+    """What everyone last answered to one item."""
+
+    item: Item
+    codes: Ints
+    """Each person's option, or -1."""
+
+    def answer(self, row: int) -> str | None:
+        return self.item.options[self.codes[row]] if self.codes[row] >= 0 else None
+
+
+def positions(item: Item) -> Floats | None:
+    """Where each option lies from 0 to 1, if the item has two sides: it is a scale, or has two options."""
+    if item.values:
+        return (np.array(item.values) - min(item.values)) / np.ptp(item.values)
+    return np.array([0.0, 1.0]) if len(item.options) == 2 else None
+
+
+def scales(item: Item) -> Floats:
+    """[scale, option]: the pulls of a whole move along each scale. With no two sides, each option is a scale."""
+    places = positions(item)
+    return np.eye(len(item.options)) if places is None else places[None]
+
+
+def along_scales(item: Item, pulls: Floats) -> Floats:
+    """Pulls [text, option] as moves [text, scale]."""
+    if positions(item) is None:
+        return pulls - pulls.mean(axis=1, keepdims=True)
+    return pulls[:, -1:] - pulls[:, :1]
+
+
+def subject_of(question: str, views: Sequence[View], asked_again: Collection[str]) -> View | None:
+    """The two-sided view that a question of the guide is about: by their words, or else one that is asked again."""
+
+    def nearness(view: View) -> tuple[int, bool]:
+        return len(stems(view.item.wordings[0]) & stems(question)), view.item.measure in asked_again
+
+    nearest = max((view for view in views if positions(view.item) is not None), key=nearness, default=None)
+    return nearest if nearest and any(nearness(nearest)) else None
