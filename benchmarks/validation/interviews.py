@@ -78,7 +78,7 @@ def main():
         replies = [
             reply
             for start in range(0, len(people), 16)
-            for reply in run.talk(people[start : start + 16]).ask(question).values()
+            for reply in run.talk(people[start : start + 16], apart=True).ask(question).values()
         ]
         own_words = [re.sub(r'^I said ".*?" because ?', "", reply or "") for reply in replies]
         truth, read = np.array(list(recorded.values())), verdicts(client, question, own_words, stances)

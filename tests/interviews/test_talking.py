@@ -64,10 +64,10 @@ def test_mistakes_say_what_to_do(run):
         done.talk([])
 
 
-def test_each_of_a_group_remembers_only_their_own_words(run, server):
+def test_each_of_those_kept_apart_remembers_only_their_own_words(run, server):
     done = run(questions={"wage": WAGE})
     (keen,), (wary,) = done.find("wage = 'Yes'"), done.find("wage = 'No'")
-    group = done.talk([keen, wary])
+    group = done.talk([keen, wary], apart=True)
     server.text = lambda prompt: "Plums." if 'My answer is "No"' in prompt else "Figs."
     assert group.ask("Name a fruit.") == {keen: "Figs.", wary: "Plums."}
     server.text = lambda prompt: " ".join(["It was", *(word for word in ("Figs.", "Plums.") if word in prompt)])
@@ -78,6 +78,22 @@ def test_a_missing_reply_is_none_and_no_reply_at_all_stops(run, server):
     done = run()
     (keen,), (wary,) = done.find("wage = 'Yes'"), done.find("wage = 'No'")
     server.text = lambda prompt: "" if 'My answer is "No"' in prompt else "Figs."
-    assert done.talk([keen, wary]).ask("Name a fruit.") == {keen: "Figs.", wary: None}
+    assert done.talk([keen, wary], apart=True).ask("Name a fruit.") == {keen: "Figs.", wary: None}
     with pytest.raises(manyfolk.RunStopped, match="no reply"):
         done.talk(wary).ask("Name a fruit.")
+
+
+def test_a_group_hears_what_each_has_said_and_nothing_of_one_who_gave_no_reply(run, server):
+    done = run()
+    (keen,), (wary, silent) = done.find("wage = 'Yes'"), done.find("wage = 'No'", 2)
+    group = done.talk([keen, silent, wary])
+
+    def reply(prompt):
+        own = "Plums" if 'answered "No"' in prompt else "Figs"
+        return "" if f"Next is Person {silent}:" in prompt else f"{own} after {prompt.count(' after ')}."
+
+    server.text = reply
+    assert group.ask("Name a fruit.") == {keen: "Figs after 0.", silent: None, wary: "Plums after 1."}
+    assert group.ask("Again?") == {keen: "Figs after 2.", silent: None, wary: "Plums after 3."}
+    heard = [int(group.ask(f"And {number}?")[keen].split()[-1][:-1]) for number in range(20)]
+    assert min(heard[8:]) >= 14 and max(heard) <= 30

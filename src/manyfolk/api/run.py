@@ -59,17 +59,22 @@ class Run:
     def talk(self, person: int, *, arm: str | None = None, replicate: int = 0) -> Conversation: ...
 
     @overload
-    def talk(self, person: Collection[int], *, arm: str | None = None, replicate: int = 0) -> GroupConversation: ...
+    def talk(
+        self, person: Collection[int], *, arm: str | None = None, replicate: int = 0, apart: bool = False
+    ) -> GroupConversation: ...
 
     def talk(
-        self, person: int | Collection[int], *, arm: str | None = None, replicate: int = 0
+        self, person: int | Collection[int], *, arm: str | None = None, replicate: int = 0, apart: bool = False
     ) -> Conversation | GroupConversation:
-        """Starts a conversation with a simulated person, or a list of them. Its `ask(question)` gives the replies."""
+        """Starts a conversation with a simulated person, or a list of them. Its `ask(question)` gives the replies.
+
+        Several people hear each other, unless they are `apart`.
+        """
         if not isinstance(person, Collection):
             return Conversation(self._run, Person(self._run, person, arm, replicate), Progress())
         check_group_size(len(person))
         group = [Person(self._run, number, arm, replicate) for number in person]
-        return GroupConversation(self._run, group, Progress())
+        return GroupConversation(self._run, group, Progress(), apart=apart)
 
     def __repr__(self) -> str:
         return "\n".join([f"<Run {str(self._folder.path)!r}>", *summaries(self._run)])

@@ -64,9 +64,10 @@ def talk(
     count: Annotated[int, typer.Option(help="How many people to pick.")] = 1,
     arm: Arm = None,
     replicate: Replicate = 0,
+    apart: Annotated[bool, typer.Option("--apart", help="Keep the people from hearing each other.")] = False,
     keys: Keys = None,
 ) -> None:
-    """Interview a simulated person or a small group. Type or pipe in one question a line; an empty line ends it."""
+    """Interview a simulated person, or moderate a group. Type or pipe in one question a line; an empty line ends it."""
     from manyfolk.core.progress import Progress
     from manyfolk.engine.data_files import run_files
     from manyfolk.interviews.talk import GroupConversation, check_group_size
@@ -77,7 +78,7 @@ def talk(
     finished = open_run(run)
     people = _chosen_people(finished, person, who, count, arm, replicate)
     approve_keys(keys or (), people[0].study.model, run_files(finished.folder))
-    conversation = GroupConversation(finished, people, Progress(True))
+    conversation = GroupConversation(finished, people, Progress(True), apart=apart)
     if len(people) < count:
         say(f"Found only {len(people)} of the {count} people asked for.")
     for someone in people:

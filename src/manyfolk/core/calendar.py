@@ -28,6 +28,13 @@ class Calendar:
     end: int
     """The second at which the study ends."""
     monthly: bool = False
+    in_rounds: bool = False
+    """Whether a day is one step, as for a game."""
+
+    @property
+    def tick(self) -> int:
+        """The seconds in a step of a day."""
+        return DAY if self.in_rounds else TICK
 
     @property
     def unit(self) -> str:
@@ -56,8 +63,8 @@ class Calendar:
 
     def steps_until(self, second: int) -> int:
         """How many steps pass from the study's start to a second."""
-        return self.period_of(second) if self.monthly else (second - DAWN) // TICK
+        return self.period_of(second) if self.monthly else (second - DAWN) // self.tick
 
     def step_after(self, second: int) -> int:
         """The second at which the next step begins."""
-        return self.begins(self.period_of(second) + 1) if self.monthly else second + TICK
+        return self.begins(self.period_of(second) + 1) if self.monthly else second + self.tick

@@ -142,6 +142,7 @@ class SimulationRunner:
             "method": output.method,
             "broken": {arm: sorted(periods) for arm, periods in output.broken.items()},
             "unit": setup.calendar.unit,
+            **({"in_rounds": True} if setup.calendar.in_rounds else {}),
             "periods": setup.calendar.periods,
             **dict.fromkeys(type(worlds).model_fields if worlds else ()),
             **{world.name: world.about() for world in setup.feature_worlds},

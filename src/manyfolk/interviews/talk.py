@@ -1,6 +1,7 @@
 """Conversations with people of a finished run. Talking does not change the run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from manyfolk.core.errors import InputError, RunStopped
@@ -8,6 +9,7 @@ from manyfolk.core.progress import Progress
 from manyfolk.engine.data_files import run_files
 from manyfolk.engine.results.run import FinishedRun
 from manyfolk.interviews.person import Person
+from manyfolk.interviews.together import Round, ask_in_turn
 from manyfolk.predictors.backends.meter import Meter
 from manyfolk.predictors.backends.protocol import Missing
 from manyfolk.predictors.gateway import TextGateway
@@ -15,8 +17,6 @@ from manyfolk.predictors.replies import tidy_reply
 from manyfolk.predictors.similarity import Similarity
 
 LARGEST_GROUP = 20
-Round = tuple[str, Mapping[int, str | None]]
-"""A question, and each person's reply."""
 
 
 def check_group_size(size: int) -> None:
@@ -26,9 +26,9 @@ def check_group_size(size: int) -> None:
 
 
 class GroupConversation:
-    """A conversation with several people at once.
+    """A conversation with several people, who reply in turn and hear each other.
 
-    All reply in one batch and none hears the others, so that nobody is swayed by who else was picked.
+    People who are `apart` reply in one batch and hear only themselves, so that nobody is swayed by who else was picked.
     """
 
     def __init__(
@@ -38,39 +38,44 @@ class GroupConversation:
         progress: Progress,
         earlier: Sequence[Round] = (),
         at: datetime | None = None,
+        apart: bool = False,
     ) -> None:
+        self._apart = apart or len(people) == 1
+        if (stream := progress.writing) and not self._apart:
+            # A turn's lead only steers the model, and is not spoken.
+            progress = replace(progress, writing=lambda turn, text: stream(replace(turn, lead=""), text.rstrip('"')))
         gateway = TextGateway.open(
             run.study.model, Meter(run.study.budget), run_files(run.folder), progress, Progress()
         )
         if gateway is None:
             raise InputError("This run has `model: none`, so its people cannot talk. Run the study with a model.")
-        self._gateway = gateway
+        self._gateway, self._rounds = gateway, list(earlier)
         similarity = Similarity.open()
         self._interviewees = {person.number: person.interviewee(similarity, at) for person in people}
-        self._exchanges: dict[int, list[tuple[str, str]]] = {number: [] for number in self._interviewees}
-        """The questions that each person has answered so far, with their replies."""
-        for question, replies in earlier:
-            for number, exchanges in self._exchanges.items():
-                if said := replies.get(number):
-                    exchanges.append((question, said))
 
     def ask(self, question: str) -> dict[int, str | None]:
         """Each person's reply, by their number, or None where the model gave none."""
-        prompts = {
-            number: interviewee.prompt(self._exchanges[number], question, seed=number)
-            for number, interviewee in self._interviewees.items()
-        }
-        written = self._gateway.write(list(prompts.values()), "interview")
-        failures = [reply for reply in written if isinstance(reply, Missing)]
-        if len(failures) == len(written):
+        if self._apart:
+            said = self._ask_apart(question)
+        else:
+            said = ask_in_turn(self._gateway, self._interviewees, self._rounds, question)
+        failures = [reply for reply in said.values() if isinstance(reply, Missing)]
+        if len(failures) == len(said):
             raise RunStopped(f"The model gave no reply ({failures[0].reason}).")
-        replies: dict[int, str | None] = dict.fromkeys(prompts)
-        for (number, prompt), reply in zip(prompts.items(), written, strict=True):
-            if not isinstance(reply, Missing):
-                said = tidy_reply(prompt, reply)
-                replies[number] = said
-                self._exchanges[number].append((question, said))
+        replies = {number: None if isinstance(reply, Missing) else reply for number, reply in said.items()}
+        self._rounds.append((question, dict(replies)))
         return replies
+
+    def _ask_apart(self, question: str) -> dict[int, str | Missing]:
+        prompts = {}
+        for number, interviewee in self._interviewees.items():
+            exchanges = [(asked, own) for asked, replies in self._rounds if (own := replies.get(number))]
+            prompts[number] = interviewee.prompt(exchanges, question, seed=number)
+        written = self._gateway.write(list(prompts.values()), "interview")
+        return {
+            number: reply if isinstance(reply, Missing) else tidy_reply(prompt, reply)
+            for (number, prompt), reply in zip(prompts.items(), written, strict=True)
+        }
 
 
 class Conversation:

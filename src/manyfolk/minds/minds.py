@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
-from manyfolk.core.clock import HOUR, TICK
+from manyfolk.core.clock import DAY, HOUR, TICK
 from manyfolk.minds import emotions, needs
 from manyfolk.minds.appraisal import Appraisal, Appraiser
 from manyfolk.minds.columns import Columns
@@ -125,12 +125,13 @@ class Minds:
 
     def tick(self, now: int, seconds: int = TICK) -> None:
         """Fades emotions over one step. Once an hour, it fades persuasion and adds emotions to the day's totals."""
+        if seconds == DAY:
+            self._add_up_emotions()
         emotions.fade(self.columns, seconds / HOUR, self.parameters)
         if now % HOUR == 0:
             self.persuasion.fade(max(seconds, HOUR))
         if now % HOUR == TICK:
-            self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
-            self.shared["hours_felt"] += 1
+            self._add_up_emotions()
 
     def sentence_number(self, sentence: str) -> int:
         """The number under which memories store a sentence. A new sentence gets the next number."""
@@ -236,6 +237,10 @@ class Minds:
         """How surely a text is about one of the subjects that bear on a decision, from 0 to 1."""
         subjects = [own for own in decision.subjects if passing or own != _PASSING]
         return max((self.appraise(text).subjects.get(own, 0.0) for own in subjects), default=0.0)
+
+    def _add_up_emotions(self) -> None:
+        self.columns["felt"] += np.column_stack([self.columns[name] for name in emotions.EMOTIONS])
+        self.shared["hours_felt"] += 1
 
     def _cues(self, decision: Decision, rows: Ints, now: int) -> Iterator[tuple[float, Floats, str, str]]:
         """Each personal cue's weight, its strength in these people, and the prefaces with it and without."""

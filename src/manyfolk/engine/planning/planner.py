@@ -68,7 +68,7 @@ def plan_run(
     setup = None
     if study.lives:
         # A user's own world may read any column. It gets them in memory, and none is written.
-        inputs = WorldInputs.of(study, with_identifiers if own_worlds else population, bool(own_worlds))
+        inputs = WorldInputs.of(study, with_identifiers if own_worlds else population, own_worlds)
         worlds = [world for feature in features if (world := feature.world(inputs))]
         handlers = [handler for feature in features if (handler := feature.step_handler(inputs))]
         setup = WorldSetup(inputs, parameters, worlds, handlers, own_tables)

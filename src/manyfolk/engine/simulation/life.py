@@ -11,16 +11,19 @@ from numpy.typing import ArrayLike
 
 from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.core.calendar import Calendar
-from manyfolk.core.clock import DAWN, DAY, HOUR, TICK, day_of, moment, moments
+from manyfolk.core.clock import DAWN, DAY, HOUR, day_of, moment, moments
+from manyfolk.core.errors import InputError
 from manyfolk.core.parameters import Parameters
 from manyfolk.core.randomness import uniform
 from manyfolk.core.shards import Shards
 from manyfolk.engine.simulation.own_tables import NO_TABLES, OwnTables
+from manyfolk.minds import personally
 from manyfolk.minds.columns import Columns
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.minds import Minds, ModelServices, initial_column
 from manyfolk.minds.needs import NEEDS
 from manyfolk.minds.parameters import MindParameters
+from manyfolk.minds.personally import Context
 from manyfolk.predictors.question import Question, Situation
 
 Record = Callable[[str, pl.DataFrame], None]
@@ -38,7 +41,7 @@ class World(Protocol):
     Each method is given a `Life`. State of each person goes in `life.columns`, and other state in `life.shared`.
 
     Like a feature, a user's world may also have `tables`, a list of `Table`, and a method `section(run)` that gives
-    a `Section` of the report.
+    a `Section` of the report. With `in_rounds = True`, it is stepped once a day.
     """
 
     def start(self, life: "Life") -> None:
@@ -68,9 +71,6 @@ def reached_by(step: int) -> str:
 class Life:
     """The state of one replicate of one arm, for everyone. The manual lists its public names; the rest are internal."""
 
-    hours = TICK / HOUR
-    """The length of a step, in hours."""
-
     def __init__(
         self,
         people: pl.DataFrame,
@@ -88,6 +88,8 @@ class Life:
         self.key, self.arm, self.replicate, self.method = key, key.arm, key.replicate, key.method
         self.calendar, self.start, self.shards, self.parameters = calendar, calendar.start, shards, parameters
         self.size, self.ids, self.second = people.height, people["person"].to_numpy(), DAWN
+        self.hours = calendar.tick / HOUR
+        """The length of a step, in hours."""
         self.columns: Columns = {}
         self.shared: Columns = {}
         self.measured: Columns = {}
@@ -105,6 +107,8 @@ class Life:
         """Functions that are called once people's minds have taken in a text."""
         self.ties: Callable[[], Ints] = lambda: np.zeros((0, 2), int)
         """Gives the two people [tie, 2] of each tie, if a world has any."""
+        self.introduce: Callable[[Ints], None] = lambda pairs: None
+        """Tells that world of pairs of people [pair, 2] who have talked, and so may become tied."""
         self.private = {"need", "thought", "stirred", *map(initial_column, topics)}
         """The columns that a study may not set."""
         self.own_tables = own_tables
@@ -125,13 +129,35 @@ class Life:
         """A number from 0 to 1 for each person. It is new at each step, and the same in every arm."""
         return self.uniform_draw(slice(None), "world", purpose, self.second)
 
-    def choose(self, question: str, options: Sequence[str], heard: Sequence[str] = ()) -> Floats:
-        """[person, option]: the model's probabilities, from each one's profile. With no model, they are even."""
-        if self.minds.responses is None:
-            return np.full((self.size, len(options)), 1 / len(options))
-        return self.minds.responses.of_people(
-            Question((question,), tuple(options), Situation(tuple(heard))), question
-        ).copy()
+    def choose(
+        self,
+        question: str,
+        options: Sequence[str],
+        heard: Sequence[str] = (),
+        who: Flags | None = None,
+        context: Context | None = None,
+    ) -> Floats:
+        """[person, option]: the model's probabilities, from each one's profile. With no model, they are even.
+
+        Those outside `who` get NaN. `context` gives what a person knows besides, by their number.
+        """
+        if who is None and context is None and self.minds.responses:
+            asked = Question((question,), tuple(options), Situation(tuple(heard)))
+            return self.minds.responses.of_people(asked, question).copy()
+        rows, found = self._rows(who), np.full((self.size, len(options)), np.nan)
+        found[rows] = 1 / len(options)
+        if self.minds.services and len(rows):
+            found[rows] = personally.choose(self.minds.services, self.people[rows], question, options, heard, context)
+        return found
+
+    def write(self, request: str, who: Flags | None = None, context: Context | None = None) -> dict[int, str]:
+        """What each of these people writes, by their number. Anyone for whom the model gave nothing is left out."""
+        rows = self._rows(who)
+        if not (self.minds.services and len(rows)):
+            return {}
+        seeds = (self.uniform_draw(rows, "writing", request, self.second) * 2**31).astype(int)
+        texts = personally.write(self.minds.services, self.people[rows], request, context, seeds)
+        return {person: text for person, text in zip(self.ids[rows].tolist(), texts, strict=True) if text}
 
     def tell(self, who: Flags, text: str) -> None:
         """Has these people read a text, as the timeline's `tell` does."""
@@ -189,6 +215,13 @@ class Life:
             times = np.repeat(np.arange(len(rows)), [len(some) for some in rows])
             self.add_rows("memories", each[times].with_columns(person=self.ids[np.concatenate(rows)]))
             self._remembered.clear()
+
+    def _rows(self, who: Flags | None) -> Ints:
+        if who is None:
+            return np.arange(self.size)
+        if np.shape(who) != (self.size,) or np.asarray(who).dtype != bool:
+            raise InputError(f"A world's `who` must be an array of {self.size:,} booleans, one for each person.")
+        return np.flatnonzero(who)
 
     def _log(self, rows: Ints, kind: str, text: str, importance: float) -> None:
         self._remembered.append((rows, self.second, kind, text, float(importance)))

@@ -8,6 +8,7 @@ import polars as pl
 
 from manyfolk.core.arrays import Floats, Ints
 from manyfolk.core.calendar import Calendar
+from manyfolk.core.clock import DAY, seconds_in
 from manyfolk.core.errors import InputError
 from manyfolk.core.randomness import uniform
 from manyfolk.core.shards import Shards
@@ -42,12 +43,27 @@ class WorldInputs:
     """Whether the user adds worlds, which may respond to anything."""
 
     @classmethod
-    def of(cls, study: StudySettings, population: Population, has_own_worlds: bool) -> "WorldInputs":
-        calendar = Calendar(study.start, study.times[-1], study.by_the_month and not has_own_worlds)
+    def of(cls, study: StudySettings, population: Population, own_worlds: Sequence[World]) -> "WorldInputs":
+        has_own_worlds = bool(own_worlds)
+        monthly = study.by_the_month and not has_own_worlds
+        calendar = Calendar(study.start, study.times[-1], monthly, _in_rounds(study, own_worlds))
         # The same people are in the spotlight in every arm, and a larger number only adds to them.
         order = uniform(population.table["person"].to_numpy(), study.seed, "spotlight").argsort()
         spotlight = np.sort(order[: None if study.spotlight == "all" else study.spotlight])
         return cls(study, population, calendar, spotlight, has_own_worlds)
+
+
+def _in_rounds(study: StudySettings, own_worlds: Sequence[World]) -> bool:
+    """Whether the worlds take one step a day. Either all of them do, or none."""
+    playing = [type(world).__name__ for world in own_worlds if getattr(world, "in_rounds", False)]
+    if playing and (study.worlds or len(playing) < len(own_worlds)):
+        message = f"{playing[0]} goes in rounds, and another world goes by the clock. Remove it, or `in_rounds`."
+        raise InputError(message, ("worlds",) if study.worlds else ())
+    for number, step in enumerate(study.steps if playing else ()):
+        if seconds_in(step.live or "") % DAY:
+            message = f"{playing[0]} plays one round a day. Give whole days, as in `live: 10 days`."
+            raise InputError(message, ("timeline", number, "live"))
+    return bool(playing)
 
 
 def _discard(table: str, rows: pl.DataFrame) -> None:

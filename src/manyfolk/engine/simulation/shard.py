@@ -73,8 +73,20 @@ class Shard:
     def random(self, purpose: str) -> Floats:
         return uniform(self._ids, *self._key, "world", purpose, self._second)
 
-    def choose(self, question: str, options: Sequence[str], heard: Sequence[str] = ()) -> Floats:
+    def choose(
+        self,
+        question: str,
+        options: Sequence[str],
+        heard: Sequence[str] = (),
+        who: object = None,
+        context: object = None,
+    ) -> Floats:
+        if who is not None or context is not None:
+            raise InputError("A world's `act` had people choose with `who` or `context`. Do that in `settle`.")
         return self._fetch(("choose", question, tuple(options), tuple(heard))).copy()
+
+    def write(self, request: str, who: object = None, context: object = None) -> dict[int, str]:
+        raise InputError("A world's `act` had people write. Do that in `settle`.")
 
     def tell(self, who: Flags, text: str) -> None:
         self.acted.told[text] = self.acted.told.get(text, False) | np.broadcast_to(who, self.size).astype(bool)

@@ -43,13 +43,13 @@ class Interviewee:
         ]
         turns = [turn for asked, said in exchanges for turn in (Message("user", asked), Message("assistant", said))]
         # Left to itself a small model drifts to the usual view, but it will give reasons for one that it has begun.
-        topic = self._view_sought(question)
-        fresh = topic not in [self._view_sought(asked) for asked, _ in earlier]
+        topic = self.view_sought(question)
+        fresh = topic not in [self.view_sought(asked) for asked, _ in earlier]
         lead = fill(_WORDS["lead"], {"answer": topic[1]}) if topic and fresh else ""
         messages = (Message("system", _WORDS["system"]), *turns, Message("user", question))
         return Prompt(messages, lead, max_tokens=70, seed=seed)
 
-    def _view_sought(self, question: str) -> Exchange | None:
+    def view_sought(self, question: str) -> Exchange | None:
         """The one recorded answer that a question plainly asks about, if any. A wrong match would invent a view."""
         if set(_WORDS["asking_for_a_view"].split()).isdisjoint(re.findall(r"\w+", question.casefold())):
             return None
