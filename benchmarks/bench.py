@@ -23,6 +23,7 @@ SCRIPTS = {
     "choose": "choose.py",
     "questionnaire": "questionnaire.py",
     "messages": "message_test.py",
+    "discussion": "discussion.py",
     "fits": "fits.py",
     "million": "million.py",
     "scale": "scale.py",

@@ -104,6 +104,7 @@ def society(talk, study):
         | {
             "people": {"size": 200, "describe": ["party"]},
             "worlds": ["social"],
+            "parameters": {"social.befriending": 0.3},
             "topics": {"pay": "a higher wage"},
             "timeline": [{"ask": ["wage"]}, news, {"live": "1 day"}, meeting, {"live": "2 days"}, {"ask": ["wage"]}],
         }
@@ -121,13 +122,20 @@ def test_in_a_world_talk_moves_attitudes_and_answers_and_then_fades(society, tmp
     assert one(done.effects, measure="wage", method="corrected", time=1)["estimate"] < -0.005
     remembered = done.table("memories").filter(pl.col("text").str.starts_with("In a discussion"))
     assert set(remembered["person"]) == set(turns["person"])
+    groups = dict(done.table("members").select("person", "group").rows())
+    friends = done.table("new_ties").select("source", "target").rows()
+    assert friends and all(groups[one] == groups[other] for one, other in friends)
 
 
 def test_a_world_that_stops_in_a_discussion_resumes_to_the_same_tables(society, server, tmp_path, monkeypatch):
-    study = manyfolk.Study(society)
+    again = {"discuss": "And now?", "arms": ["met"], "rounds": 1}
+    study = manyfolk.Study(society | {"timeline": [*society["timeline"], again, {"live": "1 hour"}], "spotlight": 2})
     whole = study.run(tmp_path / "whole", progress=False)
     monkeypatch.setenv("MANYFOLK_CACHE", str(tmp_path / "another"))
     server.fault = lambda number, prompt: "no_credit" if "Next is the moderator" in prompt else None
+    with pytest.raises(manyfolk.RunStopped):
+        study.run(tmp_path / "stopped", progress=False)
+    server.fault = lambda number, prompt: "no_credit" if "And now?" in prompt else None
     with pytest.raises(manyfolk.RunStopped):
         study.run(tmp_path / "stopped", progress=False)
     server.fault = lambda number, prompt: None

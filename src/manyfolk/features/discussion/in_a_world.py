@@ -53,6 +53,8 @@ class DiscussionHandler(StepHandler):
                 effects = sure * remark_weight(life.parameters) * minutes.effects(services, item)[:, 0]
                 hearing.persuade(life.minds.persuasion, name, effects, self._view(life, name).codes)
         _remember(life, minutes)
+        pairs = convening.members[:, np.transpose(np.triu_indices(convening.members.shape[1], 1))].reshape(-1, 2)
+        life.introduce(pairs[(pairs >= 0).all(axis=1)])
 
     def _convening(self, life: Life, number: int, chosen: Flags) -> Convening:
         assert life.minds.services

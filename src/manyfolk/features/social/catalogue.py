@@ -9,12 +9,14 @@ from manyfolk.core.arrays import Flags, Floats, Ints
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.social import readings
 from manyfolk.features.social.decisions import WORDS
-from manyfolk.features.social.writing import VOICES, request, stock_requests, written
+from manyfolk.features.social.writing import VOICES, reply_request, request, stock_requests, written
 from manyfolk.minds.emotions import EMOTIONS
 from manyfolk.minds.own_words import OwnWords
 from manyfolk.minds.persuasion import on_topic
 from manyfolk.minds.responses import stages_of
+from manyfolk.predictors.backends.protocol import Missing
 from manyfolk.predictors.question import fill
+from manyfolk.predictors.replies import tidy_reply
 
 NO_TOPIC = -1
 _AROUSING = [EMOTIONS.index(name) for name in ("anger", "fear", "joy", "surprise")]
@@ -74,6 +76,24 @@ class Catalogue:
         life.columns["own_words"][rows] = len(self) + np.arange(len(requests)).reshape(-1, len(rows)).T
         subjects = np.repeat([*range(len(self._topics)), NO_TOPIC], len(rows))
         self._add(written(minds.services.gateway, requests), subjects, np.full(len(requests), 0.5))
+
+    def write_replies(self, rows: Ints, got: Ints) -> Ints:
+        """Has each person answer a text. It gives the answers' numbers, or -1 where the model wrote none."""
+        life, minds = self._life, self._life.minds
+        assert minds.services
+        own, names, requests = OwnWords(minds, minds.services.gateway), list(minds.topics), []
+        seeds = (life.uniform_draw(rows, "reply", life.second) * 2**31).astype(int).tolist()
+        for row, words, seed in zip(rows, got, seeds, strict=True):
+            text, on = minds.services.wording.of(str(self["text"][words])), self["topic"][words]
+            topic, side = (self._topics[on], int(life.columns[names[on]][row] > 0.5)) if on >= 0 else (None, 0)
+            mind = own.in_mind(row, text, life.second)
+            requests.append(reply_request(own.persona(life.people, row), mind, text, topic, side, seed))
+        replies = minds.services.gateway.write(requests, "answering messages")
+        given = np.array([not isinstance(reply, Missing) for reply in replies], bool)
+        numbers = np.where(given, len(self) + given.cumsum() - 1, -1)
+        if texts := [tidy_reply(requests[place], str(replies[place])) for place in np.flatnonzero(given)]:
+            self._add(texts, self["topic"][got[given]], np.full(len(texts), 0.5))
+        return numbers
 
     def flagged(self, own_question: str | None) -> Flags:
         """Whether the supervisor flags each text. With no model, none is flagged."""

@@ -14,7 +14,7 @@ from manyfolk.predictors.question import PLACEBO
 _MESSAGE_WORDS = 25
 
 
-def message_prompts(plan: Plan) -> ExpectedPrompts:
+def message_prompts(plan: Plan, daily_messages: float) -> ExpectedPrompts:
     """The prompts that write and read messages. Filler text stands for messages that are not written yet."""
     from manyfolk.features.social import readings
 
@@ -25,7 +25,10 @@ def message_prompts(plan: Plan) -> ExpectedPrompts:
     for number, topic in enumerate([None, *subjects.values()]):
         for day in range(spotlit_days):
             yield writing.request("day " * _MESSAGE_WORDS * 3, "", topic, 0, day), True
-        count = writing.VOICES * (2 if topic else 1) + spotlit_days
+        replies = round(spotlit_days * daily_messages / (len(subjects) + 1))
+        for place in range(replies):
+            yield writing.reply_request("day " * _MESSAGE_WORDS * 3, "", "day " * _MESSAGE_WORDS, topic, 0, place), True
+        count = writing.VOICES * (2 if topic else 1) + spotlit_days + replies
         texts = [f"{number} {place} {'day ' * _MESSAGE_WORDS}" for place in range(count)]
         asked: list[Request] = [prompt for text in (*texts, PLACEBO) for prompt in prompts_about(text, [FEELING])]
         if topic:

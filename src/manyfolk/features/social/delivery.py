@@ -26,8 +26,8 @@ class Delivery:
         life.columns["exchanges"] = np.zeros((life.size, len(KINDS)), np.int32)
         self._noted: list[list[np.ndarray]] = []
 
-    def send(self, kind: int, senders: Ints, links: Ints, words: Ints) -> None:
-        """Delivers direct messages, which pass the supervisor, or talk, which does not."""
+    def send(self, kind: int, senders: Ints, links: Ints, words: Ints) -> Flags:
+        """Delivers direct messages, which pass the supervisor, or talk, which does not. It flags those that arrive."""
         life = self._life
         recipients, ties = self._ties.other[links], self._ties.tie[links]
         passing = np.ones(len(senders), bool)
@@ -42,6 +42,7 @@ class Delivery:
         strength[ties] += self._parameters.bonding * (1 - strength[ties])
         for rows in (senders[passing], recipients):
             life.columns["loneliness"][rows] *= 1 - self._parameters.company
+        return passing
 
     def show(self, readers: Ints, links: Ints, words: Ints) -> None:
         """Delivers the posts that people read in their feeds. Each link leads from a reader to an author."""

@@ -89,7 +89,7 @@ class SocialFeature(Feature[StudySettings]):
     def expected_prompts(self, planner: PromptPlanner) -> ExpectedPrompts:
         from manyfolk.features.social.cost import message_prompts
 
-        return message_prompts(self._plan)
+        return message_prompts(self._plan, self._settings.daily.messages)
 
     def section(self, run: FinishedRun) -> Section:
         return SocialSection(run, self._settings)

@@ -67,6 +67,10 @@ class SocialParameters:
     bonding: float = parameter(
         0.01, SHARE, (0.002, 0.05), "The share of the way to full strength that a message or a talk takes a tie."
     )
+    befriending: float = parameter(
+        0.02, SHARE, (0.002, 0.1), "The chance that two strangers who talk, in a town or a discussion, become friends."
+    )
+    new_tie_strength: float = parameter(0.2, SHARE, (0.05, 0.4), "The strength with which such a tie begins.")
     tie_half_life: float = parameter(
         60, "days", (20, 365), "The time in which an unused tie, other than in a family, loses half its strength."
     )

@@ -1,6 +1,7 @@
 """The social world: people write to each other, talk when they meet, and read a feed."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from manyfolk.core.clock import DAY, HOUR, TICK
 from manyfolk.engine.simulation.feature_world import FeatureWorld, Probe
 from manyfolk.engine.simulation.life import Life
 from manyfolk.features.social import probes
+from manyfolk.features.social.befriending import Befriending
 from manyfolk.features.social.catalogue import Catalogue
 from manyfolk.features.social.circles import generate_ties
 from manyfolk.features.social.decisions import DECISIONS
@@ -19,10 +21,12 @@ from manyfolk.features.social.edge_list import read_ties
 from manyfolk.features.social.feed import Feed
 from manyfolk.features.social.influence import Influence
 from manyfolk.features.social.parameters import SocialParameters
+from manyfolk.features.social.replying import Replying
 from manyfolk.features.social.settings import NAME, SocialSettings
 from manyfolk.features.social.speaking import Speaking
 from manyfolk.features.social.supervisor import Supervision
 from manyfolk.features.social.ties import Ties
+from manyfolk.minds.columns import Columns
 from manyfolk.minds.minds import cue_questions
 from manyfolk.minds.responses import stages_of
 from manyfolk.predictors.question import Question
@@ -36,6 +40,7 @@ class Social(FeatureWorld):
     states = ("suspended", *(state for decision in DECISIONS for state in decision.states))
     lasting_states = ("ties",)
     ties: Ties
+    """Those with which every replicate begins."""
 
     def __init__(
         self, settings: SocialSettings, describe: Sequence[str], stories: Sequence[str], spotlight: Ints
@@ -48,13 +53,17 @@ class Social(FeatureWorld):
         # Ties may follow another world's households and workplaces, so they wait for the first replicate.
         if not hasattr(self, "ties"):
             self.ties = self._first_ties(life)
-        life.policies[NAME], life.ties = settings, lambda: self.ties.ends
+        life.policies[NAME] = settings
+        ties = self._ties_now = copy(self.ties)
+        self._befriending = Befriending(life, ties)
+        life.ties, life.introduce = lambda: ties.ends, self._befriending.introduce
         self.words = Catalogue(life, self.stories)
         self._influence = Influence(life, self.words)
-        self._supervision = Supervision(life, self.ties, self.words)
-        self.delivery = Delivery(life, self.ties, self._influence, self._supervision)
-        self.feed = Feed(life, self.ties, self.words, self._influence, self._supervision, self.delivery)
-        self._speaking = Speaking(life, self.ties, self.words, settings.daily)
+        self._supervision = Supervision(life, ties, self.words)
+        self.delivery = Delivery(life, ties, self._influence, self._supervision)
+        self.feed = Feed(life, ties, self.words, self._influence, self._supervision, self.delivery)
+        self._speaking = Speaking(life, ties, self.words, settings.daily)
+        self._replying = Replying(life, ties, self.words, self.delivery, self._spotlight)
         life.private |= life.columns.keys() - {*before, "suspended"}
 
     def act(self, life: Life) -> None:
@@ -67,11 +76,17 @@ class Social(FeatureWorld):
         if life.columns["urges"].any():
             for urge, kind in (("messages", MESSAGE), ("talks", TALK)):
                 rows, links = speaking.partners(urge, self._influence.first_attitudes)
-                self.delivery.send(kind, rows, links, speaking.words(urge, rows))
+                words = speaking.words(urge, rows)
+                arrived = self.delivery.send(kind, rows, links, words)
+                if kind == MESSAGE:
+                    self._replying.note(rows[arrived], links[arrived], words[arrived])
+                else:
+                    self._befriending.introduce(speaking.strangers(rows))
             visitors, posters = speaking.wanting("visits"), speaking.wanting("posts")
             self.feed.visit(visitors, life.uniform_draw(visitors, "repost", life.second))
             self.feed.publish(POST, posters, speaking.words("posts", posters))
             life.mark_exposed(NAME, ("ranking", "page"), visitors)
+        self._replying.answer()
         if (life.second + TICK) % HOUR == 0:
             self._influence.pass_an_hour()
             self.delivery.record()
@@ -89,7 +104,7 @@ class Social(FeatureWorld):
         return life.columns["knows"][:, self.stories.index(story)]
 
     def end_period(self, life: Life) -> None:
-        columns, ties = life.columns, self.ties
+        columns, ties = life.columns, self._ties_now
         self.delivery.end_day(life.since_dawn / DAY or 1)
         for name, kinds in (
             ("messages_sent", [MESSAGE]),
@@ -103,6 +118,13 @@ class Social(FeatureWorld):
             life.measure("own_side", columns["remarks_heard"][:, 1] / columns["remarks_heard"].sum(axis=1))
             life.measure("tie_strength", ties.totals(life.shared["strength"]) / ties.degrees)
         columns["exchanges"][:], columns["remarks_heard"][:] = 0, 0
+        self._befriending.end_day()
+
+    def state(self) -> Columns:
+        return {"new ties": self._befriending.formed}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self._befriending.add(state["new ties"])
 
     def finish(self, life: Life) -> None:
         self.delivery.record()

@@ -71,6 +71,19 @@ class Speaking:
         )
         return rows[links != NOBODY], links[links != NOBODY]
 
+    def strangers(self, accompanied: Ints) -> Ints:
+        """Pairs [pair, 2] in one place who want to talk, but are not among those who found a tie there."""
+        life = self._life
+        if "activity" not in life.worded:
+            return np.zeros((0, 2), int)
+        rows = np.setdiff1d(self.wanting("talks"), accompanied, assume_unique=True)
+        rows = rows[~self._doing("travel")[rows]]
+        rows = rows[np.lexsort((life.uniform_draw(rows, "strangers", life.second), life.columns["place"][rows]))]
+        places = life.columns["place"][rows]
+        turns = np.arange(len(rows)) - np.searchsorted(places, places)
+        seconds = np.flatnonzero(turns % 2)
+        return np.column_stack([rows[seconds - 1], rows[seconds]])
+
     def words(self, urge: str, rows: Ints) -> Ints:
         """Picks each speaker's text: a story, a remark or small talk. The undecided take either side of a topic."""
         life, topics = self._life, list(self._life.minds.topics)

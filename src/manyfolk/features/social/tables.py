@@ -17,5 +17,6 @@ TABLES = (
         IN_A_REPLICATE | typed(whole="words") | typed("text topic", real="stance arousal", flag="flagged"),
         per_replicate=True,
     ),
+    Table("new_ties", IN_A_REPLICATE | AT_A_MOMENT | typed(whole="source target"), per_replicate=True),
     Table("moderation", OF_A_PERSON | AT_A_MOMENT | typed("action", "other"), per_replicate=True),
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from manyfolk.core.arrays import Floats, Ints, slices
+from manyfolk.core.arrays import Flags, Floats, Ints, slices
 from manyfolk.core.grouping import grouped
 from manyfolk.features.social.tie_loops import closed_pairs
 
@@ -13,7 +13,7 @@ KINDS = ("family", "friend", "colleague")
 FAMILY, FRIEND, COLLEAGUE = range(3)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ties:
     """An undirected network, as a list of ties and as each person's links in compressed sparse rows."""
 
@@ -55,6 +55,30 @@ class Ties:
         """The links' arrays for compiled loops, with unsigned indexes, which are quicker there."""
         other, tie = (own.view(f"u{own.itemsize}") for own in (self.other, self.tie))
         return self.starts, other, tie, self.link_kind
+
+    def link(self, person: int, other: int) -> int:
+        """The link from a person to one of their ties."""
+        first, last = self.starts[person : person + 2]
+        return int(first + np.argmax(self.other[first:last] == other))
+
+    def are_tied(self, pairs: Ints) -> Flags:
+        """Whether each pair [pair, 2] has a tie."""
+        first, counts = self.starts[pairs[:, 0]], self.degrees[pairs[:, 0]]
+        own = np.repeat(np.arange(len(pairs)), counts)
+        links = (first - counts.cumsum() + counts)[own] + np.arange(len(own))
+        return np.bincount(own, self.other[links] == pairs[own, 1], len(pairs)) > 0
+
+    def add_friends(self, ends: Ints, strength: float) -> None:
+        """Adds new ties after the others. No array is changed in place, so a shallow copy grows by itself."""
+        order = ends.ravel().argsort(kind="stable")
+        places = self.starts[ends.ravel()[order] + 1]
+        self.other = np.insert(self.other, places, ends.ravel()[order ^ 1])
+        self.tie = np.insert(self.tie, places, len(self.kind) + (order >> 1))
+        self.link_kind = np.insert(self.link_kind, places, FRIEND)
+        self.starts = self.starts + np.bincount(ends.ravel() + 1, minlength=len(self.starts)).cumsum()
+        self.ends = np.concatenate([self.ends, ends.astype(self.ends.dtype)])
+        self.kind = np.append(self.kind, np.full(len(ends), FRIEND, self.kind.dtype))
+        self.strength = np.append(self.strength, np.full(len(ends), strength, self.strength.dtype))
 
     def totals(self, values: Floats) -> Floats:
         """Each person's sum of a value over their ties."""

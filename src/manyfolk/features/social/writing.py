@@ -29,6 +29,15 @@ def request(persona: str, mind: str, topic: str | None, side: int, seed: int) ->
     return Prompt(messages, fill(lead, told), _TOKENS, seed=seed)
 
 
+def reply_request(persona: str, mind: str, got: str, topic: str | None, side: int, seed: int) -> Prompt:
+    """The prompt for an answer to a message, which may be on a topic."""
+    words, view = WORDS["writing"], f" {side_of(topic, side)}." if topic else ""
+    told = {"persona": persona + view, "mind": f"\n{mind}" if mind else "", "text": got}
+    return Prompt(
+        (Message("system", words["system"]), Message("user", fill(words["reply"], told))), "", _TOKENS, seed=seed
+    )
+
+
 def stock_requests(topics: Mapping[str, str], seed: int) -> list[Prompt]:
     """The prompts for small talk in the voice of each stage of life, and then for each side of each topic."""
     persona = Persona.of(STAGES, STAGE_POPULATION.describe)
