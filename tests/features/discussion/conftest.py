@@ -10,6 +10,8 @@ QUESTION = "Should the wage rise?"
 def talker(prompt):
     """Those who answered No say that it would cost jobs. Every turn has a word of its own."""
     mark = f"w{zlib.crc32(prompt.encode())}"
+    if "broad themes" in prompt:
+        return "Jobs\n2. Low pay"
     if "Next is the moderator" in prompt:
         return f"about {mark}?"
     return f"It would cost jobs, {mark}." if 'answered "No"' in prompt else f"Pay is low, {mark}."
@@ -19,6 +21,8 @@ def listener(prompt, options):
     """The toy model, which also tells the side that a remark takes."""
     if said := re.search(r'Someone said: "(.*?)"', prompt):
         return [0.9 if (option in ("No", "Oppose")) == ("cost jobs" in said[1]) else 0.1 for option in options]
+    if "Jobs" in options:
+        return [0.8 if option == ("Jobs" if "cost jobs" in prompt else "Low pay") else 0.1 for option in options]
     if set(options) == {"Oppose", "Support"}:
         return [0.8 if (option == "Oppose") == ("cost jobs" in prompt) else 0.2 for option in options]
     return toy_model(prompt, options)

@@ -140,3 +140,11 @@ def test_a_world_that_stops_in_a_discussion_resumes_to_the_same_tables(society, 
         study.run(tmp_path / "stopped", progress=False)
     server.fault = lambda number, prompt: None
     assert_same_tables(study.run(tmp_path / "stopped", progress=False), whole)
+
+
+def test_talk_moves_a_question_with_logic_among_those_who_are_asked_it(talk):
+    later = {"text": "You said {wage}. Should it double?", "options": ["Yes", "No"], "if": "wage = 'Yes'"}
+    timeline = [{"ask": ["wage"]}, {"discuss": QUESTION, "arms": ["met"]}, {"ask": ["double"]}]
+    done = talk(questions={"wage": WAGE, "double": later}, timeline=timeline, replicates=2, **ARMS)
+    effect = one(done.effects, measure="double", method="corrected")["estimate"]
+    assert effect < -0.005 and one(done.table("moves"))["estimate"] == pytest.approx(effect, abs=1e-4)

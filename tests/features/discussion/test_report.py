@@ -60,3 +60,15 @@ def test_the_report_has_the_checks_the_change_and_the_transcripts_as_text(talk, 
     assert "32 of 32 turns take the speaker&#39;s own side" in page and "Talk took “Yes” from" in page
     for text in done.table("utterances")["text"]:
         assert text.replace("<", "&lt;").replace(">", "&gt;") in page
+
+
+def test_turns_are_sorted_into_themes_and_a_model_that_names_none_costs_no_transcript(talk, server):
+    done = talk()
+    coded = done.query('select distinct answer, theme from utterances join utterance_themes using ("group", turn)')
+    assert sorted(coded.rows()) == [("No", "Jobs"), ("Yes", "Low pay")]
+    assert "<h4>Low pay</h4>" in done.report.read_text("utf-8")
+
+    speak = server.text
+    server.text = lambda prompt: "" if "broad themes" in prompt else speak(prompt)
+    done = talk(seed=2)
+    assert done.table("utterance_themes").is_empty() and "Transcript" in done.report.read_text("utf-8")

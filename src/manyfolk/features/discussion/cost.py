@@ -19,8 +19,10 @@ from manyfolk.features.discussion.views import View
 from manyfolk.people.conditions import select
 from manyfolk.people.persona import Persona
 from manyfolk.predictors.backends.protocol import Turn
+from manyfolk.predictors.themes import coding_choices, finding_prompt
 
 _WORDS_IN_A_TURN = 32
+_THEMES = tuple(f"Theme {number}" for number in range(6))
 
 
 def discussion_prompts(study: DiscussionStudy, plan: Plan, persona: Persona) -> ExpectedPrompts:
@@ -45,6 +47,7 @@ def discussion_prompts(study: DiscussionStudy, plan: Plan, persona: Persona) -> 
             (),
             0,
         )
+        first_said: list[str] = []
         for arm in filter(step.happens_in, study.arms):
             told = [(own.tell, chosen) for own in study.steps[:number] if own.tell and own.happens_in(arm)]
             for replicate in range(study.replicates):
@@ -56,8 +59,12 @@ def discussion_prompts(study: DiscussionStudy, plan: Plan, persona: Persona) -> 
                     moved = [] if meeting.backwards else [*later, *knowledge.topics.values()]
                     for item in dict.fromkeys([*subjects[:1], *moved]):
                         yield from ((request, True) for request in reader.requests(appraisal.stimuli(said, item)))
+                    if not (replicate or meeting.backwards):
+                        first_said += [text for _, text in said]
                     for item in subjects[:1]:
                         yield from ((own, True) for own in appraisal.stance_choices([text for _, text in said], item))
+        yield from ((finding_prompt(question, first_said), True) for question in step.discuss)
+        yield from ((own, True) for own in coding_choices(step.discuss[0], first_said, _THEMES))
 
 
 def _turns(meeting: Meeting) -> Iterator[Turn]:

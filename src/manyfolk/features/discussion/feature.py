@@ -1,6 +1,7 @@
 """How discussions join manyfolk."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 from manyfolk.display.section import Section
@@ -20,6 +21,7 @@ from manyfolk.features.discussion.minutes import Minutes
 from manyfolk.features.discussion.parameters import DiscussionParameters
 from manyfolk.features.discussion.section import DiscussionSection
 from manyfolk.features.discussion.tables import TABLES
+from manyfolk.features.discussion.themes import coded_turns
 from manyfolk.features.survey.feature import SurveyFeature
 from manyfolk.predictors.planner import PromptPlanner
 
@@ -69,18 +71,21 @@ class DiscussionFeature(Feature[DiscussionStudy]):
             self._handler.drawn = dict(drawn)
         else:
             self._in_poll = PollDiscussions(self.study, run, drawn)
-
-        def minutes(number: int, arm: str, replicate: int) -> Minutes | None:
-            if run.simulation:
-                return recorded_minutes(self.study, run.simulation, number, arm, replicate)
-            return self._in_poll.minutes(number, arm, replicate)
-
         if self._survey:
+            minutes = partial(self._minutes, run)
             self._survey.fieldwork.amend = LaterAnswers(self.study, self._survey.plan, run, drawn, minutes)
 
     def after_simulation(self, run: RunContext) -> None:
-        if not self.study.lives:
-            self._in_poll.hold_until(len(self.study.steps))
+        assert run.gateway
+        for number in self.study.discussions:
+            held = {arm: own for arm in self.study.arms if (own := self._minutes(run, number, arm, 0))}
+            for rows in coded_turns(run.gateway, held):
+                run.tables.add("utterance_themes", rows)
 
     def section(self, run: FinishedRun) -> Section:
         return DiscussionSection(run, self.study)
+
+    def _minutes(self, run: RunContext, number: int, arm: str, replicate: int) -> Minutes | None:
+        if run.simulation:
+            return recorded_minutes(self.study, run.simulation, number, arm, replicate)
+        return self._in_poll.minutes(number, arm, replicate)

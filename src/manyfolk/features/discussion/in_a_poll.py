@@ -28,13 +28,10 @@ class PollDiscussions:
         self._groups: dict[Replicate, int] = {}
 
     def minutes(self, number: int, arm: str, replicate: int) -> Minutes | None:
-        self.hold_until(number)
+        for earlier in self._study.discussions:
+            if earlier <= number and earlier not in self._held:
+                self._hold(earlier)
         return self._held[number].get((arm, replicate))
-
-    def hold_until(self, last: int) -> None:
-        for number in self._study.discussions:
-            if number <= last and number not in self._held:
-                self._hold(number)
 
     def _hold(self, number: int) -> None:
         run = self._run

@@ -14,7 +14,7 @@ from manyfolk.features.discussion.keys import DiscussionStudy
 from manyfolk.features.discussion.knowledge import Knowledge
 from manyfolk.features.discussion.minutes import Minutes, remark_weight
 from manyfolk.features.discussion.views import scales
-from manyfolk.features.survey.correcting import CorrectedAnswers
+from manyfolk.features.survey.correcting import CorrectedAnswers, Rows
 from manyfolk.features.survey.plan import SurveyPlan
 from manyfolk.features.survey.polling import ModelAnswers
 from manyfolk.features.survey.responding import Response
@@ -55,15 +55,24 @@ class LaterAnswers:
         self._knowledge = Knowledge(study)
 
     def __call__(
-        self, scheduled: ScheduledQuestion, item: Item, polled: ModelAnswers | None, corrected: CorrectedAnswers | None
+        self,
+        scheduled: ScheduledQuestion,
+        item: Item,
+        rows: Rows,
+        polled: ModelAnswers | None,
+        corrected: CorrectedAnswers | None,
     ) -> CorrectedAnswers | None:
         if self._knowledge.asks[scheduled.time] < min(self._study.discussions):
             return corrected
         corrected = corrected or _as_played(polled)
-        responses = {arm: self._response(scheduled, item, arm, own) for arm, own in corrected.responses.items()}
+        responses = {
+            arm: self._response(scheduled, item, arm, rows[arm], own) for arm, own in corrected.responses.items()
+        }
         return replace(corrected, responses=responses)
 
-    def _response(self, scheduled: ScheduledQuestion, item: Item, arm: str, before: Response) -> Response:
+    def _response(
+        self, scheduled: ScheduledQuestion, item: Item, arm: str, people: pl.DataFrame, before: Response
+    ) -> Response:
         study, copies = self._study, self._plan.copies(scheduled)
         each = [self._moved(scheduled, item, arm, replicate) for replicate in range(study.replicates)]
 
@@ -72,9 +81,9 @@ class LaterAnswers:
             return np.concatenate(values) if copies > 1 else np.mean(values, axis=0)
 
         met = by_row([own.met for own in each]).astype(np.float32)
-        if not met.any():
+        weights = people["weight"].to_numpy() * met * ~np.isnan(before.probabilities[:, 0])
+        if not weights.any():
             return before
-        weights = np.tile(self._plan.people["weight"].to_numpy(), copies) * met
         moves, movable = by_row([own.moves for own in each]), Movable(before.probabilities, weights)
         shift = (moves @ np.array([movable.logits(own) for own in scales(item)])).astype(np.float32)
         after = from_logits(np.log(before.probabilities.clip(1e-12)) + shift)
