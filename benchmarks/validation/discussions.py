@@ -25,12 +25,12 @@ from manyfolk.predictors.similarity import Similarity
 from manyfolk.study.schema import JoinedStudy
 
 TOPICS = {
-    "wage": "raising the minimum wage to $20 an hour",
-    "nuclear": "building more nuclear power plants",
-    "vouchers": "public money for private school tuition",
-    "marijuana": "making marijuana legal",
-    "tariffs": "higher tariffs on imported goods",
-    "uniforms": "uniforms in public schools",
+    "rent": "limits on how fast rents can rise",
+    "rifles": "a ban on assault rifles",
+    "college": "free tuition at public colleges",
+    "drilling": "more offshore oil drilling",
+    "betting": "legal online sports betting",
+    "week": "a four-day school week",
 }
 OPTIONS = ("Support", "Oppose")
 

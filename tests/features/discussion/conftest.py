@@ -19,10 +19,10 @@ def talker(prompt):
 
 def listener(prompt, options):
     """The toy model, which also tells the side that a remark takes."""
-    if said := re.search(r'Someone said: "(.*?)"', prompt):
-        return [0.9 if (option in ("No", "Oppose")) == ("cost jobs" in said[1]) else 0.1 for option in options]
     if "Jobs" in options:
         return [0.8 if option == ("Jobs" if "cost jobs" in prompt else "Low pay") else 0.1 for option in options]
+    if re.search(r"w\d+", prompt) and "You have just read" not in prompt:
+        return [0.9 if (option in ("No", "Oppose")) == ("cost jobs" in prompt) else 0.1 for option in options]
     if set(options) == {"Oppose", "Support"}:
         return [0.8 if (option == "Oppose") == ("cost jobs" in prompt) else 0.2 for option in options]
     return toy_model(prompt, options)

@@ -19,25 +19,33 @@ Remark = tuple[str, str]
 
 
 def stimuli(remarks: Sequence[Remark], item: Item) -> list[Stimulus]:
-    """For each remark, the item after the moderator's question with the remark, and then after the question alone."""
-    texts = [text for question, said in remarks for text in (f"{question} {said}", question)]
+    """For each remark, the item after it, and then after the barest statement of each of the item's sides."""
+    barest = [fill(WORDS["appraising"]["barest"], {"answer": side}) for side in _sides(item)]
+    texts = [f"{question} {text}" for question, said in remarks for text in (said, *barest)]
     return [Stimulus.of(text, item.wordings[0], item.options, item.values) for text in texts]
 
 
 def effects(services: ModelServices, remarks: Sequence[Remark], item: Item) -> Floats:
-    """[remark, scale]: each remark's calibrated effect on an item, less what merely raising the subject does."""
+    """[remark, scale]: each remark's calibrated effect on an item.
+
+    Any words on a subject pull a model one way, so what the barest statements of all sides share is taken out.
+    """
     needed = stimuli(remarks, item)
     readings = services.sizer.reader.read(services.gateway, needed, "weighing remarks")
-    pulls = np.array([readings[own] for own in needed]).reshape(-1, len(item.options))
-    return services.sizer.trust.weight * along_scales(item, pulls[::2] - pulls[1::2])
+    pulls = np.array([readings[own] for own in needed]).reshape(len(remarks), 1 + len(_sides(item)), len(item.options))
+    return services.sizer.trust.weight * along_scales(item, pulls[:, 0] - pulls[:, 1:].mean(axis=1))
 
 
 def stance_choices(texts: Sequence[str], item: Item) -> list[Choice]:
-    words, ends = WORDS["stance"], (item.options[0], item.options[-1])
-    asked = [fill(words["question"], {"text": text, "question": item.wordings[0]}) for text in texts]
-    return [Question((own,), ends).choice({}, words["reader"], order) for own in asked for order in range(ORDERS)]
+    """The model begins its answer with each text, in the place of a persona, and then picks a side."""
+    question = Question(item.wordings[:1], _sides(item))
+    return [question.choice({}, text, order) for text in texts for order in range(ORDERS)]
 
 
 def stances(gateway: TextGateway, texts: Sequence[str], item: Item) -> Floats:
     """The chance that each text takes the side of an item's last option, and not of its first. NaN if unread."""
     return gateway.choose(stance_choices(texts, item), "reading remarks")[:, 1].reshape(-1, ORDERS).mean(axis=1)
+
+
+def _sides(item: Item) -> tuple[str, ...]:
+    return (item.options[0], item.options[-1]) if item.values else item.options

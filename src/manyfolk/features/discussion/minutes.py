@@ -22,7 +22,7 @@ from manyfolk.features.discussion.tables import MEMBERS, UTTERANCES
 from manyfolk.features.discussion.views import View, positions, scales
 from manyfolk.minds.minds import ModelServices
 from manyfolk.minds.parameters import MindParameters
-from manyfolk.predictors.backends.protocol import Missing
+from manyfolk.predictors.backends.protocol import Message, Missing
 from manyfolk.stats.items import Item
 
 
@@ -112,7 +112,9 @@ def _row(utterance: Utterance, view: View | None) -> dict[str, Any]:
     row: dict[str, Any] = {"round": utterance.round, "name": speaker.name if speaker else MODERATOR}
     row |= {"missing": said.reason} if isinstance(said, Missing) else {"text": said}
     if prompt:
-        row["prompt"] = "\n".join(f"{message.role}: {message.content}" for message in prompt.messages)
+        row["prompt"] = "\n".join(
+            f"{own.role}: {own.content}" for own in (*prompt.messages, Message("assistant", prompt.lead))
+        )
     if speaker:
         row["person"] = speaker.person
     if speaker and view:

@@ -41,11 +41,11 @@ class Speaker:
         # The answer that bears on the talk comes last, where a small model heeds it.
         answers = sorted(self.answers, key=lambda own: own[0] == subject)[-MOST_ANSWERS:]
         told = {"name": self.name, "persona": self.persona, "other": last, "subject": subject, "answer": answer}
-        task = words["asked"]
+        task, opening = words["asked"], ""
         if angle is not None:
             told["angle"] = fill(words["angles"][angle % len(words["angles"])], told)
             if last not in (MODERATOR, self.name):
-                task = words["reply"]
+                task, opening = words["reply"], words["openings"][angle % len(words["openings"])]
             task = f"{task} {words['reason' if answer else 'point']}"
         own = [
             fill(WORDS["you"], told),
@@ -54,7 +54,7 @@ class Speaker:
             *(fill(WORDS["answered"], told | {"question": asked, "answer": said}) for asked, said in answers),
             fill(task, told),
         ]
-        lead = fill(words["holding" if answer else "lead"], told)
+        lead = fill(words["holding" if answer else "lead"] + opening, told)
         return _turn(lines, "\n".join(filter(None, own)), lead, TURN_TOKENS, seed)
 
 
