@@ -14,6 +14,7 @@ from manyfolk.features.registry import FEATURES
 SOURCE = Path(manyfolk.__file__).parent
 GUIDE = Path(__file__).parents[2] / "docs" / "how-to" / "add-a-feature.md"
 MOST_FILES = 8
+BUILT_ON = {"survey": ["election", "discussion"]}
 
 # The schema is joined when it is first imported, so the registry is changed in a process of its own.
 REGISTER = """
@@ -56,6 +57,7 @@ def test_few_files_outside_a_features_folder_name_it(name):
     # "Survey" is also the plain word for a file of real respondents, so only the feature's package counts.
     named = re.compile(r"features\.survey\b" if name == "survey" else rf"(?<![a-z]){name}(?!Sim)", re.IGNORECASE)
     sources = [file for suffix in ("py", "js", "html", "css") for file in SOURCE.rglob(f"*.{suffix}")]
-    outside = [file for file in sources if not file.is_relative_to(SOURCE / "features" / name)]
+    inside = [SOURCE / "features" / own for own in (name, *BUILT_ON.get(name, ()))]
+    outside = [file for file in sources if not any(map(file.is_relative_to, inside))]
     naming = [str(file.relative_to(SOURCE)) for file in outside if named.search(file.read_text("utf-8"))]
     assert len(naming) <= MOST_FILES, naming
