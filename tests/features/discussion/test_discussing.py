@@ -150,3 +150,13 @@ def test_a_discussion_that_outgrows_a_context_is_refused_before_anyone_talks(tal
     (tmp_path / "config.json").write_text('{"max_position_embeddings": 2048}')
     with pytest.raises(manyfolk.InputError, match="context of 2,048"):
         talk({"rounds": 8}, model=str(tmp_path), questions={"wage": WAGE})
+
+
+@pytest.mark.parametrize(
+    ("guide", "subjects"),
+    [(["How is work?", "What of the wage?"], [None, "wage"]), (["Is pay enough?", "How is work?"], ["wage", None])],
+)
+def test_speakers_argue_for_an_answer_only_on_the_guides_question_about_it(talk, guide, subjects):
+    turns = talk({"discuss": guide, "rounds": 1, "talking_groups": 1}).table("utterances").drop_nulls("person")
+    assert turns["measure"].to_list() == [subject for subject in subjects for _ in range(4)]
+    assert turns["prompt"].str.contains("one new reason for").equals(turns["measure"].is_not_null())

@@ -90,7 +90,7 @@ def _spread_of_words(read: pl.DataFrame) -> Check:
 
 def _spread(question: str, before: float, after: float, found: str) -> Check:
     if before < 0.01:
-        return Check(question, None, None, "Each group began in agreement.")
+        return Check(question, None, None, "There was no spread to begin with.")
     return Check(question, after / before, after / before >= LEAST_SPREAD, found.format(number(after / before)))
 
 

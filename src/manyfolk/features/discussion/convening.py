@@ -14,7 +14,7 @@ from manyfolk.features.discussion.keys import DiscussionStep
 from manyfolk.features.discussion.meeting import Meeting
 from manyfolk.features.discussion.seating import members_of, seat, seat_with_ties
 from manyfolk.features.discussion.speakers import NAMES, Speaker
-from manyfolk.features.discussion.views import View, subject_of
+from manyfolk.features.discussion.views import View, subjects_of
 from manyfolk.people.attributes import Attribute
 from manyfolk.people.labels import same_name
 from manyfolk.people.persona import Persona
@@ -60,7 +60,7 @@ class Convening:
     @cached_property
     def subjects(self) -> list[View | None]:
         """The view that each question of the guide is about, if any."""
-        return [subject_of(question, self.views, self.asked_again) for question in self.step.discuss]
+        return subjects_of(self.step.discuss, self.views, self.asked_again)
 
     @cached_property
     def meetings(self) -> list[Meeting]:

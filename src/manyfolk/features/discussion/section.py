@@ -27,6 +27,10 @@ class DiscussionSection(Section):
             for own in self._results
         ]
 
+    def contents(self) -> list[tuple[str, str]]:
+        held = [own for own in self._results if own.talking]
+        return [(f"discussion-{place}", f"Discussion: {own.step.discuss[0]}") for place, own in enumerate(held, 1)]
+
     def cards(self) -> Markup:
         return self._render("cards.html")
 

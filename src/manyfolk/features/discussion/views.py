@@ -42,11 +42,17 @@ def along_scales(item: Item, pulls: Floats) -> Floats:
     return pulls[:, -1:] - pulls[:, :1]
 
 
-def subject_of(question: str, views: Sequence[View], asked_again: Collection[str]) -> View | None:
-    """The two-sided view that a question of the guide is about: by their words, or else one that is asked again."""
+def subjects_of(guide: Sequence[str], views: Sequence[View], asked_again: Collection[str]) -> list[View | None]:
+    """The two-sided view that each question of a guide is about, by their words.
 
-    def nearness(view: View) -> tuple[int, bool]:
-        return len(stems(view.item.wordings[0]) & stems(question)), view.item.measure in asked_again
-
-    nearest = max((view for view in views if positions(view.item) is not None), key=nearness, default=None)
-    return nearest if nearest and any(nearness(nearest)) else None
+    If the words match none at all, the guide is taken to open with a view that is asked again.
+    """
+    sided = [view for view in views if positions(view.item) is not None]
+    sided.sort(key=lambda view: view.item.measure not in asked_again)
+    found: list[View | None] = []
+    for question in guide:
+        shared = [len(stems(view.item.wordings[0]) & stems(question)) for view in sided]
+        found.append(sided[shared.index(max(shared))] if any(shared) else None)
+    if sided and not any(found) and sided[0].item.measure in asked_again:
+        found[0] = sided[0]
+    return found
