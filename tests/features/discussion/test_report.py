@@ -47,6 +47,7 @@ def test_a_turn_is_only_the_speakers_own_words():
         'It is "fair".\nI pay. And so',
     ):
         assert spoken(prompt, written, names) == 'It is "fair". I pay.'
+    assert spoken(prompt, 'It is fair, and', names) == 'It is fair, and…'
     assert spoken(prompt, '"', names) == Missing("empty reply")
     assert spoken(follow_up(lines, "Sam", 0), 'of the cost?"', names) == "Sam, what of the cost?"
 

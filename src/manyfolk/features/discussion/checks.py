@@ -62,7 +62,7 @@ def _holding(said: pl.DataFrame) -> Check:
         return Check(question, None, None, "No speaker had taken a side.")
     share = int(agreeing.sum()) / sided.height
     found = (
-        f"{agreeing.sum():,} of {sided.height:,} turns take the speaker's own side ({percent(share)}, model-labelled)."
+        f"{agreeing.sum():,} of {sided.height:,} turns take the speaker's own side (model-labelled)."
     )
     return Check(question, share, share >= LEAST_HELD, found)
 

@@ -71,10 +71,12 @@ def spoken(prompt: Turn, reply: str | Missing, names: Sequence[str]) -> str | Mi
     label = rf"\**(?:{'|'.join(map(re.escape, [MODERATOR, *names]))})\**:"
     text = re.sub(rf'^\s*(?:{label})?[\s*"“]*', "", reply)
     # A model may go on to put words in another's mouth.
-    text = re.split(rf'(?m)^\s*{label}|["”]\s*$', text)[0]
+    text, *after = re.split(rf'(?m)^\s*{label}|["”]\s*$', text)
     if not re.search(r"\w", text):
         return Missing("empty reply")
-    return tidy_reply(replace(prompt, lead=prompt.lead.rpartition('"')[2]), " ".join(text.split()))
+    said = tidy_reply(replace(prompt, lead=prompt.lead.rpartition('"')[2]), " ".join(text.split()))
+    was_cut_short = not after and re.search(r"[\w,]$", said)
+    return f"{said.rstrip(',')}…" if was_cut_short else said
 
 
 def _turn(lines: Sequence[Line], request: str, lead: str, tokens: int, seed: int) -> Turn:
