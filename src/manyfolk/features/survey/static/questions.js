@@ -1,8 +1,9 @@
 // The design form's section for a study's questions.
 import { h } from "../../dom.js";
 import { asMapping, valueAt } from "../../study.js";
+import { answerColumns } from "./humans.js";
 
-const TYPES = ["single", "multiple", "scale", "matrix", "number", "text"];
+const TYPES = ["single", "multiple", "scale", "matrix", "number", "ranking", "maxdiff", "text"];
 const NEW_QUESTION = { text: "Do you agree?", options: ["Yes", "No"] };
 
 export const questionNames = (study) => Object.keys(asMapping(study.questions));
@@ -25,8 +26,13 @@ function questionFields(form, study, name) {
     form.text("Question", [...key, "text"], { wide: true }),
     hasOptions && form.list("Options, one a line", [...key, "options"], { lines: true }),
     type === "matrix" && form.list("Statements, one a line", [...key, "rows"], { lines: true }),
-    type === "number" && form.list("Lowest and highest", [...key, "range"], { placeholder: "0, 100" }),
-    type !== "text" && study.humans && form.text("Column of real answers", ["humans", "answers", name]),
+    (type === "number" || valueAt(study, [...key, "range"])) &&
+      form.list("Lowest and highest", [...key, "range"], { placeholder: "0, 100" }),
+    type === "maxdiff" && form.text("Options in a set", [...key, "set_size"], { placeholder: "4" }),
+    type === "text" && form.text("How many answer", [...key, "sample"], { placeholder: "12" }),
+    type === "text" && form.tick("Sort the answers into themes", [...key, "themes"]),
+    form.text("Ask only if", [...key, "if"], { placeholder: "everyone, or cook = 'Yes'" }),
+    study.humans && answerColumns(form, study, name),
     h(".end", {}, form.button("Remove", { key })),
   );
 }
