@@ -24,6 +24,7 @@ SCRIPTS = {
     "questionnaire": "questionnaire.py",
     "survey": "long_survey.py",
     "messages": "message_test.py",
+    "discussion": "discussion.py",
     "fits": "fits.py",
     "million": "million.py",
     "scale": "scale.py",

@@ -3,6 +3,7 @@
 from typing import Any
 
 from manyfolk.engine.feature import Feature
+from manyfolk.features.discussion.feature import DiscussionFeature
 from manyfolk.features.economy.feature import EconomyFeature
 from manyfolk.features.election.feature import ElectionFeature
 from manyfolk.features.social.feature import SocialFeature
@@ -12,5 +13,12 @@ from manyfolk.features.town.feature import TownFeature
 
 __all__ = ["FEATURES", "import_survey"]
 
-FEATURES: tuple[type[Feature[Any]], ...] = (SurveyFeature, ElectionFeature, TownFeature, SocialFeature, EconomyFeature)
+FEATURES: tuple[type[Feature[Any]], ...] = (
+    SurveyFeature,
+    ElectionFeature,
+    TownFeature,
+    SocialFeature,
+    EconomyFeature,
+    DiscussionFeature,
+)
 """A feature comes after any that it builds on. In each step, worlds take their turns in this order."""

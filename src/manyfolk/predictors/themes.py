@@ -19,14 +19,14 @@ _MOST_FOUND, _READ_TO_FIND, _CHARACTERS_READ = 6, 40, 400
 _LISTED = re.compile(r"^[\s*#-]*(?:\d+[.)])?[\s*]*(.*?)[\s*.]*(?:[:(].*| [-–] .*)?$")
 
 
-def find_themes(gateway: TextGateway, question: str, texts: Sequence[str]) -> tuple[str, ...]:
-    """The themes that the model sees in a sample of the texts."""
+def find_themes(gateway: TextGateway, question: str, texts: Sequence[str], needed: bool = True) -> tuple[str, ...]:
+    """The themes that the model sees in a sample of the texts. If they are `needed`, finding none stops the run."""
     (reply,) = gateway.write([finding_prompt(question, texts)], "themes")
     lines = [] if isinstance(reply, Missing) else reply.strip().splitlines()
     # A chatty model puts sentences around its list, and after each theme.
     names = [found[1].strip('"').capitalize() for line in lines if (found := _LISTED.match(line))]
     themes = tuple(dict.fromkeys(name for name in names if 0 < len(name.split()) <= 6 and name != OTHER))
-    if not themes:
+    if needed and not themes:
         raise RunStopped(f"The model named no themes for {question!r}. List them under `themes`.")
     return themes[:_MOST_FOUND]
 

@@ -130,4 +130,4 @@ def test_a_spotlight_person_says_their_own_words(society):
     world = society(attitudes=[0.9], spotlight=[5]).live(20)
     own = world.table("messages").filter(pl.col("kind").is_in(["message", "post"]), pl.col("words") >= 2 + 3 * 6)
     assert set(own["sender"]) == {5}
-    assert world.world.words["text"][-2].startswith("I support the tax, because")
+    assert world.world.words["text"][world.columns["own_words"][5, 0]].startswith("I support the tax, because")
