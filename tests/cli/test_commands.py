@@ -124,7 +124,7 @@ def test_trace_and_talk_agree_with_the_recorded_answer(command, run, server):
     for arm, answer, reply in (("control", "Yes", "for it"), ("warned", "No", "against it")):
         words = (done.report.parent, "--person", person, "--arm", arm)
         trace = command("trace", *words)
-        assert f"on raw -> {answer}" in trace and "the model gave Yes 0." in trace
+        assert f"on corrected -> {answer}" in trace and "the model gave Yes 0." in trace
         assert ("cost jobs" in trace) == (arm == "warned")
         assert reply in command("talk", *words, typed="Should it rise?\n")
     assert "from 0 to 2999" in command("trace", done.report.parent, "--person", 3000, status=2)

@@ -12,7 +12,7 @@ def rows(printed):
 def test_with_no_study_all_are_listed(command):
     listed = rows(command("parameters"))
     assert list(listed) == [own.name for own in list_parameters(every_group(FEATURES))]
-    assert listed["social.persuasion_half_life"] == ["7", "days", "1 to 60", "assumed"]
+    assert listed["social.interest_half_life"] == ["12", "hours", "2 to 36", "assumed"]
 
 
 def test_a_study_lists_its_own_with_the_values_that_it_gives(command, tmp_path):

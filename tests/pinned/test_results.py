@@ -11,7 +11,7 @@ def test_a_seeded_study_gives_its_stored_results(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "halved"), [("social", {"social.message_impact": 0.015}), ("economy", {"economy.step": 0.05})]
+    ("name", "halved"), [("social", {"social.on_topic": 0.15}), ("economy", {"economy.transfer_leisure": 0.7})]
 )
 def test_a_halved_response_shows(name, halved, tmp_path):
     assert differences(name, run_pinned(name, tmp_path, parameters=halved)).height

@@ -1,4 +1,5 @@
 import ast
+import inspect
 import os
 import re
 import subprocess
@@ -40,7 +41,9 @@ def test_the_wheel_polls_and_serves_outside_the_checkout(tmp_path):
                 assert [run["status"] for run in app.get("api/v1/runs").json()] == ["done"]
                 assert all(app.get(path).is_success for path in ("", "app.js", "report.css"))
                 features = app.get("api/internal/features").json()
-                assert [feature["name"] for feature in features] == [feature.name for feature in FEATURES]
+                assert [feature["name"] for feature in features] == [
+                    feature.name for feature in FEATURES if Path(inspect.getfile(feature)).with_name("static").is_dir()
+                ]
                 assert all("export" in app.get(feature["script"]).text for feature in features)
         finally:
             server.kill()

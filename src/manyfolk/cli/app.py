@@ -67,5 +67,5 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_column
         table.add_row(*map(printable, row))
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
-        console.width = 160
+        console.width = 400  # A script reads a row from each line.
     console.print(table)

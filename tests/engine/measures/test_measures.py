@@ -145,13 +145,13 @@ def test_a_sweep_of_two_names_makes_every_pair():
     assert told["control"] == ["Hello."] and told["price=2, who=Al"] == ["It costs 2.", "Hello.", "Al pays 2."]
 
 
-def test_the_manuals_congestion_charge_runs(tmp_path):
+def test_the_manuals_experiment_in_a_town_runs(tmp_path):
     manual = (Path(__file__).parents[3] / "docs" / "tutorials" / "an-experiment-in-a-town.md").read_text("utf-8")
     (tmp_path / "charge.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1], "utf-8")
     smaller = {"model": "none", "people.size": 200, "replicates": 1}
     run = manyfolk.Study(tmp_path / "charge.yaml", smaller).run(tmp_path / "run", progress=False)
-    assert 0.3 < one(run.estimates, measure="by_car", option="mean", arm="price=15")["estimate"] < 0.95
-    assert "costs $15 a day" in run.report.read_text("utf-8")
+    assert 0.3 < one(run.estimates, measure="by_car", option="mean", arm="price=8")["estimate"] < 0.95
+    assert "costs $8 a gallon" in run.report.read_text("utf-8")
 
 
 def test_the_hurricane_examples_quote_what_the_tool_finds(survey_data):

@@ -192,7 +192,7 @@ POST = {"post": "Hi.", "who": "person = 0"}
         ({"timeline": [{"set": {"suspended": 0.5}}]}, "set.suspended", "yes or no"),
         ({"timeline": [{"set": {"norm_car": 1e39}}], "worlds": ["town"]}, "set.norm_car", "from -20 to 20"),
         ({"measures": {"mode": {"observed": {"source": "s", "values": 1}}}, "worlds": ["town"]}, "observed", "`sql`"),
-        ({"sweep": {"n": [1, 2]}}, "sweep.n", "No step uses"),
+        ({"sweep": {"n": [1, 2]}}, "sweep.n", "No step or question uses"),
         ({"sweep": {"amount": [1]}, "timeline": [{"tell": "{amount} {amont}"}]}, "timeline[0]", "mean 'amount'?"),
         ({"measures": {"hours": {"column": "fear"}}}, "measures.hours", "another name"),
         ({"measures": {"gdp": None}, "worlds": ["social", "economy"]}, "measures.gdp", "Nothing is measured"),

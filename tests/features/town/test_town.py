@@ -169,7 +169,7 @@ def test_a_spotlight_persons_plan_decides_their_day(town, server, plan):
     up_by_nine = episodes.filter(pl.col("activity") != "sleep", pl.col("start").dt.hour() < 9)["person"]
     assert set(running["person"]) >= set(up_by_nine) and up_by_nine.n_unique() >= 3
     assert set(running["kind"]) <= {"park", "outside"} and running["start"].dt.hour().min() == 17
-    assert run.table("days")["working"].median() == pytest.approx(8 * 60, abs=20)
+    assert 8 * 60 - 40 < run.table("days")["working"].median() <= 8 * 60 + 20, "from nine to five, less the way there"
 
 
 def test_other_methods_run_on_request(town):

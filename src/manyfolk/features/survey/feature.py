@@ -67,8 +67,9 @@ class SurveyFeature(Feature[SurveyStudy]):
     def texts(self) -> Iterable[StudyText]:
         for name, question in self.study.questions.items():
             for words, key in strings_within(question.model_dump(include=_FILLED_BY_FACTORS), ("questions", name)):
-                # `check` sees to these, since it knows the people's attributes.
-                yield StudyText(without_placeholders(words, placeholders_in(words).__contains__), key, _GIVE_LEVELS)
+                # `check` sees to those of the text and the rows, since it knows the people's attributes.
+                filled = placeholders_in(question.text if "paraphrases" in key[2:] else words)
+                yield StudyText(without_placeholders(words, filled.__contains__), key, _GIVE_LEVELS)
             yield StudyText(question.options, ("questions", name, "options"))
 
     def columns(self) -> Iterable[str]:
