@@ -66,7 +66,9 @@ def cost_of(settings: ModelSettings, model: Model, requests: ExpectedPrompts) ->
     possible = [request for request in is_sure if isinstance(request, Choice)]
     written = [request for request in is_sure if isinstance(request, Prompt)]
     read = [request for request in is_sure if isinstance(request, Passage)]
-    low = model.quote([choice for choice in possible if is_sure[choice]], written, read)
+    low = model.quote(
+        [choice for choice in possible if is_sure[choice]], written, [own for own in read if is_sure[own]]
+    )
     high = model.quote(possible, written, read)
     return Cost(
         (low.least.prompts, high.most.prompts),

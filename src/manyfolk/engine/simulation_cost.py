@@ -22,12 +22,12 @@ def simulation_prompts(plan: Plan, planner: PromptPlanner) -> ExpectedPrompts:
     assert plan.setup
     study, worlds = plan.study, plan.setup.feature_worlds
     decisions = [decision for world in worlds for decision in world.decisions()]
-    questions = [SUBJECT, FEELING, *(THREAT if any(own.exposure for own in decisions) else ())]
+    threat = THREAT if any(own.exposure for own in decisions) else []
     for text, step, surely in texts_read(study):
         topics = [] if step.weather else list(study.subjects.values())
-        yield from product(prompts_about(text, [*questions, *map(topic_question, topics)]), [surely])
+        yield from product(prompts_about(text, [SUBJECT, FEELING, *map(topic_question, topics)]), [surely])
         yield from product(prompts_about(PLACEBO, [FEELING]), [True])
-        yield from product(prompts_about(text, [topic_question(TRAVEL_COSTS)]), [False])
+        yield from product(prompts_about(text, [*threat, topic_question(TRAVEL_COSTS)]), [False])
         stimuli = [on_topic(text, topic) for topic in topics]
         stimuli += [one for own in decisions if not step.weather for one in on_intentions(text, own.intentions)]
         yield from product(plan.sizer.reader.requests(with_bland(stimuli)), [False])

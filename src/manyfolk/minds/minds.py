@@ -26,8 +26,6 @@ from manyfolk.predictors.similarity import Similarity
 
 _PASSING = "outing"
 """The subject that counts only while a text is fresh in mind. Texts on the others persuade."""
-_EVERYDAY = ("hunger", "fatigue", "joy")
-"""The states that people reach in any run, so that the model is sure to be asked about them."""
 Log = Callable[[Ints, str, str, float], None]
 """Records a memory, given its people, its kind (event, perception or thought), its sentence and its importance."""
 
@@ -64,9 +62,9 @@ def initial_column(topic: str) -> str:
 
 
 def cue_questions(decision: Decision) -> Iterator[tuple[Question, bool]]:
-    """Each question that `Minds.logit_shift` may ask about a decision, and whether it is sure to be asked."""
-    yield decision.question(WORDS["usual"]), True
-    yield from ((decision.question(WORDS["states"][name]), name in _EVERYDAY) for name in decision.states)
+    """Each question that `Minds.logit_shift` may ask about a decision. None is sure, since a cue must first arise."""
+    yield decision.question(WORDS["usual"]), False
+    yield from ((decision.question(WORDS["states"][name]), False) for name in decision.states)
     if decision.memories:
         for sentence in (*decision.memories, WORDS["ordinary_memory"]):
             yield decision.question(as_memory(sentence)), False
