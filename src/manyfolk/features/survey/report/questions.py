@@ -147,6 +147,8 @@ class QuestionFindings:
         if card["claim"] != "unvalidated" and humans:
             part = f" for {quote(finding.label)}, which did worst," if len(self.findings) > 1 else ""
             checked = f"The estimate{part} was checked against {humans['n_human']:,} real people's answers."
+            if finding.study.humans and finding.study.humans.anchor is not None:
+                checked += f" Those were held out, and {card['n_anchoring'] or 'no'} others were used to make it."
             return f"{checked} {_CHECKED[card['claim']]}"
         if card["n_anchoring"]:
             return f"{card['n_anchoring']:,} real answers set the level, but they cannot check it for these people."
