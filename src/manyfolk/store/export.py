@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 from polars import selectors
@@ -89,7 +90,7 @@ def write_labelled(
 
     names: list[str] = []
     for column in table.columns:
-        name = re.sub(r"\W|^(?=\d)", "_", column)[:28].encode()[:56].decode(errors="ignore")
+        name = re.sub(r"\W|^(?=\d)", "_", normalize("NFKC", column))[:28].encode()[:56].decode(errors="ignore")
         name = f"v{name}"[:28] if path.suffix == ".sav" and name.startswith("_") else name
         name = f"{name}_" if (_SPSS_WORD if path.suffix == ".sav" else _STATA_WORD).fullmatch(name) else name
         names.append(f"{name}_{len(names)}"[-32:] if name.casefold() in map(str.casefold, names) else name)
