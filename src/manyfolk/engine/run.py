@@ -80,9 +80,9 @@ def run_study(
     replay = Replay(recorded) if recorded and recorded.about["model"] else None
     progress = replace(progress, watch=folder.control.report_progress, stalled=folder.control.report_stall)
     model = replay or open_model(study.model, progress, study_files(study))
-    for other in studies_of_others(study):  # One that may not be used is refused before anything is spent.
-        if not recorded:
-            open_model(other.model, progress, study_files(study))
+    if not recorded:
+        for settings in study.other_models:  # One that may not be used is refused before anything is spent.
+            open_model(settings, progress, study_files(study))
     names = short_names(study)
     with folder.writing(about, earlier, [Path(path) for path in names]) as tables:
         # run.json now names this code, so old checkpoints go before anything can fail.
@@ -109,7 +109,8 @@ def run_study(
                 theirs = run_study(capped, out / own, progress, report, worlds, workers, earlier_run)
                 estimates.append(theirs.table("estimates"))
                 spent += Spend(**theirs.about["spent"])
-                usage = {name: value + theirs.table("usage")[name][0] for name, value in usage.items()}
+                used = theirs.table("usage").row(0, named=True)
+                usage = {name: value + used[name] for name, value in usage.items()}
             tables.add("models", side_by_side(study, estimates))
         tables.add_rows("usage", [usage | {"seconds": time.perf_counter() - started}])
         tables.finish()

@@ -61,13 +61,13 @@ def initial_column(topic: str) -> str:
     return f"{topic}_at_first"
 
 
-def cue_questions(decision: Decision) -> Iterator[tuple[Question, bool]]:
+def cue_questions(decision: Decision) -> Iterator[Question]:
     """Each question that `Minds.logit_shift` may ask about a decision. None is sure, since a cue must first arise."""
-    yield decision.question(WORDS["usual"]), False
-    yield from ((decision.question(WORDS["states"][name]), False) for name in decision.states)
+    yield decision.question(WORDS["usual"])
+    yield from (decision.question(WORDS["states"][name]) for name in decision.states)
     if decision.memories:
         for sentence in (*decision.memories, WORDS["ordinary_memory"]):
-            yield decision.question(as_memory(sentence)), False
+            yield decision.question(as_memory(sentence))
 
 
 class Minds:

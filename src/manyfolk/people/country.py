@@ -15,7 +15,7 @@ _NAMES_OF_THE_US = {plain(name) for name in ("US", "USA", "United States", "Unit
 def country_of(settings: PeopleSettings, population: Population) -> str | None:
     """`US`, or the study's own word for another country, or None if nothing says."""
     if settings.country:
-        return US if plain(settings.country) in _NAMES_OF_THE_US else settings.country.casefold()
+        return settings.country.casefold() if foreign_country(settings) else US
     return US if settings.is_us_adults or _look_american(population.reference) else None
 
 

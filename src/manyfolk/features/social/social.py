@@ -140,7 +140,7 @@ class Social(FeatureWorld):
         return self.ties.shape()
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
-        return ((question, False) for decision in DECISIONS for question, _ in cue_questions(decision))
+        return ((question, False) for decision in DECISIONS for question in cue_questions(decision))
 
     def probes(self, life: Life, changed: Collection[str]) -> list[Probe]:
         services, supervisor = life.minds.services, life.policies[NAME].supervisor

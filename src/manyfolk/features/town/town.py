@@ -216,7 +216,7 @@ class Town(FeatureWorld):
 
     def stage_questions(self) -> Iterator[tuple[Question, bool]]:
         for decision in decisions.DECISIONS:
-            yield from cue_questions(decision)
+            yield from ((question, False) for question in cue_questions(decision))
         if RAW in self.site.settings.compare:
             for questions in raw_questions():
                 yield from ((question, True) for question in questions)

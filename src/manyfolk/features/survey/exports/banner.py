@@ -13,7 +13,7 @@ from manyfolk.engine.results.run import FinishedRun
 from manyfolk.features.survey.crosstabs import nets_of
 from manyfolk.features.survey.open_answers import REAL
 from manyfolk.features.survey.report.findings import Finding, findings_of
-from manyfolk.features.survey.report.questions import QuestionFindings, by_question
+from manyfolk.features.survey.report.questions import QuestionFindings, by_question, rows_by_subgroup
 from manyfolk.features.survey.study import SurveyStudy
 from manyfolk.store.tables import Row
 
@@ -118,11 +118,11 @@ class _Sheet:
                 self._note(own.trust if finding.estimated else finding.sentence)
             bases = finding.tables["bases"].filter(arm=arm)
             if not (is_boxes and last_base is not None and bases.drop("measure").equals(last_base)):
-                self._bases(_cells(bases))
+                self._bases(rows_by_subgroup(bases))
             last_base = bases.drop("measure")
             rows = crosstabs.get((finding.item.measure, finding.time), _plain(finding)).filter(arm=arm)
             if is_boxes:
-                self._figures(finding.label, _cells(rows.filter(option="Yes")), "share")
+                self._figures(finding.label, rows_by_subgroup(rows.filter(option="Yes")), "share")
             else:
                 self._outcomes(finding, rows, arm)
 
@@ -130,23 +130,23 @@ class _Sheet:
         for (name, _, source), rows in themes.group_by("measure", "time", "source", maintain_order=True):
             self._heading(f"{name}. {study.questions[str(name)].text}")
             self._note(f"Model-labelled themes of {'real' if source == REAL else 'simulated'} answers.")
-            self._line("Answers", _cells(rows), "base", "base", "soft")
+            self._line("Answers", rows_by_subgroup(rows), "base", "base", "soft")
             for (theme,), own in rows.group_by("theme", maintain_order=True):
-                self._line(str(theme), _cells(own), "share", "share")
+                self._line(str(theme), rows_by_subgroup(own), "share", "share")
 
     def _outcomes(self, finding: Finding, rows: pl.DataFrame, arm: str) -> None:
         item = finding.item
         for option in item.options:
-            self._figures(option, _cells(rows.filter(option=option, net=False)), "share")
+            self._figures(option, rows_by_subgroup(rows.filter(option=option, net=False)), "share")
         for net, within in nets_of(item).items():
             options = ", ".join(option for option, counts in zip(item.options, within, strict=True) if counts)
-            self._figures(f"{net} ({options})", _cells(rows.filter(option=net, net=True)), "share", "net")
+            self._figures(f"{net} ({options})", rows_by_subgroup(rows.filter(option=net, net=True)), "share", "net")
         if item.values:
-            self._figures("Mean", _cells(rows.filter(option="mean", net=False)), "mean", "net")
+            self._figures("Mean", rows_by_subgroup(rows.filter(option="mean", net=False)), "mean", "net")
         for (option,), own in finding.utilities.filter(method=finding.method, arm=arm).group_by(
             "option", maintain_order=True
         ):
-            self._figures(f"Utility: {option}", _cells(own), "mean")
+            self._figures(f"Utility: {option}", rows_by_subgroup(own), "mean")
 
     def _bases(self, cells: Cells) -> None:
         if cells:
@@ -195,10 +195,6 @@ class _Sheet:
         if last > first:
             self._sheet.merge_range(row, first, row, last, "", self._styles[style])
         self._sheet.write_string(row, first, text, self._styles[style])
-
-
-def _cells(rows: pl.DataFrame) -> Cells:
-    return {row["subgroup"]: row for row in rows.iter_rows(named=True)}
 
 
 def _plain(finding: Finding) -> pl.DataFrame:

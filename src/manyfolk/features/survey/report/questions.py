@@ -102,7 +102,7 @@ class QuestionFindings:
     def utilities(self) -> list[Column]:
         rows = self.first.utilities.filter(method=self.first.method, arm=self.arm)
         found = [
-            Column(option, _by_subgroup(rows.filter(option=option)), False)
+            Column(option, rows_by_subgroup(rows.filter(option=option)), False)
             for option in rows["option"].unique(maintain_order=True)
         ]
         return self._in_order(found)
@@ -131,7 +131,7 @@ class QuestionFindings:
     @cached_property
     def bases(self) -> list[tuple[str, dict[str, Row]]]:
         """The rows of `bases` by subgroup: once, or with the label of each part if the parts' bases differ."""
-        found = [(own.label, _by_subgroup(own.tables["bases"].filter(arm=self.arm))) for own in self.findings]
+        found = [(own.label, rows_by_subgroup(own.tables["bases"].filter(arm=self.arm))) for own in self.findings]
         kinds = {(rows["all"]["base"], rows["all"]["people"]) for _, rows in found if rows}
         return [] if not kinds else found if len(kinds) > 1 else [("", found[0][1])]
 
@@ -181,5 +181,5 @@ def by_question(findings: Sequence[Finding]) -> list[QuestionFindings]:
     return [QuestionFindings(findings[0].study.asked[name], name, list(own)) for (name, _), own in grouped]
 
 
-def _by_subgroup(rows: pl.DataFrame) -> dict[str, Row]:
+def rows_by_subgroup(rows: pl.DataFrame) -> dict[str, Row]:
     return {row["subgroup"]: row for row in rows.iter_rows(named=True)}
